@@ -1,0 +1,1 @@
+//! Hands each exported call to the logic, with the imported platform.

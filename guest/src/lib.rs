@@ -1,0 +1,15 @@
+//! Every decision takeback makes, built as a WASI component.
+//!
+//! The logic is ordinary Rust over a [`platform::Platform`], so it is tested natively against memory. The records of
+//! `wit/` are its vocabulary, and `exports` only hands each call to it. Nothing here sees the environment, a process or
+//! the network.
+
+mod exports;
+pub mod jsonl;
+pub mod platform;
+pub mod problem;
+pub mod project;
+pub mod text;
+pub mod time;
+pub mod transcript;
+pub mod wit;

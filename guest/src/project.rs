@@ -1,0 +1,116 @@
+//! Which checkouts are one project.
+
+use serde::{Deserialize, Serialize};
+
+pub use crate::wit::types::Project;
+
+/// What a machine row records of its project. It holds no credentials.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Identity {
+    /// The git common directory; outside git, the project's folder.
+    pub dir: String,
+    pub remotes: Vec<String>,
+}
+
+impl Identity {
+    pub fn of(project: &Project) -> Self {
+        Self {
+            dir: path(project.git_dir.as_ref().unwrap_or(&project.root)),
+            remotes: project.remotes.iter().map(|url| remote(url, &project.root)).collect(),
+        }
+    }
+
+    /// Whether the two share a repository or a remote, or one is the other's remote.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.places().any(|ours| other.places().any(|theirs| ours == theirs))
+    }
+
+    fn places(&self) -> impl Iterator<Item = &str> {
+        let places = std::iter::once(&self.dir).chain(&self.remotes);
+        places.map(|place| without_git_suffix(place)).filter(|place| !place.is_empty())
+    }
+}
+
+/// `project` with its remotes in the form that may be stored.
+pub fn without_credentials(project: &Project) -> Project {
+    Project { remotes: Identity::of(project).remotes, ..project.clone() }
+}
+
+/// One spelling for every way to write a remote: `https://host/path` or an absolute path. Applying it twice changes
+/// nothing.
+fn remote(url: &str, root: &str) -> String {
+    let (authority, location) = match (url.split_once("://"), url.split_once(':')) {
+        (Some(("file", local)), _) => return path(local),
+        (Some((_, rest)), _) => rest.split_once('/').unwrap_or((rest, "")),
+        (None, Some((host, location))) if host.len() > 1 && !host.contains('/') => (host, location),
+        _ if url.starts_with(['/', '\\']) || url.get(1..2) == Some(":") => return path(url),
+        _ => return path(&format!("{root}/{url}")),
+    };
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    let host = [":22", ":80", ":443"].iter().find_map(|port| host.strip_suffix(port)).unwrap_or(host);
+    let location = location.split(['?', '#']).next().unwrap_or_default().trim_matches('/');
+    format!("https://{host}/{}", without_git_suffix(location)).to_lowercase()
+}
+
+/// `text` with `/` between its parts, and without `.` and `..`.
+fn path(text: &str) -> String {
+    let mut parts = Vec::new();
+    for part in text.trim_start_matches(r"\\?\").split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    format!("/{}", parts.join("/"))
+}
+
+fn without_git_suffix(place: &str) -> &str {
+    let is_remote = !place.starts_with('/');
+    place.strip_suffix("/.git").or_else(|| place.strip_suffix(".git").filter(|_| is_remote)).unwrap_or(place)
+}
+
+/// A git checkout at `root`, for tests.
+#[cfg(test)]
+pub fn checkout(root: &str, remotes: &[&str]) -> Project {
+    let remotes = remotes.iter().map(|&remote| remote.to_owned()).collect();
+    Project { root: root.to_owned(), git_dir: Some(format!("{root}/.git")), remotes }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn same(a: &Project, b: &Project) -> bool {
+        Identity::of(a).is_same(&Identity::of(b))
+    }
+
+    #[test]
+    fn spellings_of_a_remote_are_one_project_and_keep_no_secret() {
+        for url in [
+            "https://dev:s3cret@Example.com/team/app.git/",
+            "https://example.com/team/app?token=s3cret",
+            "git@example.com:team/app.git",
+            "ssh://git@example.com:22/team/app",
+        ] {
+            let stored = without_credentials(&checkout("/a", &[url]));
+            assert_eq!(stored.remotes, ["https://example.com/team/app"], "{url}");
+            assert_eq!(without_credentials(&stored), stored);
+        }
+    }
+
+    #[test]
+    fn a_clone_of_a_folder_is_that_project() {
+        for url in ["/src/app", "file:///src/app/.git", "../../src/app/"] {
+            assert!(same(&checkout("/src/app", &[]), &checkout("/tmp/clone", &[url])), "{url}");
+        }
+    }
+
+    #[test]
+    fn a_shared_name_makes_no_project() {
+        assert!(!same(&checkout("/a/app", &[]), &checkout("/b/app", &[])));
+        assert!(!same(&checkout("/a/app", &["git@example.com:a/app"]), &checkout("/b", &["git@example.com:b/app"])));
+        assert!(!same(&checkout("/a/app", &["../origin"]), &checkout("/b/app", &["../origin"])));
+    }
+}

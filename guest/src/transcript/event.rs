@@ -1,0 +1,96 @@
+//! What a transcript says happened, in words that belong to no client.
+
+use std::rc::Rc;
+
+use crate::time::Timestamp;
+
+/// One thing that happened. A file's events come in the order of their calls, each already joined to its result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// The line of the call or message, counted from 1.
+    pub line: u32,
+    pub time: Option<Timestamp>,
+    /// The subagent that acted; none for the session's main agent.
+    pub agent: Option<Rc<str>>,
+    /// The folder that relative paths start from, when the client recorded it.
+    pub cwd: Option<Rc<str>>,
+    /// The client's own id for the call or message, when it has one that a fork's copy of this event shares.
+    pub id: Option<String>,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// A command line that the agent sent, verbatim.
+    Run { command: String, dialect: Dialect, result: CallResult },
+    Read { path: String, result: CallResult },
+    Edit { path: String, added: String, result: CallResult },
+    /// Any other tool call.
+    Tool { name: String, result: CallResult },
+    /// The agent's message.
+    Say(String),
+    /// The person's prompt: never a hook's text, a client's reminder, or a parent's brief to its subagent.
+    User(String),
+    /// Instruction text that the client gave this agent.
+    Instructions(Instructions),
+    /// Something that could not be read, and may hide any event. The value says what.
+    Gap(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dialect {
+    Posix,
+    PowerShell,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CallResult {
+    pub outcome: Outcome,
+    pub exit_code: Option<i32>,
+    /// What the tool returned, without text that hooks added. None when it was not recorded or not asked for.
+    pub output: Option<String>,
+    /// The line that holds the result.
+    pub line: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Outcome {
+    Ok,
+    /// For a command, a recorded non-zero exit.
+    Failed,
+    /// Denied, rejected or cancelled before it began.
+    NotRun,
+    #[default]
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instructions {
+    pub files: Vec<InstructionFile>,
+    /// True when these are all that the agent has from now on, so that what they lack is known not to be loaded. An
+    /// agent that was given none has a complete, empty list. False when they add to what it had.
+    pub complete: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct InstructionFile {
+    pub path: Option<String>,
+    pub text: Option<String>,
+}
+
+/// What a transcript file says of itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Header {
+    /// The format's name, such as `claude-code`.
+    pub format: &'static str,
+    /// The session that these events count in: for a subagent's file, its parent's.
+    pub session: Option<String>,
+    /// Set when the whole file is one subagent's.
+    pub agent: Option<Rc<str>>,
+    /// The folder that the session was started in.
+    pub cwd: Option<Rc<str>>,
+    pub began: Option<Timestamp>,
+    pub last_active: Option<Timestamp>,
+    /// Whether the client recorded that the session ended, or that its last turn did.
+    pub ended: bool,
+}

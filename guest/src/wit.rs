@@ -1,0 +1,14 @@
+//! The types and traits generated from `wit/`, one module for each interface.
+
+#[allow(unsafe_code, clippy::all, clippy::undocumented_unsafe_blocks)]
+mod generated {
+    wit_bindgen::generate!({ path: "../wit", additional_derives: [PartialEq] });
+
+    #[cfg(target_family = "wasm")]
+    use crate::exports::Component;
+    #[cfg(target_family = "wasm")]
+    export!(Component);
+}
+
+pub use generated::exports::takeback::core::*;
+pub use generated::takeback::core::*;
