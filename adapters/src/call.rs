@@ -40,6 +40,8 @@ pub struct Call {
     /// Where the agent works, which is often not where the hook runs.
     pub cwd: Option<PathBuf>,
     pub transcript: Option<PathBuf>,
+    /// Stands in for the first lines of `transcript`, on a client that keeps its history in no such file.
+    pub history: Option<String>,
     pub(crate) channel: Channel,
 }
 

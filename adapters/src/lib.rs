@@ -15,6 +15,7 @@
 
 mod call;
 mod payload;
+pub mod setup;
 mod surface;
 
 pub use call::{Call, Moment};

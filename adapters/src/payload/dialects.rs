@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::json;
+
 use super::{Payload, given};
 use crate::call::Channel;
 use crate::{Call, Moment, Surface};
@@ -78,6 +80,10 @@ impl Payload {
             "sessionStart"
         } else if self.agent_name.is_some() && self.stop_reason.is_none() {
             "subagentStart"
+        } else if self.error.is_some() && self.tool_name.is_some() {
+            "postToolUseFailure"
+        } else if self.trigger.is_some() {
+            "preCompact"
         } else {
             ""
         }
@@ -125,6 +131,7 @@ impl Payload {
             parent: None,
             cwd: self.folder(),
             transcript: given(&self.transcript_path).map(PathBuf::from),
+            history: given(&self.began).map(|began| json!({ "timestamp": began }).to_string()),
             channel,
         }
     }

@@ -4,6 +4,8 @@
 //! output, is skipped without being decoded, and may hold lone surrogates or bytes that are not UTF-8.
 
 mod dialects;
+#[cfg(test)]
+mod tests;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -53,6 +55,7 @@ pub(crate) struct Payload {
     workspace_roots: Option<Vec<String>>,
     #[serde(alias = "transcriptPath")]
     transcript_path: Option<String>,
+    began: Option<String>,
 
     #[serde(rename = "invocationNum")]
     invocation: Option<u64>,
@@ -66,6 +69,10 @@ pub(crate) struct Payload {
     agent_name: Present,
     #[serde(rename = "stopReason")]
     stop_reason: Present,
+    #[serde(rename = "toolName")]
+    tool_name: Present,
+    error: Present,
+    trigger: Present,
 }
 
 impl Payload {

@@ -1,0 +1,183 @@
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::Surface::{Antigravity, ClaudeCode, Codex, Copilot, Cursor, OpenCode};
+use crate::{Call, Moment, PayloadError, Surface};
+
+/// What the real clients wrote to a hook.
+const RECORDED: &str = include_str!("recorded.json");
+
+fn parse(surface: Surface, event: Option<&str>, payload: &Value) -> Call {
+    Call::parse(surface, event, payload.to_string().as_bytes()).unwrap()
+}
+
+/// The moment, the ends of the agent's ids (`session/subagent<parent`) and the reply that carries `T`.
+fn summary(call: &Call) -> String {
+    let end = |id: &str| id[id.len().saturating_sub(4)..].to_owned();
+    let optional = |sign, id: &Option<String>| id.as_deref().map(|id| format!("{sign}{}", end(id))).unwrap_or_default();
+    let agent = format!("{}{}{}", end(&call.session), optional('/', &call.subagent), optional('<', &call.parent));
+    let reply = if call.can_inject() { call.reply("T") } else { "waits".into() };
+    format!("{:?} {agent} {reply}", call.moment)
+}
+
+fn nested(event: &str) -> String {
+    format!(r#"{{"hookSpecificOutput":{{"hookEventName":"{event}","additionalContext":"T"}}}}"#)
+}
+
+fn both(event: &str) -> String {
+    format!(r#"{{"additionalContext":"T",{}"#, &nested(event)[1..])
+}
+
+#[test]
+fn recorded_payloads_mean_the_same_through_any_clients_file() {
+    let (flat, waits) = (|| r#"{"additionalContext":"T"}"#.to_owned(), || "waits".to_owned());
+    let cases = [
+        ("claude-code/SessionStart-startup", "Start 7434", nested("SessionStart")),
+        ("claude-code/SessionStart-clear", "Start 3549", nested("SessionStart")),
+        ("claude-code/SessionStart-resume", "Resume 1c8c", nested("SessionStart")),
+        ("claude-code/SessionStart-fork", "Resume 8256", nested("SessionStart")),
+        ("claude-code/SessionStart-compact-subagent", "Compacted 469f/d5be", nested("SessionStart")),
+        ("claude-code/SubagentStart", "Start a12d/df7d", nested("SubagentStart")),
+        ("claude-code/UserPromptSubmit", "Prompt 7434", nested("UserPromptSubmit")),
+        ("claude-code/PostToolUse", "ToolResult 7434", nested("PostToolUse")),
+        ("claude-code/PostToolUseFailure-subagent-failing", "ToolResult a12d/df7d", nested("PostToolUseFailure")),
+        ("claude-code/PostToolBatch", "ToolResult 7434", nested("PostToolBatch")),
+        ("claude-code/PostCompact-auto-subagent", "Other 469f/d5be", waits()),
+        ("claude-code/PreToolUse", "Other 7434", waits()),
+        ("codex/SessionStart-startup", "Start cb59", nested("SessionStart")),
+        ("codex/SessionStart-compact", "Compacted b2cd", nested("SessionStart")),
+        ("codex/SubagentStart", "Start 4a3b/01b5", nested("SubagentStart")),
+        ("codex/PostToolUse-subagent", "ToolResult e85c/d3bb", nested("PostToolUse")),
+        ("codex/PostCompact-auto", "Other b2cd", waits()),
+        ("codex/PostCompact-auto-subagent", "Compacted e85c/d3bb", waits()),
+        ("copilot/sessionStart-new", "Start eab7", flat()),
+        ("copilot/sessionStart-resume", "Resume eab7", flat()),
+        ("copilot/SessionStart-claude-format-new", "Start eab7", both("SessionStart")),
+        ("copilot/subagentStart", "Start ff07<eab7", flat()),
+        ("copilot/SubagentStart-claude-format", "Start ff07<eab7", flat()),
+        ("copilot/subagentStop", "Other ff07<eab7", waits()),
+        ("copilot/postToolUse", "ToolResult eab7", flat()),
+        ("copilot/postToolUse-subagent", "ToolResult ff07<eab7", flat()),
+        ("copilot/PostToolUse-claude-format-subagent", "ToolResult ff07<eab7", both("PostToolUse")),
+        ("copilot/postToolUseFailure", "ToolResult eab7", waits()),
+        ("copilot/userPromptSubmitted", "Other eab7", waits()),
+        ("copilot/UserPromptSubmit-claude-format", "Other eab7", waits()),
+        ("copilot/preCompact", "Compacted a850", waits()),
+    ];
+    let recorded: Value = serde_json::from_str(RECORDED).unwrap();
+    for (name, meaning, reply) in cases {
+        let (client, variant) = name.split_once('/').unwrap();
+        let (client, event) = (client.parse().unwrap(), variant.split('-').next());
+        for (installed_for, event) in [(client, event), (client, None), (ClaudeCode, None)] {
+            let call = parse(installed_for, event, &recorded[name]);
+            assert_eq!((call.surface, summary(&call)), (client, format!("{meaning} {reply}")), "{name}");
+            assert_eq!(call.cwd.as_deref(), Some(Path::new("/home/dev/app")), "{name}");
+        }
+    }
+}
+
+#[test]
+fn cursor_gets_its_own_reply_for_each_event() {
+    let reply = r#"{"additional_context":"T"}"#;
+    let cases = [
+        ("sessionStart", "Start", reply),
+        ("beforeSubmitPrompt", "Prompt", reply),
+        ("postToolUse", "ToolResult", reply),
+        ("postToolUseFailure", "ToolResult", reply),
+        ("preCompact", "Compacted", "waits"),
+        ("preToolUse", "Other", "waits"),
+        ("stop", "Other", "waits"),
+    ];
+    for (event, moment, reply) in cases {
+        let payload = json!({
+            "conversation_id": "conv", "session_id": "conv", "hook_event_name": event, "cursor_version": "3.29.9",
+            "workspace_roots": ["/app"], "cwd": "", "transcript_path": null,
+        });
+        for installed_for in [Cursor, ClaudeCode] {
+            let call = parse(installed_for, None, &payload);
+            assert_eq!((call.surface, summary(&call)), (Cursor, format!("{moment} conv {reply}")));
+            assert_eq!((call.silence(), call.cwd, call.transcript), ("", Some("/app".into()), None));
+        }
+    }
+    let spawn = json!({
+        "conversation_id": "conv", "hook_event_name": "subagentStart", "subagent_id": "kid", "parent_conversation_id": "conv",
+    });
+    assert_eq!(summary(&parse(Cursor, None, &spawn)), "Start kid<conv waits");
+}
+
+#[test]
+fn antigravity_gets_a_step_that_its_build_keeps() {
+    let system = r#"{"injectSteps":[{"systemMessage":{"systemMessage":"T"}}]}"#;
+    let user = r#"{"injectSteps":[{"userMessage":"T"}]}"#;
+    let cases = [
+        ("SessionStart", None, "Start", true),
+        ("PreInvocation", Some(0), "Prompt", true),
+        ("PreInvocation", Some(3), "ToolResult", true),
+        ("PostInvocation", Some(3), "Other", false),
+        ("PostToolUse", None, "Other", false),
+        ("Stop", None, "Other", false),
+    ];
+    for (event, invocation, moment, injects) in cases {
+        for (named, reply) in [(Some(event), system), (None, user)] {
+            let payload = json!({
+                "conversationId": "conv", "workspacePaths": ["/app"], "invocationNum": invocation, "hookEventName": named,
+            });
+            let call = parse(Antigravity, Some(event), &payload);
+            assert_eq!(summary(&call), format!("{moment} conv {}", if injects { reply } else { "waits" }));
+            assert_eq!((call.silence(), call.cwd), ("{}", Some("/app".into())));
+        }
+    }
+}
+
+#[test]
+fn vs_codes_local_harness_gets_the_nested_key() {
+    let payload = json!({
+        "timestamp": "2026-12-25T09:00:00Z", "hook_event_name": "PostToolUse", "session_id": "chat", "tool_response": "",
+    });
+    let call = parse(Copilot, Some("postToolUse"), &payload);
+    assert_eq!(summary(&call), format!("ToolResult chat {}", both("PostToolUse")));
+}
+
+#[test]
+fn an_opencode_fork_is_dated_by_the_plugin() {
+    let payload = json!({ "sessionID": "ses", "source": "resume", "began": "2026-12-25T09:00:00.000Z" });
+    let call = parse(OpenCode, Some("session.created"), &payload);
+    assert_eq!(call.moment, Moment::Resume);
+    assert_eq!(call.history.unwrap(), r#"{"timestamp":"2026-12-25T09:00:00.000Z"}"#);
+}
+
+#[test]
+fn the_folder_is_the_workspace_root_that_the_agent_is_in() {
+    let cases = [
+        (json!(["/one", "/two"]), "/two/src", "/two"),
+        (json!(["/one", "/two"]), "/tmp", "/one"),
+        (json!([]), "/tmp", "/tmp"),
+        (json!(["/c:/app"]), "", "c:/app"),
+    ];
+    for (roots, cwd, expected) in cases {
+        let call = parse(Cursor, None, &json!({ "conversation_id": "c", "workspace_roots": roots, "cwd": cwd }));
+        assert_eq!(call.cwd, Some(expected.into()));
+    }
+}
+
+#[test]
+fn what_is_not_needed_may_be_damaged() {
+    let deep = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
+    let outputs: [&[u8]; 4] =
+        [br#""cut \ud83d""#, b"\"\xff\xfe\"", br#"{"session_id":"other","turn_id":1}"#, deep.as_bytes()];
+    for output in outputs {
+        let head = "\u{feff}\u{feff}{\"session_id\":\"s\",\"hook_event_name\":\"PostToolUse\",\"tool_response\":";
+        let call = Call::parse(ClaudeCode, None, &[head.as_bytes(), output, b"}\r\n"].concat()).unwrap();
+        assert_eq!((call.surface, call.moment, &*call.session), (ClaudeCode, Moment::ToolResult, "s"));
+    }
+}
+
+#[test]
+fn a_useless_payload_is_an_error() {
+    let error = |payload: &str| Call::parse(Codex, None, payload.as_bytes()).unwrap_err();
+    assert!(matches!(error("\u{feff} \n"), PayloadError::Empty));
+    assert!(matches!(error(r#"{"session_id":"s","tool_res"#), PayloadError::Malformed(_)));
+    assert!(matches!(error("null"), PayloadError::Malformed(_)));
+    assert!(matches!(error(r#"{"session_id":""}"#), PayloadError::NoSession(Codex)));
+}

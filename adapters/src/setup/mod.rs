@@ -1,0 +1,124 @@
+//! What `takeback install` gives each client, as edits to text. The caller does the reading and writing.
+//!
+//! [`table`] declares every surface once. [`Site::parts`] turns a row of it into [`Part`]s, each of which can add
+//! itself to a file's text and take itself out again.
+
+mod block;
+mod hook_file;
+mod obstacles;
+mod part;
+#[cfg(test)]
+mod published;
+mod table;
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+pub use obstacles::Obstacle;
+pub use part::{EditError, Part, Presence, Role};
+use table::Profile;
+
+use crate::Surface;
+
+/// Whose files are meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// The project's, to be committed.
+    Project,
+    /// The user's, for every project.
+    User,
+}
+
+impl Scope {
+    pub const ALL: [Self; 2] = [Self::Project, Self::User];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Project => "project",
+            Self::User => "user",
+        }
+    }
+}
+
+/// Where things are on this machine.
+#[derive(Clone, Debug)]
+pub struct Site {
+    /// The top of the work tree.
+    pub root: PathBuf,
+    /// The top of the repository's first work tree, which some clients consult on behalf of the linked ones.
+    pub main_root: PathBuf,
+    pub home: PathBuf,
+    /// The environment, for `PATH` and the variables that move a client's folder.
+    pub variables: HashMap<OsString, OsString>,
+}
+
+impl Site {
+    /// Every file that `surface` gets in `scope`.
+    pub fn parts(&self, surface: Surface, scope: Scope) -> Vec<Part> {
+        let files = surface.profile().files.iter();
+        files
+            .filter_map(|file| Some(Part::new(self, surface, scope, self.locate(surface, scope, file)?, file)))
+            .collect()
+    }
+
+    /// Whether the client is on this machine or, for the project's scope, has left its mark on the project.
+    pub fn has(&self, surface: Surface, scope: Scope) -> bool {
+        let Profile { programs, home_signs, project_signs, .. } = surface.profile();
+        let folder = self.folder(surface, Scope::User);
+        programs.iter().any(|program| self.which(program).is_some())
+            || home_signs.iter().any(|sign| folder.join(sign).exists())
+            || scope == Scope::Project && project_signs.iter().any(|sign| self.root.join(sign).exists())
+    }
+
+    /// Where a shell finds `program`.
+    pub fn which(&self, program: &str) -> Option<PathBuf> {
+        let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
+        std::env::split_paths(self.variable("PATH")?)
+            .flat_map(|folder| endings.iter().map(move |ending| folder.join(format!("{program}{ending}"))))
+            .find(|path| path.is_file())
+    }
+
+    /// The folder that the table's paths start from.
+    fn folder(&self, surface: Surface, scope: Scope) -> PathBuf {
+        let home = &surface.profile().home;
+        match (scope, home.moved_by.and_then(|(name, below)| Some((self.variable(name)?, below)))) {
+            (Scope::Project, _) => self.root.clone(),
+            (Scope::User, Some((moved, below))) => PathBuf::from(moved).join(below),
+            (Scope::User, None) => self.home.join(home.folder),
+        }
+    }
+
+    fn locate(&self, surface: Surface, scope: Scope, file: &table::File) -> Option<PathBuf> {
+        let name = match scope {
+            Scope::Project => file.project?,
+            Scope::User => file.user?,
+        };
+        let path = self.folder(surface, scope).join(name);
+        let winner = file.overridden_by.map(|name| path.with_file_name(name)).filter(|winner| winner.exists());
+        Some(winner.unwrap_or(path))
+    }
+
+    fn variable(&self, name: &str) -> Option<&OsString> {
+        // Windows spells it `Path`.
+        let found =
+            self.variables.iter().find(|(key, _)| *key == name || cfg!(windows) && key.eq_ignore_ascii_case(name));
+        found.map(|(_, value)| value).filter(|value| !value.is_empty())
+    }
+}
+
+impl Surface {
+    /// What the user still has to do, or to know, before hooks installed in `scope` run.
+    pub fn advice(self, scope: Scope) -> Option<&'static str> {
+        let Profile { project_advice, user_advice, .. } = self.profile();
+        match scope {
+            Scope::Project => *project_advice,
+            Scope::User => *user_advice,
+        }
+    }
+
+    /// Whether the test suite runs this client, rather than following its documents.
+    pub fn is_tested(self) -> bool {
+        self.profile().tested_with.is_some()
+    }
+}

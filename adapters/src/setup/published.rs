@@ -1,0 +1,85 @@
+//! Checks that the plugin and the manual say what the table says. `TAKEBACK_BLESS=1` rewrites them instead.
+
+use std::fs;
+use std::path::Path;
+
+use super::hook_file::HookFile;
+use super::table::{Content, Dialect, File, RULE};
+use crate::Surface;
+
+fn check(file: &str, expected: impl Fn(&str) -> String) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
+    let found = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
+    if std::env::var_os("TAKEBACK_BLESS").is_some() {
+        fs::write(path, expected(&found)).unwrap();
+    } else {
+        assert_eq!(found, expected(&found), "{file} is out of date: run `TAKEBACK_BLESS=1 cargo test --lib published`");
+    }
+}
+
+/// `page`, with `rows` as the table that starts with `header`.
+fn with_table(page: &str, header: &str, rows: &[String]) -> String {
+    let (before, rest) = page.split_once(header).unwrap();
+    let (_, after) = rest.split_once("\n\n").unwrap();
+    let rule = "|---".repeat(header.matches('|').count() - 1);
+    format!("{before}{header}\n{rule}|\n{}\n\n{after}", rows.join("\n"))
+}
+
+fn code(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>().join(", ")
+}
+
+fn parity_row(surface: Surface) -> String {
+    let profile = surface.profile();
+    let mark = if surface.is_tested() { "tested" } else { "untested" };
+    let cells = profile
+        .events
+        .map(|events| if events.is_empty() { "none".into() } else { format!("{} ({mark})", code(events)) });
+    format!("| `{surface}` | {} | {} | yes ({mark}) |", profile.tested_with.unwrap_or("none"), cells.join(" | "))
+}
+
+fn files_row(surface: Surface) -> String {
+    let profile = surface.profile();
+    let project = code(profile.files.iter().filter_map(|file| file.project));
+    let user = code(profile.files.iter().filter_map(|file| file.user));
+    let moved = profile.home.moved_by.map(|(variable, _)| format!(" (`${variable}`)")).unwrap_or_default();
+    format!("| `{surface}` | {project} | `~/{}`{moved}: {user} |", profile.home.folder)
+}
+
+#[test]
+fn the_manual_has_the_table() {
+    check("docs/surfaces.md", |page| {
+        let parity =
+            "| Surface | Real client | Start | Subagent | Prompt | Tool result | Failed command | Compaction | Rule |";
+        let page = with_table(page, parity, &Surface::ALL.map(parity_row));
+        with_table(&page, "| Surface | In the project | With `--user` |", &Surface::ALL.map(files_row))
+    });
+}
+
+#[test]
+#[cfg(unix)]
+fn the_plugin_has_the_events_of_every_client_that_loads_it() {
+    // Each client ignores the events that it does not know. The last two are for Codex and for Copilot.
+    let mut shared = HookFile::new(Surface::ClaudeCode, Dialect::Claude);
+    shared.events.extend(["PostCompact", "PreCompact"]);
+    assert!(Surface::Codex.profile().distinct_events().iter().all(|event| shared.events.contains(event)));
+    check("adapters/plugin/hooks/hooks.json", |_| shared.add_to("").unwrap());
+    check("adapters/plugin/hooks/cursor.json", |_| HookFile::new(Surface::Cursor, Dialect::Cursor).add_to("").unwrap());
+}
+
+#[test]
+fn the_plugin_has_cursors_rule() {
+    let [_, File { content: Content::RuleFile(front), .. }, ..] = Surface::Cursor.profile().files else { panic!() };
+    check("adapters/plugin/rules/takeback.mdc", |_| format!("{front}{RULE}"));
+}
+
+#[test]
+fn the_manifests_have_the_packages_version() {
+    for client in ["claude", "cursor"] {
+        check(&format!("adapters/plugin/.{client}-plugin/plugin.json"), |text| {
+            let mut manifest: serde_json::Value = serde_json::from_str(text).unwrap();
+            manifest["version"] = env!("CARGO_PKG_VERSION").into();
+            format!("{manifest:#}\n")
+        });
+    }
+}
