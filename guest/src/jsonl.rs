@@ -100,7 +100,8 @@ fn damage(line: &str, error: &serde_json::Error) -> Problem {
             .help("delete the marker lines and keep the rows of both sides");
     }
     let error_text = error.to_string();
-    let cause = if error.is_eof() { "it is cut short" } else { error_text.split(" at line ").next().unwrap_or_default() };
+    let cause =
+        if error.is_eof() { "it is cut short" } else { error_text.split(" at line ").next().unwrap_or_default() };
     Problem::new("damaged-line", format!("this line is not a row: {}", crate::text::shorten(cause, 200)))
         .help("repair or delete the line; the other rows still work")
 }

@@ -5,11 +5,16 @@
 //! the network.
 
 mod exports;
+pub mod input;
 pub mod jsonl;
+pub mod ledger;
 pub mod platform;
 pub mod problem;
 pub mod project;
+pub mod secrets;
+pub mod sessions;
 pub mod text;
+pub mod tiers;
 pub mod time;
 pub mod transcript;
 pub mod wit;

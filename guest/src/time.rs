@@ -41,6 +41,11 @@ pub fn format(moment: Timestamp) -> String {
     format!("{:.3}", jiff::Timestamp::from_millisecond(moment).unwrap_or_default())
 }
 
+/// `2026-12-25 09:30 UTC`.
+pub fn format_minute(moment: Timestamp) -> String {
+    format!("{} UTC", format(moment)[.."2026-12-25T09:30".len()].replace('T', " "))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,1 +1,6 @@
 //! Hands each exported call to the logic, with the imported platform.
+
+mod ledger;
+mod sessions;
+
+pub struct Component;

@@ -22,11 +22,25 @@ pub struct Event {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     /// A command line that the agent sent, verbatim.
-    Run { command: String, dialect: Dialect, result: CallResult },
-    Read { path: String, result: CallResult },
-    Edit { path: String, added: String, result: CallResult },
+    Run {
+        command: String,
+        dialect: Dialect,
+        result: CallResult,
+    },
+    Read {
+        path: String,
+        result: CallResult,
+    },
+    Edit {
+        path: String,
+        added: String,
+        result: CallResult,
+    },
     /// Any other tool call.
-    Tool { name: String, result: CallResult },
+    Tool {
+        name: String,
+        result: CallResult,
+    },
     /// The agent's message.
     Say(String),
     /// The person's prompt: never a hook's text, a client's reminder, or a parent's brief to its subagent.

@@ -1,0 +1,27 @@
+use super::Component;
+use crate::platform::Imported;
+use crate::problem::Result;
+use crate::sessions;
+use crate::wit::sessions::{Agent, Announcement, Beginning, Caller, Guest, Recollection};
+
+impl Guest for Component {
+    fn recall(agent: Agent, parent: Option<String>) -> Result<Option<Recollection>> {
+        sessions::recall(&Imported, &agent, parent.as_deref())
+    }
+
+    fn start(caller: Caller, beginning: Beginning) -> Result<Announcement> {
+        sessions::start(&Imported, &caller, &beginning)
+    }
+
+    fn announce(caller: Caller) -> Result<Announcement> {
+        sessions::announce(&Imported, &caller)
+    }
+
+    fn acknowledge(agent: Agent, ticket: String) -> Result<()> {
+        sessions::acknowledge(&Imported, &agent, ticket)
+    }
+
+    fn release(agent: Agent, ticket: String) -> Result<()> {
+        sessions::release(&Imported, &agent, ticket)
+    }
+}

@@ -1,0 +1,168 @@
+//! Finding credentials in text, by their published shapes. Hashes, ids and placeholders are not credentials.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub struct Secret {
+    pub kind: &'static str,
+    pub range: Range<usize>,
+}
+
+/// Tokens that name their issuer: the kind, its prefixes, and the fewest characters that follow one.
+const TOKENS: &[(&str, &[&str], usize)] = &[
+    ("an AWS access key", &["AKIA", "ASIA"], 16),
+    ("a GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 20),
+    ("a GitLab token", &["glpat-"], 20),
+    ("a Google key", &["AIza", "GOCSPX-"], 28),
+    ("a package registry token", &["npm_", "pypi-AgE", "hf_"], 30),
+    ("a Slack token", &["xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "xapp-"], 10),
+    ("a Stripe key", &["sk_live_", "rk_live_", "sk_test_", "whsec_"], 16),
+    ("an API key", &["sk-"], 20),
+];
+
+/// The endings of names whose value is a secret.
+const SECRET_NAMES: &[&str] =
+    &["password", "passwd", "secret", "token", "apikey", "api_key", "api-key", "access_key", "secret_key"];
+
+/// The credentials in `text`, in order and without overlaps.
+pub fn find(text: &str) -> impl Iterator<Item = Secret> {
+    let mut next = 0;
+    word_starts(text).filter_map(move |start| {
+        if start < next {
+            return None;
+        }
+        let rest = &text[start..];
+        let Secret { kind, range } =
+            [token, private_key, url_password, named_value].iter().find_map(|find| find(rest))?;
+        next = start + range.end;
+        Some(Secret { kind, range: start + range.start..next })
+    })
+}
+
+/// `text` with `[masked]` in place of each credential.
+pub fn mask(text: &str) -> Cow<'_, str> {
+    let (mut masked, mut copied) = (String::new(), 0);
+    for Secret { range, .. } in find(text) {
+        masked.extend([&text[copied..range.start], "[masked]"]);
+        copied = range.end;
+    }
+    if copied == 0 { text.into() } else { (masked + &text[copied..]).into() }
+}
+
+fn is_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
+}
+
+fn word_starts(text: &str) -> impl Iterator<Item = usize> {
+    let bytes = text.as_bytes();
+    (0..bytes.len()).filter(move |&at| is_word(bytes[at].into()) && (at == 0 || !is_word(bytes[at - 1].into())))
+}
+
+/// The start of `text` that `belongs`, up to a length that keeps the search linear.
+fn leading(text: &str, belongs: impl Fn(char) -> bool) -> &str {
+    let text = &text[..text.floor_char_boundary(4096)];
+    &text[..text.find(|character| !belongs(character)).unwrap_or(text.len())]
+}
+
+fn token(text: &str) -> Option<Secret> {
+    if text.starts_with("eyJ") {
+        let jwt = leading(text, |character| is_word(character) || character == '.').trim_end_matches('.');
+        let signed = jwt.split('.').filter(|part| part.len() >= 10).count() >= 3;
+        return signed.then_some(Secret { kind: "a signed web token", range: 0..jwt.len() });
+    }
+    let word = leading(text, is_word);
+    let (kind, ..) = TOKENS.iter().find(|(_, prefixes, length)| {
+        let mut bodies = prefixes.iter().filter_map(|prefix| word.strip_prefix(prefix));
+        bodies.any(|body| body.len() >= *length && !is_prose(body))
+    })?;
+    Some(Secret { kind, range: 0..word.len() })
+}
+
+/// Whether `value` is short words joined by `-`, `_` or `.`, as in `sk-learn-is-not-installed`.
+fn is_prose(value: &str) -> bool {
+    let is_plain = |part: &str| part.len() <= 2 || part.len() < 16 && part.chars().all(|c| c.is_ascii_alphabetic());
+    value.split(['-', '_', '.']).all(is_plain)
+}
+
+fn private_key(text: &str) -> Option<Secret> {
+    const TITLE_END: &str = "PRIVATE KEY-----";
+    let title = leading(text.strip_prefix("-----BEGIN ")?, |character| character != '\n');
+    let body = "-----BEGIN ".len() + title.find(TITLE_END)? + TITLE_END.len();
+    let end = text[body..].find(TITLE_END).map_or(text.len(), |end| body + end + TITLE_END.len());
+    Some(Secret { kind: "a private key", range: 0..end })
+}
+
+fn url_password(text: &str) -> Option<Secret> {
+    let scheme = leading(text, is_word);
+    let rest = text[scheme.len()..].strip_prefix("://")?;
+    let (login, _) = leading(rest, |character| character != '/' && !character.is_whitespace()).rsplit_once('@')?;
+    let (user, password) = login.split_once(':')?;
+    let start = text.len() - rest.len() + user.len() + 1;
+    let is_real = password != user && !is_placeholder(password);
+    is_real.then(|| Secret { kind: "a password in an address", range: start..start + password.len() })
+}
+
+fn is_placeholder(value: &str) -> bool {
+    value.starts_with(['$', '<', '{', '[', '%'])
+        || value.chars().all(|character| matches!(character, '*' | 'x' | 'X' | '.' | '…'))
+        || ["pass", "password", "secret", "token"].iter().any(|word| value.eq_ignore_ascii_case(word))
+}
+
+/// `API_KEY=…`, `"password": "…"` or `Bearer …`, with a value that is no word, path, number or expression.
+fn named_value(text: &str) -> Option<Secret> {
+    let name = leading(text, is_word);
+    let gap = leading(&text[name.len()..], |character| "=:\"' ".contains(character));
+    let lower = name.to_ascii_lowercase();
+    let is_assigned = gap.contains(['=', ':']) || name.starts_with("--");
+    if !(lower == "bearer" || is_assigned && SECRET_NAMES.iter().any(|ending| lower.ends_with(ending))) {
+        return None;
+    }
+    let start = name.len() + gap.len();
+    let value = leading(&text[start..], |character| character.is_ascii_graphic() && !"\"'`,;&)".contains(character));
+    let looks_random = value.len() >= 8
+        && value.contains(|character: char| character.is_ascii_digit())
+        && value.contains(|character: char| character.is_ascii_alphabetic())
+        && !value.starts_with(['/', '.', '~'])
+        && !value.contains(['(', '['])
+        && !is_placeholder(value)
+        && !is_prose(value);
+    looks_random.then(|| Secret { kind: "a named secret", range: start..start + value.len() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_are_masked() {
+        // Put together here, so that no scanner takes this file for a leak.
+        let body = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
+        for (before, secret, after) in [
+            ("push with ", format!("ghp_{body}"), "."),
+            ("key=", format!("sk-ant-api03-{body}"), ""),
+            ("é ", format!("AKIA{}", body[..16].to_uppercase()), " é"),
+            ("", format!("eyJ{body}.{body}.{body}"), "."),
+            ("postgres://app:", "p@ss-w0rd".to_owned(), "@db/app"),
+            ("export DB_PASSWORD=\"", "tr0ub4dor!".to_owned(), "\""),
+            ("curl -H 'Authorization: Bearer ", body.to_owned(), "'"),
+            ("", format!("-----BEGIN RSA {0}-----\n{body}\n-----END RSA {0}-----", "PRIVATE KEY"), "\nnext"),
+        ] {
+            assert_eq!(mask(&format!("{before}{secret}{after}")), format!("{before}[masked]{after}"));
+        }
+    }
+
+    #[test]
+    fn look_alikes_are_left() {
+        for text in [
+            "fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8",
+            "session 3b33e7e5-7eae-4e42-aa9a-4a5704357434",
+            "sk-learn-is-not-installed-on-the-runner, nor task-1234567890abcdefghijklmnop",
+            "npm_config_offline_prefer_local_cache_always=true",
+            "GITHUB_TOKEN=${{ secrets.TOKEN1 }} and password: required",
+            "https://user:$TOKEN@example.com:8080/a and postgres://postgres:postgres@localhost",
+            "the token: 12345678 characters; secret=/run/secrets/db1",
+        ] {
+            assert_eq!(mask(text), text);
+        }
+    }
+}

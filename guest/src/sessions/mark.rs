@@ -1,0 +1,234 @@
+//! What one agent was born knowing and has been sent since.
+//!
+//! A mark is a log that only grows. Parallel hooks have no lock, but they do see appends in one order: each appends
+//! its reservation and reads the log back, and the earlier of two that overlap wins.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
+
+use crate::jsonl;
+use crate::ledger::{Bookmark, Key};
+use crate::platform::{Durability, File, Platform, Tier};
+use crate::problem::Result;
+use crate::project::Project;
+use crate::time::{SECOND, Timestamp};
+use crate::wit::sessions::Agent;
+
+pub const FOLDER: &str = "takeback/marks";
+
+/// How long a reservation keeps other hooks from a row. After that its hook is taken to have crashed.
+pub const LEASE: Timestamp = 5 * SECOND;
+
+/// Stands for the summary that a session gets at its start.
+pub const GREETING: Key = Key(0);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Record {
+    /// Only the first counts.
+    Born(Box<Birth>),
+    /// The transcript showed that the context is older than these rows.
+    Dated {
+        missed: Keys,
+    },
+    /// The agent is owed the [`GREETING`].
+    Greet,
+    Reserved(Reservation),
+    Sent {
+        ticket: String,
+    },
+    Released {
+        ticket: String,
+    },
+    /// Nothing before the bookmark is owed.
+    CaughtUp(Progress),
+    Compacted {
+        at: Timestamp,
+    },
+    /// The agent went on working after a compaction, so the next one is no echo of it.
+    Continued,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Birth {
+    pub at: Timestamp,
+    pub surface: String,
+    pub session: String,
+    pub subagent: Option<String>,
+    pub parent: Option<String>,
+    #[serde(with = "StoredProject")]
+    pub project: Project,
+    pub undated: bool,
+    /// Every row before this is in `knew`.
+    pub bookmark: Bookmark,
+    pub knew: Keys,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Project")]
+struct StoredProject {
+    root: String,
+    git_dir: Option<String>,
+    remotes: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Reservation {
+    pub ticket: String,
+    pub at: Timestamp,
+    pub keys: Keys,
+    /// Set when nothing else is owed.
+    pub progress: Option<Progress>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Progress {
+    /// [`Mark::epoch`] when this was found. In a later epoch, more is owed.
+    pub epoch: u32,
+    pub bookmark: Bookmark,
+}
+
+/// The state that a log adds up to.
+pub struct Mark {
+    pub birth: Birth,
+    /// Counts the times that rows before the bookmark became owed again.
+    pub epoch: u32,
+    pub bookmark: Bookmark,
+    /// When the context was compacted, if nothing has happened since.
+    pub just_compacted: Option<Timestamp>,
+    pub was_greeted: bool,
+    sent: BTreeSet<Key>,
+    reservations: Vec<Reservation>,
+}
+
+impl Mark {
+    fn new(birth: Birth) -> Self {
+        let (bookmark, sent, reservations) = (birth.bookmark, BTreeSet::new(), Vec::new());
+        Self { birth, epoch: 0, bookmark, just_compacted: None, was_greeted: false, sent, reservations }
+    }
+
+    pub fn is_owed(&self, key: Key) -> bool {
+        let is_due = if key == GREETING { self.was_greeted } else { !self.birth.knew.0.contains(&key) };
+        is_due && !self.sent.contains(&key)
+    }
+
+    pub fn is_reserved(&self, key: Key, now: Timestamp) -> bool {
+        self.reservations.iter().any(|held| (now - held.at).abs() < LEASE && held.keys.0.contains(&key))
+    }
+
+    pub fn holds(&self, ticket: &str) -> bool {
+        self.reservations.iter().any(|held| held.ticket == ticket)
+    }
+
+    fn apply(&mut self, record: Record) {
+        match record {
+            Record::Born(_) => {}
+            Record::Dated { missed } => {
+                if std::mem::take(&mut self.birth.undated) {
+                    self.birth.knew.0.retain(|key| !missed.0.contains(key));
+                    self.birth.bookmark = Bookmark::default();
+                    self.rewind();
+                }
+            }
+            Record::Greet => self.was_greeted = true,
+            Record::Reserved(wanted) => {
+                if wanted.keys.0.iter().all(|&key| self.is_owed(key) && !self.is_reserved(key, wanted.at)) {
+                    self.reservations.push(wanted);
+                }
+            }
+            Record::Sent { ticket } => {
+                if let Some(Reservation { keys, progress, .. }) = self.take_reservation(&ticket) {
+                    self.sent.extend(keys.0);
+                    progress.into_iter().for_each(|progress| self.advance(progress));
+                }
+            }
+            Record::Released { ticket } => drop(self.take_reservation(&ticket)),
+            Record::CaughtUp(progress) => self.advance(progress),
+            Record::Compacted { at } => {
+                if self.just_compacted.is_none_or(|last| (at - last).abs() >= LEASE) {
+                    self.just_compacted = Some(at);
+                    self.sent.retain(|&key| key == GREETING);
+                    self.reservations.clear();
+                    self.rewind();
+                }
+            }
+            Record::Continued => self.just_compacted = None,
+        }
+    }
+
+    fn take_reservation(&mut self, ticket: &str) -> Option<Reservation> {
+        self.reservations.extract_if(.., |held| held.ticket == ticket).next()
+    }
+
+    fn advance(&mut self, progress: Progress) {
+        if progress.epoch == self.epoch {
+            self.bookmark = progress.bookmark;
+        }
+    }
+
+    fn rewind(&mut self) {
+        self.epoch += 1;
+        self.bookmark = self.birth.bookmark;
+    }
+}
+
+/// The file that holds a mark.
+pub struct Log<'p>(pub File<'p>);
+
+impl<'p> Log<'p> {
+    pub fn of(platform: &'p dyn Platform, agent: &Agent) -> Self {
+        let readable: String = agent.session.chars().filter(char::is_ascii_alphanumeric).take(32).collect();
+        let hash = xxhash_rust::xxh3::xxh3_64(jsonl::line(&(&agent.session, &agent.subagent)).as_bytes());
+        Self(File::new(platform, Tier::Machine, format!("{FOLDER}/{readable}-{hash:016x}.jsonl")))
+    }
+
+    /// None when there is no mark, or its birth cannot be read. Any other damaged record is passed over, which at worst
+    /// repeats a notice.
+    pub fn read(&self) -> Result<Option<Mark>> {
+        let mut mark: Option<Mark> = None;
+        for (_, line) in jsonl::numbered(&self.0.read()?) {
+            match (&mut mark, serde_json::from_str(line)) {
+                (Some(mark), Ok(record)) => mark.apply(record),
+                (None, Ok(Record::Born(birth))) => mark = Some(Mark::new(*birth)),
+                _ => {}
+            }
+        }
+        Ok(mark)
+    }
+
+    /// Each record opens a new line, in case the last was torn. A loss of power ends the session too, so none is synced.
+    pub fn append(&self, record: &Record) -> Result<()> {
+        self.0.append(&format!("\n{}", jsonl::line(record).trim_end()), Durability::Process)
+    }
+}
+
+/// Stored as one string of 16 hexadecimal digits a key, since a birth holds the whole ledger's.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Keys(pub BTreeSet<Key>);
+
+impl FromIterator<Key> for Keys {
+    fn from_iter<I: IntoIterator<Item = Key>>(keys: I) -> Self {
+        Self(keys.into_iter().collect())
+    }
+}
+
+impl From<Keys> for String {
+    fn from(keys: Keys) -> Self {
+        keys.0.iter().fold(Self::new(), |mut digits, key| {
+            let _ = write!(digits, "{:016x}", key.0);
+            digits
+        })
+    }
+}
+
+impl TryFrom<String> for Keys {
+    type Error = &'static str;
+
+    fn try_from(digits: String) -> Result<Self, Self::Error> {
+        let key = |at: usize| u64::from_str_radix(digits.get(at..at + 16)?, 16).ok().map(Key);
+        (0..digits.len()).step_by(16).map(key).collect::<Option<_>>().ok_or("not a list of keys")
+    }
+}

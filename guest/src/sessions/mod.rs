@@ -1,0 +1,189 @@
+//! Reaching running sessions: each agent hears each row that appeared during its life, once.
+
+mod mark;
+mod notice;
+mod origin;
+#[cfg(test)]
+mod tests;
+
+use mark::{Birth, GREETING, Keys, Log, Mark, Progress, Record, Reservation};
+use notice::Composer;
+
+use crate::ledger::{Bookmark, Entry, Ledger, Snapshot};
+use crate::platform::Platform;
+use crate::problem::{Error, Problem, Result};
+use crate::project;
+use crate::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice, Recollection};
+
+/// How often a hook that lost a race looks for rows that the winner left.
+const ATTEMPTS: usize = 3;
+
+pub fn recall(platform: &dyn Platform, agent: &Agent, parent: Option<&str>) -> Result<Option<Recollection>> {
+    let own = Log::of(platform, agent).read()?;
+    let undated = own.as_ref().is_some_and(|mark| mark.birth.undated);
+    let mark = if own.is_some() { own } else { parents_mark(platform, agent, parent)? };
+    Ok(mark.map(|mark| Recollection { project: mark.birth.project, undated }))
+}
+
+pub fn start(platform: &dyn Platform, caller: &Caller, beginning: &Beginning) -> Result<Announcement> {
+    let is_main_agent = caller.agent.subagent.is_none() && caller.parent.is_none();
+    let mut visit = Visit::begin(platform, caller, matches!(beginning, Beginning::Continued(_)))?;
+    let is_first = match beginning {
+        Beginning::Fresh => true,
+        Beginning::Continued(head) => {
+            let was_undated = visit.mark.birth.undated;
+            if let Some(head) = head.as_ref().filter(|_| was_undated) {
+                visit.date(head)?;
+            }
+            was_undated
+        }
+        Beginning::Compacted => {
+            visit.record(&Record::Compacted { at: platform.now() })?;
+            false
+        }
+    };
+    if is_first && is_main_agent && !visit.mark.was_greeted && !visit.mark.birth.knew.0.is_empty() {
+        visit.record(&Record::Greet)?;
+    }
+    visit.announce()
+}
+
+pub fn announce(platform: &dyn Platform, caller: &Caller) -> Result<Announcement> {
+    let mut visit = Visit::begin(platform, caller, false)?;
+    if visit.mark.just_compacted.is_some() {
+        visit.record(&Record::Continued)?;
+    }
+    visit.announce()
+}
+
+pub fn acknowledge(platform: &dyn Platform, agent: &Agent, ticket: String) -> Result<()> {
+    Log::of(platform, agent).append(&Record::Sent { ticket })
+}
+
+pub fn release(platform: &dyn Platform, agent: &Agent, ticket: String) -> Result<()> {
+    Log::of(platform, agent).append(&Record::Released { ticket })
+}
+
+fn parents_mark(platform: &dyn Platform, agent: &Agent, parent: Option<&str>) -> Result<Option<Mark>> {
+    match parent.or(agent.subagent.as_ref().map(|_| agent.session.as_str())) {
+        Some(session) => Log::of(platform, &Agent { session: session.to_owned(), subagent: None }).read(),
+        None => Ok(None),
+    }
+}
+
+/// One call's view of a mark and of the ledger.
+struct Visit<'p> {
+    platform: &'p dyn Platform,
+    log: Log<'p>,
+    mark: Mark,
+    snapshot: Snapshot,
+}
+
+impl<'p> Visit<'p> {
+    /// Stamps a mark when there is none.
+    fn begin(platform: &'p dyn Platform, caller: &Caller, undated: bool) -> Result<Self> {
+        let log = Log::of(platform, &caller.agent);
+        let (mark, snapshot) = (log.read()?, Snapshot::take(platform));
+        let mark = match mark {
+            Some(mark) => mark,
+            None => append(&log, &Record::Born(Box::new(birth(platform, caller, &snapshot, undated)?)))?,
+        };
+        Ok(Self { platform, log, mark, snapshot })
+    }
+
+    fn record(&mut self, record: &Record) -> Result<()> {
+        self.mark = append(&self.log, record)?;
+        Ok(())
+    }
+
+    /// Makes the rows owed that were written since the transcript began.
+    fn date(&mut self, head: &str) -> Result<()> {
+        let began = origin::began(head);
+        let ledger = self.snapshot.ledger(&self.mark.birth.project);
+        let missed = ledger.entries.iter().filter(|entry| began.is_some() && entry.row.withdrawn_at >= began);
+        self.record(&Record::Dated { missed: missed.map(|entry| entry.key).collect() })
+    }
+
+    fn announce(mut self) -> Result<Announcement> {
+        let from = if self.mark.is_owed(GREETING) { Bookmark::default() } else { self.mark.bookmark };
+        let ledger = self.snapshot.ledger_after(from, &self.mark.birth.project);
+        let progress = Progress { epoch: self.mark.epoch, bookmark: self.snapshot.end() };
+        let (mut notice, mut caught_up) = (None, false);
+        for _ in 0..ATTEMPTS {
+            let Offer { text, ids, keys, is_all } = Offer::new(&self.mark, &ledger, self.platform);
+            let is_all = is_all && self.snapshot.is_whole();
+            if keys.0.is_empty() {
+                if is_all && self.mark.bookmark != progress.bookmark {
+                    self.log.append(&Record::CaughtUp(progress))?;
+                }
+                caught_up = is_all;
+                break;
+            }
+            let (ticket, at) = (self.platform.new_id("t"), self.platform.now());
+            let progress = is_all.then_some(progress);
+            self.record(&Record::Reserved(Reservation { ticket: ticket.clone(), at, keys, progress }))?;
+            if self.mark.holds(&ticket) {
+                (notice, caught_up) = (Some(Notice { text, ids, ticket }), is_all);
+                break;
+            }
+        }
+        let Mark { epoch, just_compacted, birth, .. } = &self.mark;
+        let settled = caught_up && *epoch == progress.epoch && just_compacted.is_none() && !birth.undated;
+        Ok(Announcement { notice, settled, mark: self.log.0.name, problems: ledger.problems })
+    }
+}
+
+/// Appends `record`, and returns the mark as it then is, with whatever other hooks appended.
+fn append(log: &Log<'_>, record: &Record) -> Result<Mark> {
+    log.append(record)?;
+    let vanished = || Problem::new("store-failed", "the mark vanished while it was in use").in_file(log.0.label());
+    log.read()?.ok_or_else(|| Error::StoreFailed(vanished()))
+}
+
+/// A subagent is born knowing what its parent was, since its brief comes from the parent's context.
+fn birth(platform: &dyn Platform, caller: &Caller, snapshot: &Snapshot, undated: bool) -> Result<Birth> {
+    let (project, bookmark, knew, undated) = match parents_mark(platform, &caller.agent, caller.parent.as_deref())? {
+        Some(Mark { birth, .. }) => (birth.project, birth.bookmark, birth.knew, false),
+        None => {
+            let knew = snapshot.ledger(&caller.project).entries.iter().map(|entry| entry.key).collect();
+            (project::without_credentials(&caller.project), snapshot.end(), knew, undated)
+        }
+    };
+    let Caller { agent: Agent { session, subagent }, surface, parent, .. } = caller.clone();
+    Ok(Birth { at: platform.now(), surface, session, subagent, parent, project, undated, bookmark, knew })
+}
+
+/// What one notice can carry of all that is owed and that no other hook has reserved.
+struct Offer {
+    text: String,
+    ids: Vec<String>,
+    keys: Keys,
+    /// Whether it leaves nothing owed.
+    is_all: bool,
+}
+
+impl Offer {
+    fn new(mark: &Mark, ledger: &Ledger, platform: &dyn Platform) -> Self {
+        let now = platform.now();
+        let owed: Vec<_> = ledger.entries.iter().filter(|entry| mark.is_owed(entry.key)).collect();
+        let mut free: Vec<_> = owed.iter().copied().filter(|entry| !mark.is_reserved(entry.key, now)).collect();
+        let mut composer = Composer::default();
+        let fitting = composer.news(&free);
+        free.truncate(fitting);
+        let mut is_all = free.len() == owed.len();
+        let mut keys: Keys = free.iter().map(|entry| entry.key).collect();
+
+        let is_known = |entry: &&Entry| mark.birth.knew.0.contains(&entry.key);
+        let known: Vec<_> = if mark.is_owed(GREETING) { ledger.in_force().filter(is_known).collect() } else { vec![] };
+        // An undated mark may yet learn that some of these are news.
+        if !known.is_empty() && !mark.birth.undated {
+            if !mark.is_reserved(GREETING, now) && composer.greeting(&known) {
+                keys.0.insert(GREETING);
+            } else {
+                is_all = false;
+            }
+        }
+        let ids = free.iter().map(|entry| entry.row.id.clone()).collect();
+        Self { text: composer.finish(), ids, keys, is_all }
+    }
+}
