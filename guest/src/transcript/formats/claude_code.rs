@@ -1,0 +1,290 @@
+//! Claude Code, from 1.0: a row for each content block, among many kinds of bookkeeping row that repeat their text.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use super::{Format, LoadedFile, Marks, Record, name_after, number_after};
+use crate::transcript::injected::element;
+use crate::transcript::json::{self, Json, List, Object, fields};
+use crate::transcript::timeline::{Status, Timeline};
+use crate::transcript::tools::{Call, running};
+use crate::transcript::{Dialect, InstructionFile};
+
+pub fn recognises(marks: &Marks, record: Record) -> bool {
+    let is_message = matches!(marks.r#type.word(), "user" | "assistant") && marks.message.0.starts_with('{');
+    record.key.is_empty()
+        && (is_message || marks.leaf_uuid.is_some() || marks.session_id.is_some() && is_own(marks.r#type))
+}
+
+fn is_own(kind: Json) -> bool {
+    matches!(kind.word(), "attachment" | "progress" | "system" | "queue-operation" | "permission-mode")
+}
+
+fields! {
+    #[serde(rename_all = "camelCase")]
+    struct Row<'a> {
+        r#type: Json<'a>,
+        subtype: Json<'a>,
+        uuid: Json<'a>,
+        timestamp: Json<'a>,
+        cwd: Json<'a>,
+        version: Json<'a>,
+        session_id: Json<'a>,
+        agent_id: Json<'a>,
+        is_sidechain: Json<'a>,
+        is_meta: Json<'a>,
+        is_compact_summary: Json<'a>,
+        is_api_error_message: Json<'a>,
+        origin: Object<Origin<'a>>,
+        message: Object<Message<'a>>,
+        tool_use_result: Object<Details<'a>>,
+        tool_denial_kind: Json<'a>,
+        attachment: Object<Attachment<'a>>,
+        data: Object<Progress<'a>>,
+    }
+
+    struct Origin<'a> {
+        kind: Json<'a>,
+    }
+
+    struct Message<'a> {
+        content: List<Block<'a>>,
+        stop_reason: Json<'a>,
+    }
+
+    struct Block<'a> {
+        r#type: Json<'a>,
+        text: Json<'a>,
+        id: Json<'a>,
+        name: Json<'a>,
+        input: Json<'a>,
+        tool_use_id: Json<'a>,
+        content: Json<'a>,
+        is_error: Json<'a>,
+    }
+
+    #[serde(rename_all = "camelCase")]
+    struct Details<'a> {
+        background_task_id: Json<'a>,
+        interrupted: Json<'a>,
+        /// Set when a non-zero exit was no error, as with a search that found nothing.
+        return_code_interpretation: Json<'a>,
+    }
+
+    #[serde(rename_all = "camelCase")]
+    struct Attachment<'a> {
+        r#type: Json<'a>,
+        files: Json<'a>,
+        changed: Json<'a>,
+        content: Json<'a>,
+        prompt: Json<'a>,
+        command_mode: Json<'a>,
+    }
+
+    #[serde(rename_all = "camelCase")]
+    struct Progress<'a> {
+        agent_id: Json<'a>,
+        /// A subagent's row.
+        message: Option<Box<Object<Row<'a>>>>,
+    }
+}
+
+/// Early versions do not say which subagent acted.
+const UNNAMED_AGENT: Json = Json("\"subagent\"");
+
+/// How the result of a call that never began starts.
+const REFUSALS: [&str; 18] = [
+    "The user doesn't want to",
+    "User rejected",
+    "Tool use was rejected",
+    "Permission to use",
+    "Permission for this",
+    "Claude requested permissions",
+    "This command requires approval",
+    "This Bash command contains",
+    "Bash operation blocked",
+    "PreToolUse:",
+    "Hook PreToolUse",
+    "Blocked by",
+    "Blocked:",
+    "Cancelled",
+    "Sibling tool call errored",
+    "InputValidationError",
+    "No such tool available",
+    "Working directory \"",
+];
+
+#[derive(Default)]
+pub struct ClaudeCode {
+    /// Whether a message has shown whose file this is.
+    has_owner: bool,
+    /// The agents whose instructions are on record.
+    instructed: HashSet<Option<Rc<str>>>,
+}
+
+impl Format for ClaudeCode {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> serde_json::Result<()> {
+        let row: Row = json::row(record.json)?;
+        match (row.r#type.word(), &row.data.message) {
+            ("user" | "assistant", _) => {
+                self.enter(&row, timeline);
+                message(&row, row.version, timeline);
+            }
+            ("progress", Some(nested)) if !nested.message.content.is_empty() => {
+                self.enter(&row, timeline);
+                timeline.set_agent(row.data.agent_id.or(UNNAMED_AGENT).word());
+                timeline.set_time(nested.timestamp.time());
+                message(nested, row.version, timeline);
+            }
+            ("attachment", _) => {
+                self.enter(&row, timeline);
+                self.attachment(&row, timeline);
+            }
+            ("system", _) => {
+                timeline.header.ended |= matches!(row.subtype.word(), "turn_duration" | "stop_hook_summary")
+            }
+            ("cost-state" | "result", _) => timeline.header.ended = true,
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+impl ClaudeCode {
+    fn enter(&mut self, row: &Row, timeline: &mut Timeline) {
+        // The last id counts: a resumed session may begin with rows that keep the id they were written under.
+        timeline.set_session(row.session_id.word());
+        timeline.set_time(row.timestamp.time());
+        timeline.set_cwd(row.cwd.string().as_deref());
+        timeline.set_agent(if row.is_sidechain.is_true() { row.agent_id.or(UNNAMED_AGENT).word() } else { "" });
+        if !std::mem::replace(&mut self.has_owner, true) || timeline.agent.is_none() {
+            timeline.header.agent = timeline.agent.clone();
+        }
+    }
+
+    fn attachment(&mut self, row: &Row, timeline: &mut Timeline) {
+        let attachment = &*row.attachment;
+        match attachment.r#type.word() {
+            "instructions" => {
+                self.instructed.insert(timeline.agent.clone());
+                let files = attachment.files.parse::<List<LoadedFile>>().iter().map(LoadedFile::file).collect();
+                if attachment.changed.is_true() { timeline.instruct_further(files) } else { timeline.instruct(files) }
+            }
+            // The versions that write this row write the instructions just before it, if there are any.
+            "session_context" if self.instructed.insert(timeline.agent.clone()) => timeline.instruct(Vec::new()),
+            "nested_memory" => timeline.instruct_further(vec![attachment.content.fields::<LoadedFile>().file()]),
+            "queued_command" => {
+                let is_typed = matches!(attachment.command_mode.word(), "prompt" | "");
+                user_text(row, &attachment.prompt.text(), is_typed, timeline);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn message(row: &Row, version: Json, timeline: &mut Timeline) {
+    let content = &row.message.content;
+    let first_call = content.first().map(|block| block.id.or(block.tool_use_id));
+    if row.uuid.is_some() && !timeline.is_new((row.uuid, row.timestamp, row.r#type, first_call)) {
+        return;
+    }
+    let texts = content.iter().filter(|block| block.r#type.word() == "text").filter_map(|block| block.text.string());
+    let texts: Vec<_> = content.string.as_deref().map(Into::into).into_iter().chain(texts).collect();
+    let text = texts.join("\n");
+    if row.r#type.word() == "assistant" {
+        if !row.is_api_error_message.is_true() {
+            timeline.say(row.uuid.word(), &text);
+        }
+        for block in content.iter().filter(|block| block.r#type.word() == "tool_use") {
+            timeline.call(block.id.word(), Call::of(block.name.word(), block.input, Dialect::Posix));
+        }
+        timeline.header.ended = row.message.stop_reason.word() == "end_turn" && timeline.agent == timeline.header.agent;
+    } else {
+        for block in content.iter().filter(|block| block.r#type.word() == "tool_result") {
+            result(row, block, version, timeline);
+        }
+        user_text(row, &text, matches!(row.origin.kind.word(), "human" | ""), timeline);
+    }
+}
+
+/// Text in the person's turn, which is theirs only when `is_typed` and nothing else says otherwise.
+fn user_text(row: &Row, text: &str, is_typed: bool, timeline: &mut Timeline) {
+    const NOT_TYPED: [&str; 3] =
+        ["[Request interrupted", "Stop hook feedback:", "This session is being continued from"];
+    if text.starts_with("<task-notification>") {
+        for notification in text.split("<task-notification>") {
+            let code = element(notification, "summary").and_then(|summary| summary.rsplit('"').next());
+            if let Some(task) = element(notification, "task-id") {
+                timeline.settle(&running(task), Status::of(code.and_then(|end| number_after(end, "exit code"))), "");
+            }
+        }
+    } else if let Some(skill) = text.strip_prefix("Base directory for this skill: ") {
+        let path = skill.lines().next().map(|folder| format!("{folder}/SKILL.md"));
+        timeline.instruct_further(vec![InstructionFile { path, text: Some(text.to_owned()) }]);
+    } else if is_typed
+        && timeline.agent.is_none()
+        && !row.is_meta.or(row.is_compact_summary).is_true()
+        && !NOT_TYPED.iter().any(|start| text.starts_with(start))
+    {
+        match text.starts_with("<command-").then(|| element(text, "command-name")).flatten() {
+            Some("/clear" | "/compact" | "/model") => {}
+            Some(name) => {
+                let arguments = element(text, "command-args").unwrap_or_default();
+                timeline.prompt(row.uuid.word(), &format!("{name} {arguments}"));
+            }
+            None => timeline.prompt(row.uuid.word(), text),
+        }
+    }
+}
+
+fn result(row: &Row, block: &Block, version: Json, timeline: &mut Timeline) {
+    let (id, details) = (block.tool_use_id.word(), &*row.tool_use_result);
+    let is_command = timeline.awaits_command(id);
+    let status = if row.tool_denial_kind.is_some() {
+        Status::NOT_RUN
+    } else if block.is_error.is_true() {
+        error_status(&block.content.text(), is_command, version.word())
+    } else if !is_command {
+        if let Some(command) = timeline.polled(id) {
+            let text = block.content.text();
+            match element(&text, "exit_code").and_then(|code| code.trim().parse().ok()) {
+                Some(code) => timeline.settle(&command, Status::Exit(code), &*text),
+                None => timeline.update(&command, Status::UNKNOWN, &*text),
+            }
+        }
+        Status::OK
+    } else if let Some(task) = background_task(block, details) {
+        timeline.alias(id, &running(task));
+        return timeline.update(id, Status::UNKNOWN, "");
+    } else if details.interrupted.is_true() {
+        Status::UNKNOWN
+    } else if details.return_code_interpretation.is_some() {
+        Status::OK
+    } else {
+        Status::Exit(0)
+    };
+    timeline.settle(id, status, block.content);
+}
+
+/// A subagent's rows have no details, so the text is read too.
+fn background_task<'a>(block: &Block<'a>, details: &Details<'a>) -> Option<&'a str> {
+    let announced = || name_after(block.content.word().strip_prefix("Command running in background")?, "with ID: ");
+    Some(details.background_task_id.word()).filter(|task| !task.is_empty()).or_else(announced)
+}
+
+fn error_status(text: &str, is_command: bool, version: &str) -> Status {
+    let is_the_clients = text.starts_with("<tool_use_error>");
+    let text = text.trim_start_matches("<tool_use_error>").trim_start_matches("Error: ");
+    if is_command && text.starts_with("Exit code ") {
+        Status::of(number_after(text, "Exit code "))
+    } else if REFUSALS.iter().any(|refusal| text.starts_with(refusal)) || is_command && is_the_clients {
+        Status::NOT_RUN
+    } else if text.starts_with("[Request interrupted") || text.starts_with("Command timed out") {
+        Status::UNKNOWN
+    } else if !is_command || version.starts_with("2.0.") || version < "2" {
+        // Early versions record that a command failed, but not its exit code.
+        Status::FAILED
+    } else {
+        Status::UNKNOWN
+    }
+}

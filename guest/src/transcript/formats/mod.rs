@@ -1,0 +1,84 @@
+//! One reader for each client's transcripts, and how to tell them apart.
+
+mod claude_code;
+
+use std::borrow::Cow;
+
+use super::InstructionFile;
+use super::json::{self, Json, fields};
+use super::timeline::Timeline;
+
+/// A line of a transcript, or a part of one that is a single document.
+#[derive(Clone, Copy)]
+pub struct Record<'r> {
+    /// The member of the document that this is, or is an item of. Empty for a line.
+    pub key: &'r str,
+    pub line: u32,
+    /// Empty for a record that was lost.
+    pub json: &'r str,
+}
+
+pub trait Format {
+    /// Fails, before it has written anything, when the record is not a JSON object.
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> serde_json::Result<()>;
+}
+
+/// A format's name, whether a record can only be of that format, and its reader.
+type Known = (&'static str, fn(&Marks, Record) -> bool, fn() -> Box<dyn Format>);
+
+const KNOWN: [Known; 1] = [("claude-code", claude_code::recognises, reader::<claude_code::ClaudeCode>)];
+
+fn reader<F: Format + Default + 'static>() -> Box<dyn Format> {
+    Box::<F>::default()
+}
+
+fields! {
+    /// The fields that give a format away.
+    struct Marks<'a> {
+        r#type: Json<'a>,
+        message: Json<'a>,
+        #[serde(rename = "sessionId")]
+        session_id: Json<'a>,
+        #[serde(rename = "leafUuid")]
+        leaf_uuid: Json<'a>,
+    }
+}
+
+pub fn recognise(record: Record) -> Option<(&'static str, Box<dyn Format>)> {
+    let marks = json::row(record.json).unwrap_or_default();
+    KNOWN.iter().find(|(_, recognises, _)| recognises(&marks, record)).map(|(name, _, reader)| (*name, reader()))
+}
+
+pub fn names() -> String {
+    KNOWN.map(|(name, ..)| name).join(", ")
+}
+
+fields! {
+    /// An instruction file as Claude Code and OpenCode record it.
+    struct LoadedFile<'a> {
+        path: Json<'a>,
+        content: Json<'a>,
+    }
+}
+
+impl LoadedFile<'_> {
+    fn file(&self) -> InstructionFile {
+        InstructionFile {
+            path: self.path.string().map(Cow::into_owned),
+            text: self.content.string().map(Cow::into_owned),
+        }
+    }
+}
+
+/// The whole number that follows the first `label` in `text`.
+fn number_after(text: &str, label: &str) -> Option<i32> {
+    let (_, rest) = text.split_once(label)?;
+    let digits = rest.trim_start().split(|c: char| c != '-' && !c.is_ascii_digit()).next()?;
+    Json(digits).number()
+}
+
+/// The name that follows the first `label` in `text`.
+fn name_after<'t>(text: &'t str, label: &str) -> Option<&'t str> {
+    let (_, rest) = text.split_once(label)?;
+    rest.split(|c: char| !c.is_alphanumeric() && !"-_/".contains(c)).next().filter(|name| !name.is_empty())
+}
