@@ -104,6 +104,13 @@ impl<'a> Json<'a> {
             .unwrap_or_else(|| self.blocks().into_iter().filter_map(Self::string).collect::<Vec<_>>().join("\n").into())
     }
 
+    /// [`Self::text`], which may stop after the first `end`, so that the rest need not be decoded. `end` is escaped.
+    pub fn text_until(self, end: &str) -> Cow<'a, str> {
+        let start = self.0.find(end).map(|at| [&self.0[..at + end.len()], "\""].concat());
+        let start = start.and_then(|start| Json(&start).string().map(Cow::into_owned));
+        start.map_or_else(|| self.text(), Cow::Owned)
+    }
+
     /// The value as a `T`, or the default when it is something else.
     pub fn parse<T: Deserialize<'a> + Default>(self) -> T {
         if self.is_some() { serde_json::from_str(self.0).unwrap_or_default() } else { T::default() }

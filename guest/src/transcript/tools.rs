@@ -136,6 +136,12 @@ impl From<Action> for Call {
     }
 }
 
+/// The part of a call's arguments that says most about it, to cite its line.
+pub fn subject(input: Json) -> Json {
+    let arguments: Arguments = input.fields();
+    arguments.get(PATH).or(arguments.get(COMMAND)).or(input)
+}
+
 /// The key of a command that outlived its call, from the name that its client gave it.
 pub fn running(handle: &str) -> String {
     format!("running {handle}")

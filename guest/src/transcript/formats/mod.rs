@@ -1,6 +1,13 @@
 //! One reader for each client's transcripts, and how to tell them apart.
 
+mod antigravity;
+mod atif;
 mod claude_code;
+mod codex;
+mod copilot;
+mod cursor;
+mod mini_swe_agent;
+mod opencode;
 
 use std::borrow::Cow;
 
@@ -18,6 +25,20 @@ pub struct Record<'r> {
     pub json: &'r str,
 }
 
+impl Record<'_> {
+    /// A record that is not wanted has to be sound all the same: a stray bracket in it may have swallowed others.
+    fn pass_over(&self) -> serde_json::Result<()> {
+        serde_json::from_str::<Json>(self.json).map(drop)
+    }
+
+    /// The line that `value`, which is a part of this record, begins on.
+    fn line_of(&self, value: Json) -> u32 {
+        let offset = value.0.as_ptr().addr().wrapping_sub(self.json.as_ptr().addr());
+        let before = self.json.as_bytes().get(..offset).unwrap_or_default();
+        self.line + memchr::memchr_iter(b'\n', before).count() as u32
+    }
+}
+
 pub trait Format {
     /// Fails, before it has written anything, when the record is not a JSON object.
     fn read(&mut self, record: Record, timeline: &mut Timeline) -> serde_json::Result<()>;
@@ -26,7 +47,16 @@ pub trait Format {
 /// A format's name, whether a record can only be of that format, and its reader.
 type Known = (&'static str, fn(&Marks, Record) -> bool, fn() -> Box<dyn Format>);
 
-const KNOWN: [Known; 1] = [("claude-code", claude_code::recognises, reader::<claude_code::ClaudeCode>)];
+const KNOWN: [Known; 8] = [
+    ("claude-code", claude_code::recognises, reader::<claude_code::ClaudeCode>),
+    ("codex", codex::recognises, reader::<codex::Codex>),
+    ("copilot", copilot::recognises, reader::<copilot::Copilot>),
+    ("opencode", opencode::recognises, reader::<opencode::OpenCode>),
+    ("cursor", cursor::recognises, reader::<cursor::Cursor>),
+    ("antigravity", antigravity::recognises, reader::<antigravity::Antigravity>),
+    ("mini-swe-agent", mini_swe_agent::recognises, reader::<mini_swe_agent::MiniSweAgent>),
+    ("atif", atif::recognises, reader::<atif::Atif>),
+];
 
 fn reader<F: Format + Default + 'static>() -> Box<dyn Format> {
     Box::<F>::default()
@@ -41,6 +71,20 @@ fields! {
         session_id: Json<'a>,
         #[serde(rename = "leafUuid")]
         leaf_uuid: Json<'a>,
+        id: Json<'a>,
+        info: Json<'a>,
+        payload: Json<'a>,
+        record_type: Json<'a>,
+        call_id: Json<'a>,
+        role: Json<'a>,
+        content: Json<'a>,
+        data: Json<'a>,
+        parts: Json<'a>,
+        time: Json<'a>,
+        step_index: Json<'a>,
+        step_id: Json<'a>,
+        source: Json<'a>,
+        mini_version: Json<'a>,
     }
 }
 
@@ -63,10 +107,13 @@ fields! {
 
 impl LoadedFile<'_> {
     fn file(&self) -> InstructionFile {
-        InstructionFile {
-            path: self.path.string().map(Cow::into_owned),
-            text: self.content.string().map(Cow::into_owned),
-        }
+        InstructionFile::new(self.path, self.content)
+    }
+}
+
+impl InstructionFile {
+    fn new(path: Json, text: Json) -> Self {
+        Self { path: path.string().map(Cow::into_owned), text: text.string().map(Cow::into_owned) }
     }
 }
 
