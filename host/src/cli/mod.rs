@@ -1,0 +1,113 @@
+//! The command line: one module for each command, with its arguments and a `run`.
+
+mod check;
+mod list;
+pub mod output;
+mod receipt;
+mod reinstate;
+mod withdraw;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use output::Output;
+
+use crate::environment::{self, Environment};
+use crate::failure::{Kind, Result};
+use crate::workspace::Workspace;
+
+/// Withdrawn claims reach running coding agents, and applied changes are judged on later transcripts.
+#[derive(Parser)]
+#[command(name = "takeback", version = concat!(env!("CARGO_PKG_VERSION"), " (WIT takeback:core@0.1.0)"))]
+#[command(max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object
+    #[arg(long, global = true, display_order = 900)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Withdraw(withdraw::Args),
+    Reinstate(reinstate::Args),
+    List(list::Args),
+    Check(check::Args),
+    /// Answer a client's hook, given its payload on standard input; always exits 0
+    Hook {
+        /// claude-code, codex, cursor, copilot, antigravity or opencode
+        surface: String,
+        /// The client's name for the event, when its payload has none
+        event: Option<String>,
+    },
+}
+
+/// What every command is given.
+pub struct Context {
+    pub environment: Environment,
+    pub output: Output,
+}
+
+/// How a command that ran to its end came out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outcome {
+    /// Exit code 0.
+    Done,
+    /// Exit code 1: it found something, or a part of it failed.
+    Found,
+}
+
+impl Outcome {
+    pub fn found_if(found: bool) -> Self {
+        if found { Self::Found } else { Self::Done }
+    }
+}
+
+impl Context {
+    /// The project of the current folder.
+    pub fn workspace(&self) -> Result<Workspace> {
+        Workspace::open(&self.environment, &environment::current_folder()?)
+    }
+}
+
+pub fn run(arguments: Vec<OsString>) -> ExitCode {
+    let Cli { command, json } = Cli::parse_from(["takeback".into()].into_iter().chain(from_lisa(arguments)));
+    let output = Output { json };
+    match Environment::of_process().and_then(|environment| dispatch(command, &Context { environment, output })) {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Found) => ExitCode::FAILURE,
+        Err(failure) => {
+            output.failure(&failure);
+            ExitCode::from(if failure.kind == Kind::Input { 2 } else { 1 })
+        }
+    }
+}
+
+fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
+    match command {
+        Command::Withdraw(args) => withdraw::run(args, cx),
+        Command::Reinstate(args) => reinstate::run(&args, cx),
+        Command::List(args) => list::run(&args, cx),
+        Command::Check(args) => check::run(&args, cx),
+        Command::Hook { surface, event } => {
+            crate::hook::run(&crate::hook::Invocation { surface, event });
+            Ok(Outcome::Done)
+        }
+    }
+}
+
+/// Rewrites Lisa's `--list`, `--check` and `--withdraw ID` as our commands.
+fn from_lisa(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let starts_with_flag = arguments.first().is_some_and(|first| first.to_string_lossy().starts_with("--"));
+    let names_command = |argument: &OsString| ["--list", "--check", "--withdraw"].iter().any(|flag| argument == flag);
+    if let Some(at) = arguments.iter().position(names_command).filter(|_| starts_with_flag) {
+        let command = arguments.remove(at).to_string_lossy().replace("--", "");
+        if command == "withdraw" {
+            arguments.insert(at, "--id".into());
+        }
+        arguments.insert(0, command.into());
+    }
+    arguments
+}

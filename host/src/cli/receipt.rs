@@ -1,0 +1,46 @@
+//! Telling the author of a row whom it reaches.
+
+use std::fmt::{self, Write};
+
+use crate::failure::Problem;
+use crate::wit::ledger::{Receipt, Scope};
+use crate::wit::store::Tier;
+
+pub fn tiers(receipt: &Receipt) -> Vec<&'static str> {
+    receipt.tiers.iter().map(|tier| tier.name()).collect()
+}
+
+pub fn write_reach(text: &mut String, receipt: &Receipt) -> fmt::Result {
+    if receipt.tiers.contains(&Tier::Machine) {
+        let everywhere = matches!(receipt.scope, Scope::Everywhere | Scope::LocalEverywhere);
+        let projects = if everywhere { "every project" } else { "this project" };
+        writeln!(text, "  reaches running sessions of {projects} on this machine, at their next tool result")?;
+    } else {
+        writeln!(text, "  reaches running sessions in this worktree only, so far")?;
+    }
+    if receipt.tiers.contains(&Tier::Repository) {
+        writeln!(text, "  reaches every future reader, once .lisa/ is committed")?;
+    }
+    Ok(())
+}
+
+/// The receipt's warnings. Those about a tier that could not be written say what was kept.
+pub fn warnings(receipt: &Receipt) -> Vec<Problem> {
+    let kept = match (receipt.tiers.as_slice(), receipt.queued) {
+        ([Tier::Repository], true) => {
+            "the row was kept in the repository tier and the outbox, and reaches only this worktree until the next \
+             hook here carries it to the machine tier"
+        }
+        ([Tier::Repository], false) => {
+            "the row was kept in the repository tier only, so other worktrees will not hear it"
+        }
+        _ => "the row was kept in the machine tier only; once the file is writable, run `takeback check --restore`",
+    };
+    let explain = |warning: Problem| if warning.code == "store-failed" { warning.help(kept) } else { warning };
+    receipt.warnings.iter().cloned().map(explain).collect()
+}
+
+/// Whether a tier lacks the row, and will go on lacking it.
+pub fn falls_short(receipt: &Receipt) -> bool {
+    !receipt.queued && receipt.warnings.iter().any(|warning| warning.code == "store-failed")
+}

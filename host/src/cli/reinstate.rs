@@ -1,0 +1,38 @@
+use std::fmt::Write;
+
+use serde_json::json;
+
+use super::{Context, Outcome, receipt};
+use crate::failure::Result;
+
+/// Take back a withdrawal that was wrong, so that its claim stands again
+#[derive(clap::Args)]
+pub struct Args {
+    /// The withdrawal's id, or the start of it
+    id: String,
+    /// Why the withdrawal was wrong
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    because: String,
+    /// Which claim is meant, when two share the id
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    claim: Option<String>,
+}
+
+pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
+    let workspace = cx.workspace()?;
+    let receipts = workspace.instance()?.call(|guest, store| {
+        let ledger = guest.takeback_core_ledger();
+        ledger.call_reinstate(store, &workspace.project, &args.id, args.claim.as_deref(), &args.because)
+    })??;
+
+    let ids: Vec<_> = receipts.iter().map(|receipt| &receipt.id).collect();
+    let body = json!({ "id": ids.first(), "ids": ids, "tiers": receipts.first().map(receipt::tiers) });
+    let warnings: Vec<_> = receipts.iter().flat_map(receipt::warnings).collect();
+    cx.output.report(&body, &warnings, |text| {
+        receipts.iter().try_for_each(|receipt| {
+            writeln!(text, "Reinstated by {}", receipt.id)?;
+            receipt::write_reach(text, receipt)
+        })
+    })?;
+    Ok(Outcome::found_if(receipts.iter().any(receipt::falls_short)))
+}

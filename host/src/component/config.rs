@@ -1,0 +1,7 @@
+//! The settings that the compiler in `build.rs` and the runtime must agree on.
+
+pub fn shared() -> wasmtime::Config {
+    let mut config = wasmtime::Config::new();
+    config.epoch_interruption(true).generate_address_map(false).native_unwind_info(cfg!(windows));
+    config
+}

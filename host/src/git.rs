@@ -1,0 +1,59 @@
+//! Asking the user's own git.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::wit::types::Project;
+
+/// A git hook sets these for its own repository, and they would override the folder that we name.
+pub const LOCATION_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"];
+
+/// Git, in one folder.
+#[derive(Clone, Copy)]
+pub struct Git<'a>(pub &'a Path);
+
+impl Git<'_> {
+    pub fn command(self) -> Command {
+        let mut command = Command::new("git");
+        command.arg("-C").arg(self.0).env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
+        for name in LOCATION_VARIABLES {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    /// What the command printed, less the last line break; none when it failed or there is no git.
+    pub fn output(self, arguments: &[&str]) -> Option<String> {
+        let output = self.command().args(arguments).output().ok().filter(|output| output.status.success())?;
+        Some(String::from_utf8_lossy(&output.stdout).trim_end_matches(['\n', '\r']).to_owned())
+    }
+
+    /// The commit that `revision` names.
+    pub fn commit(self, revision: &str) -> Option<String> {
+        self.output(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
+    }
+
+    /// The project that the folder is in.
+    pub fn project(self) -> Project {
+        let folders = self.output(&["rev-parse", "--show-toplevel", "--git-common-dir"]);
+        let Some((root, git_dir)) = folders.as_ref().and_then(|folders| folders.split_once('\n')) else {
+            return self.project_without_git();
+        };
+        let listed = self.output(&["remote", "--verbose"]).unwrap_or_default();
+        let remotes = listed.lines().filter_map(|line| Some(line.split_once('\t')?.1.split_once(" (fetch)")?.0));
+        let git_dir = Some(resolved(&self.0.join(git_dir)).display().to_string());
+        Project { root: root.to_owned(), git_dir, remotes: remotes.map(str::to_owned).collect() }
+    }
+
+    /// Git may be missing, or refuse a repository that another user owns. The ledger is still at the root.
+    fn project_without_git(self) -> Project {
+        let folder = resolved(self.0);
+        let is_root = |folder: &&Path| folder.join(".git/HEAD").exists() || folder.join(".git").is_file();
+        let root = folder.ancestors().find(is_root).unwrap_or(&folder);
+        Project { root: root.display().to_string(), git_dir: None, remotes: Vec::new() }
+    }
+}
+
+fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}

@@ -1,0 +1,47 @@
+//! Reading the payload from a standard input that may never close.
+
+use std::io::{self, Read};
+use std::time::{Duration, Instant};
+
+use crate::failure::{Failure, Problem, Result};
+
+/// For the whole payload.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// For the end of input, once the payload looks whole.
+const GRACE: Duration = Duration::from_millis(250);
+const SIZE_LIMIT: usize = 256 << 20;
+
+/// All that arrives in time. Whether it is a payload is the adapter's to say.
+pub fn read() -> Result<Vec<u8>> {
+    let deadline = Instant::now() + PATIENCE;
+    let mut stdin = io::stdin().lock();
+    // Larger than standard input's own buffer, which is then bypassed and hides nothing from `poll`.
+    let mut chunk = [0; 16 << 10];
+    let mut payload = Vec::new();
+    loop {
+        let left = deadline.saturating_duration_since(Instant::now());
+        let looks_whole = payload.trim_ascii_end().ends_with(b"}") && payload.len() < chunk.len();
+        if !is_readable(&stdin, if looks_whole { GRACE.min(left) } else { left }) {
+            return Ok(payload);
+        }
+        match stdin.read(&mut chunk) {
+            Ok(0) => return Ok(payload),
+            Ok(length) if payload.len() < SIZE_LIMIT => payload.extend_from_slice(&chunk[..length]),
+            Ok(_) => return Err(Failure::input(Problem::new("bad-payload", "the payload is larger than 256 MiB"))),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(Failure::io("read", "standard input".as_ref())(error)),
+        }
+    }
+}
+
+#[cfg(unix)]
+fn is_readable(stdin: &io::StdinLock<'_>, timeout: Duration) -> bool {
+    use rustix::event::{PollFd, PollFlags, poll};
+    poll(&mut [PollFd::new(stdin, PollFlags::IN)], timeout.try_into().ok().as_ref()) != Ok(0)
+}
+
+/// Here the timeout in the client's settings ends a read that blocks.
+#[cfg(not(unix))]
+fn is_readable(_: &io::StdinLock<'_>, _: Duration) -> bool {
+    true
+}

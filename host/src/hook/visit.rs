@@ -1,0 +1,112 @@
+//! The hook's full path: asking the component what an agent is owed, and sending it.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::time::Duration;
+use std::{process, thread};
+
+use takeback_adapters::{Call, Moment};
+
+use super::idle::{self, Fingerprint, Memo};
+use super::trace;
+use crate::component::{Instance, Runtime};
+use crate::environment::{self, Environment};
+use crate::failure::{Failure, Problem, Result};
+use crate::git::Git;
+use crate::store::Store;
+use crate::wit::sessions::{Agent, Beginning, Caller, Notice};
+use crate::workspace;
+
+/// Below the ten seconds that `install` asks clients to wait.
+const TIME_LIMIT: Duration = Duration::from_secs(8);
+
+/// How much of a transcript is read to find when it began.
+const HEAD: u64 = 512 << 10;
+
+/// Returns whether a notice was sent.
+pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<bool> {
+    exit_at_time_limit(environment.clone(), call);
+    trace::fired(environment, call.surface);
+    let runtime = Runtime::load(environment::limits(TIME_LIMIT))?;
+    let mut instance = runtime.instantiate(Store::new(&environment.state))?;
+
+    let agent = Agent { session: call.session.clone(), subagent: call.subagent.clone() };
+    let parent = call.parent.clone();
+    let recalled = instance
+        .call(|guest, store| guest.takeback_core_sessions().call_recall(store, &agent, parent.as_deref()))??;
+    let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
+    let project = match (recalled, &call.cwd) {
+        (Some(mark), _) => mark.project,
+        (None, Some(folder)) => Git(folder).project(),
+        (None, None) => Git(&environment::current_folder()?).project(),
+    };
+    instance.files().open_project(&project.root);
+
+    let fingerprint = Fingerprint::take(environment, project.root.as_ref());
+    let carried = workspace::carry_outbox(&mut instance, &project);
+    let caller = Caller { agent, surface: call.surface.name().to_owned(), parent, project };
+    let announcement = match &beginning {
+        Some(beginning) => {
+            memo.forget();
+            instance.call(|guest, store| guest.takeback_core_sessions().call_start(store, &caller, beginning))??
+        }
+        None => instance.call(|guest, store| guest.takeback_core_sessions().call_announce(store, &caller))??,
+    };
+    let sent = match &announcement.notice {
+        Some(notice) => send(&mut instance, call, &caller.agent, notice)?,
+        None => false,
+    };
+    if announcement.settled && sent == announcement.notice.is_some() && carried.is_ok() {
+        memo.save(&caller.project.root, &announcement.mark, &fingerprint);
+    }
+    if call.moment == Moment::Start {
+        idle::sweep(environment);
+    }
+    // `check` and `doctor` find damaged lines by themselves.
+    let unreadable = announcement.problems.into_iter().find(|problem| problem.line.is_none());
+    if let Some(problem) = carried.err().map(|failure| *failure.problem).or(unreadable) {
+        trace::failed(environment, Some(call.surface), &problem);
+    }
+    Ok(sent)
+}
+
+/// An undated mark is given its transcript at the next event, or an empty one, which dates it to its stamping.
+fn beginning(call: &Call, undated: bool) -> Option<Beginning> {
+    let head = || call.transcript.as_deref().and_then(transcript_head);
+    match call.moment {
+        Moment::Start => Some(Beginning::Fresh),
+        Moment::Resume => Some(Beginning::Continued(head())),
+        Moment::Compacted => Some(Beginning::Compacted),
+        Moment::Prompt if undated => Some(Beginning::Continued(head())),
+        _ => undated.then(|| Beginning::Continued(Some(head().unwrap_or_default()))),
+    }
+}
+
+fn transcript_head(path: &Path) -> Option<String> {
+    let mut head = Vec::new();
+    File::open(Some(path).filter(|path| path.is_file())?).ok()?.take(HEAD).read_to_end(&mut head).ok()?;
+    (!head.is_empty()).then(|| String::from_utf8_lossy(&head).into_owned())
+}
+
+/// A notice counts as sent only once it is flushed. One that cannot be sent now stays owed.
+fn send(instance: &mut Instance, call: &Call, agent: &Agent, notice: &Notice) -> Result<bool> {
+    let written = call.can_inject().then(|| super::say(&call.reply(&notice.text)));
+    let sent = matches!(written, Some(Ok(())));
+    instance.call(|guest, store| match guest.takeback_core_sessions() {
+        sessions if sent => sessions.call_acknowledge(store, agent, &notice.ticket),
+        sessions => sessions.call_release(store, agent, &notice.ticket),
+    })??;
+    written.transpose().map_err(Failure::io("write to", "standard output".as_ref()))?;
+    Ok(sent)
+}
+
+/// The component's own limit does not cover a git, a disk or a pipe that hangs.
+fn exit_at_time_limit(environment: Environment, call: &Call) {
+    let surface = call.surface;
+    thread::spawn(move || {
+        thread::sleep(TIME_LIMIT);
+        trace::failed(&environment, Some(surface), &Problem::new("time-limit", "the hook gave up after 8 seconds"));
+        process::exit(0);
+    });
+}

@@ -1,0 +1,6 @@
+//! The built binary, driven as users drive it.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod component;
