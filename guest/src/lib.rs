@@ -13,6 +13,8 @@ pub mod problem;
 pub mod project;
 pub mod secrets;
 pub mod sessions;
+#[cfg(test)]
+mod testing;
 pub mod text;
 pub mod tiers;
 pub mod time;

@@ -4,3 +4,6 @@
 mod support;
 
 mod component;
+mod faults;
+mod hook;
+mod ledger;

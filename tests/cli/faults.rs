@@ -1,0 +1,227 @@
+//! Crashes, contention and broken surroundings. Nothing that was acknowledged may be lost.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::Write;
+use std::process::Stdio;
+use std::thread;
+use std::time::Instant;
+
+use serde_json::json;
+
+use crate::ledger::{MACHINE, REPOSITORY};
+use crate::support::{Ran, Sandbox, TAKEBACK};
+
+#[test]
+fn sixteen_writers_beside_polling_hooks_are_each_announced_once() {
+    let app = Sandbox::new();
+    let checkouts = [app.clone(), app.worktree("other")];
+    app.start("s");
+    let (ids, mut heard) = thread::scope(|scope| {
+        let write = |n: usize| [0, 1].map(|m| checkouts[n % 2].withdraw(&format!("{n}-{m} {}", "x".repeat(n * 400))));
+        let writers: Vec<_> = (0..16).map(|n| scope.spawn(move || write(n))).collect();
+        let mut heard = String::new();
+        while !writers.iter().all(|writer| writer.is_finished()) {
+            thread::scope(|scope| {
+                heard.extend([(); 3].map(|()| scope.spawn(|| app.tool_result("s"))).map(|hook| hook.join().unwrap()));
+            });
+        }
+        (writers.into_iter().flat_map(|writer| writer.join().unwrap()).collect::<Vec<_>>(), heard)
+    });
+    heard.extend(std::iter::repeat_with(|| app.tool_result("s")).take_while(|notice| !notice.is_empty()));
+
+    assert_eq!(ids.iter().map(|id| heard.matches(id).count()).collect::<Vec<_>>(), [1; 32]);
+    assert!(app.run(&["check"]).ok().contains("32 rows"));
+}
+
+#[test]
+fn a_writer_that_is_killed_loses_no_acknowledged_row() {
+    let app = Sandbox::new();
+    let began = Instant::now();
+    let mut acknowledged = BTreeSet::from([app.withdraw("first")]);
+    let lifetime = began.elapsed();
+    let mut random = fastrand::Rng::with_seed(1);
+    for round in 0..40 {
+        let claim = format!("{round} {}", "x".repeat(50_000));
+        let mut writer = app.command(TAKEBACK);
+        let mut writer = writer.args(["withdraw", &claim, "--because", "b"]).stdout(Stdio::piped()).spawn().unwrap();
+        thread::sleep(lifetime.mul_f64(0.3 + random.f64()));
+        writer.kill().unwrap();
+        let stdout = String::from_utf8(writer.wait_with_output().unwrap().stdout).unwrap();
+        acknowledged.extend(stdout.split_whitespace().find(|word| word.starts_with("w-")).map(str::to_owned));
+    }
+    acknowledged.insert(app.withdraw("last"));
+
+    for one_tier in [app.with_home("teammate"), app.worktree("other")] {
+        let listed = one_tier.run(&["list"]).ok();
+        assert!(acknowledged.iter().all(|id| listed.contains(id)));
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_full_disk_says_what_was_kept_and_the_next_write_recovers() {
+    let app = Sandbox::new();
+    app.with_home("teammate").withdraw(&"filler ".repeat(550));
+    // A limit on file size gives the short write and the refusal that a full disk does.
+    let with_full_disk = |claim: &str| {
+        let script = r#"trap '' XFSZ; ulimit -f 4; takeback withdraw "$0" --because b"#;
+        Ran::of(app.command("bash").args(["-c", script, claim]), "")
+    };
+    with_full_disk("kept").fails(1, &["WITHDRAWN.jsonl", "disk may be full", "kept in the machine tier only"]);
+    with_full_disk(&"lost ".repeat(1000)).fails(1, &["nothing was written"]);
+
+    app.withdraw("later");
+    app.run(&["check", "--restore"]).fails(1, &[]);
+    assert_eq!(app.with_home("newcomer").claims()[..2], ["later", "kept"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_out_of_the_project_is_not_written_through() {
+    let app = Sandbox::new();
+    let outside = app.write("~/.bashrc", "# mine\n");
+    fs::create_dir(app.path(".lisa")).unwrap();
+    std::os::unix::fs::symlink(outside, app.path(REPOSITORY)).unwrap();
+    app.run(&["withdraw", "c", "--because", "b"]).fails(1, &["symbolic link", "machine tier only"]);
+    assert_eq!(app.read("~/.bashrc"), "# mine\n");
+}
+
+#[test]
+fn diverged_ledgers_merge_and_rebase_without_a_conflict() {
+    for (join, shared_history) in [("merge", false), ("merge", true), ("rebase", false), ("rebase", true)] {
+        let app = Sandbox::new();
+        if shared_history {
+            app.withdraw("shared");
+            app.commit("shared");
+        }
+        let branch = app.worktree("branch");
+        for (checkout, claim) in [(&app, "ours"), (&branch, "theirs")] {
+            checkout.withdraw(claim);
+            checkout.commit(claim);
+        }
+        branch.git(&[join, "main"]);
+        let teammate = branch.with_home("teammate");
+        assert_eq!(teammate.claims()[..2], ["theirs", "ours"], "{join}");
+        teammate.run(&["check"]).ok();
+    }
+}
+
+#[test]
+fn conflict_markers_are_cited_and_both_sides_are_in_force() {
+    let app = Sandbox::new();
+    let branch = app.worktree("branch");
+    for (checkout, claim) in [(&app, "ours"), (&branch, "theirs")] {
+        checkout.withdraw(claim);
+        fs::remove_file(checkout.path(".lisa/.gitattributes")).unwrap();
+        checkout.commit(claim);
+    }
+    Ran::of(app.command("git").args(["merge", "branch"]), "").fails(1, &[]);
+    let teammate = app.with_home("teammate");
+    assert_eq!(teammate.claims(), ["theirs", "ours"]);
+    assert_eq!(teammate.run(&["check"]).fails(1, &[]).stdout.matches("[conflict-marker]").count(), 3);
+}
+
+#[test]
+fn a_ledger_reads_the_same_however_it_was_saved() {
+    let app = Sandbox::new();
+    app.withdraw("première");
+    app.withdraw("second 😀");
+    let clean = app.read(REPOSITORY);
+    let teammate = app.with_home("teammate");
+    let expected = teammate.json(&["list"]);
+    let windows = format!("\u{FEFF}{}", clean.replace('\n', "\r\n"));
+    for saved in [
+        windows.clone().into_bytes(),
+        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        clean.replace('\n', "\n \n").trim_end().into(),
+    ] {
+        app.write(REPOSITORY, saved);
+        assert_eq!(teammate.json(&["list"]), expected);
+    }
+}
+
+/// Asserts that the hook exits 0 and says nothing to the model, and returns the error that it left for `doctor`.
+#[track_caller]
+fn error_left(app: &Sandbox, ran: Ran) -> String {
+    assert_eq!(ran.ok(), "");
+    let path = fs::read_dir(app.path("~/.lisa/takeback/hooks")).unwrap().map(|entry| entry.unwrap().path());
+    let errors = path.filter(|path| path.extension().is_some_and(|extension| extension == "error"));
+    errors
+        .map(|path| fs::read_to_string(&path).and_then(|text| fs::remove_file(path).map(|()| text)).unwrap())
+        .collect()
+}
+
+#[test]
+fn the_hook_exits_0_on_any_input_and_leaves_the_error() {
+    let app = Sandbox::new();
+    let whole = app.payload("s", "PostToolUse", json!({}));
+    for payload in [vec![], whole.as_bytes()[..20].to_vec(), vec![0xFF; 100], vec![b'['; 30 << 20], b"{}".to_vec()] {
+        assert_ne!(error_left(&app, app.run_with(&["hook", "claude-code"], payload)), "");
+    }
+    for arguments in [&["hook"][..], &["hook", "emacs"], &["hook", "--frobnicate"]] {
+        assert!(error_left(&app, app.run_with(arguments, &whole)).contains("is not a surface"));
+    }
+}
+
+#[test]
+fn odd_but_whole_calls_are_still_served() {
+    let app = Sandbox::new();
+    let session = "../../é\u{0}/".repeat(100);
+    app.start(&session);
+    let huge = app.payload(&session, "PostToolUse", json!({ "tool_response": "x".repeat(30 << 20) }));
+    let id = app.withdraw("news");
+    assert!(app.run_with(&["hook", "claude-code", "--from-a-later-version"], huge).notice().contains(&id));
+    assert_eq!(fs::read_dir(&app.home).unwrap().count(), 1);
+}
+
+#[test]
+#[cfg(unix)]
+fn the_hook_does_not_wait_for_stdin_to_close_or_for_a_lock() {
+    let app = Sandbox::new();
+    app.start("s");
+    app.withdraw("news");
+    let marks = fs::read_dir(app.path("~/.lisa/takeback/marks")).unwrap().map(|entry| entry.unwrap().path());
+    let held: Vec<_> = marks.chain([app.path(MACHINE)]).map(|path| File::open(path).unwrap()).collect();
+    held.iter().for_each(|file| file.lock().unwrap());
+
+    for (payload, is_heard) in [(String::new(), false), (app.payload("s", "PostToolUse", json!({})), true)] {
+        let mut hook = app.command(TAKEBACK);
+        hook.args(["hook", "claude-code"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut hook = hook.spawn().unwrap();
+        let mut open_stdin = hook.stdin.take().unwrap();
+        open_stdin.write_all(payload.as_bytes()).unwrap();
+        let output = hook.wait_with_output().unwrap();
+        assert!(output.status.success());
+        assert_eq!(String::from_utf8_lossy(&output.stdout).contains("news"), is_heard);
+    }
+}
+
+#[test]
+fn a_trap_in_the_guest_delays_a_notice_and_loses_none() {
+    let app = Sandbox::new();
+    app.start("s");
+    app.write(MACHINE, " ".repeat(16 << 20));
+    app.withdraw("news");
+    let mut hook = app.command(TAKEBACK);
+    hook.args(["hook", "claude-code"]).env("TAKEBACK_MEMORY_MIB", "8");
+    let trapped = Ran::of(&mut hook, app.payload("s", "PostToolUse", json!({})));
+    assert!(error_left(&app, trapped).contains("memory limit"));
+    assert!(app.tool_result("s").contains("news"));
+}
+
+#[test]
+fn a_damaged_mark_is_stamped_anew() {
+    let app = Sandbox::new();
+    app.withdraw("history");
+    app.start("s");
+    for folder in ["marks", "idle"] {
+        for entry in fs::read_dir(app.path("~/.lisa/takeback").join(folder)).unwrap() {
+            fs::write(entry.unwrap().path(), b"\xFF{\"born\0").unwrap();
+        }
+    }
+    assert_eq!(app.tool_result("s"), "");
+    app.withdraw("news");
+    assert!(app.tool_result("s").contains("news"));
+}

@@ -1,0 +1,134 @@
+//! `takeback hook`, given Claude Code's payloads.
+
+use std::fs::{self, File};
+
+use serde_json::json;
+
+use crate::ledger::MACHINE;
+use crate::support::{Ran, Sandbox, TAKEBACK};
+
+#[test]
+fn a_withdrawal_in_another_worktree_is_heard_once_by_each_agent() {
+    let app = Sandbox::new();
+    app.withdraw("history");
+    assert!(app.start("s").contains("1 withdrawn claim"));
+    assert_eq!(app.tool_result("s"), "");
+
+    app.worktree("other").withdraw("the cache is stale");
+    let after_a_cd = app.repository("unrelated");
+    for extra in [json!({}), json!({ "agent_id": "a1" }), json!({ "agent_id": "a2" })] {
+        let notice = after_a_cd.hook("s", "PostToolUseFailure", extra.clone());
+        assert!(notice.contains("the cache is stale") && !notice.contains("history"), "{notice}");
+        assert_eq!(app.hook("s", "PostToolUse", extra), "");
+    }
+}
+
+#[test]
+fn compaction_repeats_the_news_though_no_ledger_changed() {
+    let app = Sandbox::new();
+    app.start("s");
+    app.withdraw("news");
+    assert!(app.tool_result("s").contains("news"));
+    for _ in 0..2 {
+        assert!(app.hook("s", "SessionStart", json!({ "source": "compact" })).contains("news"));
+        assert_eq!(app.tool_result("s"), "");
+    }
+}
+
+#[test]
+fn a_fork_is_dated_by_its_transcript_even_when_that_is_written_late() {
+    let app = Sandbox::new();
+    let row = |id, year| json!({ "id": id, "claim": id, "because": "b", "withdrawnAt": format!("{year}-01-01") });
+    app.write(MACHINE, format!("{}\n{}\n", row("older", 2020), row("newer", 2024)));
+    let transcript = json!({ "source": "fork", "transcript_path": app.path("fork.jsonl") });
+    assert_eq!(app.hook("fork", "SessionStart", transcript.clone()), "");
+
+    app.write("fork.jsonl", r#"{"type":"user","timestamp":"2022-01-01T00:00:00Z"}"#);
+    let notice = app.hook("fork", "PostToolUse", transcript);
+    let (news, summary) = notice.split_once("1 withdrawn claim").unwrap();
+    assert!(news.contains("newer") && summary.contains("older"), "{notice}");
+}
+
+#[test]
+fn of_parallel_hooks_one_announces() {
+    let app = Sandbox::new();
+    app.start("s");
+    for round in 0..5 {
+        let id = app.withdraw(&format!("claim {round}"));
+        let notices = std::thread::scope(|scope| {
+            [(); 8].map(|()| scope.spawn(|| app.tool_result("s"))).map(|hook| hook.join().unwrap())
+        });
+        assert_eq!(notices.concat().matches(&id).count(), 1, "{notices:#?}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_notice_that_could_not_be_flushed_is_still_owed() {
+    let app = Sandbox::new();
+    app.start("s");
+    app.withdraw("news");
+    let payload = File::open(app.write("payload", app.payload("s", "PostToolUse", json!({})))).unwrap();
+    let mut hook = app.command(TAKEBACK);
+    hook.args(["hook", "claude-code"]).stdin(payload).stdout(File::create("/dev/full").unwrap());
+    assert!(hook.output().unwrap().status.success());
+    assert!(app.tool_result("s").contains("news"));
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn the_idle_hook_stats_two_ledgers_opens_neither_and_starts_nothing() {
+    let app = Sandbox::new();
+    app.withdraw("history");
+    app.start("s");
+    let mut strace = app.command("strace");
+    strace.args(["-f", "-o", "calls", TAKEBACK, "hook", "claude-code"]);
+    assert_eq!(Ran::of(&mut strace, app.payload("s", "PostToolUse", json!({}))).notice(), "");
+
+    let log = app.read("calls");
+    let calls = |text: &str| -> Vec<&str> {
+        let lines = log.lines().filter(|line| line.contains(text));
+        lines.map(|line| line.split_once('(').unwrap().0.rsplit(' ').next().unwrap()).collect()
+    };
+    assert_eq!((calls("WITHDRAWN.jsonl"), calls("withdrawn-rulings.jsonl")), (vec!["statx"], vec!["statx"]), "{log}");
+    assert_eq!(calls("execve(").len(), 1, "{log}");
+    // No process or thread, and no code mapped for Wasmtime.
+    assert!(calls("clone").is_empty() && calls("fork(").is_empty(), "{log}");
+    assert!(!calls("PROT_EXEC").contains(&"mprotect"), "{log}");
+}
+
+/// The same checkout, for a writer that cannot create its state folder.
+fn sandboxed(app: &Sandbox) -> Sandbox {
+    let sandboxed = app.with_home("sandboxed");
+    sandboxed.write("~/.lisa", "a file in the folder's place");
+    sandboxed
+}
+
+#[test]
+fn the_next_hook_carries_a_sandboxed_write_to_the_machine() {
+    let app = Sandbox::new();
+    let other = app.worktree("other");
+    app.start("writer");
+    other.start("listener");
+
+    let ran = sandboxed(&app).run(&["withdraw", "news", "--because", "b"]).fails(0, &["outbox"]);
+    assert!(ran.stdout.contains("this worktree only"), "{ran:#?}");
+    sandboxed(&app).run(&["withdraw", "c", "--because", "b", "--local"]).fails(1, &["nothing was written"]);
+    assert!(!app.git(&["status", "--porcelain", "--untracked-files=all"]).contains("outbox"));
+    assert_eq!(other.tool_result("listener"), "");
+
+    assert!(app.tool_result("writer").contains("news"));
+    assert!(other.tool_result("listener").contains("news"));
+}
+
+#[test]
+fn rows_and_outboxes_that_came_through_git_are_not_carried() {
+    let app = Sandbox::new();
+    sandboxed(&app).withdraw("from a branch");
+    app.git(&["add", "--force", ".lisa"]);
+    app.commit("a tracked outbox");
+
+    assert!(app.start("s").contains("from a branch"));
+    assert!(!app.path(MACHINE).exists());
+    assert_eq!(fs::read_dir(app.path(".lisa/outbox")).unwrap().count(), 2);
+}
