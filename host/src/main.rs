@@ -7,6 +7,7 @@ mod failure;
 mod git;
 mod hook;
 mod store;
+mod transcripts;
 mod wit;
 mod workspace;
 

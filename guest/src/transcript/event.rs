@@ -61,7 +61,8 @@ pub enum Dialect {
 pub struct CallResult {
     pub outcome: Outcome,
     pub exit_code: Option<i32>,
-    /// What the tool returned, without text that hooks added. None when it was not recorded or not asked for.
+    /// What the tool returned, without text that hooks added. None when it was not recorded or not asked for;
+    /// that of a failed command is always kept.
     pub output: Option<String>,
     /// The line that holds the result.
     pub line: Option<u32>,

@@ -81,10 +81,6 @@ impl Timeline {
         Self { options, ..Self::default() }
     }
 
-    pub fn keeps_outputs(&self) -> bool {
-        self.options.outputs
-    }
-
     /// A record without a time keeps that of the one before.
     pub fn set_time(&mut self, time: Option<Timestamp>) {
         let Some(time) = time else { return };
@@ -152,17 +148,18 @@ impl Timeline {
 
     /// Adds a call that waits for its result under the client's own `id`.
     pub fn call(&mut self, id: &str, call: Call) {
-        self.add_call(id, id, call);
+        self.call_under(id, id, call);
     }
 
     /// Adds a call that has no id, and returns the key that it waits under.
     pub fn unnamed_call(&mut self, call: Call) -> String {
         let key = format!("#{}", self.released + self.queue.len());
-        self.add_call(&key, "", call);
+        self.call_under(&key, "", call);
         key
     }
 
-    fn add_call(&mut self, key: &str, id: &str, call: Call) {
+    /// Adds a call that waits under `key`, and is known to other transcripts as `id`.
+    pub fn call_under(&mut self, key: &str, id: &str, call: Call) {
         self.header.ended = false;
         let cwd = call.folder.map(|folder| within(self.cwd.as_deref(), &folder)).or_else(|| self.cwd.clone());
         let first = self.released + self.queue.len();
@@ -208,7 +205,9 @@ impl Timeline {
 
     fn record(&mut self, key: &str, status: Status, output: &dyn Output, waiting: bool) {
         let Some(places) = self.places(key) else { return };
-        let output = self.options.outputs.then(|| output.text());
+        let has_failed = status == Status::FAILED || matches!(status, Status::Exit(code) if code != 0);
+        let is_kept = self.options.outputs || has_failed && self.awaits_command(key);
+        let output = is_kept.then(|| output.text());
         let mut output = output.as_deref().map(injected::output).filter(|output| !output.is_empty());
         for slot in self.queue.range_mut(places) {
             slot.waiting = waiting;
@@ -222,7 +221,7 @@ impl Timeline {
             if status != Status::UNKNOWN || output.is_some() {
                 result.line = Some(self.line);
             }
-            if self.options.outputs && result.line.is_some() {
+            if is_kept && result.line.is_some() {
                 let output = output.take().unwrap_or_default();
                 result.output.get_or_insert_default().push_str(&output);
                 slot.bytes += output.len();

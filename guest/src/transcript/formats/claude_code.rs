@@ -196,7 +196,8 @@ fn message(row: &Row, version: Json, timeline: &mut Timeline) {
             timeline.say(row.uuid.word(), &text);
         }
         for block in content.iter().filter(|block| block.r#type.word() == "tool_use") {
-            timeline.call(block.id.word(), Call::of(block.name.word(), block.input, Dialect::Posix));
+            let id = [row.uuid.word(), block.id.word()].concat();
+            timeline.call_under(block.id.word(), &id, Call::of(block.name.word(), block.input, Dialect::Posix));
         }
         timeline.header.ended = row.message.stop_reason.word() == "end_turn" && timeline.agent == timeline.header.agent;
     } else {

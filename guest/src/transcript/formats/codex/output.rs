@@ -1,9 +1,11 @@
 //! The result of a tool that was called directly. Its status is in a heading, or in JSON inside the text.
 
+use std::borrow::Cow;
+
 use super::super::{name_after, number_after};
 use crate::transcript::Action;
 use crate::transcript::json::{Json, Object, fields};
-use crate::transcript::timeline::{Status, Timeline};
+use crate::transcript::timeline::{Output, Status, Timeline};
 use crate::transcript::tools::running;
 
 fields! {
@@ -18,6 +20,16 @@ fields! {
     }
 }
 
+/// What follows the heading.
+#[derive(Clone, Copy)]
+struct Body<'a>(Json<'a>);
+
+impl Output for Body<'_> {
+    fn text(&self) -> Cow<'_, str> {
+        self.0.text().split_once("\nOutput:\n").map(|(_, body)| body.to_owned()).unwrap_or_default().into()
+    }
+}
+
 pub fn read(id: &str, output: Json, timeline: &mut Timeline) {
     let output = output.fields::<Wrapped>().content.or(output);
     if output.0.starts_with(r#""{\"output\""#) {
@@ -25,13 +37,12 @@ pub fn read(id: &str, output: Json, timeline: &mut Timeline) {
         let wrapped: Wrapped = Json(&text).fields();
         return timeline.settle(id, Status::of(wrapped.metadata.exit_code.number()), wrapped.output);
     }
-    let text = if timeline.keeps_outputs() { output.text() } else { output.text_until(r"\nOutput:") };
-    let Some((heading, body)) = text.split_once("\nOutput:").filter(|(heading, _)| heading.contains("Wall time"))
-    else {
+    let text = output.text_until(r"\nOutput:");
+    let Some((heading, _)) = text.split_once("\nOutput:").filter(|(heading, _)| heading.contains("Wall time")) else {
         let status = status_without_heading(&text, timeline.waiting(id));
-        return timeline.settle(id, status, &*text);
+        return timeline.settle(id, status, output);
     };
-    let body = body.strip_prefix('\n').unwrap_or(body);
+    let body = Body(output);
     // A heading may quote the command, so its last lines decide.
     let line = |start: &str| heading.lines().rev().take(4).find(|line| line.starts_with(start));
     let exit_code =

@@ -1,0 +1,61 @@
+//! One transcript, wherever it is kept.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::{decode, opencode};
+use crate::failure::{Failure, Result};
+
+/// A file, or a session in OpenCode's database, as it was when it was found.
+#[derive(Clone)]
+pub struct Source {
+    pub(super) path: PathBuf,
+    pub(super) stored: Option<opencode::Stored>,
+    /// In bytes.
+    pub size: u64,
+    /// In milliseconds since 1970.
+    pub modified: i64,
+    /// Likewise, where the file system keeps it.
+    pub created: Option<i64>,
+}
+
+impl Source {
+    pub(super) fn file(path: &Path) -> Result<Self> {
+        let metadata = path.metadata().map_err(Failure::io("read", path))?;
+        let milliseconds = |time: io::Result<SystemTime>| {
+            jiff::Timestamp::try_from(time.ok()?).ok().map(jiff::Timestamp::as_millisecond)
+        };
+        let (modified, created) =
+            (milliseconds(metadata.modified()).unwrap_or_default(), milliseconds(metadata.created()));
+        Ok(Self { path: path.to_owned(), stored: None, size: metadata.len(), modified, created })
+    }
+
+    /// What evidence cites it by, and what names it as an argument: its path, or `DATABASE#SESSION`.
+    pub fn label(&self) -> String {
+        match &self.stored {
+            None => self.path.display().to_string(),
+            Some(stored) => format!("{}#{}", self.path.display(), stored.id),
+        }
+    }
+
+    /// Differs once the transcript does.
+    pub fn stamp(&self) -> String {
+        format!("{} {}", self.size, self.modified)
+    }
+
+    /// Gives `take` the text in pieces of about a mebibyte, whatever its encoding.
+    pub fn read(&self, take: impl FnMut(&str) -> Result<()>) -> Result<()> {
+        match &self.stored {
+            None => decode::stream(File::open(&self.path).map_err(Failure::io("read", &self.path))?, &self.path, take),
+            Some(stored) => opencode::export(&self.path, stored, take),
+        }
+    }
+
+    /// The same for every path that leads to it.
+    pub(super) fn identity(&self) -> (PathBuf, Option<String>) {
+        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        (path, self.stored.as_ref().map(|stored| stored.id.clone()))
+    }
+}
