@@ -8,6 +8,8 @@ mod exports;
 pub mod input;
 pub mod jsonl;
 pub mod ledger;
+pub mod paths;
+pub mod pattern;
 pub mod platform;
 pub mod problem;
 pub mod project;
@@ -15,6 +17,7 @@ pub mod secrets;
 pub mod sessions;
 #[cfg(test)]
 mod testing;
+pub mod shell;
 pub mod text;
 pub mod tiers;
 pub mod time;

@@ -1,0 +1,82 @@
+//! Paths as transcripts spell them, which may be another system's and name nothing on this one.
+
+/// One spelling for a path: `/` between its parts, no `.`, and `..` only at the start of a relative one. The three
+/// names of a Windows drive (`D:\`, `/d/`, `/mnt/d/`) agree, as do macOS's two of its temporary folders.
+pub fn normalize(path: &str) -> String {
+    let path = path.strip_prefix("file://").unwrap_or(path);
+    let (drive, rest) = split_drive(path);
+    let mut parts: Vec<&str> = drive.iter().map(String::as_str).collect();
+    let absolute = is_absolute(path);
+    for part in rest.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if absolute || parts.last().is_some_and(|&last| last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    match parts[..] {
+        _ if !absolute => parts.join("/"),
+        ["private", "tmp" | "var", ..] => format!("/{}", parts[1..].join("/")),
+        ["mnt", drive, ..] if drive.len() == 1 => format!("/{}", parts[1..].join("/")),
+        _ => format!("/{}", parts.join("/")),
+    }
+}
+
+/// `path` as seen from `folder`, not yet normalised. One that starts at a root or at `~` stays as it is.
+pub fn join(folder: &str, path: &str) -> String {
+    if folder.is_empty() || is_absolute(path) || path.starts_with('~') {
+        path.to_owned()
+    } else {
+        format!("{folder}/{path}")
+    }
+}
+
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\']) || path.starts_with("file://") || split_drive(path).0.is_some()
+}
+
+/// What follows `folder` in `path`, when it is inside. Both are normalised.
+pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
+    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+fn split_drive(path: &str) -> (Option<String>, &str) {
+    match path.trim_start_matches('/').as_bytes() {
+        [letter, b':', rest @ ..] if letter.is_ascii_alphabetic() && matches!(rest, [] | [b'/' | b'\\', ..]) => {
+            (Some(char::from(letter.to_ascii_lowercase()).to_string()), &path[path.len() - rest.len()..])
+        }
+        _ => (None, path),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_a_path_agree() {
+        for (spelling, path) in [
+            ("./src//a/../b.rs", "src/b.rs"),
+            ("../../a", "../../a"),
+            ("/a/../../b/", "/b"),
+            (r"D:\app\src", "/d/app/src"),
+            ("/mnt/d/app", "/d/app"),
+            ("file:///D:/app", "/d/app"),
+            ("/private/tmp/x", "/tmp/x"),
+        ] {
+            assert_eq!(normalize(spelling), path);
+        }
+    }
+
+    #[test]
+    fn a_folder_holds_whole_names() {
+        assert_eq!(below("/app/src", "/app"), Some("src"));
+        assert_eq!(below("/app", "/"), Some("app"));
+        assert_eq!(below("/app-old/src", "/app"), None);
+    }
+}

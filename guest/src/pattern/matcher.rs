@@ -1,0 +1,217 @@
+//! Applies many patterns to each event, parsing a command line at most once.
+
+use serde::{Deserialize, Serialize};
+
+use super::glob::word_matches;
+use super::{Doubt, Pattern, Phrase, Places, Term, Truth};
+use crate::problem::Result;
+use crate::shell::{self, Added, Call, HOLE, Script, Simple, is_option};
+use crate::transcript::{Action, CallResult, Event, Outcome};
+
+/// The step of a match that is about the event as a whole, such as its output. It follows every simple command.
+pub const WHOLE_EVENT: u16 = u16::MAX;
+
+/// A pattern that matches an event, or may. Stored as a bare list, since there are many.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "(u16, u32, Truth)", into = "(u16, u32, Truth)")]
+pub struct Hit {
+    /// Which simple command of the line.
+    pub step: u16,
+    /// The pattern's index.
+    pub pattern: u32,
+    pub truth: Truth,
+}
+
+impl From<(u16, u32, Truth)> for Hit {
+    fn from((step, pattern, truth): (u16, u32, Truth)) -> Self {
+        Self { step, pattern, truth }
+    }
+}
+
+impl From<Hit> for (u16, u32, Truth) {
+    fn from(hit: Hit) -> Self {
+        (hit.step, hit.pattern, hit.truth)
+    }
+}
+
+pub struct Matcher {
+    patterns: Vec<Pattern>,
+    pub places: Places,
+    /// Whether commands count wherever they ran.
+    anywhere: bool,
+}
+
+impl Matcher {
+    pub fn new(patterns: Vec<Pattern>, places: Places) -> Self {
+        Self { patterns, places, anywhere: false }
+    }
+
+    pub fn needs_outputs(&self) -> bool {
+        self.terms().any(|(_, term)| matches!(term, Term::Output(_)))
+    }
+
+    /// The matches of `event` in the order of their steps, and its simple commands when it had to be parsed.
+    pub fn hits(&mut self, event: &Event) -> (Vec<Hit>, Script) {
+        self.places.begin_in(event.cwd.as_deref());
+        let mut hits = Vec::new();
+        let mut add = |step, pattern, truth| hits.extend((truth != Truth::No).then_some(Hit { step, pattern, truth }));
+        let mut script = Script::default();
+        if let Action::Run { command, dialect, result } = &event.action {
+            // What a variable or a substitution holds is not in the line's text.
+            let (is_spelled_out, may_write) = (!command.contains(['$', '`']), shell::may_write(command));
+            let candidates: Vec<_> =
+                self.terms().filter(|(_, term)| term.may_be_in(command, is_spelled_out, may_write)).collect();
+            let is_notable = command.contains("worktree add") || command.contains("takeback");
+            if !candidates.is_empty() || is_notable {
+                script = shell::parse(command, *dialect, result);
+            }
+            for (step, simple) in (0..WHOLE_EVENT).zip(&script.commands) {
+                let folder = self.places.resolve(event.cwd.as_deref(), &simple.folder);
+                let ran = Truth::unless(simple.ran, Doubt::Branch);
+                for &(pattern, term) in &candidates {
+                    add(step, pattern, self.in_command(term, simple, &folder, event).min(ran));
+                }
+            }
+            for &(pattern, term) in &candidates {
+                let is_hidden =
+                    script.unparsed.iter().any(|part| term.may_be_in(part, !part.contains(HOLE), may_write));
+                add(WHOLE_EVENT, pattern, Truth::Perhaps(Doubt::Unparsed).min(is_hidden.into()));
+            }
+            self.follow_worktrees(&script, event);
+        }
+        // What takeback prints quotes the very texts that patterns look for.
+        let is_own = script.commands.iter().flat_map(|simple| &simple.calls).any(|call| call.name() == "takeback");
+        if !is_own {
+            self.terms().for_each(|(pattern, term)| add(WHOLE_EVENT, pattern, self.in_event(term, event)));
+        }
+        (hits, script)
+    }
+
+    fn terms(&self) -> impl Iterator<Item = (u32, &Term)> {
+        (0..).zip(&self.patterns).flat_map(|(index, pattern)| pattern.0.iter().map(move |term| (index, term)))
+    }
+
+    fn in_command(&self, term: &Term, simple: &Simple, folder: &str, event: &Event) -> Truth {
+        let named = |glob, path| self.places.names(glob, &self.places.resolve(event.cwd.as_deref(), path));
+        match term {
+            Term::Run(command, wanted) => {
+                let among = |calls: &[Call]| Truth::any(calls.iter().map(|call| command.matches(call, folder)));
+                let truth = match *wanted {
+                    None => among(&simple.calls).max(among(&simple.within)),
+                    Some(wanted) => among(&simple.calls).min(ended(simple, wanted)),
+                };
+                if self.anywhere || truth == Truth::No { truth } else { truth.min(self.places.holds(folder)) }
+            }
+            Term::Read(glob) => Truth::any(simple.reads.iter().map(|path| named(glob, path))).min(touched(simple)),
+            Term::Edit(glob, phrase) => {
+                let writes =
+                    simple.writes.iter().map(|write| named(glob, &write.path).min(adds(phrase.as_ref(), &write.added)));
+                Truth::any(writes).min(touched(simple))
+            }
+            _ => Truth::No,
+        }
+    }
+
+    fn in_event(&self, term: &Term, event: &Event) -> Truth {
+        let named = |glob, path, result: &CallResult| match result.outcome {
+            Outcome::Failed | Outcome::NotRun => Truth::No,
+            _ => self.places.names(glob, &self.places.resolve(event.cwd.as_deref(), path)),
+        };
+        match (term, &event.action) {
+            (Term::Read(glob), Action::Read { path, result }) => named(glob, path, result),
+            (Term::Edit(glob, phrase), Action::Edit { path, added, result }) => match named(glob, path, result) {
+                Truth::No => Truth::No,
+                truth => truth.min(phrase.as_ref().is_none_or(|phrase| phrase.is_in(added)).into()),
+            },
+            (Term::Tool(wanted), Action::Tool { name, result }) => {
+                (result.outcome != Outcome::NotRun && word_matches(wanted, &name.to_lowercase())).into()
+            }
+            (Term::Say(phrase), Action::Say(text)) | (Term::User(phrase), Action::User(text)) => {
+                phrase.is_in(text).into()
+            }
+            (
+                Term::Output(phrase),
+                Action::Run { result, .. }
+                | Action::Read { result, .. }
+                | Action::Edit { result, .. }
+                | Action::Tool { result, .. },
+            ) => match &result.output {
+                Some(output) => phrase.is_in(output).into(),
+                None if result.outcome == Outcome::NotRun => Truth::No,
+                None => Truth::Perhaps(Doubt::Unrecorded),
+            },
+            _ => Truth::No,
+        }
+    }
+
+    /// A worktree that the session made is the project's, even if it is gone by the time of judging.
+    fn follow_worktrees(&mut self, script: &Script, event: &Event) {
+        for simple in &script.commands {
+            let Some(call) = simple.calls.last().filter(|call| call.name() == "git") else { continue };
+            let Some(start) = call.words().windows(2).position(|words| words == ["worktree", "add"]) else { continue };
+            let is_path = |words: &&[String]| !is_option(&words[1]) && !["-b", "-B", "--reason"].contains(&&*words[0]);
+            let folder = self.places.resolve(event.cwd.as_deref(), &simple.folder);
+            if let Some(words) = call.words()[start + 1..].windows(2).find(is_path)
+                && self.places.holds(&folder) == Truth::Yes
+            {
+                self.places.add_root(self.places.resolve(Some(&folder), &words[1]));
+            }
+        }
+    }
+}
+
+impl Term {
+    /// False when nothing that `line` runs can match.
+    fn may_be_in(&self, line: &str, is_spelled_out: bool, may_write: bool) -> bool {
+        match self {
+            Self::Run(command, _) => !is_spelled_out || command.may_be_in(line),
+            Self::Read(glob) => !is_spelled_out || glob.may_be_named_in(line),
+            Self::Edit(..) => may_write,
+            _ => false,
+        }
+    }
+}
+
+fn ended(simple: &Simple, wanted: Outcome) -> Truth {
+    match simple.outcome {
+        Outcome::Unknown => Truth::Perhaps(Doubt::Status),
+        outcome => Truth::from(outcome == wanted).min(Truth::unless(simple.ran, Doubt::Status)),
+    }
+}
+
+/// A command that failed may not have reached its files.
+fn touched(simple: &Simple) -> Truth {
+    Truth::unless(simple.outcome != Outcome::Failed, Doubt::Branch)
+}
+
+fn adds(phrase: Option<&Phrase>, added: &Added) -> Truth {
+    let doubt = Truth::Perhaps(Doubt::Unrecorded);
+    match (phrase, added) {
+        (None, _) => Truth::Yes,
+        (Some(phrase), Added::Text(text)) => phrase.is_in(text).into(),
+        (Some(phrase), Added::PartOf(text)) => doubt.min(phrase.is_in(&text.replace('\\', "")).into()),
+        (Some(_), Added::Unknown) => doubt,
+    }
+}
+
+/// Picks out the events that match any of some patterns, for a person to look at.
+///
+/// It keeps a command in any branch and any folder, though the judge counts only what surely ran in the project.
+pub struct Filter(Matcher);
+
+impl Filter {
+    pub fn new(patterns: &[String]) -> Result<Self> {
+        let patterns = patterns.iter().map(|source| Pattern::parse(source)).collect::<Result<_>>()?;
+        Ok(Self(Matcher { patterns, places: Places::default(), anywhere: true }))
+    }
+
+    pub fn needs_outputs(&self) -> bool {
+        self.0.needs_outputs()
+    }
+
+    /// `start` is the folder that the session began in. With no patterns, every event is kept.
+    pub fn keeps(&mut self, event: &Event, start: Option<&str>) -> bool {
+        self.0.places.begin_in(start);
+        self.0.patterns.is_empty() || self.0.hits(event).0.iter().any(|hit| hit.truth >= Truth::Perhaps(Doubt::Branch))
+    }
+}

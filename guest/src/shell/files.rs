@@ -1,0 +1,144 @@
+//! The files that well-known programs read and change.
+
+use super::programs::lists;
+use super::{Call, is_option};
+use crate::paths;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Write {
+    pub path: String,
+    pub added: Added,
+}
+
+/// The text that a write put in its file.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Added {
+    Text(String),
+    /// Some part of this, such as a `sed` script.
+    PartOf(String),
+    Unknown,
+}
+
+/// Programs that show the files they are given, with their options that take a value, and whether a script or a
+/// search pattern comes first.
+const READERS: &[(&str, &str, bool)] = &[
+    ("cat tac less more bat nl Get-Content gc", "-TotalCount -Tail -Encoding", false),
+    ("head tail", "-n -c", false),
+    ("sed gsed", "-e --expression -f", true),
+    ("awk gawk", "-F -v -f", true),
+    ("grep egrep fgrep rg", "-e -f -A -B -C -m -g --glob -t --type --include --exclude", true),
+    ("jq yq", "", true),
+];
+
+/// Every program that [`writes`] knows.
+const WRITERS: &str =
+    "sed gsed perl tee cp mv rm touch patch apply Set-Content Add-Content Out-File Remove-Item Copy-Item Move-Item";
+
+/// False only when `line` changes no file in a way that this module can see.
+pub fn may_write(line: &str) -> bool {
+    let redirects = line.match_indices('>').any(|(at, _)| {
+        let target = line[at + 1..].trim_start();
+        !target.starts_with("&1") && !target.starts_with("&2") && !target.starts_with("/dev/null")
+    });
+    let mut words = line.split(|character: char| !character.is_ascii_alphabetic() && character != '-');
+    redirects || words.any(|word| word.len() > 1 && WRITERS.contains(word) && lists(WRITERS, word))
+}
+
+pub fn reads(call: &Call) -> Vec<&str> {
+    let Some(&(_, valued, has_script)) = READERS.iter().find(|(names, ..)| lists(names, call.name())) else {
+        return Vec::new();
+    };
+    if call.name().ends_with("sed") && is_in_place(call) {
+        return Vec::new();
+    }
+    let script_is_operand = has_script && !has_option(call, "-e --expression -f");
+    operands(call, valued).into_iter().skip(script_is_operand.into()).collect()
+}
+
+/// `input` is the text on the call's standard input, when that is known.
+pub fn writes(call: &Call, input: Option<&str>) -> Vec<Write> {
+    let each = |paths: &[&str], added: Added| {
+        paths.iter().map(|&path| Write { path: path.to_owned(), added: added.clone() }).collect::<Vec<_>>()
+    };
+    let nothing = || Added::Text(String::new());
+    match call.name() {
+        "sed" | "gsed" | "perl" if is_in_place(call) => {
+            let valued = "-e --expression -f -pe -ne";
+            let files = operands(call, valued);
+            let files = files.get(usize::from(!has_option(call, valued))..).unwrap_or_default();
+            each(files, Added::PartOf(call.arguments().join(" ")))
+        }
+        "tee" => each(&operands(call, ""), input.map_or(Added::Unknown, |text| Added::Text(text.to_owned()))),
+        "rm" | "touch" | "Remove-Item" => each(&operands(call, ""), nothing()),
+        "git" => match operands(call, "").split_first() {
+            Some((&("rm" | "mv"), files)) if !has_option(call, "--cached") => each(files, nothing()),
+            Some((&"apply", _)) if !has_option(call, "--check --stat") => patched(input.unwrap_or_default()),
+            _ => Vec::new(),
+        },
+        "cp" | "Copy-Item" => copies(&operands(call, "")),
+        "mv" | "Move-Item" => {
+            let files = operands(call, "");
+            [each(&files[..files.len().saturating_sub(1)], nothing()), copies(&files)].concat()
+        }
+        "patch" | "apply_patch" if !has_option(call, "--dry-run") => {
+            patched(input.or(call.arguments().first().map(String::as_str)).unwrap_or_default())
+        }
+        "Set-Content" | "Add-Content" | "Out-File" => {
+            operands(call, "-Value -Encoding").get(..1).map(|path| each(path, Added::Unknown)).unwrap_or_default()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// What the call prints, when its words and its input settle that.
+pub fn output(call: &Call, input: Option<&str>) -> Option<String> {
+    match call.name() {
+        "echo" | "printf" => {
+            let words: Vec<_> =
+                call.arguments().iter().skip_while(|word| is_option(word)).map(String::as_str).collect();
+            Some(words.join(" ").replace("\\n", "\n"))
+        }
+        "cat" if call.arguments().is_empty() => input.map(str::to_owned),
+        _ => None,
+    }
+}
+
+fn copies(files: &[&str]) -> Vec<Write> {
+    let Some((target, sources)) = files.split_last() else { return Vec::new() };
+    let is_folder = sources.len() > 1 || target.ends_with(['/', '.']);
+    let path = |source| if is_folder { paths::join(target, paths::file_name(source)) } else { (*target).to_owned() };
+    sources.iter().map(|source| Write { path: path(source), added: Added::Unknown }).collect()
+}
+
+/// The files of a unified diff, or of a patch in the form that `apply_patch` takes.
+fn patched(patch: &str) -> Vec<Write> {
+    const HEADINGS: [&str; 6] =
+        ["+++ b/", "+++ ", "*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: "];
+    let mut files: Vec<(&str, String)> = Vec::new();
+    for line in patch.lines() {
+        if let Some(path) = HEADINGS.iter().find_map(|heading| line.strip_prefix(heading)) {
+            files.push((path.split('\t').next().unwrap_or(path), String::new()));
+        } else if let (Some(text), Some((_, added))) = (line.strip_prefix('+'), files.last_mut()) {
+            added.extend([text, "\n"]);
+        }
+    }
+    files.into_iter().map(|(path, added)| Write { path: path.to_owned(), added: Added::Text(added) }).collect()
+}
+
+/// The arguments that are neither options, their values, nor empty (as in BSD's `sed -i ''`).
+fn operands<'c>(call: &'c Call, valued: &str) -> Vec<&'c str> {
+    let pairs = call.words().iter().zip(call.arguments());
+    let is_operand = |previous: &str, word: &str| !is_option(word) && !word.is_empty() && !lists(valued, previous);
+    pairs.filter(|(previous, word)| is_operand(previous, word)).map(|(_, word)| word.as_str()).collect()
+}
+
+fn has_option(call: &Call, options: &str) -> bool {
+    call.arguments().iter().any(|word| lists(options, word))
+}
+
+fn is_in_place(call: &Call) -> bool {
+    let letters = |word: &str| {
+        word.strip_prefix('-').is_some_and(|rest| rest.trim_start_matches(['E', 'n', 'r', 'p', '0']).starts_with('i'))
+    };
+    call.arguments().iter().any(|word| word.starts_with("--in-place") || letters(word))
+}

@@ -1,0 +1,127 @@
+//! Turns a command line into the simple commands that it ran, with what is known of each.
+//!
+//! Nothing is executed and no script file is looked into. Where the text and the exit status do not settle a question,
+//! the answer says so.
+
+mod bounds;
+mod files;
+mod posix;
+mod powershell;
+mod programs;
+mod simple;
+#[cfg(test)]
+mod tests;
+mod words;
+mod wrappers;
+
+use std::rc::Rc;
+
+pub use files::{Added, Write, may_write};
+pub use programs::Program;
+
+use crate::paths;
+use crate::transcript::{CallResult, Dialect, Outcome};
+
+/// Stands in a word for text that only the running shell knew, such as an environment variable's value.
+pub const HOLE: char = '\u{FFFC}';
+
+#[derive(Debug, Default)]
+pub struct Script {
+    /// In the order they started.
+    pub commands: Vec<Simple>,
+    /// The parts of the line that could not be parsed, and may have run anything that they name.
+    pub unparsed: Vec<String>,
+}
+
+/// One simple command.
+#[derive(Debug, Default)]
+pub struct Simple {
+    /// The program as it was typed, then each one that a wrapper handed over to: `uv run pytest`, `pytest`.
+    pub calls: Vec<Call>,
+    /// The calls that started the shell it ran in, such as `bash -c`.
+    pub within: Rc<[Call]>,
+    /// False when it stood in a branch that may not have been taken.
+    pub ran: bool,
+    /// How it ended if it ran; `Unknown` when a pipe or a later command masked that.
+    pub outcome: Outcome,
+    /// Where it ran, from the folder that the line began in.
+    pub folder: String,
+    /// Files, from the folder that the line began in.
+    pub reads: Vec<String>,
+    pub writes: Vec<Write>,
+}
+
+/// A program and its arguments, with quotes removed.
+#[derive(Clone, Debug)]
+pub struct Call {
+    words: Rc<[String]>,
+    start: usize,
+}
+
+impl Call {
+    /// None when there are no words.
+    fn new(words: Vec<String>) -> Option<Self> {
+        (!words.is_empty()).then(|| Self { words: words.into(), start: 0 })
+    }
+
+    /// The call that begins at argument `index`.
+    fn starting_at(&self, index: usize) -> Option<Self> {
+        (index < self.arguments().len()).then(|| Self { words: self.words.clone(), start: self.start + 1 + index })
+    }
+
+    pub fn words(&self) -> &[String] {
+        &self.words[self.start..]
+    }
+
+    pub fn program(&self) -> &str {
+        &self.words()[0]
+    }
+
+    pub fn name(&self) -> &str {
+        program_name(self.program())
+    }
+
+    pub fn arguments(&self) -> &[String] {
+        &self.words()[1..]
+    }
+}
+
+/// A program's name without its folder, a Windows extension, or the version in `npx vite@5`.
+pub fn program_name(program: &str) -> &str {
+    let name = paths::file_name(program);
+    let name = name.split_once('@').filter(|(package, _)| !package.is_empty()).map_or(name, |(package, _)| package);
+    name.strip_suffix(".exe").or_else(|| name.strip_suffix(".cmd")).unwrap_or(name)
+}
+
+pub fn is_option(word: &str) -> bool {
+    word.len() > 1 && word.starts_with('-')
+}
+
+/// The simple commands of `line`, given how the whole of it ended.
+pub fn parse(line: &str, dialect: Dialect, result: &CallResult) -> Script {
+    if result.outcome == Outcome::NotRun {
+        return Script::default();
+    }
+    let mut walk = posix::Walk::new(result.output.as_deref().unwrap_or_default());
+    walk.source(line, dialect, posix::Known { ran: true, outcome: result.outcome });
+    walk.script
+}
+
+/// The words of `text` when it is one simple command as a pattern spells it: quotes group, and nothing is expanded.
+pub fn split(text: &str) -> Result<Vec<String>, &'static str> {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    for character in text.chars() {
+        match (quote, character) {
+            (None, '\'' | '"') => {
+                word.get_or_insert_default();
+                quote = Some(character);
+            }
+            (None, '|' | '&' | ';' | '<' | '>') => return Err("it holds a shell operator"),
+            (None, _) if character.is_whitespace() => words.extend(word.take()),
+            (Some(open), _) if open == character => quote = None,
+            _ => word.get_or_insert_default().push(character),
+        }
+    }
+    words.extend(word);
+    if quote.is_some() { Err("a quote is not closed") } else { Ok(words) }
+}

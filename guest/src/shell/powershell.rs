@@ -1,0 +1,161 @@
+//! The part of PowerShell that can be read soundly without its grammar: which words stand where a command does.
+//!
+//! A command in braces or after `&&` or `||` may not have run. Only a line of one command has a known status.
+
+use super::posix::{Known, Walk};
+use super::programs::lists;
+use super::simple::Redirections;
+use super::{Call, HOLE};
+
+const KEYWORDS: &str = "if elseif else foreach for while do until switch function param try catch finally throw in";
+
+#[derive(Default)]
+struct Statement {
+    words: Vec<String>,
+    redirections: Redirections,
+    conditional: bool,
+    /// It began with a value or a keyword, so its words are no command until an `=`.
+    is_expression: bool,
+    /// It began with the call operator, `&`.
+    is_invoked: bool,
+    wants_target: bool,
+}
+
+struct Parser<'s> {
+    rest: &'s str,
+    statements: Vec<Statement>,
+}
+
+/// Returns false when `source` has quotes or brackets that do not close.
+pub fn walk(walk: &mut Walk, source: &str, known: Known) -> bool {
+    let mut parser = Parser { rest: source, statements: Vec::new() };
+    if parser.block(None, false).is_none() {
+        return false;
+    }
+    let known = if parser.statements.len() == 1 { known } else { known.masked() };
+    for statement in parser.statements {
+        let known = if statement.conditional { known.perhaps() } else { known };
+        walk.run(Call::new(statement.words), statement.redirections, known);
+    }
+    true
+}
+
+impl<'s> Parser<'s> {
+    fn eat(&mut self, prefix: &str) -> bool {
+        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    /// Reads statements up to the bracket `close`, or to the end.
+    fn block(&mut self, close: Option<char>, conditional: bool) -> Option<()> {
+        let mut statement = Statement { conditional, ..Statement::default() };
+        loop {
+            self.rest = self.rest.trim_start_matches([' ', '\t', '\r']);
+            let next = self.rest.chars().next();
+            if next == close {
+                self.rest = &self.rest[next.map_or(0, char::len_utf8)..];
+                self.end(statement);
+                return Some(());
+            }
+            let following = match next? {
+                _ if self.eat("&&") || self.eat("||") => Some(true),
+                _ if self.eat("|") => Some(statement.conditional),
+                _ if self.eat(";") || self.eat("\n") => Some(conditional),
+                _ => self.token(&mut statement).map(|()| None)?,
+            };
+            if let Some(conditional) = following {
+                self.end(std::mem::replace(&mut statement, Statement { conditional, ..Statement::default() }));
+            }
+        }
+    }
+
+    fn end(&mut self, statement: Statement) {
+        if statement.is_expression || !statement.words.is_empty() {
+            self.statements.push(statement);
+        }
+    }
+
+    fn token(&mut self, statement: &mut Statement) -> Option<()> {
+        let first = self.rest.chars().next()?;
+        let redirection = self.rest.trim_start_matches(['1', '2', '*']);
+        if first == '#' {
+            self.rest = &self.rest[self.rest.find('\n').unwrap_or(self.rest.len())..];
+        } else if self.eat("`\n") || self.eat("`\r\n") || self.eat("2>&1") {
+        } else if redirection.starts_with('>') {
+            self.rest = redirection.trim_start_matches('>');
+            statement.wants_target = true;
+        } else if self.eat("&") {
+            statement.is_invoked = true;
+        } else if statement.is_expression && self.eat("=") {
+            statement.is_expression = false;
+        } else {
+            let is_null = self.rest.starts_with("$null");
+            let word = self.word(statement)?;
+            if std::mem::take(&mut statement.wants_target) {
+                statement.redirections.targets.extend((!is_null).then_some(word));
+            } else if statement.words.is_empty() && !statement.is_expression {
+                let is_name = (first.is_alphabetic() || "./\\~".contains(first)) && !lists(KEYWORDS, &word);
+                statement.is_expression = !is_name && !statement.is_invoked;
+                statement.words.extend((!statement.is_expression).then_some(word));
+            } else if !statement.is_expression {
+                statement.words.push(word);
+            }
+        }
+        Some(())
+    }
+
+    fn word(&mut self, statement: &Statement) -> Option<String> {
+        let (mut word, length) = (String::new(), self.rest.len());
+        while let Some(character) = self.rest.chars().next() {
+            let is_assignment = character == '=' && statement.words.is_empty() && self.rest.len() < length;
+            if character.is_whitespace() || ";|&)}>".contains(character) || is_assignment {
+                break;
+            }
+            self.rest = &self.rest[character.len_utf8()..];
+            match character {
+                '@' if self.eat("'") => word += self.until("\n'@")?,
+                '@' if self.eat("\"") => word += self.until("\n\"@")?,
+                '\'' => word += self.until("'")?,
+                '"' => self.double_quoted(&mut word, statement.conditional)?,
+                '(' => word.push(self.block(Some(')'), statement.conditional).map(|()| HOLE)?),
+                '{' => word.push(self.block(Some('}'), true).map(|()| HOLE)?),
+                _ => self.character(character, &mut word),
+            }
+        }
+        (self.rest.len() < length).then_some(word)
+    }
+
+    fn double_quoted(&mut self, word: &mut String, conditional: bool) -> Option<()> {
+        while !self.eat("\"") {
+            if self.eat("$(") {
+                word.push(self.block(Some(')'), conditional).map(|()| HOLE)?);
+            } else {
+                let character = self.rest.chars().next()?;
+                self.rest = &self.rest[character.len_utf8()..];
+                self.character(character, word);
+            }
+        }
+        Some(())
+    }
+
+    fn character(&mut self, character: char, word: &mut String) {
+        match character {
+            '`' => {
+                let (escaped, rest) = self.rest.split_at(self.rest.ceil_char_boundary(1));
+                *word += escaped;
+                self.rest = rest;
+            }
+            '$' if self.eat("env:TEMP") => *word += "/tmp",
+            '$' => {
+                self.rest = self.rest.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_' || c == ':');
+                word.push(HOLE);
+            }
+            _ => word.push(character),
+        }
+    }
+
+    fn until(&mut self, end: &str) -> Option<&'s str> {
+        let (text, rest) = self.rest.split_once(end)?;
+        self.rest = rest;
+        Some(text)
+    }
+}
