@@ -6,6 +6,7 @@ mod environment;
 mod failure;
 mod git;
 mod hook;
+mod instructions;
 mod store;
 mod transcripts;
 mod wit;
