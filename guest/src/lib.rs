@@ -15,9 +15,9 @@ pub mod problem;
 pub mod project;
 pub mod secrets;
 pub mod sessions;
+pub mod shell;
 #[cfg(test)]
 mod testing;
-pub mod shell;
 pub mod text;
 pub mod tiers;
 pub mod time;

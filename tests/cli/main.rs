@@ -7,3 +7,4 @@ mod component;
 mod faults;
 mod hook;
 mod ledger;
+mod transcripts;

@@ -2,5 +2,6 @@
 
 mod ledger;
 mod sessions;
+mod transcripts;
 
 pub struct Component;

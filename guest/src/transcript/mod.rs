@@ -9,7 +9,10 @@ mod formats;
 mod injected;
 mod json;
 mod lines;
+mod listing;
 mod patch;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod tools;
 
@@ -17,6 +20,7 @@ use document::Document;
 pub use event::*;
 use formats::{Format, Record};
 use lines::Lines;
+pub use listing::Listing;
 use timeline::Timeline;
 
 use crate::jsonl;

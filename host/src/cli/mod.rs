@@ -1,6 +1,7 @@
 //! The command line: one module for each command, with its arguments and a `run`.
 
 mod check;
+mod events;
 mod list;
 pub mod output;
 mod receipt;
@@ -35,6 +36,7 @@ enum Command {
     Reinstate(reinstate::Args),
     List(list::Args),
     Check(check::Args),
+    Events(events::Args),
     /// Answer a client's hook, given its payload on standard input; always exits 0
     Hook {
         /// claude-code, codex, cursor, copilot, antigravity or opencode
@@ -91,6 +93,7 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Reinstate(args) => reinstate::run(&args, cx),
         Command::List(args) => list::run(&args, cx),
         Command::Check(args) => check::run(&args, cx),
+        Command::Events(args) => events::run(&args, cx),
         Command::Hook { surface, event } => {
             crate::hook::run(&crate::hook::Invocation { surface, event });
             Ok(Outcome::Done)

@@ -1,0 +1,148 @@
+use serde_json::{Value, json};
+
+use super::{Options, Reader, check, jsonl};
+
+fn with(mut row: Value, extra: Value) -> Value {
+    row.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+    row
+}
+
+fn row(kind: &str, content: Value) -> Value {
+    json!({"type": kind, "sessionId": "s", "cwd": "/app", "version": "2.1.300", "message": {"content": content}})
+}
+
+fn prompt(text: &str) -> Value {
+    row("user", text.into())
+}
+
+fn call(id: &str, name: &str, input: Value) -> Value {
+    row("assistant", json!([{"type": "tool_use", "id": id, "name": name, "input": input}]))
+}
+
+fn bash(command: &str) -> Value {
+    call(command, "Bash", json!({"command": command}))
+}
+
+fn result(id: &str, is_error: bool, text: &str) -> Value {
+    row("user", json!([{"type": "tool_result", "tool_use_id": id, "is_error": is_error, "content": text}]))
+}
+
+fn attachment(attachment: Value) -> Value {
+    json!({"type": "attachment", "sessionId": "s", "attachment": attachment})
+}
+
+pub fn sample() -> String {
+    jsonl(&[
+        prompt("Run the tests, café"),
+        bash("a"),
+        bash("b"),
+        result("b", true, "Exit code 2"),
+        result("a", false, "ok"),
+    ])
+}
+
+#[test]
+fn results_join_their_calls_in_call_order() {
+    let (_, header) = check(
+        &sample(),
+        &["1 user Run the tests, café", r#"2 run a: Ok 0 "ok""#, r#"3 run b: Failed 2 "Exit code 2""#],
+    );
+    assert_eq!(
+        (header.format, header.session.as_deref(), header.cwd.as_deref()),
+        ("claude-code", Some("s"), Some("/app"))
+    );
+}
+
+#[test]
+fn only_a_recorded_exit_is_a_failure() {
+    for (version, is_error, text, outcome) in [
+        ("2.1.300", false, "Exit code 1", "Ok 0"),
+        ("2.1.300", true, "The user doesn't want to proceed with this tool use.", "NotRun"),
+        ("2.1.300", true, "<tool_use_error>Sibling tool call errored</tool_use_error>", "NotRun"),
+        ("2.1.300", true, "PreToolUse:Bash hook error: no", "NotRun"),
+        ("2.1.300", true, "Something new", "Unknown"),
+        ("1.0.24", true, "1 test failed", "Failed"),
+        ("1.0.24", true, "Command timed out after 2m", "Unknown"),
+    ] {
+        let rows = [bash("a"), with(result("a", is_error, text), json!({"version": version}))];
+        check(&jsonl(&rows), &[&format!("1 run a: {outcome} {text:?}")]);
+    }
+}
+
+#[test]
+fn a_background_command_is_unknown_until_it_reports() {
+    let started =
+        |id| result(id, false, &format!("Command running in background with ID: task{id}. Output is in a file"));
+    let summary = "<summary>Background command \"echo exit code 9\" failed with exit code 3</summary>";
+    let report = format!("<task-notification><task-id>taska</task-id>{summary}</task-notification>");
+    let rows = [
+        bash("a"),
+        started("a"),
+        bash("b"),
+        started("b"),
+        attachment(json!({"type": "queued_command", "prompt": report})),
+    ];
+    check(&jsonl(&rows), &["1 run a: Failed 3", "3 run b: Unknown"]);
+}
+
+#[test]
+fn a_subagent_in_progress_rows_counts_once_and_its_brief_is_no_prompt() {
+    let nested = |uuid: &str, row| json!({"type": "progress", "sessionId": "s", "data": {"agentId": "x", "message": with(row, json!({"uuid": uuid}))}});
+    let brief = row("user", json!([{"type": "text", "text": "Merge it"}]));
+    let rows =
+        [nested("1", brief), nested("2", bash("a")), nested("2", bash("a")), nested("3", result("a", false, ""))];
+    assert_eq!(check(&jsonl(&rows), &["2 [x] run a: Ok 0"]).1.agent, None);
+}
+
+#[test]
+fn instructions_are_on_record_only_where_the_client_wrote_them() {
+    let given =
+        |text, changed| attachment(json!({"type": "instructions", "changed": changed, "files": [{"content": text}]}));
+    let context = || attachment(json!({"type": "session_context"}));
+    let nested = attachment(json!({"type": "nested_memory", "content": {"content": "C"}}));
+    check(
+        &jsonl(&[given("A", false), context(), given("B", true), nested]),
+        &[r#"1 has ["A"]"#, r#"3 gains ["B"]"#, r#"4 gains ["C"]"#],
+    );
+
+    let explorer = with(context(), json!({"isSidechain": true, "agentId": "x"}));
+    assert_eq!(check(&jsonl(&[explorer]), &["1 [x] has []"]).1.agent.as_deref(), Some("x"));
+}
+
+#[test]
+fn added_text_is_neither_prompt_nor_output() {
+    let rows = [
+        prompt("<system-reminder>merge</system-reminder>\nFix it"),
+        with(prompt("merge"), json!({"isMeta": true})),
+        with(prompt("merge"), json!({"isCompactSummary": true})),
+        prompt("takeback: merge"),
+        attachment(json!({"type": "hook_additional_context", "content": ["merge"]})),
+        prompt("<command-name>/release</command-name><command-args>patch</command-args>"),
+        bash("a"),
+        result("a", false, "ok<system-reminder>merge</system-reminder>\n\ntakeback: merge\nmerge"),
+    ];
+    check(&jsonl(&rows), &["1 user Fix it", "6 user /release patch", r#"7 run a: Ok 0 "ok""#]);
+}
+
+#[test]
+fn an_edit_adds_only_what_was_not_there() {
+    let edit =
+        call("e", "Edit", json!({"file_path": "a.py", "old_string": "print(1)\nx", "new_string": "print(1)\ny"}));
+    check(&jsonl(&[edit]), &["1 edit a.py +y: Unknown"]);
+}
+
+#[test]
+fn damage_costs_one_line_and_odd_values_cost_nothing() {
+    let odd = with(bash("a"), json!({"origin": 3, "data": [1], "session_id": "s", "toolUseResult": "text"}));
+    let text =
+        ["{\"type\":\"us\n", &jsonl(&[prompt("half \u{1}"), odd]).replace(r"\u0001", r"\ud83d"), "[]\n{\"type\""]
+            .concat();
+    check(&text, &["1 gap", "2 user half \u{FFFD}", "3 run a: Unknown", "4 gap", "5 gap"]);
+}
+
+#[test]
+fn a_call_that_is_never_answered_holds_back_a_bounded_number_of_events() {
+    let (mut reader, mut released) = (Reader::new(Options::default()), 0);
+    reader.push(&(jsonl(&[bash("a")]) + &jsonl(&[prompt("more")]).repeat(10_000)), &mut |_| released += 1);
+    assert_eq!(released, 10_001);
+}
