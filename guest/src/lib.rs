@@ -16,6 +16,7 @@ pub mod project;
 pub mod secrets;
 pub mod sessions;
 pub mod shell;
+pub mod sync;
 #[cfg(test)]
 mod testing;
 pub mod text;

@@ -39,7 +39,7 @@ pub fn without_credentials(project: &Project) -> Project {
 
 /// One spelling for every way to write a remote: `https://host/path` or an absolute path. Applying it twice changes
 /// nothing.
-fn remote(url: &str, root: &str) -> String {
+pub fn remote(url: &str, root: &str) -> String {
     let (authority, location) = match (url.split_once("://"), url.split_once(':')) {
         (Some(("file", local)), _) => return path(local),
         (Some((_, rest)), _) => rest.split_once('/').unwrap_or((rest, "")),

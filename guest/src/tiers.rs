@@ -53,13 +53,13 @@ struct Parcel {
 }
 
 impl Book {
-    const ALL: [Self; 2] = [Self::Withdrawals, Self::Findings];
+    pub const ALL: [Self; 2] = [Self::Withdrawals, Self::Findings];
 
     pub fn file(self, platform: &dyn Platform, tier: Tier) -> File<'_> {
         File::new(platform, tier, self.name(tier))
     }
 
-    fn name(self, tier: Tier) -> &'static str {
+    pub fn name(self, tier: Tier) -> &'static str {
         match (self, tier) {
             (Self::Withdrawals, Tier::Repository) => "WITHDRAWN.jsonl",
             (Self::Withdrawals, Tier::Machine) => "withdrawn-rulings.jsonl",
@@ -140,6 +140,13 @@ pub fn carry_outbox(platform: &dyn Platform, project: &Project) -> Result<u32> {
 pub fn portable(row: &impl Serialize) -> Object {
     let Ok(Value::Object(mut row)) = serde_json::to_value(row) else { unreachable!("a row is an object") };
     row.retain(|key, _| !matches!(key.as_str(), "project" | "origin" | "checkout"));
+    row
+}
+
+/// The machine copy of a row from a remote. It was written in no checkout here, and is no secret of this machine.
+pub fn fetched_copy(row: &Object, project: &Project) -> Object {
+    let mut row = machine_copy(&portable(row), project, false);
+    row.retain(|key, _| !matches!(key.as_str(), "checkout" | "local"));
     row
 }
 

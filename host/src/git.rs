@@ -33,16 +33,21 @@ impl Git<'_> {
         self.output(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
     }
 
+    /// Each remote's name and address.
+    pub fn remotes(self) -> Vec<(String, String)> {
+        let listed = self.output(&["remote", "--verbose"]).unwrap_or_default();
+        let remotes = listed.lines().filter_map(|line| line.split_once(" (fetch)")?.0.split_once('\t'));
+        remotes.map(|(name, url)| (name.to_owned(), url.to_owned())).collect()
+    }
+
     /// The project that the folder is in.
     pub fn project(self) -> Project {
         let folders = self.output(&["rev-parse", "--show-toplevel", "--git-common-dir"]);
         let Some((root, git_dir)) = folders.as_ref().and_then(|folders| folders.split_once('\n')) else {
             return self.project_without_git();
         };
-        let listed = self.output(&["remote", "--verbose"]).unwrap_or_default();
-        let remotes = listed.lines().filter_map(|line| Some(line.split_once('\t')?.1.split_once(" (fetch)")?.0));
         let git_dir = Some(resolved(&self.0.join(git_dir)).display().to_string());
-        Project { root: root.to_owned(), git_dir, remotes: remotes.map(str::to_owned).collect() }
+        Project { root: root.to_owned(), git_dir, remotes: self.remotes().into_iter().map(|(_, url)| url).collect() }
     }
 
     /// Git may be missing, or refuse a repository that another user owns. The ledger is still at the root.

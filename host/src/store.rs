@@ -88,7 +88,7 @@ impl Host for Store {
                 return Err(io::Error::other(format!("it is larger than the limit of {} MiB", FILE_LIMIT >> 20)));
             }
             file.into_std().read_to_end(&mut bytes)?;
-            Ok(String::from_utf8(bytes).map_or_else(|error| Contents::Bytes(error.into_bytes()), Contents::Text))
+            Ok(contents(bytes))
         })
     }
 
@@ -131,6 +131,10 @@ impl Host for Store {
         let list = |folder: Dir| Ok(folder.read_dir(inside(&name)?)?.flatten().filter_map(describe).collect());
         Ok(self.existing(tier, list)?.unwrap_or_default())
     }
+}
+
+pub fn contents(bytes: Vec<u8>) -> Contents {
+    String::from_utf8(bytes).map_or_else(|error| Contents::Bytes(error.into_bytes()), Contents::Text)
 }
 
 /// Creates `path` for its owner alone, since the machine tier holds excerpts of transcripts.

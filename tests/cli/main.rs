@@ -8,3 +8,4 @@ mod faults;
 mod hook;
 mod ledger;
 mod transcripts;
+mod sync;

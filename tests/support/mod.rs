@@ -17,6 +17,16 @@ pub fn source(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// Polls until `condition` holds, and fails after two minutes.
+#[track_caller]
+pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
+    let began = std::time::Instant::now();
+    while !condition() {
+        assert!(began.elapsed().as_secs() < 120, "gave up waiting until {what}");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+}
+
 /// A folder to run commands in, and the home that they see. Clones and worktrees share the home.
 #[derive(Clone)]
 pub struct Sandbox {

@@ -3,5 +3,6 @@
 mod ledger;
 mod sessions;
 mod transcripts;
+mod sync;
 
 pub struct Component;

@@ -45,6 +45,13 @@ impl<'p> File<'p> {
         self.platform.create(self.tier, &self.name, text).map_err(self.cannot("create"))
     }
 
+    /// Gives the file a new text in one step: readers see the old or the new.
+    pub fn replace(&self, text: &str) -> Result<()> {
+        let partial = Self::new(self.platform, self.tier, self.platform.new_id(&self.name) + ".partial");
+        partial.append(text, Durability::Process)?;
+        partial.rename(self.name.clone()).map(drop)
+    }
+
     /// Returns the file under its new name, or none when it does not exist.
     pub fn rename(&self, name: String) -> Result<Option<Self>> {
         let moved = self.platform.rename(self.tier, &self.name, &name).map_err(self.cannot("move"))?;

@@ -6,6 +6,7 @@ mod list;
 pub mod output;
 mod receipt;
 mod reinstate;
+mod sync;
 mod withdraw;
 
 use std::ffi::OsString;
@@ -37,6 +38,7 @@ enum Command {
     List(list::Args),
     Check(check::Args),
     Events(events::Args),
+    Sync(sync::Args),
     /// Answer a client's hook, given its payload on standard input; always exits 0
     Hook {
         /// claude-code, codex, cursor, copilot, antigravity or opencode
@@ -88,12 +90,14 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
 }
 
 fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
+    let share = |_: &Outcome| crate::sync::background::after_write(&cx.environment);
     match command {
-        Command::Withdraw(args) => withdraw::run(args, cx),
-        Command::Reinstate(args) => reinstate::run(&args, cx),
+        Command::Withdraw(args) => withdraw::run(args, cx).inspect(share),
+        Command::Reinstate(args) => reinstate::run(&args, cx).inspect(share),
         Command::List(args) => list::run(&args, cx),
         Command::Check(args) => check::run(&args, cx),
         Command::Events(args) => events::run(&args, cx),
+        Command::Sync(args) => sync::run(&args, cx),
         Command::Hook { surface, event } => {
             crate::hook::run(&crate::hook::Invocation { surface, event });
             Ok(Outcome::Done)

@@ -12,6 +12,7 @@ use takeback_adapters::Call;
 use super::trace;
 use crate::environment::Environment;
 use crate::store::{REPOSITORY_FOLDER, create_private_folder};
+use crate::sync::background;
 use crate::workspace::OUTBOX;
 
 /// How often an idle hook shows that its agent is alive.
@@ -60,9 +61,12 @@ impl<'a> Memo<'a> {
         let mut file = File::open(&self.path)?;
         let mut text = String::new();
         file.read_to_string(&mut text)?;
-        let [root, mark, saved] = text.split('\0').collect::<Vec<_>>()[..] else { return Ok(false) };
+        let [root, mark, pace, saved] = text.split('\0').collect::<Vec<_>>()[..] else { return Ok(false) };
         if Fingerprint::take(self.environment, root.as_ref()).0 != saved {
             return Ok(false);
+        }
+        if !pace.is_empty() {
+            background::when_due(self.environment, root.as_ref(), pace)?;
         }
         if is_older(&file.metadata()?, HEARTBEAT) {
             for path in [&self.environment.state.join(mark), &self.path] {
@@ -74,11 +78,11 @@ impl<'a> Memo<'a> {
     }
 
     /// Failing to save costs only time, so it is not reported.
-    pub fn save(&self, root: &str, mark: &str, Fingerprint(fingerprint): &Fingerprint) {
+    pub fn save(&self, root: &str, mark: &str, pace: Option<&str>, Fingerprint(fingerprint): &Fingerprint) {
         let folder = self.environment.own("idle");
         let _ = create_private_folder(&folder).and_then(|()| {
             let mut partial = tempfile::NamedTempFile::new_in(&folder)?;
-            partial.write_all([root, mark, fingerprint].join("\0").as_bytes())?;
+            partial.write_all([root, mark, pace.unwrap_or_default(), fingerprint].join("\0").as_bytes())?;
             Ok(partial.persist(&self.path)?)
         });
     }
@@ -86,6 +90,11 @@ impl<'a> Memo<'a> {
     pub fn forget(&self) {
         let _ = fs::remove_file(&self.path);
     }
+}
+
+/// Makes every agent's next hook a full visit, for a change that no fingerprint shows.
+pub fn wake_all(environment: &Environment) {
+    let _ = fs::remove_dir_all(environment.own("idle"));
 }
 
 /// Deletes the memos of agents that have stopped.

@@ -11,6 +11,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::panic;
 
+pub use idle::wake_all;
 use takeback_adapters::{Call, Moment, Surface};
 
 use crate::environment::Environment;

@@ -16,7 +16,8 @@ use crate::failure::{Failure, Problem, Result};
 use crate::git::Git;
 use crate::store::Store;
 use crate::wit::sessions::{Agent, Beginning, Caller, Notice};
-use crate::workspace;
+use crate::wit::types::Project;
+use crate::{sync, workspace};
 
 /// Below the ten seconds that `install` asks clients to wait.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
@@ -57,8 +58,9 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<bo
         Some(notice) => send(&mut instance, call, &caller.agent, notice)?,
         None => false,
     };
+    let pace = sync_when_due(environment, &mut instance, &caller.project)?;
     if announcement.settled && sent == announcement.notice.is_some() && carried.is_ok() {
-        memo.save(&caller.project.root, &announcement.mark, &fingerprint);
+        memo.save(&caller.project.root, &announcement.mark, pace.as_deref(), &fingerprint);
     }
     if call.moment == Moment::Start {
         idle::sweep(environment);
@@ -99,6 +101,14 @@ fn send(instance: &mut Instance, call: &Call, agent: &Agent, notice: &Notice) ->
     })??;
     written.transpose().map_err(Failure::io("write to", "standard output".as_ref()))?;
     Ok(sent)
+}
+
+/// Returns the file that paces the project's syncs, when they are automatic.
+fn sync_when_due(environment: &Environment, instance: &mut Instance, project: &Project) -> Result<Option<String>> {
+    let Some(link) = sync::automatic(instance, project)? else { return Ok(None) };
+    let root = Path::new(&project.root);
+    sync::background::when_due(environment, root, &link.pace).map_err(Failure::io("start a sync in", root))?;
+    Ok(Some(link.pace))
 }
 
 /// The component's own limit does not cover a git, a disk or a pipe that hangs.

@@ -1,0 +1,101 @@
+use serde_json::json;
+
+use super::*;
+use crate::ledger::tests::{MACHINE, REPOSITORY, add, app, draft, line};
+use crate::ledger::{Ledger, withdraw};
+use crate::platform::{Contents, Memory};
+use crate::project::checkout;
+use crate::wit::ledger::{Draft, Scope};
+
+fn with_remote(memory: &Memory, withdrawals: &str) -> Merge {
+    let file = FetchedFile { name: REPOSITORY.to_owned(), contents: Contents::Text(withdrawals.to_owned()) };
+    exchange(memory, &app(), vec![file]).unwrap()
+}
+
+fn claims(memory: &Memory, project: &Project) -> Vec<String> {
+    Ledger::load(memory, project).in_force().map(|entry| entry.row.claim.clone()).collect()
+}
+
+#[test]
+fn only_rows_written_here_for_this_project_are_offered() {
+    let memory = Memory::default();
+    memory.put(Tier::Machine, MACHINE, line("lisa", "secret: of no known project"));
+    memory.put(Tier::Repository, REPOSITORY, line("branch", "secret: only checked out"));
+    for (project, scope, claim) in [
+        (app(), Scope::Project, "ours"),
+        (app(), Scope::Everywhere, "ours too"),
+        (app(), Scope::Local, "secret: local"),
+        (app(), Scope::LocalEverywhere, "secret: local too"),
+        (checkout("/other", &[]), Scope::Project, "secret: theirs"),
+        (checkout("/other", &[]), Scope::Everywhere, "secret: theirs too"),
+    ] {
+        withdraw(&memory.other_checkout(), &project, &Draft { scope, ..draft(claim) }).unwrap();
+    }
+    for row in [json!({ "obs_id": "1", "kind": "applied" }), json!({ "obs_id": "secret: a plain note" })] {
+        Book::Findings.write(&memory, &app(), &row, tiers::Route::MACHINE).unwrap();
+    }
+
+    let merge = with_remote(&memory, "");
+    let sent: String = merge.changed.iter().map(|file| file.text.as_str()).collect();
+    assert_eq!((merge.offered, sent.lines().count()), (3, 3));
+    assert!(!sent.contains("secret") && !sent.contains("/src/app"), "{sent}");
+}
+
+#[test]
+fn a_fetched_row_is_for_this_project_whatever_it_says() {
+    let memory = Memory::default();
+    let other = checkout("/other", &[]);
+    let row = json!({ "id": "x", "claim": "c", "because": "b", "project": Identity::of(&other), "theirs": 1 });
+    assert_eq!(with_remote(&memory, &format!("{row}\n{}", line("y", "d"))).received, 2);
+    assert_eq!((claims(&memory, &app()).len(), claims(&memory, &other).len()), (2, 0));
+    assert!(memory.is_empty(Tier::Repository) && memory.text(Tier::Machine, MACHINE).contains(r#""theirs":1"#));
+}
+
+#[test]
+fn two_machines_converge_and_then_change_nothing() {
+    let (one, two) = (Memory::default(), Memory::default());
+    add(&one, "first");
+    two.random();
+    add(&two, "second");
+    let remote = with_remote(&one, "").changed.remove(0).text;
+    let remote = with_remote(&two, &remote).changed.remove(0).text;
+    assert_eq!(with_remote(&one, &remote).received, 1);
+    for machine in [one, two] {
+        let merge = with_remote(&machine, &remote);
+        assert_eq!((merge.changed, merge.received, claims(&machine, &app()).len()), (vec![], 0, 2));
+    }
+}
+
+#[test]
+fn a_damaged_remote_is_cited_and_mended() {
+    let memory = Memory::default();
+    let merge = with_remote(&memory, &format!("garbage\n{}", line("x", "c")));
+    assert_eq!((merge.received, merge.problems[0].line), (1, Some(1)));
+    assert_eq!(merge.changed[0].text, line("x", "c"));
+}
+
+#[test]
+fn automatic_mode_is_for_one_remote_in_every_checkout_that_has_it() {
+    let memory = Memory::default();
+    let clone = checkout("/clone", &["https://example.com/fork", "https://dev:pw1@example.com/team/app"]);
+    assert_eq!(automatic(&memory, &app()), Ok(None));
+
+    set_automatic(&memory, &app(), Some(&app().remotes[0]), None).unwrap();
+    let (ours, theirs) = (automatic(&memory, &app()).unwrap().unwrap(), automatic(&memory, &clone).unwrap().unwrap());
+    assert_eq!((&theirs.remote, &theirs.pace), (&clone.remotes[1], &ours.pace));
+
+    set_automatic(&memory, &clone, None, None).unwrap();
+    assert_eq!(automatic(&memory, &app()), Ok(None));
+}
+
+#[test]
+fn the_last_attempt_is_kept_without_credentials() {
+    let memory = Memory::default();
+    record_attempt(&memory, &app(), &app().remotes[0], None).unwrap();
+    memory.advance(1);
+    let url = "https://dev:pw1@example.com/elsewhere";
+    record_attempt(&memory, &app(), url, Some(&format!("{url} refused"))).unwrap();
+    let attempt = last_attempt(&memory, &app()).unwrap().unwrap();
+    assert_eq!(attempt.remote, "https://example.com/elsewhere");
+    assert_eq!(attempt.error.unwrap(), "https://dev:[masked]@example.com/elsewhere refused");
+}

@@ -1,0 +1,231 @@
+//! `takeback sync`, between separate homes, through a real `git daemon` on loopback.
+#![cfg(unix)]
+
+use std::fs::{self, File};
+use std::net::{TcpListener, TcpStream};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Stdio};
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use serde_json::json;
+
+use crate::support::{Ran, Sandbox, eventually};
+
+const REF: &str = "refs/takeback/ledger";
+
+/// A bare repository, and the daemon that serves it.
+struct Server {
+    bare: Sandbox,
+    port: u16,
+    daemon: Option<Child>,
+}
+
+impl Server {
+    fn start() -> Self {
+        let app = Sandbox::new();
+        app.git(&["clone", "-q", "--bare", ".", "../app.git"]);
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let mut server = Self { bare: app.at(app.beside("app.git")), port, daemon: None };
+        server.restart();
+        server
+    }
+
+    fn restart(&mut self) {
+        let mut daemon = self.bare.command("git");
+        daemon.args(["daemon", "--listen=127.0.0.1", "--reuseaddr", "--export-all", "--enable=receive-pack"]);
+        daemon.arg(format!("--port={}", self.port)).arg(format!("--base-path={}", self.bare.beside("").display()));
+        self.daemon = Some(daemon.stderr(Stdio::null()).process_group(0).spawn().unwrap());
+        eventually("the daemon listens", || TcpStream::connect(("127.0.0.1", self.port)).is_ok());
+    }
+
+    /// Ends the daemon and every transfer in progress.
+    fn kill(&mut self) {
+        if let Some(mut daemon) = self.daemon.take() {
+            kill_process_group(Pid::from_child(&daemon), Signal::TERM).unwrap();
+            daemon.wait().unwrap();
+            eventually("the port is closed", || TcpStream::connect(("127.0.0.1", self.port)).is_err());
+        }
+    }
+
+    /// A shallow clone on a machine of its own.
+    fn machine(&self, name: &str) -> Sandbox {
+        let url = format!("git://127.0.0.1:{}/app.git", self.port);
+        self.bare.git(&["clone", "-q", "--depth=1", &url, &format!("../{name}")]);
+        self.bare.at(self.bare.beside(name)).with_home(&format!("{name}-home"))
+    }
+
+    fn ledger(&self) -> String {
+        Ran::of(self.bare.command("git").args(["show", &format!("{REF}:WITHDRAWN.jsonl")]), "").stdout
+    }
+
+    fn set_hook(&self, name: &str, script: &str) {
+        let hook = self.bare.write(&format!("hooks/{name}"), format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(hook, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+/// Moves the last sync that a hook started to over a minute ago, and returns the file that records it.
+fn let_a_minute_pass(machine: &Sandbox) -> File {
+    let pace = fs::read_dir(machine.path("~/.lisa/takeback/sync/pace")).unwrap().next().unwrap().unwrap().path();
+    let pace = File::options().write(true).open(pace).unwrap();
+    pace.set_modified(SystemTime::now() - Duration::from_secs(61)).unwrap();
+    pace
+}
+
+#[test]
+fn in_automatic_mode_a_withdrawal_reaches_a_session_on_another_machine() {
+    let server = Server::start();
+    let (author, listener) = (server.machine("author"), server.machine("listener"));
+    listener.start("s");
+    for machine in [&author, &listener] {
+        assert_eq!(machine.json(&["sync", "--auto"])["automatic"], true);
+    }
+    for claim in ["the first claim", "the second claim"] {
+        author.withdraw(claim);
+        eventually("the write is pushed", || server.ledger().contains(claim));
+        eventually("the session hears", || listener.tool_result("s").contains(claim));
+        assert_eq!(listener.tool_result("s"), "");
+        let_a_minute_pass(&listener);
+    }
+    assert_eq!(listener.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn hooks_start_one_sync_a_minute_together_and_do_not_wait_for_it() {
+    let app = Sandbox::new();
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    silent.set_nonblocking(true).unwrap();
+    app.git(&["remote", "add", "origin", &format!("git://{}/app.git", silent.local_addr().unwrap())]);
+    let checkouts = [app.clone(), app.worktree("other")];
+    app.start("off");
+    app.withdraw("while automatic mode is off");
+    assert!(!app.path("~/.lisa/takeback/sync").exists());
+
+    app.run(&["sync", "--auto", "--timeout=1"]).fails(1, &["no answer within 1 seconds", "no row is lost"]);
+    assert_eq!(silent.incoming().map_while(Result::ok).count(), 1);
+    thread::scope(|scope| {
+        for (n, checkout) in checkouts.iter().cycle().take(6).enumerate() {
+            scope.spawn(move || [(); 3].map(|()| checkout.tool_result(&format!("s{n}"))));
+        }
+    });
+    // The hooks have returned, and the sync that one of them started is still waiting for an answer.
+    let mut waiting = None;
+    eventually("a sync connects", || {
+        waiting = silent.accept().ok();
+        waiting.is_some()
+    });
+    drop(waiting);
+    // A manual sync takes its turn after any others, so by its end each of those has connected too.
+    app.run(&["sync", "--timeout=1"]).fails(1, &["no answer"]);
+    assert_eq!(silent.incoming().map_while(Result::ok).count(), 1);
+
+    app.run(&["sync", "--no-auto"]).ok();
+    let pace = let_a_minute_pass(&app);
+    app.tool_result("s0");
+    assert!(pace.metadata().unwrap().modified().unwrap().elapsed().unwrap().as_secs() > 60);
+}
+
+#[test]
+fn twenty_clones_converge_though_the_daemon_is_killed_midway() {
+    for kill in [false, true] {
+        let mut server = Server::start();
+        let machines: Vec<_> = (0..20).map(|n| server.machine(&format!("m{n}"))).collect();
+        let failed = thread::scope(|scope| {
+            let sync = |(n, machine): (usize, _)| {
+                scope.spawn(move || {
+                    Sandbox::withdraw(machine, &format!("claim {n}"));
+                    machine.run(&["sync"]).code != 0
+                })
+            };
+            let syncs: Vec<_> = machines.iter().enumerate().map(sync).collect();
+            if kill {
+                eventually("a row is pushed", || !server.ledger().is_empty());
+                server.kill();
+                eventually("some syncs have failed", || syncs.iter().filter(|sync| sync.is_finished()).count() > 10);
+                server.restart();
+            }
+            syncs.into_iter().map(|sync| sync.join().unwrap()).filter(|&failed| failed).count()
+        });
+        assert_eq!(failed > 0, kill, "{failed} syncs failed");
+
+        for _ in 0..=usize::from(kill) {
+            machines.iter().for_each(|machine| drop(machine.run(&["sync"]).ok()));
+        }
+        assert_eq!(server.ledger().lines().count(), 20);
+        assert!(machines.iter().all(|machine| machine.claims().len() == 20));
+    }
+}
+
+#[test]
+fn a_sync_touches_only_its_ref_which_can_be_a_branch() {
+    let server = Server::start();
+    let (one, two) = (server.machine("one"), server.machine("two"));
+    let id = one.withdraw("c");
+    one.write("staged", "");
+    one.git(&["add", "staged"]);
+    let checkout = || [one.git(&["status", "--porcelain"]), one.git(&["branch", "--verbose"])];
+    let before = checkout();
+
+    one.run(&["sync", "--ref=refs/heads/ledger"]).ok();
+    two.git(&["config", "takeback.ref", "refs/heads/ledger"]);
+    assert_eq!(two.json(&["sync", "origin"])["received"], 1);
+    two.run(&["reinstate", &id, "--because", "it was true"]).ok();
+    assert_eq!(two.json(&["sync"])["sent"], 1);
+    one.run(&["sync", "--ref=refs/heads/ledger"]).ok();
+
+    assert!(one.claims().is_empty() && checkout() == before && !one.path(".git/FETCH_HEAD").exists());
+    assert_eq!(server.bare.git(&["for-each-ref", "--format=%(refname)"]), "refs/heads/ledger\nrefs/heads/main");
+}
+
+#[test]
+fn a_branch_of_code_is_never_taken_for_the_ledger() {
+    let server = Server::start();
+    let app = server.machine("one");
+    app.write("code", "");
+    let commit = app.commit("code");
+    app.git(&["push", "-q"]);
+    app.withdraw("c");
+    app.run(&["sync", "--ref=refs/heads/main"]).fails(1, &["is not a ledger"]);
+    app.run(&["sync", "--ref=main"]).fails(2, &["not a full ref name"]);
+    app.run(&["sync", "upstream"]).fails(2, &["no remote `upstream`"]);
+    assert_eq!(server.bare.git(&["rev-parse", "main"]), commit);
+}
+
+#[test]
+fn after_an_absent_or_refusing_remote_the_next_sync_catches_up() {
+    let mut server = Server::start();
+    let app = server.machine("one");
+    app.withdraw("c");
+    server.kill();
+    app.run(&["sync"]).fails(1, &["cannot fetch from origin", "refused"]);
+    server.restart();
+    server.set_hook("pre-receive", "echo only branches here; exit 1");
+    app.run(&["sync"]).fails(1, &["cannot push to origin", "only branches here"]);
+    server.set_hook("pre-receive", "exit 0");
+    assert_eq!(app.json(&["sync"])["sent"], 1);
+}
+
+#[test]
+fn a_damaged_remote_ledger_is_cited_and_mended_without_losing_a_row_or_a_file() {
+    let server = Server::start();
+    let (vandal, app) = (server.bare.repository("vandal"), server.machine("one"));
+    vandal.write("WITHDRAWN.jsonl", format!("{{cut\n{}\n", json!({ "id": "x", "claim": "theirs", "because": "b" })));
+    vandal.write("LATER.jsonl", "from a later version");
+    vandal.commit("damage");
+    vandal.git(&["push", "-q", "../app.git", &format!("HEAD:{REF}")]);
+
+    app.withdraw("ours");
+    app.run(&["sync"]).fails(1, &["origin refs/takeback/ledger:WITHDRAWN.jsonl:1:"]);
+    app.run(&["sync"]).ok();
+    assert_eq!((app.claims(), server.ledger().lines().count()), (vec!["ours".into(), "theirs".into()], 2));
+    assert_eq!(server.bare.git(&["show", &format!("{REF}:LATER.jsonl")]), "from a later version");
+}
