@@ -5,8 +5,10 @@
 //! the network.
 
 mod exports;
+pub mod findings;
 pub mod input;
 pub mod jsonl;
+pub mod judge;
 pub mod ledger;
 pub mod paths;
 pub mod pattern;

@@ -1,8 +1,11 @@
 //! Hands each exported call to the logic, with the imported platform.
 
+mod findings;
+mod judging;
 mod ledger;
+mod reporting;
 mod sessions;
-mod transcripts;
 mod sync;
+mod transcripts;
 
 pub struct Component;

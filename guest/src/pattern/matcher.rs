@@ -87,6 +87,14 @@ impl Matcher {
         (hits, script)
     }
 
+    /// The first line of `output` in which the pattern finds its text.
+    pub fn quote<'o>(&self, pattern: u32, output: &'o str) -> Option<&'o str> {
+        self.patterns[pattern as usize].0.iter().find_map(|term| match term {
+            Term::Output(phrase) => output.lines().find(|line| phrase.is_in(line)),
+            _ => None,
+        })
+    }
+
     fn terms(&self) -> impl Iterator<Item = (u32, &Term)> {
         (0..).zip(&self.patterns).flat_map(|(index, pattern)| pattern.0.iter().map(move |term| (index, term)))
     }

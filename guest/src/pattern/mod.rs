@@ -41,6 +41,8 @@ pub enum Doubt {
     Unresolved,
     /// The transcript lacks the call's output, or what it wrote.
     Unrecorded,
+    /// Its place among another agent's events is not known.
+    Order,
     /// Its exit status is masked or missing.
     Status,
     /// It may have run outside the project.
@@ -55,7 +57,7 @@ impl Truth {
         if known { Self::Yes } else { Self::Perhaps(doubt) }
     }
 
-    fn any(truths: impl IntoIterator<Item = Self>) -> Self {
+    pub fn any(truths: impl IntoIterator<Item = Self>) -> Self {
         truths.into_iter().max().unwrap_or_default()
     }
 }
@@ -136,9 +138,9 @@ impl Pattern {
         Self(vec![Term::Read(Glob::literal(path))])
     }
 
-    /// Whether it looks at the person's prompts.
+    /// Whether it looks at nothing but the person's prompts.
     pub fn is_about_prompts(&self) -> bool {
-        self.0.iter().any(|term| matches!(term, Term::User(_)))
+        self.0.iter().all(|term| matches!(term, Term::User(_)))
     }
 }
 

@@ -109,3 +109,16 @@ pub struct Header {
     /// Whether the client recorded that the session ended, or that its last turn did.
     pub ended: bool,
 }
+
+impl Action {
+    /// How it ended, when it is a call.
+    pub fn result(&self) -> Option<&CallResult> {
+        match self {
+            Self::Run { result, .. }
+            | Self::Read { result, .. }
+            | Self::Edit { result, .. }
+            | Self::Tool { result, .. } => Some(result),
+            Self::Say(_) | Self::User(_) | Self::Instructions(_) | Self::Gap(_) => None,
+        }
+    }
+}

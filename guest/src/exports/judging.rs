@@ -1,0 +1,53 @@
+use std::cell::RefCell;
+
+use super::Component;
+use crate::findings::{self, Change};
+use crate::judge;
+use crate::platform::Imported;
+use crate::problem::Result;
+use crate::project::Project;
+use crate::wit::judging::{Digest, Docket, Guest, GuestScan, Hearing, Judgment, Log, Origin, Ruling, Scan, Trial};
+
+pub struct OpenScan(RefCell<judge::Scan>);
+
+impl GuestScan for OpenScan {
+    fn open(docket: Docket, origin: Origin, cited: Vec<u32>) -> Scan {
+        Scan::new(Self(RefCell::new(judge::Scan::new(&docket, origin, cited))))
+    }
+
+    fn push(&self, chunk: String) {
+        self.0.borrow_mut().push(&chunk);
+    }
+
+    fn finish(this: Scan) -> Result<Digest> {
+        this.into_inner::<Self>().0.into_inner().finish()
+    }
+}
+
+impl Guest for Component {
+    type Scan = OpenScan;
+
+    fn recall(docket: Docket, origins: Vec<Origin>) -> Vec<Option<Digest>> {
+        judge::recall(&Imported, &docket, &origins)
+    }
+
+    fn digest_log(docket: Docket, name: String, log: Log) -> Result<Digest> {
+        judge::digest_log(&Imported, &docket, name, log)
+    }
+
+    fn judge(docket: Docket, digests: Vec<Digest>) -> Result<Hearing> {
+        judge::judge(&Imported, &docket, &digests)
+    }
+
+    fn backtest(docket: Docket, digests: Vec<Digest>) -> Result<Vec<Trial>> {
+        judge::backtest(&Imported, &docket, &digests)
+    }
+
+    fn find_change(project: Project, id: String) -> Result<Change> {
+        findings::find_change(&Imported, &project, &id)
+    }
+
+    fn give(docket: Docket, digest: Digest, ruling: Ruling) -> Result<Judgment> {
+        judge::give(&Imported, &docket, &digest, &ruling)
+    }
+}

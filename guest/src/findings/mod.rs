@@ -1,0 +1,162 @@
+//! Notes and applied changes.
+//!
+//! Rows are only ever appended. An amendment names its change and a revision one above those its author saw, so the
+//! state depends on neither the order of lines nor on clocks.
+
+mod group;
+mod patterns;
+mod rows;
+#[cfg(test)]
+pub mod tests;
+
+use serde_json::json;
+
+pub use crate::wit::findings::{Amendment, Application, Change, ChangeList, Noted, Observation, Patterns, Preview};
+pub use group::group;
+use rows::{AMENDMENT, APPLIED, Rows};
+
+use crate::platform::Platform;
+use crate::problem::{Problem, Result};
+use crate::project::Project;
+use crate::tiers::{self, Book, Object, Route};
+use crate::{input, text, time};
+
+pub fn note(platform: &dyn Platform, project: &Project, observation: &Observation) -> Result<Noted> {
+    let id = platform.new_id("f");
+    write(platform, project, &id, &row(platform, &id, observation)?, Route::MACHINE)
+}
+
+pub fn apply(platform: &dyn Platform, project: &Project, application: &Application) -> Result<Noted> {
+    let change = preview_application(platform, application)?.change;
+    let mut row = row(platform, &change.id, &application.observation)?;
+    row.insert("kind".into(), APPLIED.into());
+    row.insert("at".into(), time::format(change.at).into());
+    row.extend(change.text.map(|text| ("text".into(), text.into())));
+    row.insert("patterns".into(), change.patterns.to_json().into());
+    write(platform, project, &change.id, &row, Route::BOTH)
+}
+
+pub fn preview_application(platform: &dyn Platform, application: &Application) -> Result<Preview> {
+    let observation = &application.observation;
+    application.patterns.check()?;
+    let change = Change {
+        id: platform.new_id("f"),
+        signal: input::text("the signal", &observation.signal)?.to_owned(),
+        source_id: optional("the source id", &observation.source_id)?,
+        location: optional("the location", &observation.location)?,
+        text: optional("the wording", &application.text)?,
+        at: application.at.as_deref().map_or(Ok(platform.now()), moment)?,
+        patterns: application.patterns.clone(),
+        ended: false,
+    };
+    Ok(preview(change))
+}
+
+pub fn amend(platform: &dyn Platform, project: &Project, id: &str, amendment: &Amendment) -> Result<Noted> {
+    let rows = Rows::read(platform, project);
+    let (change, mut keys) = amended(&rows, id, amendment)?;
+    let signal = format!("{} {}", if change.ended { "Ends" } else { "Amends" }, change.id);
+    let observation = Observation { signal, source_id: None, location: None, producer: None };
+    let mut row = row(platform, &platform.new_id("f"), &observation)?;
+    row.insert("kind".into(), AMENDMENT.into());
+    row.insert("amends".into(), change.id.as_str().into());
+    row.insert("revision".into(), rows.revision(&change.id).saturating_add(1).into());
+    row.append(&mut keys);
+    write(platform, project, &change.id, &row, Route::BOTH)
+}
+
+pub fn preview_amendment(
+    platform: &dyn Platform,
+    project: &Project,
+    id: &str,
+    amendment: &Amendment,
+) -> Result<Preview> {
+    Ok(preview(amended(&Rows::read(platform, project), id, amendment)?.0))
+}
+
+pub fn changes(platform: &dyn Platform, project: &Project) -> ChangeList {
+    let rows = Rows::read(platform, project);
+    ChangeList { changes: rows.changes(), problems: rows.problems }
+}
+
+pub fn find_change(platform: &dyn Platform, project: &Project, id: &str) -> Result<Change> {
+    Rows::read(platform, project).change(id)
+}
+
+impl Change {
+    /// The location without its line.
+    pub fn file(&self) -> Option<&str> {
+        let location = self.location.as_deref()?;
+        let is_line = |text: &str| text.chars().all(|character| character.is_ascii_digit() || character == '-');
+        Some(location.rsplit_once(':').filter(|(_, line)| is_line(line)).map_or(location, |(file, _)| file))
+    }
+
+    /// What keeps its patterns from ever showing it to be effective, with the way to mend that.
+    pub fn lack(&self) -> Option<Problem> {
+        let Patterns { when, prevent, require, then, waste, .. } = &self.patterns;
+        let has_action = [prevent, require, then, waste].iter().any(|list| !list.is_empty());
+        let (code, message, flags) = match (!when.is_empty(), has_action) {
+            (false, false) => ("no-patterns", "no pattern names the situation or the action", "--when P --prevent P"),
+            (false, true) => {
+                ("no-situation", "with no --when, only the mistake can be seen, not its absence", "--when P")
+            }
+            (true, false) => ("no-action", "no pattern names the action to prevent", "--prevent P"),
+            (true, true) => return None,
+        };
+        let id = &self.id;
+        let help = format!("use `takeback note --amend {id} {flags}`, or give verdicts with `takeback verdict`");
+        Some(Problem::new(code, message).help(help))
+    }
+}
+
+/// The change as the amendment leaves it, and the keys that say so in a row.
+fn amended(rows: &Rows, id: &str, amendment: &Amendment) -> Result<(Change, Object)> {
+    let mut change = rows.change(id)?;
+    let mut keys = Object::new();
+    let patterns = amendment.patterns.to_replacements()?;
+    keys.extend((!patterns.is_empty()).then(|| ("patterns".into(), patterns.into())));
+    keys.extend(optional("the wording", &amendment.text)?.map(|text| ("text".into(), text.into())));
+    keys.extend(amendment.ended.then(|| ("ended".into(), true.into())));
+    if keys.is_empty() {
+        let help = "give new patterns such as --when, new wording with --text, or --ended";
+        return Err(Problem::new("empty-amendment", "the amendment alters nothing").help(help).invalid());
+    }
+    if change.ended && !amendment.ended {
+        let problem = Problem::new("change-ended", format!("{} has ended, and is judged no more", change.id));
+        return Err(problem.help("if it is back, record it anew with `takeback note --applied`").invalid());
+    }
+    rows::alter(&mut change, &keys);
+    Ok((change, keys))
+}
+
+fn preview(change: Change) -> Preview {
+    Preview { warnings: change.lack().filter(|_| !change.ended).into_iter().collect(), change }
+}
+
+fn row(platform: &dyn Platform, id: &str, observation: &Observation) -> Result<Object> {
+    let mut row = tiers::portable(&json!({
+        "obs_id": id,
+        "ts": time::format(platform.now()),
+        "producer": optional("the producer", &observation.producer)?.as_deref().unwrap_or("takeback"),
+        "signal": input::text("the signal", &observation.signal)?,
+        "source_id": optional("the source id", &observation.source_id)?,
+    }));
+    row.extend(optional("the location", &observation.location)?.map(|location| ("location".into(), location.into())));
+    Ok(row)
+}
+
+fn write(platform: &dyn Platform, project: &Project, id: &str, row: &Object, route: Route) -> Result<Noted> {
+    let written = Book::Findings.write(platform, project, row, route)?;
+    Ok(Noted { obs_id: id.to_owned(), tiers: written.tiers, warnings: written.warnings })
+}
+
+fn optional(what: &str, value: &Option<String>) -> Result<Option<String>> {
+    value.as_deref().map(|value| input::text(what, value).map(str::to_owned)).transpose()
+}
+
+fn moment(spelling: &str) -> Result<time::Timestamp> {
+    time::parse(spelling).ok_or_else(|| {
+        let message = format!("{} is not a time", text::quote(&text::shorten(spelling, 100)));
+        Problem::new("bad-time", message).help("write it as 2026-03-14 or 2026-03-14T09:30:00+01:00").invalid()
+    })
+}

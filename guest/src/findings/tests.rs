@@ -1,0 +1,104 @@
+use proptest::prelude::*;
+use serde_json::Value;
+
+use super::*;
+use crate::platform::{Memory, Tier};
+use crate::project::checkout;
+
+fn app() -> Project {
+    checkout("/app", &[])
+}
+
+fn observation(signal: &str, source: Option<&str>) -> Observation {
+    Observation { signal: signal.to_owned(), source_id: source.map(str::to_owned), location: None, producer: None }
+}
+
+fn patterns(json: Value) -> Patterns {
+    let mut patterns = Patterns::default();
+    patterns.replace_from(&json);
+    patterns
+}
+
+pub fn application(json: Value) -> Application {
+    Application { observation: observation("Use bin/test", None), text: None, at: None, patterns: patterns(json) }
+}
+
+pub fn amendment(json: Value) -> Amendment {
+    Amendment { patterns: patterns(json), text: None, ended: false }
+}
+
+#[test]
+fn a_note_stays_on_the_machine_and_a_change_reaches_both_tiers() {
+    let memory = Memory::default();
+    assert_eq!(note(&memory, &app(), &observation("Slow tests", None)).unwrap().tiers, [Tier::Machine]);
+    assert!(memory.is_empty(Tier::Repository));
+
+    let noted = apply(&memory, &app(), &application(json!({"prevent": "run:pytest"}))).unwrap();
+    let row: Value = serde_json::from_str(&memory.text(Tier::Repository, "FINDINGS.jsonl")).unwrap();
+    let now = "2026-12-25T09:30:00.000Z";
+    let expected = json!({"obs_id": noted.obs_id, "ts": now, "producer": "takeback", "signal": "Use bin/test",
+        "source_id": null, "kind": "applied", "at": now, "patterns": {"prevent": ["run:pytest"]}});
+    assert_eq!(row, expected);
+    assert_eq!(changes(&memory.other_checkout(), &app()).changes.len(), 1);
+    assert_eq!(changes(&memory.other_checkout(), &checkout("/other/app", &[])).changes, []);
+}
+
+#[test]
+fn bad_input_writes_nothing() {
+    let memory = Memory::default();
+    let code = |result: Result<Noted>| result.unwrap_err().into_problem().code;
+    assert_eq!(code(note(&memory, &app(), &observation(" ", None))), "empty-text");
+    assert_eq!(code(apply(&memory, &app(), &application(json!({"allow": "pytest"})))), "bad-pattern");
+    assert_eq!(
+        code(apply(&memory, &app(), &Application { at: Some("soon".into()), ..application(json!({})) })),
+        "bad-time"
+    );
+    assert_eq!(code(amend(&memory, &app(), "f-1", &amendment(json!({"when": "run:a"})))), "unknown-id");
+    assert!(memory.is_empty(Tier::Machine) && memory.is_empty(Tier::Repository));
+}
+
+#[test]
+fn groups_count_sources_and_keep_changes_apart() {
+    let memory = Memory::default();
+    for (signal, source) in
+        [("Use bin/test", Some("#1")), ("use  bin/test", Some("#1")), ("Use bin/test", None), ("Other", None)]
+    {
+        note(&memory, &app(), &observation(signal, source)).unwrap();
+        memory.advance(1);
+    }
+    let id = apply(&memory, &app(), &application(json!({}))).unwrap().obs_id;
+    amend(&memory, &app(), &id, &amendment(json!({"when": "run:a"}))).unwrap();
+    let summary = |by: &[String]| {
+        let groups = group(&memory, &app(), by).unwrap().groups;
+        groups.iter().map(|group| format!("{} {}/{}", group.key, group.count, group.rows.len())).collect::<Vec<_>>()
+    };
+    assert_eq!(summary(&[]), ["Use bin/test 2/3", "Other 1/1", "Use bin/test 1/1"]);
+    assert_eq!(summary(&["kind".into()]), ["note 3/4", "applied 1/1"]);
+    assert!(group(&memory, &app(), &["colour".into()]).is_err());
+}
+
+proptest! {
+    #[test]
+    fn amendments_hold_whatever_the_order_of_lines_and_the_clocks(order in Just(vec![0, 1, 2, 3, 1, 0]).prop_shuffle()) {
+        let memory = Memory::default();
+        let first = json!({"when": "run:a", "prevent": "run:b", "allow": "run:c"});
+        let id = apply(&memory, &app(), &application(first)).unwrap().obs_id;
+        for altered in [
+            amendment(json!({"prevent": "run:d"})),
+            amendment(json!({"prevent": "run:e", "allow": "none"})),
+            Amendment { ended: true, ..amendment(json!({})) },
+        ] {
+            memory.advance(-1000);
+            amend(&memory, &app(), &id, &altered).unwrap();
+        }
+        let text = memory.text(Tier::Repository, "FINDINGS.jsonl");
+        let lines: Vec<_> = text.split_inclusive('\n').collect();
+        let teammate = Memory::default();
+        teammate.put(Tier::Repository, "FINDINGS.jsonl", order.iter().map(|&index| lines[index]).collect::<String>());
+
+        let found = changes(&teammate, &app()).changes;
+        prop_assert_eq!(&found, &changes(&memory, &app()).changes);
+        prop_assert_eq!(&found[0].patterns, &patterns(json!({"when": "run:a", "prevent": "run:e"})));
+        prop_assert!(found[0].ended);
+    }
+}

@@ -1,0 +1,74 @@
+//! Which changes each agent has among its instructions, as a transcript goes on.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::findings::Change;
+use crate::paths;
+use crate::transcript::Instructions;
+
+const YES: char = 'y';
+const NO: char = 'n';
+const UNKNOWN: char = '?';
+
+struct Wording {
+    text: Option<String>,
+    /// False for a change that lives in a script or a configuration file: no instruction record can show it absent.
+    is_prose: bool,
+}
+
+pub struct Contexts {
+    wordings: Vec<Wording>,
+    /// One answer for each change. The first has nothing known.
+    pub answers: Vec<String>,
+    current: BTreeMap<Option<Rc<str>>, u32>,
+}
+
+impl Contexts {
+    pub fn new<'c>(changes: impl Iterator<Item = &'c Change>) -> Self {
+        let wording = |change: &Change| Wording {
+            text: change.text.as_deref().map(flatten).filter(|text| !text.is_empty()),
+            is_prose: change.file().map_or(change.text.is_some(), is_prose),
+        };
+        let wordings: Vec<_> = changes.map(wording).collect();
+        Self { answers: vec![wordings.iter().map(|_| UNKNOWN).collect()], wordings, current: BTreeMap::new() }
+    }
+
+    pub fn of(&self, agent: &Option<Rc<str>>) -> u32 {
+        self.current.get(agent).copied().unwrap_or_default()
+    }
+
+    pub fn record(&mut self, agent: &Option<Rc<str>>, instructions: &Instructions) {
+        let texts: Vec<_> = instructions.files.iter().filter_map(|file| file.text.as_deref().map(flatten)).collect();
+        let all_recorded = texts.len() == instructions.files.len();
+        let answer = |(wording, before): (&Wording, char)| match &wording.text {
+            Some(wanted) if texts.iter().any(|text| text.contains(wanted)) => YES,
+            _ if !instructions.complete && before == YES => YES,
+            _ if !wording.is_prose || !all_recorded => UNKNOWN,
+            None if !texts.is_empty() => UNKNOWN,
+            _ if instructions.complete => NO,
+            _ => before,
+        };
+        let answers: String =
+            self.wordings.iter().zip(self.answers[self.of(agent) as usize].chars()).map(answer).collect();
+        let context = self.answers.iter().position(|known| *known == answers).unwrap_or_else(|| {
+            self.answers.push(answers);
+            self.answers.len() - 1
+        });
+        self.current.insert(agent.clone(), context as u32);
+    }
+}
+
+fn is_prose(file: &str) -> bool {
+    let name = paths::file_name(file).to_lowercase();
+    [".md", ".mdc", ".mdx", ".markdown", ".txt", "rules"].iter().any(|ending| name.ends_with(ending))
+}
+
+/// `text` without the HTML comments that a client may strip, and however its lines were wrapped.
+fn flatten(text: &str) -> String {
+    let mut pieces = text.split("<!--");
+    let first = pieces.next();
+    let visible =
+        first.into_iter().chain(pieces.map(|piece| piece.split_once("-->").map_or(piece, |(_, after)| after)));
+    visible.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,131 @@
+//! Joins the files of each session into one sequence, in which nothing is counted twice.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::digest::{Ending, Moment, Reduced};
+use crate::time::{SECOND, Timestamp};
+use crate::wit::judging::{Answer, Evidence, Period};
+
+const MINUTE: Timestamp = 60 * SECOND;
+/// The silence after which a session is taken to be over, when its last turn ended and when it did not.
+const RESTING_LIMIT: Timestamp = 30 * MINUTE;
+const OPEN_LIMIT: Timestamp = 12 * 60 * MINUTE;
+
+pub struct Session<'f> {
+    pub id: &'f str,
+    /// The main agent's first.
+    pub files: Vec<&'f Reduced>,
+    pub began: Timestamp,
+    pub last_active: Timestamp,
+    pub is_live: bool,
+    /// Whether it is known which of any two matches came first.
+    pub is_ordered: bool,
+    /// In the order they happened.
+    pub moments: Vec<Seen<'f>>,
+}
+
+/// A moment in its session.
+#[derive(Clone, Copy)]
+pub struct Seen<'f> {
+    pub moment: &'f Moment,
+    pub file: &'f Reduced,
+    /// It is a fork's copy of another session's event: the agent knew of it, but it counts there.
+    pub is_replayed: bool,
+}
+
+impl Seen<'_> {
+    pub fn time(&self) -> Timestamp {
+        self.moment.time.unwrap_or(self.file.began)
+    }
+
+    /// What a fork's copy shares with it. Ids alone repeat between unrelated sessions.
+    pub fn key(&self) -> Option<u64> {
+        Some(self.moment.id? ^ self.moment.time?.cast_unsigned())
+    }
+
+    pub fn evidence(&self) -> Evidence {
+        self.file.evidence(self.moment.line, &self.moment.text)
+    }
+}
+
+impl<'f> Session<'f> {
+    /// Oldest first.
+    pub fn gather(files: &'f [Reduced], now: Timestamp) -> Vec<Self> {
+        let mut by_id = BTreeMap::<_, Vec<_>>::new();
+        for file in files {
+            by_id.entry(file.session.as_str()).or_default().push(file);
+        }
+        let mut sessions: Vec<_> = by_id.into_iter().map(|(id, files)| Self::new(id, files, now)).collect();
+        // A fork may begin when its parent did, but its file is younger, unless both were copied here together.
+        sessions.sort_by_key(|session| {
+            (session.began, session.files[0].created.map(|time| time / MINUTE), session.last_active)
+        });
+        let mut counted = BTreeSet::new();
+        for session in &mut sessions {
+            for seen in &mut session.moments {
+                seen.is_replayed = seen.key().is_some_and(|key| counted.contains(&key));
+            }
+            counted.extend(session.moments.iter().filter_map(Seen::key));
+        }
+        sessions
+    }
+
+    fn new(id: &'f str, mut files: Vec<&'f Reduced>, now: Timestamp) -> Self {
+        files.sort_by_key(|file| (file.agent.is_some(), file.began, &file.name));
+        let last_active = files.iter().map(|file| file.last_active).max().unwrap_or_default();
+        let is_live = match files[0].ending {
+            Ending::Open => now.saturating_sub(last_active) < OPEN_LIMIT,
+            Ending::Resting => now.saturating_sub(last_active) < RESTING_LIMIT,
+            Ending::Final => false,
+        };
+        let began = files.iter().map(|file| file.began).min().unwrap_or_default();
+        let mut telling = files.iter().filter(|file| file.moments.iter().any(|moment| !moment.hits.is_empty()));
+        let is_ordered = telling.clone().count() < 2 || telling.all(|file| file.dated);
+        Self { id, began, last_active, is_live, is_ordered, moments: merge(&files), files }
+    }
+
+    /// False when only subagents' files were read.
+    pub fn has_main_file(&self) -> bool {
+        self.files[0].agent.is_none()
+    }
+
+    /// `at` is when the change was applied, and `time` when the deciding event happened.
+    pub fn period(&self, at: Timestamp, time: Timestamp, loaded: Answer) -> Period {
+        match loaded {
+            _ if time < at || self.began < at && loaded != Answer::Yes => Period::Before,
+            Answer::No => Period::Apart,
+            _ => Period::After,
+        }
+    }
+}
+
+fn merge<'f>(files: &[&'f Reduced]) -> Vec<Seen<'f>> {
+    let moments = |file: &'f Reduced| file.moments.iter().map(move |moment| Seen { moment, file, is_replayed: false });
+    if let [file] = files {
+        return moments(file).collect();
+    }
+    let (mut timed, mut known) = (Vec::new(), BTreeMap::<_, (usize, &Reduced)>::new());
+    for file in files {
+        // Within a file, the order of lines outranks the clock.
+        let mut time = Timestamp::MIN;
+        for seen in moments(file) {
+            time = time.max(seen.time());
+            let identity = |id| (id, &seen.moment.text);
+            match seen.moment.id.and_then(|id| known.get(&identity(id))) {
+                // Of two copies of an event, the one that knows its agent's instructions is kept.
+                Some(&(index, holder)) if !std::ptr::eq(holder, *file) => {
+                    let (_, kept): &mut (_, Seen) = &mut timed[index];
+                    if kept.moment.context == 0 {
+                        *kept = seen;
+                    }
+                }
+                _ => {
+                    known.extend(seen.moment.id.map(|id| (identity(id), (timed.len(), *file))));
+                    timed.push((time, seen));
+                }
+            }
+        }
+    }
+    timed.sort_by_key(|&(time, _)| time);
+    timed.into_iter().map(|(_, seen)| seen).collect()
+}
