@@ -7,5 +7,5 @@ mod component;
 mod faults;
 mod hook;
 mod ledger;
-mod transcripts;
 mod sync;
+mod transcripts;

@@ -2,11 +2,16 @@
 
 mod check;
 mod events;
+mod group;
+mod judge;
+pub mod judgment;
 mod list;
+mod note;
 pub mod output;
 mod receipt;
 mod reinstate;
 mod sync;
+mod verdict;
 mod withdraw;
 
 use std::ffi::OsString;
@@ -37,6 +42,10 @@ enum Command {
     Reinstate(reinstate::Args),
     List(list::Args),
     Check(check::Args),
+    Note(note::Args),
+    Group(group::Args),
+    Judge(judge::Args),
+    Verdict(verdict::Args),
     Events(events::Args),
     Sync(sync::Args),
     /// Answer a client's hook, given its payload on standard input; always exits 0
@@ -95,6 +104,10 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Withdraw(args) => withdraw::run(args, cx).inspect(share),
         Command::Reinstate(args) => reinstate::run(&args, cx).inspect(share),
         Command::List(args) => list::run(&args, cx),
+        Command::Note(args) => note::run(&args, cx),
+        Command::Group(args) => group::run(&args, cx),
+        Command::Judge(args) => judge::run(&args, cx),
+        Command::Verdict(args) => verdict::run(args, cx),
         Command::Check(args) => check::run(&args, cx),
         Command::Events(args) => events::run(&args, cx),
         Command::Sync(args) => sync::run(&args, cx),

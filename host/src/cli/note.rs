@@ -1,0 +1,257 @@
+use std::fmt::{self, Write};
+use std::path::PathBuf;
+
+use clap::ArgGroup;
+use serde_json::json;
+
+use super::output::{count, one_line};
+use super::{Context, Outcome, judgment};
+use crate::failure::{Problem, Result};
+use crate::judging::{self, Case};
+use crate::provenance::{self, Location};
+use crate::transcripts::{self, Found};
+use crate::wit::findings::{Amendment, Application, Change, Noted, Observation, Patterns, Preview};
+use crate::wit::judging::Trial;
+use crate::wit::store::Tier;
+use crate::workspace::Workspace;
+
+const PATTERNS_HELP: &str = "\
+Patterns:
+  run:git push --force    a command that ran; also ok:... and fail:...
+  read:GLOB  edit:GLOB  edit:GLOB+TEXT
+  output:TEXT  say:TEXT  user:TEXT  tool:NAME  P or Q
+Repeat a flag for \"any of\"; every --require and --then must hold. With --amend, a flag replaces its earlier
+patterns, and `none` clears them.";
+
+/// Note something that a retro found, or a change that was applied because of it
+///
+/// A plain note stays on this machine. An applied change is committed with the project, is tried at once on past
+/// sessions, and is judged on later ones by `takeback judge`.
+#[derive(clap::Args)]
+#[command(group = ArgGroup::new("change").args(["applied", "amend"]), after_help = PATTERNS_HELP)]
+pub struct Args {
+    /// What happened; with --applied, the situation that the change targets and the action it should prevent
+    #[arg(required_unless_present = "amend", conflicts_with = "amend")]
+    signal: Option<String>,
+    /// The signal describes a change that was applied
+    #[arg(long)]
+    applied: bool,
+    /// Alter the patterns or the wording of this change, and judge it again
+    #[arg(long, value_name = "CHANGE", conflicts_with_all = ["source_id", "location", "at"])]
+    amend: Option<String>,
+    /// With --amend: the change is gone, so stop judging it
+    #[arg(long, requires = "change", conflicts_with = "applied")]
+    ended: bool,
+    /// The pull request ('#12') or the commit that it came from
+    #[arg(long, value_name = "SOURCE")]
+    source_id: Option<String>,
+    /// Where it is
+    #[arg(long, value_name = "FILE[:LINE]")]
+    location: Option<String>,
+    /// The wording that was added [default: from --location FILE:LINE, or the commit]
+    #[arg(long, value_name = "WORDING", requires = "change", allow_hyphen_values = true)]
+    text: Option<String>,
+    /// When it was applied [default: from --location FILE:LINE, or the commit, or now]
+    #[arg(long, value_name = "TIME", requires = "change")]
+    at: Option<String>,
+    /// Try the patterns on past sessions, and write nothing
+    #[arg(long, requires = "change")]
+    dry_run: bool,
+    /// Try them on this transcript or folder, in place of the project's own; may be repeated
+    #[arg(long = "transcript", value_name = "PATH", requires = "change")]
+    transcripts: Vec<PathBuf>,
+    #[command(flatten)]
+    patterns: PatternArgs,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Pattern flags")]
+#[group(requires = "change")]
+struct PatternArgs {
+    /// The situation arose
+    #[arg(long, value_name = "P")]
+    when: Vec<String>,
+    /// The targeted action
+    #[arg(long, value_name = "P")]
+    prevent: Vec<String>,
+    /// Not that action, when the same command or the person's latest prompt matches this
+    #[arg(long, value_name = "P")]
+    allow: Vec<String>,
+    /// Reaching --when without this before it is the targeted action
+    #[arg(long, value_name = "P")]
+    require: Vec<String>,
+    /// What creates that duty, and renews it
+    #[arg(long, value_name = "P")]
+    since: Vec<String>,
+    /// Ending the session without this after the last --when is the targeted action
+    #[arg(long, value_name = "P")]
+    then: Vec<String>,
+    /// Work that the change may cause, and that its situation does not need
+    #[arg(long, value_name = "P")]
+    waste: Vec<String>,
+    /// The change was used
+    #[arg(long, value_name = "P")]
+    consult: Vec<String>,
+}
+
+impl From<PatternArgs> for Patterns {
+    fn from(PatternArgs { when, prevent, allow, require, since, then, waste, consult }: PatternArgs) -> Self {
+        Self { when, prevent, allow, require, since, then, waste, consult }
+    }
+}
+
+/// What the command did.
+#[derive(Default)]
+struct Done {
+    /// None in a dry run.
+    noted: Option<Noted>,
+    trial: Option<Trial>,
+    warnings: Vec<Problem>,
+}
+
+pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
+    let workspace = cx.workspace()?;
+    let Done { noted, trial, mut warnings } =
+        if args.applied || args.amend.is_some() { change(args, cx, &workspace)? } else { plain(args, &workspace)? };
+
+    let unwritten = noted.iter().flat_map(|noted| &noted.warnings);
+    warnings.extend(unwritten.clone().map(|problem| problem.clone().help("the row was kept in the other tier")));
+    let body = json!({
+        "obs_id": noted.as_ref().map(|noted| &noted.obs_id),
+        "tiers": noted.iter().flat_map(|noted| &noted.tiers).map(|tier| tier.name()).collect::<Vec<_>>(),
+        "backtest": trial.as_ref().map(|Trial { sessions, met, recurred, unknown, evidence, .. }| {
+            json!({ "sessions": sessions, "met": met, "recurred": recurred, "unknown": unknown, "evidence": evidence })
+        }),
+    });
+    cx.output.report(&body, &warnings, |text| {
+        write_receipt(text, args, noted.as_ref())?;
+        trial.iter().try_for_each(|trial| write_trial(text, trial))
+    })?;
+    Ok(Outcome::found_if(unwritten.count() > 0))
+}
+
+fn plain(args: &Args, workspace: &Workspace) -> Result<Done> {
+    let observation = observation(args, location(args, workspace)?.as_ref());
+    let noted = workspace
+        .instance()?
+        .call(|guest, store| guest.takeback_core_findings().call_note(store, &workspace.project, &observation))??;
+    Ok(Done { noted: Some(noted), ..Done::default() })
+}
+
+fn change(args: &Args, cx: &Context, workspace: &Workspace) -> Result<Done> {
+    let found = transcripts::find(&args.transcripts, &cx.environment, workspace)?;
+    let (Preview { change, mut warnings }, noted) = match &args.amend {
+        Some(id) => amend(args, id, workspace)?,
+        None => apply(args, workspace)?,
+    };
+    let id = noted.as_ref().map_or(&change.id, |noted| &noted.obs_id).clone();
+    for help in warnings.iter_mut().filter_map(|warning| warning.help.as_mut()) {
+        *help = help.replace(&change.id, if noted.is_some() || args.amend.is_some() { &id } else { "CHANGE" });
+    }
+    // The row is written by now, so a backtest that fails is only a warning.
+    let trial = backtest(workspace, &found, &id, noted.is_none().then_some(change), &mut warnings);
+    let trial = trial.map_err(|failure| warnings.push(*failure.problem)).unwrap_or_default();
+    warnings.extend(trial.iter().flat_map(|trial| trial.warnings.clone()));
+    Ok(Done { noted, trial, warnings })
+}
+
+fn apply(args: &Args, workspace: &Workspace) -> Result<(Preview, Option<Noted>)> {
+    let (application, project) = (application(args, workspace)?, &workspace.project);
+    let mut instance = workspace.instance()?;
+    let preview = instance
+        .call(|guest, store| guest.takeback_core_findings().call_preview_application(store, &application))??;
+    if args.dry_run {
+        return Ok((preview, None));
+    }
+    let noted =
+        instance.call(|guest, store| guest.takeback_core_findings().call_apply(store, project, &application))??;
+    Ok((preview, Some(noted)))
+}
+
+fn amend(args: &Args, id: &str, workspace: &Workspace) -> Result<(Preview, Option<Noted>)> {
+    let amendment = Amendment { patterns: args.patterns.clone().into(), text: args.text.clone(), ended: args.ended };
+    let (mut instance, project) = (workspace.instance()?, &workspace.project);
+    let preview = instance
+        .call(|guest, store| guest.takeback_core_findings().call_preview_amendment(store, project, id, &amendment))??;
+    if args.dry_run {
+        return Ok((preview, None));
+    }
+    let noted =
+        instance.call(|guest, store| guest.takeback_core_findings().call_amend(store, project, id, &amendment))??;
+    Ok((preview, Some(noted)))
+}
+
+/// Tries a `draft` alone. A recorded change is judged with the others, so that its baseline is kept from now on.
+fn backtest(
+    workspace: &Workspace,
+    found: &Found,
+    id: &str,
+    draft: Option<Change>,
+    warnings: &mut Vec<Problem>,
+) -> Result<Option<Trial>> {
+    let is_recorded = draft.is_none();
+    let changes = if is_recorded { judging::changes(workspace)?.0 } else { draft.into_iter().collect() };
+    let case = Case::prepare(workspace, changes, found)?;
+    warnings.extend(found.problems.iter().chain(&case.unread).cloned());
+    if is_recorded {
+        warnings.extend(case.judge()?.problems.into_iter().filter(|problem| problem.code == "store-failed"));
+    }
+    Ok(case.backtest()?.into_iter().find(|trial| trial.change == id))
+}
+
+fn application(args: &Args, workspace: &Workspace) -> Result<Application> {
+    let (git, mut location) = (workspace.git(), location(args, workspace)?);
+    let commit = args.source_id.as_deref().and_then(|source| git.commit(source));
+    let mut text = match (&args.text, &location) {
+        (None, Some(location)) => location.wording(workspace.root())?,
+        (text, _) => text.clone(),
+    };
+    if let (None, Some(commit)) = (&text, &commit)
+        && let Some((file, wording)) =
+            provenance::commit_wording(git, commit, location.as_ref().map(|known| &*known.file))
+    {
+        text = Some(wording);
+        location.get_or_insert(Location { file, lines: None });
+    }
+    let blamed = || location.as_ref()?.blame_date(git);
+    let at = args.at.clone().or_else(blamed).or_else(|| provenance::commit_date(git, commit.as_ref()?));
+    Ok(Application {
+        observation: observation(args, location.as_ref()),
+        text,
+        at,
+        patterns: args.patterns.clone().into(),
+    })
+}
+
+fn location(args: &Args, workspace: &Workspace) -> Result<Option<Location>> {
+    let folder = crate::environment::current_folder()?;
+    Ok(args.location.as_deref().map(|spelling| Location::parse(spelling, &folder, workspace.root())))
+}
+
+fn observation(args: &Args, location: Option<&Location>) -> Observation {
+    let (signal, source_id) = (args.signal.clone().unwrap_or_default(), args.source_id.clone());
+    Observation { signal, source_id, location: location.map(Location::spelling), producer: None }
+}
+
+fn write_receipt(text: &mut String, args: &Args, noted: Option<&Noted>) -> fmt::Result {
+    let Some(Noted { obs_id, tiers, .. }) = noted else { return writeln!(text, "A dry run: nothing was written.") };
+    let verb = match args {
+        Args { ended: true, .. } => "Ended",
+        Args { amend: Some(_), .. } => "Amended",
+        Args { applied: true, .. } => "Recorded as",
+        _ => "Noted as",
+    };
+    writeln!(text, "{verb} {}", one_line(obs_id))?;
+    if tiers.contains(&Tier::Repository) { writeln!(text, "  commit .lisa/ to share it") } else { Ok(()) }
+}
+
+fn write_trial(text: &mut String, trial: &Trial) -> fmt::Result {
+    let &Trial { sessions, met, recurred, unknown, .. } = trial;
+    if sessions == 0 {
+        return writeln!(text, "  no past session was found to try it on");
+    }
+    let undecided = if unknown > 0 { format!("; {unknown} cannot be decided") } else { String::new() };
+    let sessions = count(sessions as usize, "past session");
+    writeln!(text, "  of {sessions}, {met} met the situation and {recurred} made the mistake{undecided}")?;
+    judgment::write_evidence(text, &trial.evidence)
+}

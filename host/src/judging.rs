@@ -1,0 +1,184 @@
+//! Takes transcripts through the component's judge: on every core, and only those that have changed.
+
+use std::cmp::Reverse;
+use std::num::NonZero;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::component::Instance;
+use crate::failure::{Failure, Kind, Problem, Result};
+use crate::transcripts::{self, Found, Source};
+use crate::wit::findings::Change;
+use crate::wit::judging::{Digest, Docket, Hearing, Origin, Trial};
+use crate::workspace::Workspace;
+
+/// A run that ends sooner shows no progress bar.
+const QUIET: Duration = Duration::from_millis(700);
+
+/// Some changes, and what a search's transcripts say of them.
+pub struct Case<'w> {
+    workspace: &'w Workspace,
+    docket: Docket,
+    digests: Vec<Digest>,
+    /// One for each transcript that could not be read.
+    pub unread: Vec<Problem>,
+}
+
+/// What [`run`] found.
+pub struct Judged {
+    pub changes: Vec<Change>,
+    pub hearing: Hearing,
+    /// Whether some transcript could not be read, or the history not written.
+    pub failed: bool,
+}
+
+/// Judges the project's changes on `found`, and brings the history up to date.
+pub fn run(workspace: &Workspace, found: &Found) -> Result<Judged> {
+    let (changes, mut problems) = changes(workspace)?;
+    let case = Case::prepare(workspace, changes, found)?;
+    let mut hearing = case.judge()?;
+    let failed = !case.unread.is_empty() || hearing.problems.iter().any(|problem| problem.code == "store-failed");
+    problems.extend(found.problems.iter().cloned().chain(case.unread));
+    hearing.problems.splice(..0, problems);
+    Ok(Judged { changes: case.docket.changes, hearing, failed })
+}
+
+/// The project's changes that have not ended, and what could not be read.
+pub fn changes(workspace: &Workspace) -> Result<(Vec<Change>, Vec<Problem>)> {
+    let project = &workspace.project;
+    let mut list =
+        workspace.instance()?.call(|guest, store| guest.takeback_core_findings().call_changes(store, project))?;
+    list.changes.retain(|change| !change.ended);
+    Ok((list.changes, list.problems))
+}
+
+pub fn docket(workspace: &Workspace, changes: Vec<Change>) -> Docket {
+    let worktrees = transcripts::worktrees(workspace).iter().map(|path| path.display().to_string()).collect();
+    Docket { project: workspace.project.clone(), worktrees, changes }
+}
+
+impl<'w> Case<'w> {
+    /// Reads each transcript that has no digest yet.
+    pub fn prepare(workspace: &'w Workspace, changes: Vec<Change>, found: &Found) -> Result<Self> {
+        let mut case = Self { workspace, docket: docket(workspace, changes), digests: Vec::new(), unread: Vec::new() };
+        if case.docket.changes.is_empty() {
+            return Ok(case);
+        }
+        let (sources, origins): (Vec<_>, Vec<_>) = origins(found).unzip();
+        let recalled = workspace
+            .instance()?
+            .call(|guest, store| guest.takeback_core_judging().call_recall(store, &case.docket, &origins))?;
+        let mut pending = Vec::new();
+        for (job, digest) in sources.into_iter().zip(origins).zip(recalled) {
+            match digest {
+                Some(digest) => case.digests.push(digest),
+                None => pending.push(job),
+            }
+        }
+        for result in scan_all(workspace, &case.docket, pending) {
+            match result {
+                Ok(digest) => case.digests.push(digest),
+                Err(failure) => case.unread.push(*failure.problem),
+            }
+        }
+        case.unread.sort_by(|a, b| a.file.cmp(&b.file));
+        Ok(case)
+    }
+
+    pub fn judge(&self) -> Result<Hearing> {
+        let mut instance = self.workspace.instance()?;
+        Ok(instance
+            .call(|guest, store| guest.takeback_core_judging().call_judge(store, &self.docket, &self.digests))??)
+    }
+
+    pub fn backtest(&self) -> Result<Vec<Trial>> {
+        let mut instance = self.workspace.instance()?;
+        Ok(instance
+            .call(|guest, store| guest.takeback_core_judging().call_backtest(store, &self.docket, &self.digests))??)
+    }
+}
+
+/// Each source as the component knows it. A session without an id is named by its first file, however that was reached.
+pub fn origins(found: &Found) -> impl Iterator<Item = (&Source, Origin)> {
+    found.sessions.iter().flat_map(|session| {
+        let first = session.sources.first().map(Source::label);
+        let name = first.map(|label| Path::new(&label).canonicalize().map_or(label, |path| path.display().to_string()));
+        session.sources.iter().map(move |source| {
+            let (version, created, modified) = (source.stamp(), source.created, source.modified);
+            (source, Origin { name: source.label(), session: name.clone(), version, created, modified })
+        })
+    })
+}
+
+/// Streams one transcript through `instance`, which is spent if this fails with anything but [`Kind::Input`].
+pub fn scan(
+    instance: &mut Instance,
+    docket: &Docket,
+    (source, origin): (&Source, &Origin),
+    cited: &[u32],
+    progress: impl Fn(usize),
+) -> Result<Digest> {
+    let scan =
+        instance.call(|guest, store| guest.takeback_core_judging().scan().call_open(store, docket, origin, cited))?;
+    source.read(|chunk| {
+        progress(chunk.len());
+        instance.call(|guest, store| guest.takeback_core_judging().scan().call_push(store, scan, chunk))
+    })?;
+    instance.call(|guest, store| guest.takeback_core_judging().scan().call_finish(store, scan))?.map_err(Failure::from)
+}
+
+/// Largest first, so that the threads end together.
+fn scan_all(workspace: &Workspace, docket: &Docket, mut jobs: Vec<(&Source, Origin)>) -> Vec<Result<Digest>> {
+    jobs.sort_by_key(|(source, _)| Reverse(source.size));
+    let progress = Progress::new(jobs.iter().map(|(source, _)| source.size).sum());
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let mut idle = None;
+        let mut scan_one = |(source, origin): &(&Source, Origin)| {
+            let mut instance = idle.take().map_or_else(|| workspace.instance(), Ok)?;
+            let result = scan(&mut instance, docket, (source, origin), &[], |bytes| progress.advance(bytes));
+            idle = result.as_ref().err().is_none_or(|failure| failure.kind == Kind::Input).then_some(instance);
+            result.map_err(|failure| Failure::failed(failure.problem.in_file(&origin.name)))
+        };
+        std::iter::from_fn(|| jobs.get(next.fetch_add(1, Ordering::Relaxed)).map(&mut scan_one)).collect::<Vec<_>>()
+    };
+    let threads = thread::available_parallelism().map_or(1, NonZero::get).min(jobs.len());
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        workers
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}
+
+/// A bar on standard error, when that is a terminal and the run is long.
+struct Progress {
+    bar: ProgressBar,
+    began: Instant,
+}
+
+impl Progress {
+    fn new(bytes: u64) -> Self {
+        let style = ProgressStyle::with_template("Reading transcripts {bar:30} {bytes} of {total_bytes}, {eta} left");
+        let bar = ProgressBar::with_draw_target(Some(bytes), ProgressDrawTarget::hidden());
+        Self { bar: bar.with_style(style.expect("the template is valid")), began: Instant::now() }
+    }
+
+    fn advance(&self, bytes: usize) {
+        if self.bar.is_hidden() && self.began.elapsed() > QUIET {
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        self.bar.inc(bytes as u64);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
