@@ -10,6 +10,7 @@ mod instructions;
 mod judging;
 mod process;
 mod provenance;
+mod report;
 mod store;
 mod sync;
 mod transcripts;

@@ -7,5 +7,6 @@ mod component;
 mod faults;
 mod hook;
 mod ledger;
+mod report;
 mod sync;
 mod transcripts;

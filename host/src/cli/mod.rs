@@ -10,6 +10,7 @@ mod note;
 pub mod output;
 mod receipt;
 mod reinstate;
+mod report;
 mod sync;
 mod verdict;
 mod withdraw;
@@ -47,6 +48,7 @@ enum Command {
     Judge(judge::Args),
     Verdict(verdict::Args),
     Events(events::Args),
+    Report(report::Args),
     Sync(sync::Args),
     /// Answer a client's hook, given its payload on standard input; always exits 0
     Hook {
@@ -110,6 +112,7 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Verdict(args) => verdict::run(args, cx),
         Command::Check(args) => check::run(&args, cx),
         Command::Events(args) => events::run(&args, cx),
+        Command::Report(args) => report::run(&args, cx),
         Command::Sync(args) => sync::run(&args, cx),
         Command::Hook { surface, event } => {
             crate::hook::run(&crate::hook::Invocation { surface, event });

@@ -1,0 +1,54 @@
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use super::{Context, Outcome};
+use crate::failure::{Failure, Problem, Result};
+use crate::report::{json, page, terminal};
+use crate::wit::reporting::Overview;
+use crate::{judging, transcripts};
+
+/// Show how often each applied change's mistake recurred, before and after
+///
+/// New sessions are judged first. The counts also hold earlier verdicts, whose transcripts may be gone.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Transcripts to judge first [default: this project's, from every client and worktree]
+    #[arg(value_name = "TRANSCRIPT")]
+    transcripts: Vec<PathBuf>,
+    /// Also write the report as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
+    let workspace = cx.workspace()?;
+    let judged = judging::run(&workspace, &transcripts::find(&args.transcripts, &cx.environment, &workspace)?)?;
+    let Overview { changes, mut problems } = workspace
+        .instance()?
+        .call(|guest, store| guest.takeback_core_reporting().call_report(store, &workspace.project))?;
+    problems.retain(|problem| !judged.hearing.problems.contains(problem));
+    problems.splice(..0, judged.hearing.problems);
+
+    if let Some(path) = &args.html {
+        let project = workspace.root().file_name().unwrap_or_default().to_string_lossy();
+        save(path, &page::render(&project, &changes, jiff::Timestamp::now().as_millisecond()))?;
+    }
+    cx.output.report(&json::body(&changes), &problems, |text| {
+        terminal::write(text, &changes)?;
+        args.html.iter().try_for_each(|path| writeln!(text, "\nWrote {}", path.display()))
+    })?;
+    Ok(Outcome::found_if(judged.failed))
+}
+
+/// `report --html a.jsonl b.jsonl` is an easy slip, and must not cost a transcript.
+fn save(path: &Path, page: &str) -> Result<()> {
+    if path.is_file()
+        && path.extension().is_some_and(|extension| ["jsonl", "json", "db"].iter().any(|own| extension == *own))
+    {
+        let problem = Problem::new("not-a-page", "--html would overwrite this file, which is no page");
+        return Err(Failure::input(
+            problem.in_file(path.display()).help("name the page first, as in `--html report.html`"),
+        ));
+    }
+    std::fs::write(path, page).map_err(Failure::io("write", path))
+}

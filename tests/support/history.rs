@@ -1,0 +1,50 @@
+//! A project with two applied changes and a month of sessions to report on.
+
+use serde_json::json;
+
+use super::Sandbox;
+
+pub const RULE: &str = "Run the tests with `bin/test`, not pytest.";
+/// In the command of the last session that went wrong.
+pub const MARKUP: &str = "</samp><script>document.title='run'</script><img src=x>";
+pub const TOKEN: &str = concat!("ghp_", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8");
+
+/// The first change recurs in 9 of 10 sessions before it, 1 of 12 after, and 1 that lacked it. No session meets the second.
+pub fn month() -> Sandbox {
+    let app = Sandbox::new();
+    let note = |signal: &str, text: &str, patterns: &[&str]| {
+        let flags = ["note", "--applied", signal, "--text", text, "--location", "AGENTS.md", "--at", "2026-03-11"];
+        app.run(&[&flags, patterns].concat()).ok();
+    };
+    note(
+        "When running tests, do not call pytest directly",
+        RULE,
+        &["--when", "run:bin/test", "--prevent", "run:pytest"],
+    );
+    note("Never force a push", "Do not force-push.", &["--when", "run:git push", "--prevent", "run:git push --force"]);
+
+    let hostile = format!("TOKEN={TOKEN} pytest -k \"{MARKUP}\"");
+    for day in 1..=23 {
+        let instructions = if day <= 10 || day == 14 { "Keep functions small." } else { RULE };
+        let command = match day {
+            1..=3 | 5..=10 | 14 => "pytest -q",
+            17 => &hostile,
+            _ => "bin/test",
+        };
+        let call = json!({"type": "tool_use", "id": "c", "name": "Bash", "input": {"command": command}});
+        let rows = [
+            json!({"type": "user", "message": {"content": "Check that the tests pass."}}),
+            json!({"type": "attachment", "attachment": {"type": "instructions", "files": [{"content": instructions}]}}),
+            json!({"type": "assistant", "message": {"content": [call]}}),
+        ];
+        let rows = rows.map(|mut row| {
+            row["cwd"] = json!(app.folder);
+            row["sessionId"] = format!("day-{day}").into();
+            row["timestamp"] = format!("2026-03-{day:02}T09:00:00Z").into();
+            format!("{row}\n")
+        });
+        let slug = app.folder.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        app.write(&format!("~/.claude/projects/{slug}/day-{day}.jsonl"), rows.concat());
+    }
+    app
+}
