@@ -4,9 +4,12 @@
 mod support;
 
 mod component;
+mod demo;
+mod docs;
 mod faults;
 mod hook;
 mod ledger;
 mod report;
 mod sync;
 mod transcripts;
+mod usage;

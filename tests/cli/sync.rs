@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::json;
 
-use crate::support::{Ran, Sandbox, eventually};
+use crate::support::{Ran, Sandbox, eventually, source};
 
 const REF: &str = "refs/takeback/ledger";
 
@@ -184,6 +184,21 @@ fn a_sync_touches_only_its_ref_which_can_be_a_branch() {
 
     assert!(one.claims().is_empty() && checkout() == before && !one.path(".git/FETCH_HEAD").exists());
     assert_eq!(server.bare.git(&["for-each-ref", "--format=%(refname)"]), "refs/heads/ledger\nrefs/heads/main");
+}
+
+#[test]
+fn applied_changes_and_their_amendments_travel_and_plain_notes_do_not() {
+    let server = Server::start();
+    let (one, two) = (server.machine("one"), server.machine("two"));
+    one.run(&["note", "a private remark"]).ok();
+    let change = one.json(&["note", "--applied", "Do not call pytest"])["obs_id"].take();
+    one.run(&["note", "--amend", change.as_str().unwrap(), "--prevent", "run:pytest"]).ok();
+    assert_eq!((one.json(&["sync"])["sent"].take(), two.json(&["sync"])["received"].take()), (json!(2), json!(2)));
+
+    let recording = source("tests/recordings/claude-code/recurring.jsonl");
+    let judgment = two.json(&["judge", recording.to_str().unwrap()])["judgments"][0].take();
+    assert_eq!((&judgment["change"], &judgment["verdict"]), (&change, &json!("recurring")));
+    assert!(!two.run(&["group"]).ok().contains("private"));
 }
 
 #[test]

@@ -1,11 +1,14 @@
 //! The command line: one module for each command, with its arguments and a `run`.
 
 mod check;
+mod completions;
+mod demo;
 mod events;
 mod group;
 mod judge;
 pub mod judgment;
 mod list;
+mod man;
 mod note;
 pub mod output;
 mod receipt;
@@ -50,6 +53,9 @@ enum Command {
     Events(events::Args),
     Report(report::Args),
     Sync(sync::Args),
+    Demo(demo::Args),
+    Completions(completions::Args),
+    Man(man::Args),
     /// Answer a client's hook, given its payload on standard input; always exits 0
     Hook {
         /// claude-code, codex, cursor, copilot, antigravity or opencode
@@ -106,7 +112,7 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Withdraw(args) => withdraw::run(args, cx).inspect(share),
         Command::Reinstate(args) => reinstate::run(&args, cx).inspect(share),
         Command::List(args) => list::run(&args, cx),
-        Command::Note(args) => note::run(&args, cx),
+        Command::Note(args) => note::run(&args, cx).inspect(share),
         Command::Group(args) => group::run(&args, cx),
         Command::Judge(args) => judge::run(&args, cx),
         Command::Verdict(args) => verdict::run(args, cx),
@@ -114,6 +120,9 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Events(args) => events::run(&args, cx),
         Command::Report(args) => report::run(&args, cx),
         Command::Sync(args) => sync::run(&args, cx),
+        Command::Demo(args) => demo::run(&args, cx),
+        Command::Completions(args) => completions::run(&args),
+        Command::Man(args) => man::run(&args),
         Command::Hook { surface, event } => {
             crate::hook::run(&crate::hook::Invocation { surface, event });
             Ok(Outcome::Done)

@@ -1,0 +1,19 @@
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Cli, Outcome, output};
+use crate::failure::Result;
+
+/// Print a script that completes takeback's commands in your shell
+#[derive(clap::Args)]
+pub struct Args {
+    shell: Shell,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    // `generate` panics when a write fails, as one to a closed pipe does.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "takeback", &mut script);
+    output::to_stdout(|stdout| stdout.write_all(&script))?;
+    Ok(Outcome::Done)
+}

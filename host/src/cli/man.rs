@@ -1,0 +1,25 @@
+use std::fs;
+use std::path::PathBuf;
+
+use clap::CommandFactory;
+
+use super::{Cli, Outcome, output};
+use crate::failure::{Failure, Result};
+
+/// Print the manual page, or write one for each command into a folder
+#[derive(clap::Args)]
+pub struct Args {
+    /// For example ~/.local/share/man/man1
+    folder: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let command = Cli::command().disable_help_subcommand(true);
+    match &args.folder {
+        Some(folder) => fs::create_dir_all(folder)
+            .and_then(|()| clap_mangen::generate_to(command, folder))
+            .map_err(Failure::io("write to", folder))?,
+        None => output::to_stdout(|stdout| clap_mangen::Man::new(command).render(stdout))?,
+    }
+    Ok(Outcome::Done)
+}
