@@ -1,0 +1,91 @@
+//! Timing processes, and printing the results as a Markdown table.
+
+use std::fs::File;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::support::{Sandbox, TAKEBACK};
+
+/// The wall time of a process, from its start to its exit, and what it printed.
+pub fn timed(command: &mut Command, stdin: Option<&Path>) -> (Duration, Output) {
+    command.stdin(stdin.map_or_else(Stdio::null, |path| File::open(path).unwrap().into()));
+    let began = Instant::now();
+    let output = command.output().unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program()));
+    (began.elapsed(), output)
+}
+
+/// The wall time of a process that must succeed.
+pub fn time(command: &mut Command, stdin: Option<&Path>) -> Duration {
+    let (took, output) = timed(command, stdin);
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    took
+}
+
+/// The median of each time that `round` returns. Subjects and baselines share rounds, and so the machine's moods.
+pub fn medians<const N: usize>(rounds: usize, mut round: impl FnMut(usize) -> [Duration; N]) -> [Duration; N] {
+    let samples: Vec<_> = (0..rounds).map(&mut round).collect();
+    std::array::from_fn(|column| {
+        let mut times: Vec<_> = samples.iter().map(|sample| sample[column]).collect();
+        *times.select_nth_unstable(rounds / 2).1
+    })
+}
+
+/// The peak resident memory of takeback in MB, and what it printed.
+pub fn peak_memory(app: &Sandbox, arguments: &[&str], stdin: Option<&Path>) -> (f64, String) {
+    let report = app.beside("peak");
+    let (_, output) =
+        timed(app.command("time").args(["-q", "-f%M", "-o"]).arg(&report).arg(TAKEBACK).args(arguments), stdin);
+    let kibibytes: f64 = std::fs::read_to_string(report).unwrap().trim().parse().unwrap();
+    (kibibytes * 1024.0 / 1e6, String::from_utf8(output.stdout).unwrap())
+}
+
+/// What must hold, and then the goal.
+#[derive(Clone, Copy)]
+pub enum Target {
+    AtMost(f64, f64),
+    Faster(f64, f64),
+}
+
+pub struct Table {
+    has_targets: bool,
+    pub missed: bool,
+}
+
+impl Table {
+    pub fn begin(has_targets: bool) -> Self {
+        println!("| Work | Measured | Baseline | Ratio | Must | Goal |\n|---|---|---|---|---|---|");
+        Self { has_targets, missed: false }
+    }
+
+    pub fn compare(&mut self, work: &str, took: Duration, (name, baseline): (&str, Duration), target: Target) {
+        let (ratio, unit) = match target {
+            Target::AtMost(..) => (took.div_duration_f64(baseline), "× as long"),
+            Target::Faster(..) => (baseline.div_duration_f64(took), "× faster"),
+        };
+        let limits = self.limits(ratio, target, "×");
+        println!("| {work} | {} | {name}, {} | {ratio:.1}{unit} | {limits} |", shown(took), shown(baseline));
+    }
+
+    pub fn memory(&mut self, work: &str, megabytes: f64, target: Option<Target>) {
+        let limits = target.map_or_else(|| "|".to_owned(), |target| self.limits(megabytes, target, " MB"));
+        println!("| {work}, peak memory | {megabytes:.0} MB | | | {limits} |");
+    }
+
+    pub fn state(&self, work: &str, measured: &str) {
+        println!("| {work} | {measured} | | | | |");
+    }
+
+    fn limits(&mut self, value: f64, target: Target, unit: &str) -> String {
+        let (Target::AtMost(must, goal) | Target::Faster(must, goal)) = target;
+        let holds = |limit: f64| if matches!(target, Target::AtMost(..)) { value <= limit } else { value >= limit };
+        let cell = |limit| format!("{limit}{unit}: {}", if holds(limit) { "met" } else { "missed" });
+        self.missed |= self.has_targets && !holds(must);
+        if self.has_targets { format!("{} | {}", cell(must), cell(goal)) } else { "|".to_owned() }
+    }
+}
+
+pub fn shown(time: Duration) -> String {
+    let milliseconds = time.as_secs_f64() * 1000.0;
+    format!("{milliseconds:.*} ms", if milliseconds < 10.0 { 2 } else { 0 })
+}

@@ -1,0 +1,55 @@
+//! Measures each speed and memory target beside its baseline, in one run. `docs/performance.md` has the method.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod hook;
+mod judge;
+mod measure;
+mod scan;
+mod sync;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+use measure::Table;
+
+/// Needs node, python3, grep, GNU time and, for `judge`, keeptrue on PATH. Exits 1 when a target is missed.
+#[derive(Parser)]
+struct Args {
+    /// What to measure [default: everything]
+    parts: Vec<Part>,
+    /// For `judge`: a folder with transcripts in files/claude-code and files/codex
+    #[arg(long)]
+    corpus: Option<PathBuf>,
+    /// Multiply the size of every input; targets are checked only at 1
+    #[arg(long, default_value_t = 1)]
+    scale: usize,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Hook,
+    Judge,
+    Scan,
+    Sync,
+}
+
+fn main() -> ExitCode {
+    let Args { parts, corpus, scale, .. } = Args::parse();
+    let mut table = Table::begin(scale == 1);
+    for part in Part::value_variants().iter().filter(|part| parts.is_empty() || parts.contains(part)) {
+        match (part, &corpus) {
+            (Part::Hook, _) => hook::run(&mut table, scale),
+            (Part::Judge, Some(corpus)) => judge::run(&mut table, corpus, scale),
+            (Part::Judge, None) => eprintln!("skipped: judge, which needs --corpus"),
+            (Part::Scan, _) => scan::run(&mut table, scale),
+            (Part::Sync, _) => sync::run(&mut table, scale),
+        }
+    }
+    if table.missed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}
