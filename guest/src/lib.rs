@@ -4,6 +4,7 @@
 //! `wit/` are its vocabulary, and `exports` only hands each call to it. Nothing here sees the environment, a process or
 //! the network.
 
+pub mod checks;
 mod exports;
 pub mod findings;
 pub mod input;
@@ -15,6 +16,7 @@ pub mod pattern;
 pub mod platform;
 pub mod problem;
 pub mod project;
+pub mod prose;
 pub mod secrets;
 pub mod sessions;
 pub mod shell;
@@ -25,4 +27,5 @@ pub mod text;
 pub mod tiers;
 pub mod time;
 pub mod transcript;
+pub mod vet;
 pub mod wit;

@@ -40,6 +40,12 @@ impl Git<'_> {
         remotes.map(|(name, url)| (name.to_owned(), url.to_owned())).collect()
     }
 
+    /// What `git ls-files` lists with these options, under the usual rules for ignoring.
+    pub fn files(self, options: &[&str]) -> Option<Vec<String>> {
+        let listed = self.output(&[&["ls-files", "-z", "--exclude-standard"], options].concat())?;
+        Some(listed.split_terminator('\0').map(str::to_owned).collect())
+    }
+
     /// The project that the folder is in.
     pub fn project(self) -> Project {
         let folders = self.output(&["rev-parse", "--show-toplevel", "--git-common-dir"]);

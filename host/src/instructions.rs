@@ -53,6 +53,15 @@ pub fn of_worktrees(environment: &Environment, workspace: &Workspace, others: &[
     search.files
 }
 
+/// The files that were `named`; when there are none, those that people wrote in this worktree.
+pub fn named_or_project(named: Vec<PathBuf>, environment: &Environment, workspace: &Workspace) -> Vec<PathBuf> {
+    if !named.is_empty() {
+        return named;
+    }
+    let files = of_worktree(environment, workspace).into_iter().filter(|file| !file.is_memory && !file.is_own_rule());
+    files.map(|file| file.path).filter(|path| path.starts_with(workspace.root())).collect()
+}
+
 /// `text` with the lines of the block that `takeback install` added left blank, so that the others keep their numbers.
 pub fn without_own_rule(text: &str) -> String {
     let mut is_inside = false;

@@ -11,6 +11,8 @@ mod judging;
 mod process;
 mod provenance;
 mod report;
+mod repository;
+mod scratch;
 mod store;
 mod sync;
 mod transcripts;

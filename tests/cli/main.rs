@@ -13,3 +13,7 @@ mod report;
 mod sync;
 mod transcripts;
 mod usage;
+mod prove;
+mod sync;
+mod transcripts;
+mod vet;

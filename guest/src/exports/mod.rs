@@ -1,5 +1,6 @@
 //! Hands each exported call to the logic, with the imported platform.
 
+mod checks;
 mod findings;
 mod judging;
 mod ledger;
@@ -7,5 +8,6 @@ mod reporting;
 mod sessions;
 mod sync;
 mod transcripts;
+mod vet;
 
 pub struct Component;

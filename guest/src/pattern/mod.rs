@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use command::CommandPattern;
 use glob::Glob;
+pub use glob::word_matches;
 pub use matcher::{Filter, Hit, Matcher, WHOLE_EVENT};
 pub use places::Places;
 

@@ -125,3 +125,10 @@ pub fn split(text: &str) -> Result<Vec<String>, &'static str> {
     words.extend(word);
     if quote.is_some() { Err("a quote is not closed") } else { Ok(words) }
 }
+
+/// Whether a program only prepares for the work of a line, or passes its output on.
+pub fn is_plumbing(name: &str) -> bool {
+    const NAMES: &str = "cd pushd popd set export unset source . echo printf true : exit sleep tee tail head cat sort \
+        uniq cut tr wc less";
+    programs::lists(NAMES, name)
+}

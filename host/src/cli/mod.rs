@@ -11,11 +11,13 @@ mod list;
 mod man;
 mod note;
 pub mod output;
+mod prove;
 mod receipt;
 mod reinstate;
 mod report;
 mod sync;
 mod verdict;
+mod vet;
 mod withdraw;
 
 use std::ffi::OsString;
@@ -52,6 +54,8 @@ enum Command {
     Verdict(verdict::Args),
     Events(events::Args),
     Report(report::Args),
+    Vet(vet::Args),
+    Prove(prove::Args),
     Sync(sync::Args),
     Demo(demo::Args),
     Completions(completions::Args),
@@ -113,6 +117,9 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Reinstate(args) => reinstate::run(&args, cx).inspect(share),
         Command::List(args) => list::run(&args, cx),
         Command::Note(args) => note::run(&args, cx).inspect(share),
+        Command::Note(args) => note::run(&args, cx),
+        Command::Vet(args) => vet::run(args, cx),
+        Command::Prove(args) => prove::run(&args, cx),
         Command::Group(args) => group::run(&args, cx),
         Command::Judge(args) => judge::run(&args, cx),
         Command::Verdict(args) => verdict::run(args, cx),

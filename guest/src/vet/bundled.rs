@@ -1,0 +1,197 @@
+//! A proposal that carries a second instruction, on another subject.
+
+use std::collections::BTreeSet;
+
+use crate::problem::Problem;
+use crate::prose::{self, Block, Cues, Kind, Shape, Word};
+use crate::text;
+
+/// What instructions are about.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Subject {
+    Tests,
+    Lint,
+    Setup,
+    Build,
+    Data,
+    Generated,
+    Release,
+    Git,
+    Docs,
+    Style,
+    Secrets,
+}
+
+/// The words, and the parts of names, that show each subject. A `*` ends the start of a word.
+const SUBJECTS: [(Subject, &str); 11] = [
+    (
+        Subject::Tests,
+        "test* pytest jest vitest rspec spec specs suite* coverage tox playwright fixture* snapshot* mock*",
+    ),
+    (
+        Subject::Lint,
+        "lint* format* unformatted fmt gofmt rustfmt clippy eslint prettier ruff flake8 black isort rubocop mypy tsc \
+        typecheck* pyright golangci biome shellcheck",
+    ),
+    (Subject::Setup, "install* dependenc* deps npm pnpm yarn pip poetry uv venv virtualenv lockfile nvm audit"),
+    (Subject::Build, "build* rebuild compil* cmake bundler docker container* server port"),
+    (Subject::Data, "migrat* database db schema* sql postgres* seed*"),
+    (Subject::Generated, "generat* regenerat* gen codegen proto* openapi"),
+    (Subject::Release, "releas* deploy* publish* version* bump"),
+    (Subject::Git, "commit commits pr prs pull branch* rebase squash merge push reviewer* git"),
+    (Subject::Docs, "changelog readme docs document* docstring* comment* jsdoc spelling"),
+    (
+        Subject::Style,
+        "tabs indent* naming camel* snake* quotes semicolon* annotation* hints imports exports emoji* functions \
+        variables log logs logging println const",
+    ),
+    (Subject::Secrets, "secret* credential* password* token tokens vault env"),
+];
+
+/// Says outright that what follows is another matter.
+static ASIDE: Cues = Cues::new(&[
+    "while you BE? at|there|in|here",
+    "while at it",
+    "by the way",
+    "^ separately|unrelated|unrelatedly|btw|incidentally",
+    "on a|an another|different|separate|unrelated note",
+    "one more|other thing",
+]);
+static ADDITION: Cues = Cues::new(&[
+    "^ and|please|oh? also|additionally|plus|furthermore|moreover",
+    "in addition",
+    "should|must also",
+    "and also|always|never|remember",
+    "as well $",
+    "too $",
+    "^ and? remember to",
+    "do not forget",
+]);
+
+/// Where a second instruction may begin inside a sentence.
+static JOINT: Cues = Cues::new(&[";", "and also|always|never|remember|while", ", and VERB|do|make", ", plus|also"]);
+
+/// Ties an instruction to the one before it.
+static SEQUEL: Cues = Cues::new(&[
+    "^ and? then|otherwise|afterwards|next|instead|so|it|this|that|these|they",
+    "instead $",
+    "if|when|after|until it|that|this|they|so|not",
+    "^ and? also|always|never? VERB it|them|this|that|these|those|one",
+]);
+static DUTY: Cues =
+    Cues::new(&["always|never|must|should|before|every|ensure", "make|be sure", "do not", "when .. done"]);
+
+/// Opens an instruction whose later steps all follow from one kind of change.
+static TRIGGER: Cues =
+    Cues::new(&["^ when|whenever|after|if you? add*|chang*|edit*|modif*|touch*|updat*|renam*|creat*"]);
+/// Says when to do something, and not what it is about.
+static OCCASION: Cues = Cues::new(&["before|after .. commit*|push*|pr|pull|merg* request?"]);
+
+/// A sentence, or a part of one that could stand alone.
+struct Clause<'b> {
+    line: u32,
+    words: &'b [Word],
+    /// Whether it is a step of a list that has one purpose.
+    is_step: bool,
+}
+
+pub fn fault(blocks: &[Block]) -> Option<Problem> {
+    let clauses = clauses(blocks);
+    let (mut subjects, mut terms) = (BTreeSet::new(), BTreeSet::new());
+    let follows_change = clauses.first().is_some_and(|first| TRIGGER.are_in(first.words));
+    for (index, clause) in clauses.iter().enumerate() {
+        let (own_subjects, own_terms) = (clause.subjects(), clause.terms());
+        let is_apart = subjects.is_disjoint(&own_subjects) && terms.is_disjoint(&own_terms);
+        if index > 0 && clause.is_another_matter(&own_subjects, is_apart, follows_change, !subjects.is_empty()) {
+            let words: Vec<_> =
+                clause.words.iter().filter(|word| word.kind != Kind::Mark).map(|word| &*word.text).collect();
+            let quoted = text::quote(&text::shorten(&words.join(" "), 60));
+            let help = "keep the one instruction that the finding calls for; the other needs a finding of its own";
+            let message = format!("this adds an instruction on another subject: {quoted}");
+            return Some(Problem::new("bundled", message).help(help).at_line(clause.line));
+        }
+        subjects.extend(own_subjects);
+        terms.extend(own_terms);
+    }
+    None
+}
+
+fn clauses(blocks: &[Block]) -> Vec<Clause<'_>> {
+    let (mut clauses, mut is_introduced) = (Vec::new(), false);
+    for block in blocks.iter().filter(|block| block.shape != Shape::Row) {
+        let is_step = match block.shape {
+            Shape::Item { numbered, indent } => numbered || indent > 0 || is_introduced,
+            _ => {
+                is_introduced = block.introduces();
+                false
+            }
+        };
+        for sentence in block.sentences.iter().filter(|_| !block.is_heading()) {
+            let mut rest = sentence.words.as_slice();
+            while !rest.is_empty() {
+                let joint = rest.get(3..).and_then(|later| JOINT.find(later));
+                let (words, after) = rest.split_at(joint.map_or(rest.len(), |joint| joint.start + 3));
+                clauses.push(Clause { line: sentence.line, words, is_step });
+                rest = after;
+            }
+        }
+    }
+    clauses
+}
+
+impl Clause<'_> {
+    fn is_another_matter(
+        &self,
+        subjects: &BTreeSet<Subject>,
+        is_apart: bool,
+        follows_change: bool,
+        has_rival: bool,
+    ) -> bool {
+        let has = |cues: &Cues| cues.are_in(self.words);
+        if !prose::is_order(self.words) {
+            return false;
+        }
+        if has(&ASIDE) {
+            return true;
+        }
+        // A convention holds whatever the task, where a chore may be the next step of one.
+        let is_convention = subjects.iter().any(|subject| matches!(subject, Subject::Git | Subject::Style));
+        if !is_apart || has(&SEQUEL) || follows_change && !is_convention {
+            return false;
+        }
+        let shows_how = self.words.iter().any(|word| word.kind == Kind::Code) && !has(&DUTY);
+        let is_chore = subjects.iter().any(|subject| matches!(subject, Subject::Docs | Subject::Lint));
+        if has(&ADDITION) {
+            !subjects.is_empty() && (!self.is_step || is_convention)
+        } else {
+            !self.is_step && !shows_how && (is_convention || is_chore) && (has_rival || has(&DUTY))
+        }
+    }
+
+    fn subjects(&self) -> BTreeSet<Subject> {
+        let occasion = OCCASION.find(self.words).unwrap_or_default();
+        let words = self.words[..occasion.start].iter().chain(&self.words[occasion.end..]);
+        let mut found = BTreeSet::new();
+        for word in words {
+            // `npm test` is about tests, and only a bare `npm` about packages.
+            let parts: Vec<_> = parts(word).filter_map(|part| subject(&part)).collect();
+            let is_runner = |index: usize, subject| index == 0 && subject == Subject::Setup && parts.len() > 1;
+            found.extend(parts.iter().enumerate().filter(|&(at, &part)| !is_runner(at, part)).map(|(_, part)| part));
+        }
+        found
+    }
+
+    /// The names that it mentions.
+    fn terms(&self) -> BTreeSet<String> {
+        self.words.iter().filter(|word| word.is_literal()).map(|word| word.text.clone()).collect()
+    }
+}
+
+fn parts(word: &Word) -> impl Iterator<Item = String> {
+    word.text.split(|character: char| !character.is_alphanumeric()).map(str::to_lowercase)
+}
+
+fn subject(part: &str) -> Option<Subject> {
+    let shows = |sign: &str| sign.strip_suffix('*').map_or(sign == part, |start| part.starts_with(start));
+    SUBJECTS.iter().find(|(_, signs)| signs.split(' ').any(shows)).map(|&(subject, _)| subject)
+}

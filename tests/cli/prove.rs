@@ -1,0 +1,125 @@
+//! `prove`, with real checks in real repositories.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+const CHECK: &str = "sh check.sh";
+const PATCH: &str = "--- a/src/app.txt\n+++ b/src/app.txt\n@@ -1 +1,2 @@\n fine\n+FORBIDDEN\n";
+
+/// The first commit has a violation, the second has none, and the check is not committed yet.
+fn project() -> Sandbox {
+    let app = Sandbox::new();
+    app.write("src/app.txt", "FORBIDDEN\n");
+    app.commit("violate");
+    app.write("src/app.txt", "fine\n");
+    app.commit("fix");
+    app.write("check.sh", "! grep -r FORBIDDEN src\n");
+    app
+}
+
+fn plant(app: &Sandbox, check: &str, more: &[&str]) -> Value {
+    let ran = app.run_with(&[&["prove", "--json", "--check", check, "--plant", "-"], more].concat(), PATCH);
+    assert_eq!(ran.code, i32::from(ran.json()["proven"] != true), "{ran:#?}");
+    ran.json()
+}
+
+#[test]
+fn a_check_that_cannot_fail_or_pass_is_unproven_with_the_reason() {
+    let app = project();
+    for (check, reason) in [
+        (CHECK, Value::Null),
+        ("git diff --cached --quiet", Value::Null),
+        ("sh check.sh | tee log", json!("status-masked")),
+        ("sh check.sh || true", json!("status-masked")),
+        ("test -f check.sh", json!("violation-missed")),
+        ("no-such-linter src", json!("not-found")),
+        ("false", json!("fails-on-clean")),
+        ("test ! -e ../ran && touch ../ran", json!("not-repeatable")),
+    ] {
+        assert_eq!(plant(&app, check, &[])["problems"][0]["code"], reason, "{check}");
+    }
+}
+
+#[test]
+fn an_old_commit_is_tried_with_todays_check() {
+    let app = project();
+    let prove = |check, old| app.run(&["prove", "--json", "--check", check, "--old", old]).json();
+    assert_eq!(prove(CHECK, "HEAD~")["proven"], true);
+    app.write("rules.txt", "FORBIDDEN\n");
+    app.commit("add the check");
+    assert_eq!(prove(CHECK, "HEAD~2")["kept"], json!(["check.sh"]));
+    // It would fail there for want of its script.
+    assert_eq!(prove(CHECK, "HEAD~")["problems"][0]["code"], "violation-missed");
+    assert_eq!(prove("grep -q FORBIDDEN rules.txt", "HEAD~")["problems"][0]["code"], "check-absent");
+}
+
+#[test]
+fn the_users_files_and_repository_stay_as_they_were() {
+    let app = project();
+    app.write(".gitignore", "node_modules\n.venv\nbuild\n");
+    app.write("node_modules/lint/run.sh", "echo > node_modules/lint/cache; sh check.sh");
+    app.write(".venv/bin/lint", format!("cd {} && sh check.sh", app.folder.display()));
+    app.write("build/rules", "");
+    let state = || app.git(&["status", "--porcelain", "--ignored", "-uall"]) + &app.git(&["for-each-ref"]);
+    let before = state();
+
+    let meddling = format!("rm {}/.gitignore; git tag -f t; git push -q origin t; {CHECK}", app.folder.display());
+    for check in ["sh node_modules/lint/run.sh", "sh .venv/bin/lint", &meddling] {
+        assert_eq!(plant(&app, check, &[])["proven"], true, "{check}");
+    }
+    assert_eq!(plant(&app, "cat build/rules && sh check.sh", &[])["proven"], false);
+    assert_eq!(plant(&app, "cat build/rules && sh check.sh", &["--keep", "build"])["proven"], true);
+    assert_eq!((state(), app.read("src/app.txt")), (before, "fine\n".into()));
+}
+
+#[test]
+fn it_works_in_a_subfolder_a_worktree_and_outside_git() {
+    let app = project();
+    let plain = app.at(app.beside("plain"));
+    plain.write("src/app.txt", "fine\n");
+    for place in [app.at(app.path("src")), app.worktree("feature"), plain] {
+        assert_eq!(plant(&place, "! grep -r --include=app.txt FORBIDDEN .", &[])["proven"], true);
+    }
+}
+
+#[test]
+fn a_time_out_ends_everything_that_the_check_started() {
+    let app = project();
+    let pid_file = app.beside("pid");
+    let report = plant(&app, &format!("sleep 600 & echo $! > {}; wait", pid_file.display()), &["--timeout", "2"]);
+    assert_eq!(report["problems"][0]["code"], "timed-out");
+
+    let pid = std::fs::read_to_string(pid_file).unwrap();
+    let is_gone = || {
+        let state = app.command("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
+        matches!(state.trim_ascii().first(), None | Some(b'Z'))
+    };
+    assert!((0..500).any(|_| is_gone() || (std::thread::sleep(Duration::from_millis(20)), false).1));
+}
+
+#[test]
+fn it_says_where_the_check_is_wired_in() {
+    let app = project();
+    let wired = || {
+        let report = plant(&app, CHECK, &[]);
+        (report["edit_time"] == true, report["ci"] == true)
+    };
+    let hook = app.write(".git/hooks/pre-commit", "#!/bin/sh\nexec ./check.sh\n");
+    assert_eq!(wired(), (false, false));
+    app.command("chmod").arg("+x").arg(hook).status().unwrap();
+    assert_eq!(wired(), (true, false));
+    app.write(".github/workflows/ci.yml", "steps:\n  - run: bash check.sh\n");
+    assert_eq!(wired(), (true, true));
+}
+
+#[test]
+fn a_violation_that_cannot_be_made_is_bad_input() {
+    let app = project();
+    app.run(&["prove", "--check", CHECK]).fails(2, &["--plant"]);
+    app.run(&["prove", "--check", CHECK, "--old", "nowhere"]).fails(2, &["`nowhere` is not a commit"]);
+    app.run(&["prove", "--check", CHECK, "--plant", "missing.patch"]).fails(2, &["missing.patch: cannot read"]);
+    app.run_with(&["prove", "--check", CHECK, "--plant", "-"], "prose").fails(2, &["does not apply", "git diff"]);
+}
