@@ -4,6 +4,7 @@
 
 use super::RECORD_LIMIT;
 use super::formats::Record;
+use super::json::end_of_string;
 
 /// The key that the items of a document that is itself a list are given.
 const BARE_LIST: &str = "messages";
@@ -43,7 +44,8 @@ impl Document {
         self.last_line = number;
         let (mut start, mut at) = (0, 0);
         while let Some(&byte) = line.as_bytes().get(at) {
-            let next = if byte == b'"' { end_of_string(line, at) } else { at + 1 };
+            // No string goes on past its line.
+            let next = if byte == b'"' { end_of_string(line.as_bytes(), at + 1).unwrap_or(line.len()) } else { at + 1 };
             if self.began.is_some() && self.depth == self.floor && matches!(byte, b',' | b']' | b'}') {
                 self.end_record(&line[start..at], &mut record);
             }
@@ -91,16 +93,4 @@ impl Document {
         record(Record { key: self.key.as_deref().unwrap_or_default(), line, json });
         self.text.clear();
     }
-}
-
-/// Where the string that opens at `quote` ends. No string goes on past its line.
-fn end_of_string(line: &str, quote: usize) -> usize {
-    let mut at = quote + 1;
-    while let Some(found) = line.as_bytes().get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-        if line.as_bytes()[at + found] == b'"' {
-            return at + found + 1;
-        }
-        at += found + 2;
-    }
-    line.len()
 }

@@ -19,11 +19,11 @@ mod tools;
 use document::Document;
 pub use event::*;
 use formats::{Format, Record};
+use json::Damage;
 use lines::Lines;
 pub use listing::Listing;
 use timeline::Timeline;
 
-use crate::jsonl;
 use crate::problem::Problem;
 
 /// The most bytes of one record. A longer one becomes a [`Action::Gap`].
@@ -125,13 +125,9 @@ impl Records {
     fn read(&mut self, record: Record) {
         let Some(format) = &mut self.format else { return };
         self.timeline.line = record.line;
-        let read = format.read(record, &mut self.timeline).or_else(|error| {
-            let repaired = jsonl::replace_lone_surrogates(record.json).ok_or(error)?;
-            format.read(Record { json: &repaired, ..record }, &mut self.timeline)
-        });
-        match read {
+        match format.read(record, &mut self.timeline) {
             Ok(()) if !record.json.is_empty() => {}
-            Err(error) if !error.is_eof() => self.timeline.gap("this record is damaged"),
+            Err(Damage::Malformed) => self.timeline.gap("this record is damaged"),
             _ => self.timeline.gap("this record is cut short, or too long to read"),
         }
     }

@@ -3,11 +3,9 @@
 //! There is one table for all clients: they copy each other's tools, and a benchmark's log may hold any of them.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
-use serde::Deserialize;
-
-use super::json::Json;
+use super::json::{Json, Members};
 use super::{Action, CallResult, Dialect, patch};
 
 /// A call whose result is still to come.
@@ -73,12 +71,12 @@ const WHOLE_TEXT: &[&str] = &["content", "contents", "file_text", "CodeContent"]
 const EDITS: &[&str] = &["edits", "ReplacementChunks"];
 const PATCH: &[&str] = &["input", "patch", "patchText"];
 
-#[derive(Default, Deserialize)]
-struct Arguments<'a>(#[serde(borrow)] BTreeMap<String, Json<'a>>);
+type Arguments<'a> = Members<'a, Json<'a>>;
 
 impl<'a> Arguments<'a> {
     fn get(&self, names: &[&str]) -> Json<'a> {
-        names.iter().filter_map(|&name| self.0.get(name).copied()).find(|value| value.is_some()).unwrap_or_default()
+        let named = |name| self.0.iter().find(|(key, value)| key == name && value.is_some());
+        names.iter().find_map(named).map(|&(_, value)| value).unwrap_or_default()
     }
 }
 
@@ -88,7 +86,7 @@ impl Call {
         let Some(kind) = kind(name) else { return Self::tool(name) };
         let encoded = input.string();
         let input = encoded.as_deref().map_or(input, |text| Json(text.trim_start()));
-        let arguments: Arguments = input.fields();
+        let arguments: Arguments = input.parse();
         let call = match kind {
             Kind::Shell => shell(name, &arguments, dialect),
             Kind::PowerShell => shell(name, &arguments, Dialect::PowerShell),
@@ -138,7 +136,7 @@ impl From<Action> for Call {
 
 /// The part of a call's arguments that says most about it, to cite its line.
 pub fn subject(input: Json) -> Json {
-    let arguments: Arguments = input.fields();
+    let arguments: Arguments = input.parse();
     arguments.get(PATH).or(arguments.get(COMMAND)).or(input)
 }
 

@@ -1,10 +1,12 @@
 //! Antigravity's step logs. Calls have no ids, so results are paired by order, and `status` is `DONE` on a failure too.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
+
+use serde::de::IgnoredAny;
 
 use super::{Format, Marks, Record, name_after, number_after};
 use crate::transcript::injected::element;
-use crate::transcript::json::{self, Json, List, fields};
+use crate::transcript::json::{self, Damage, Json, Members, fields};
 use crate::transcript::timeline::{Status, Timeline};
 use crate::transcript::tools::{Call, dialect_at, running};
 
@@ -22,7 +24,7 @@ fields! {
         content: Json<'a>,
         error: Json<'a>,
         exit_code: Json<'a>,
-        tool_calls: List<ToolCall<'a>>,
+        tool_calls: Vec<ToolCall<'a>>,
     }
 
     struct ToolCall<'a> {
@@ -40,7 +42,7 @@ pub struct Antigravity {
 }
 
 impl Format for Antigravity {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> serde_json::Result<()> {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
         let step: Step = json::row(record.json)?;
         timeline.set_time(step.created_at.time());
         match (step.source.word(), step.r#type.word()) {
@@ -119,9 +121,9 @@ fn finished_tasks(text: &str, timeline: &mut Timeline) {
 /// whether they are whole.
 fn decoded(arguments: Json) -> (String, bool) {
     let plain = (arguments.0.to_owned(), true);
-    let values: BTreeMap<String, Json> = arguments.fields();
+    let Members::<Json>(values) = arguments.parse();
     let values: Option<Vec<_>> = values.iter().map(|(name, value)| Some((name, value.string()?))).collect();
-    let is_encoded = |text: &str| text.starts_with(['"', '[', '{']) || serde_json::from_str::<Json>(text).is_ok();
+    let is_encoded = |text: &str| text.starts_with(['"', '[', '{']) || serde_json::from_str::<IgnoredAny>(text).is_ok();
     let Some(values) = values.filter(|values| values.iter().all(|(_, text)| is_encoded(text))) else { return plain };
     let mut is_whole = true;
     let members = values.iter().map(|(name, text)| {
@@ -129,7 +131,7 @@ fn decoded(arguments: Json) -> (String, bool) {
             is_whole = false;
             text.trim_start_matches('"').replace("\\n", "\n").replace("\\\"", "\"").into()
         });
-        ((*name).clone(), value)
+        (name.to_string(), value)
     });
     (serde_json::Value::Object(members.collect()).to_string(), is_whole)
 }

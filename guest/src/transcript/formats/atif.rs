@@ -2,7 +2,7 @@
 
 use super::{Format, Marks, Record, number_after};
 use crate::transcript::Dialect;
-use crate::transcript::json::{self, Json, List, Object, fields};
+use crate::transcript::json::{self, Damage, Json, fields};
 use crate::transcript::timeline::{Status, Timeline};
 use crate::transcript::tools::{self, Call};
 
@@ -20,8 +20,8 @@ fields! {
         timestamp: Json<'a>,
         message: Json<'a>,
         is_copied_context: Json<'a>,
-        tool_calls: List<ToolCall<'a>>,
-        observation: Object<Observation<'a>>,
+        tool_calls: Vec<ToolCall<'a>>,
+        observation: Observation<'a>,
     }
 
     struct ToolCall<'a> {
@@ -31,7 +31,7 @@ fields! {
     }
 
     struct Observation<'a> {
-        results: List<Observed<'a>>,
+        results: Vec<Observed<'a>>,
     }
 
     struct Observed<'a> {
@@ -44,7 +44,7 @@ fields! {
 pub struct Atif;
 
 impl Format for Atif {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> serde_json::Result<()> {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
         match record.key {
             "session_id" => timeline.set_session(Json(record.json).word()),
             "steps" => step(&json::row(record.json)?, record, timeline),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Format, LoadedFile, Marks, Record, name_after, number_after};
 use crate::transcript::injected::element;
-use crate::transcript::json::{self, Json, List, Object, fields};
+use crate::transcript::json::{self, Damage, Field, Json, Scanner, fields};
 use crate::transcript::timeline::{Status, Timeline};
 use crate::transcript::tools::{Call, running};
 use crate::transcript::{Dialect, InstructionFile};
@@ -21,7 +21,6 @@ fn is_own(kind: Json) -> bool {
 }
 
 fields! {
-    #[serde(rename_all = "camelCase")]
     struct Row<'a> {
         r#type: Json<'a>,
         subtype: Json<'a>,
@@ -29,18 +28,18 @@ fields! {
         timestamp: Json<'a>,
         cwd: Json<'a>,
         version: Json<'a>,
-        session_id: Json<'a>,
-        agent_id: Json<'a>,
-        is_sidechain: Json<'a>,
-        is_meta: Json<'a>,
-        is_compact_summary: Json<'a>,
-        is_api_error_message: Json<'a>,
-        origin: Object<Origin<'a>>,
-        message: Object<Message<'a>>,
-        tool_use_result: Object<Details<'a>>,
-        tool_denial_kind: Json<'a>,
-        attachment: Object<Attachment<'a>>,
-        data: Object<Progress<'a>>,
+        session_id: Json<'a> = "sessionId",
+        agent_id: Json<'a> = "agentId",
+        is_sidechain: Json<'a> = "isSidechain",
+        is_meta: Json<'a> = "isMeta",
+        is_compact_summary: Json<'a> = "isCompactSummary",
+        is_api_error_message: Json<'a> = "isApiErrorMessage",
+        origin: Origin<'a>,
+        message: Message<'a>,
+        tool_use_result: Details<'a> = "toolUseResult",
+        tool_denial_kind: Json<'a> = "toolDenialKind",
+        attachment: Attachment<'a>,
+        data: Progress<'a>,
     }
 
     struct Origin<'a> {
@@ -48,7 +47,7 @@ fields! {
     }
 
     struct Message<'a> {
-        content: List<Block<'a>>,
+        content: Content<'a>,
         stop_reason: Json<'a>,
     }
 
@@ -63,29 +62,39 @@ fields! {
         is_error: Json<'a>,
     }
 
-    #[serde(rename_all = "camelCase")]
     struct Details<'a> {
-        background_task_id: Json<'a>,
+        background_task_id: Json<'a> = "backgroundTaskId",
         interrupted: Json<'a>,
         /// Set when a non-zero exit was no error, as with a search that found nothing.
-        return_code_interpretation: Json<'a>,
+        return_code_interpretation: Json<'a> = "returnCodeInterpretation",
     }
 
-    #[serde(rename_all = "camelCase")]
     struct Attachment<'a> {
         r#type: Json<'a>,
         files: Json<'a>,
         changed: Json<'a>,
         content: Json<'a>,
         prompt: Json<'a>,
-        command_mode: Json<'a>,
+        command_mode: Json<'a> = "commandMode",
     }
 
-    #[serde(rename_all = "camelCase")]
     struct Progress<'a> {
-        agent_id: Json<'a>,
+        agent_id: Json<'a> = "agentId",
         /// A subagent's row.
-        message: Option<Box<Object<Row<'a>>>>,
+        message: Option<Box<Row<'a>>>,
+    }
+}
+
+/// A message's blocks. A bare string counts as one of text.
+#[derive(Default)]
+struct Content<'a>(Vec<Block<'a>>);
+
+impl<'a> Field<'a> for Content<'a> {
+    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Damage> {
+        match scanner.peek()? {
+            b'"' => self.0.push_mut(Block { r#type: Json("\"text\""), ..Block::default() }).text.read(scanner),
+            _ => self.0.read(scanner),
+        }
     }
 }
 
@@ -123,14 +132,14 @@ pub struct ClaudeCode {
 }
 
 impl Format for ClaudeCode {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> serde_json::Result<()> {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
         let row: Row = json::row(record.json)?;
         match (row.r#type.word(), &row.data.message) {
             ("user" | "assistant", _) => {
                 self.enter(&row, timeline);
                 message(&row, row.version, timeline);
             }
-            ("progress", Some(nested)) if !nested.message.content.is_empty() => {
+            ("progress", Some(nested)) if !nested.message.content.0.is_empty() => {
                 self.enter(&row, timeline);
                 timeline.set_agent(row.data.agent_id.or(UNNAMED_AGENT).word());
                 timeline.set_time(nested.timestamp.time());
@@ -163,16 +172,16 @@ impl ClaudeCode {
     }
 
     fn attachment(&mut self, row: &Row, timeline: &mut Timeline) {
-        let attachment = &*row.attachment;
+        let attachment = &row.attachment;
         match attachment.r#type.word() {
             "instructions" => {
                 self.instructed.insert(timeline.agent.clone());
-                let files = attachment.files.parse::<List<LoadedFile>>().iter().map(LoadedFile::file).collect();
+                let files = attachment.files.parse::<Vec<LoadedFile>>().iter().map(LoadedFile::file).collect();
                 if attachment.changed.is_true() { timeline.instruct_further(files) } else { timeline.instruct(files) }
             }
             // The versions that write this row write the instructions just before it, if there are any.
             "session_context" if self.instructed.insert(timeline.agent.clone()) => timeline.instruct(Vec::new()),
-            "nested_memory" => timeline.instruct_further(vec![attachment.content.fields::<LoadedFile>().file()]),
+            "nested_memory" => timeline.instruct_further(vec![attachment.content.parse::<LoadedFile>().file()]),
             "queued_command" => {
                 let is_typed = matches!(attachment.command_mode.word(), "prompt" | "");
                 user_text(row, &attachment.prompt.text(), is_typed, timeline);
@@ -183,14 +192,13 @@ impl ClaudeCode {
 }
 
 fn message(row: &Row, version: Json, timeline: &mut Timeline) {
-    let content = &row.message.content;
+    let content = &row.message.content.0;
     let first_call = content.first().map(|block| block.id.or(block.tool_use_id));
     if row.uuid.is_some() && !timeline.is_new((row.uuid, row.timestamp, row.r#type, first_call)) {
         return;
     }
     let texts = content.iter().filter(|block| block.r#type.word() == "text").filter_map(|block| block.text.string());
-    let texts: Vec<_> = content.string.as_deref().map(Into::into).into_iter().chain(texts).collect();
-    let text = texts.join("\n");
+    let text = texts.collect::<Vec<_>>().join("\n");
     if row.r#type.word() == "assistant" {
         if !row.is_api_error_message.is_true() {
             timeline.say(row.uuid.word(), &text);
@@ -239,7 +247,7 @@ fn user_text(row: &Row, text: &str, is_typed: bool, timeline: &mut Timeline) {
 }
 
 fn result(row: &Row, block: &Block, version: Json, timeline: &mut Timeline) {
-    let (id, details) = (block.tool_use_id.word(), &*row.tool_use_result);
+    let (id, details) = (block.tool_use_id.word(), &row.tool_use_result);
     let is_command = timeline.awaits_command(id);
     let status = if row.tool_denial_kind.is_some() {
         Status::NOT_RUN

@@ -1,7 +1,7 @@
 //! Copilot CLI's `events.jsonl`. Subagents share the file, and `success` says nothing of a command's exit.
 
 use super::{Format, Marks, Record, name_after, number_after};
-use crate::transcript::json::{self, Json, List, Object, fields};
+use crate::transcript::json::{self, Damage, Json, fields};
 use crate::transcript::timeline::{Status, Timeline};
 use crate::transcript::tools::{Call, running};
 use crate::transcript::{Dialect, InstructionFile};
@@ -12,53 +12,49 @@ pub fn recognises(marks: &Marks, record: Record) -> bool {
 }
 
 fields! {
-    #[serde(rename_all = "camelCase")]
     struct Row<'a> {
         r#type: Json<'a>,
         id: Json<'a>,
         timestamp: Json<'a>,
-        agent_id: Json<'a>,
-        data: Object<Data<'a>>,
+        agent_id: Json<'a> = "agentId",
+        data: Data<'a>,
     }
 
-    #[serde(rename_all = "camelCase")]
     struct Data<'a> {
-        session_id: Json<'a>,
-        context: Object<Detail<'a>>,
+        session_id: Json<'a> = "sessionId",
+        context: Detail<'a>,
         cwd: Json<'a>,
         content: Json<'a>,
         source: Json<'a>,
         path: Json<'a>,
-        kind: Object<Detail<'a>>,
-        parent_tool_call_id: Json<'a>,
-        tool_requests: List<Request<'a>>,
-        tool_call_id: Json<'a>,
-        tool_name: Json<'a>,
+        kind: Detail<'a>,
+        parent_tool_call_id: Json<'a> = "parentToolCallId",
+        tool_requests: Vec<Request<'a>> = "toolRequests",
+        tool_call_id: Json<'a> = "toolCallId",
+        tool_name: Json<'a> = "toolName",
         arguments: Json<'a>,
         success: Json<'a>,
-        result: Object<Detail<'a>>,
-        error: Object<Detail<'a>>,
-        shell_execution: Object<Detail<'a>>,
+        result: Detail<'a>,
+        error: Detail<'a>,
+        shell_execution: Detail<'a> = "shellExecution",
     }
 
-    #[serde(rename_all = "camelCase")]
     struct Request<'a> {
-        tool_call_id: Json<'a>,
+        tool_call_id: Json<'a> = "toolCallId",
         name: Json<'a>,
         arguments: Json<'a>,
     }
 
     /// The fields of the small objects within [`Data`].
-    #[serde(rename_all = "camelCase")]
     struct Detail<'a> {
         r#type: Json<'a>,
         cwd: Json<'a>,
-        source_path: Json<'a>,
-        shell_id: Json<'a>,
+        source_path: Json<'a> = "sourcePath",
+        shell_id: Json<'a> = "shellId",
         content: Json<'a>,
         code: Json<'a>,
         message: Json<'a>,
-        exit_code: Json<'a>,
+        exit_code: Json<'a> = "exitCode",
     }
 }
 
@@ -66,9 +62,9 @@ fields! {
 pub struct Copilot;
 
 impl Format for Copilot {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> serde_json::Result<()> {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
         let row: Row = json::row(record.json)?;
-        let data = &*row.data;
+        let data = &row.data;
         timeline.set_time(row.timestamp.time());
         timeline.set_agent(row.agent_id.or(data.parent_tool_call_id).word());
         match row.r#type.word() {

@@ -3,13 +3,13 @@
 use super::{Format, Marks, Record};
 use crate::time::Timestamp;
 use crate::transcript::injected::element;
-use crate::transcript::json::{self, Json, List, Object, fields};
+use crate::transcript::json::{self, Damage, Json, fields};
 use crate::transcript::timeline::{Status, Timeline};
 use crate::transcript::tools::{Call, dialect_at};
 use crate::transcript::{Action, Dialect};
 
 pub fn recognises(marks: &Marks, record: Record) -> bool {
-    let has_content = marks.message.fields::<Marks>().content.is_some();
+    let has_content = marks.message.parse::<Marks>().content.is_some();
     record.key.is_empty() && !marks.r#type.is_some() && matches!(marks.role.word(), "user" | "assistant") && has_content
 }
 
@@ -17,11 +17,11 @@ fields! {
     struct Row<'a> {
         r#type: Json<'a>,
         role: Json<'a>,
-        message: Object<Message<'a>>,
+        message: Message<'a>,
     }
 
     struct Message<'a> {
-        content: List<Block<'a>>,
+        content: Vec<Block<'a>>,
     }
 
     struct Block<'a> {
@@ -39,7 +39,7 @@ pub struct Cursor {
 }
 
 impl Format for Cursor {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> serde_json::Result<()> {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
         let row: Row = json::row(record.json)?;
         timeline.header.ended = row.r#type.word() == "turn_ended";
         for block in row.message.content.iter() {

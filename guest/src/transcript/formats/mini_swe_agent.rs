@@ -3,7 +3,7 @@
 use super::{Format, Marks, Record};
 use crate::transcript::Dialect;
 use crate::transcript::injected::element;
-use crate::transcript::json::{self, Json, List, Object, fields};
+use crate::transcript::json::{self, Damage, Json, fields};
 use crate::transcript::timeline::{Status, Timeline};
 use crate::transcript::tools::Call;
 
@@ -19,11 +19,11 @@ pub fn recognises(marks: &Marks, record: Record) -> bool {
 fields! {
     struct Info<'a> {
         exit_status: Json<'a>,
-        config: Object<Config<'a>>,
+        config: Config<'a>,
     }
 
     struct Config<'a> {
-        environment: Object<Environment<'a>>,
+        environment: Environment<'a>,
     }
 
     struct Environment<'a> {
@@ -34,14 +34,14 @@ fields! {
         role: Json<'a>,
         content: Json<'a>,
         timestamp: Json<'a>,
-        tool_calls: List<ToolCall<'a>>,
+        tool_calls: Vec<ToolCall<'a>>,
         tool_call_id: Json<'a>,
-        extra: Object<Extra<'a>>,
+        extra: Extra<'a>,
     }
 
     struct ToolCall<'a> {
         id: Json<'a>,
-        function: Object<Function<'a>>,
+        function: Function<'a>,
     }
 
     struct Function<'a> {
@@ -67,7 +67,7 @@ pub struct MiniSweAgent {
 }
 
 impl Format for MiniSweAgent {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> serde_json::Result<()> {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
         match record.key {
             "info" => {
                 let info: Info = json::row(record.json)?;
@@ -84,9 +84,9 @@ impl Format for MiniSweAgent {
 
 impl MiniSweAgent {
     fn message(&mut self, message: &Message, record: Record, timeline: &mut Timeline) {
-        let (text, extra) = (message.content.text(), &*message.extra);
+        let (text, extra) = (message.content.text(), &message.extra);
         timeline.line = record.line_of(message.content);
-        timeline.set_time(message.timestamp.or(extra.timestamp).or(extra.response.fields::<Extra>().created).time());
+        timeline.set_time(message.timestamp.or(extra.timestamp).or(extra.response.parse::<Extra>().created).time());
         match message.role.word() {
             "assistant" => {
                 let fenced = fenced(&text).filter(|_| message.tool_calls.is_empty());
@@ -103,7 +103,7 @@ impl MiniSweAgent {
                 let key = self.fenced.take().unwrap_or_else(|| message.tool_call_id.word().to_owned());
                 let written = element(&text, "returncode").filter(|_| text.starts_with("<returncode>"));
                 let exit_code =
-                    written.map_or(extra.returncode.or(Json(&text).fields::<Extra>().returncode), Json).number();
+                    written.map_or(extra.returncode.or(Json(&text).parse::<Extra>().returncode), Json).number();
                 timeline.settle(&key, Status::of(exit_code), element(&text, "output").unwrap_or(&text));
             }
             _ => {}

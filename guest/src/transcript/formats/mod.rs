@@ -12,7 +12,7 @@ mod opencode;
 use std::borrow::Cow;
 
 use super::InstructionFile;
-use super::json::{self, Json, fields};
+use super::json::{self, Damage, Json, fields};
 use super::timeline::Timeline;
 
 /// A line of a transcript, or a part of one that is a single document.
@@ -27,8 +27,8 @@ pub struct Record<'r> {
 
 impl Record<'_> {
     /// A record that is not wanted has to be sound all the same: a stray bracket in it may have swallowed others.
-    fn pass_over(&self) -> serde_json::Result<()> {
-        serde_json::from_str::<Json>(self.json).map(drop)
+    fn pass_over(&self) -> Result<(), Damage> {
+        json::whole::<Json>(self.json).map(drop)
     }
 
     /// The line that `value`, which is a part of this record, begins on.
@@ -41,7 +41,7 @@ impl Record<'_> {
 
 pub trait Format {
     /// Fails, before it has written anything, when the record is not a JSON object.
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> serde_json::Result<()>;
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage>;
 }
 
 /// A format's name, whether a record can only be of that format, and its reader.
@@ -67,10 +67,8 @@ fields! {
     struct Marks<'a> {
         r#type: Json<'a>,
         message: Json<'a>,
-        #[serde(rename = "sessionId")]
-        session_id: Json<'a>,
-        #[serde(rename = "leafUuid")]
-        leaf_uuid: Json<'a>,
+        session_id: Json<'a> = "sessionId",
+        leaf_uuid: Json<'a> = "leafUuid",
         id: Json<'a>,
         info: Json<'a>,
         payload: Json<'a>,

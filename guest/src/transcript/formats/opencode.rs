@@ -5,7 +5,7 @@
 
 use super::{Format, LoadedFile, Marks, Record};
 use crate::transcript::injected::element;
-use crate::transcript::json::{self, Json, List, Object, fields};
+use crate::transcript::json::{self, Damage, Json, fields};
 use crate::transcript::timeline::{Status, Timeline};
 use crate::transcript::tools::{self, Call, dialect_at};
 use crate::transcript::{Dialect, InstructionFile};
@@ -22,12 +22,11 @@ fields! {
     /// Of a session, or of a message in version 1.
     struct Info<'a> {
         id: Json<'a>,
-        #[serde(rename = "parentID")]
-        parent_id: Json<'a>,
+        parent_id: Json<'a> = "parentID",
         directory: Json<'a>,
-        location: Object<Place<'a>>,
-        path: Object<Place<'a>>,
-        time: Object<Times<'a>>,
+        location: Place<'a>,
+        path: Place<'a>,
+        time: Times<'a>,
         role: Json<'a>,
         finish: Json<'a>,
         summary: Json<'a>,
@@ -44,13 +43,13 @@ fields! {
     }
 
     struct Message<'a> {
-        info: Object<Info<'a>>,
-        parts: List<Part<'a>>,
+        info: Info<'a>,
+        parts: Vec<Part<'a>>,
         id: Json<'a>,
         r#type: Json<'a>,
-        time: Object<Times<'a>>,
+        time: Times<'a>,
         text: Json<'a>,
-        content: List<Part<'a>>,
+        content: Vec<Part<'a>>,
         files: Json<'a>,
     }
 
@@ -61,10 +60,9 @@ fields! {
         synthetic: Json<'a>,
         tool: Json<'a>,
         name: Json<'a>,
-        #[serde(rename = "callID")]
-        call_id: Json<'a>,
-        time: Object<Times<'a>>,
-        state: Object<State<'a>>,
+        call_id: Json<'a> = "callID",
+        time: Times<'a>,
+        state: State<'a>,
     }
 
     struct State<'a> {
@@ -74,8 +72,8 @@ fields! {
         content: Json<'a>,
         error: Json<'a>,
         message: Json<'a>,
-        time: Object<Times<'a>>,
-        metadata: Object<Metadata<'a>>,
+        time: Times<'a>,
+        metadata: Metadata<'a>,
     }
 
     struct Metadata<'a> {
@@ -89,7 +87,7 @@ fields! {
 pub struct OpenCode;
 
 impl Format for OpenCode {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> serde_json::Result<()> {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
         match record.key {
             "info" => session(&json::row(record.json)?, timeline),
             "messages" => message(&json::row(record.json)?, record, timeline),
@@ -108,7 +106,7 @@ fn session(info: &Info, timeline: &mut Timeline) {
 }
 
 fn message(message: &Message, record: Record, timeline: &mut Timeline) {
-    let info = &*message.info;
+    let info = &message.info;
     let parts = || message.parts.iter().chain(message.content.iter());
     timeline.set_time(info.time.created.or(message.time.created).time());
     timeline.set_cwd(info.path.cwd.string().as_deref());
@@ -136,7 +134,7 @@ fn message(message: &Message, record: Record, timeline: &mut Timeline) {
         }
         "idle" => timeline.header.ended = true,
         "instructions" => {
-            timeline.instruct(message.files.parse::<List<LoadedFile>>().iter().map(LoadedFile::file).collect())
+            timeline.instruct(message.files.parse::<Vec<LoadedFile>>().iter().map(LoadedFile::file).collect())
         }
         "synthetic" | "system" => timeline.instruct_further(instructions(&message.text.text())),
         _ => {}
@@ -144,7 +142,7 @@ fn message(message: &Message, record: Record, timeline: &mut Timeline) {
 }
 
 fn tool(part: &Part, record: Record, timeline: &mut Timeline) {
-    let (id, state) = (part.call_id.or(part.id).word(), &*part.state);
+    let (id, state) = (part.call_id.or(part.id).word(), &part.state);
     let name = part.tool.or(part.name).word();
     let dialect = if name == "shell" { dialect_at(timeline.cwd.as_deref()) } else { Dialect::Posix };
     timeline.line = record.line_of(tools::subject(state.input).or(part.r#type));
@@ -152,7 +150,7 @@ fn tool(part: &Part, record: Record, timeline: &mut Timeline) {
     timeline.call(id, Call::of(name, state.input, dialect));
 
     let is_command = timeline.awaits_command(id);
-    let error = state.error.fields::<State>().message.or(state.error);
+    let error = state.error.parse::<State>().message.or(state.error);
     let status = match state.status.word() {
         "completed" if is_command => Status::of(state.metadata.exit.number()),
         "completed" => Status::OK,

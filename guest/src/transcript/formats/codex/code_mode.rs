@@ -3,12 +3,13 @@
 //! Newer versions record each command that ends, except those that the sandbox stops at once. In older ones a status
 //! shows only if the script prints it.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::borrow::Cow;
+use std::collections::VecDeque;
 
 use super::super::name_after;
 use super::output::{is_refusal, sandbox_exit_code};
 use super::{Item, script};
-use crate::transcript::json::{Json, fields};
+use crate::transcript::json::{Json, Members, fields};
 use crate::transcript::timeline::{Status, Timeline};
 use crate::transcript::tools::{Call, running};
 use crate::transcript::{Action, CallResult, Dialect};
@@ -82,7 +83,7 @@ impl Scripts {
     /// Returns whether the call `id` waits for one of these scripts.
     pub fn resume(&mut self, id: &str, arguments: Json) -> bool {
         let arguments = arguments.text();
-        let cell = Json(&arguments).fields::<Wait>().cell_id.word();
+        let cell = Json(&arguments).parse::<Wait>().cell_id.word();
         let script = self.recent.iter_mut().rfind(|script| script.cell.as_deref() == Some(cell));
         script.map(|script| id.clone_into(&mut script.id)).is_some()
     }
@@ -174,7 +175,7 @@ impl Script {
     fn read_printed(&self, blocks: &[Json], timeline: &mut Timeline) -> bool {
         let texts: Vec<_> =
             blocks.iter().filter(|block| block.word().starts_with('{')).map(|block| block.text()).collect();
-        let printed = texts.iter().map(|text| Json(text).fields::<Printed>());
+        let printed = texts.iter().map(|text| Json(text).parse::<Printed>());
         let printed: Vec<_> = printed.filter(|result| result.wall_time_seconds.is_some()).collect();
         let steps = self.steps.iter().filter(|step| step.is_process);
         if printed.len() != steps.clone().count() {
@@ -203,13 +204,13 @@ impl Script {
 
 /// The edits that a `FileChange` item lists.
 fn changes(changes: Json) -> Call {
-    let edit = |(path, change): (String, Change)| {
+    let edit = |(path, change): (Cow<str>, Change)| {
         let diff = change.unified_diff.text();
         let added = match change.r#type.word() {
             "add" => change.content.text().into_owned(),
             _ => diff.split_inclusive('\n').filter_map(|line| line.strip_prefix('+')).collect(),
         };
-        Action::Edit { path, added, result: CallResult::default() }
+        Action::Edit { path: path.into_owned(), added, result: CallResult::default() }
     };
-    Call { actions: changes.fields::<BTreeMap<_, _>>().into_iter().map(edit).collect(), ..Call::default() }
+    Call { actions: changes.parse::<Members<_>>().0.into_iter().map(edit).collect(), ..Call::default() }
 }

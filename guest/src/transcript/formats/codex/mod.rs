@@ -9,7 +9,7 @@ use code_mode::Scripts;
 use super::{Format, Marks, Record};
 use crate::time::{SECOND, Timestamp};
 use crate::transcript::injected::element;
-use crate::transcript::json::{self, Json, List, Object, fields};
+use crate::transcript::json::{self, Damage, Json, fields};
 use crate::transcript::timeline::{Status, Timeline};
 use crate::transcript::tools::{Call, dialect_at, dialect_of, running};
 use crate::transcript::{Dialect, InstructionFile};
@@ -29,7 +29,7 @@ fields! {
         r#type: Json<'a>,
         timestamp: Json<'a>,
         ordinal: Json<'a>,
-        payload: Option<Object<Payload<'a>>>,
+        payload: Option<Box<Payload<'a>>>,
     }
 
     /// The fields of every kind of payload, so that a row is read in one pass.
@@ -40,8 +40,7 @@ fields! {
         turn_id: Json<'a>,
         role: Json<'a>,
         content: Json<'a>,
-        #[serde(rename = "internal_chat_message_metadata_passthrough")]
-        metadata: Json<'a>,
+        metadata: Json<'a> = "internal_chat_message_metadata_passthrough",
         name: Json<'a>,
         call_id: Json<'a>,
         arguments: Json<'a>,
@@ -49,9 +48,9 @@ fields! {
         action: Json<'a>,
         output: Json<'a>,
         exit_code: Json<'a>,
-        item: Object<Item<'a>>,
+        item: Item<'a>,
         full: Json<'a>,
-        state: Object<World<'a>>,
+        state: World<'a>,
         user_instructions: Json<'a>,
     }
 
@@ -68,7 +67,7 @@ fields! {
     }
 
     struct World<'a> {
-        agents_md: Object<Text<'a>>,
+        agents_md: Text<'a>,
     }
 
     struct Text<'a> {
@@ -80,7 +79,7 @@ fields! {
     }
 
     struct MetaRow<'a> {
-        payload: Object<Meta<'a>>,
+        payload: Meta<'a>,
     }
 
     struct Meta<'a> {
@@ -90,7 +89,7 @@ fields! {
         cwd: Json<'a>,
         forked_from_id: Json<'a>,
         parent_thread_id: Json<'a>,
-        source: Object<Origin<'a>>,
+        source: Origin<'a>,
         subagent_history_start_ordinal: Json<'a>,
     }
 
@@ -116,7 +115,7 @@ pub struct Codex {
 }
 
 impl Format for Codex {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> serde_json::Result<()> {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
         let row: Row = json::row(record.json)?;
         let Some(payload) = &row.payload else {
             if row.r#type.is_some() {
@@ -168,7 +167,7 @@ impl Codex {
         }
         self.thread = Some((id.to_owned(), time_in(meta.id)));
         self.first_own_row = meta.subagent_history_start_ordinal.number().unwrap_or_default();
-        let spawn: Origin = meta.source.subagent.fields::<Origin>().thread_spawn.fields();
+        let spawn: Origin = meta.source.subagent.parse::<Origin>().thread_spawn.parse();
         let parent = meta.parent_thread_id.or(spawn.parent_thread_id);
         let root = if meta.session_id.word() == id { parent } else { meta.session_id.or(parent) };
         timeline.set_session(root.or(meta.id).word());
@@ -224,9 +223,9 @@ impl Codex {
     }
 
     fn user(&mut self, message: &Payload, is_own: bool, timeline: &mut Timeline) {
-        let kinds = message.metadata.fields::<Metadata>().content_item_kinds;
+        let kinds = message.metadata.parse::<Metadata>().content_item_kinds;
         let mut typed = Vec::new();
-        for (index, block) in message.content.parse::<List<Text>>().iter().enumerate() {
+        for (index, block) in message.content.parse::<Vec<Text>>().iter().enumerate() {
             let text = block.text.text();
             if text.starts_with("# AGENTS.md instructions") || text.starts_with("<user_instructions>") {
                 let inner = element(&text, "INSTRUCTIONS").or_else(|| element(&text, "user_instructions"));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::super::{name_after, number_after};
 use crate::transcript::Action;
-use crate::transcript::json::{Json, Object, fields};
+use crate::transcript::json::{Json, fields};
 use crate::transcript::timeline::{Output, Status, Timeline};
 use crate::transcript::tools::running;
 
@@ -12,7 +12,7 @@ fields! {
     struct Wrapped<'a> {
         output: Json<'a>,
         content: Json<'a>,
-        metadata: Object<Metadata<'a>>,
+        metadata: Metadata<'a>,
     }
 
     struct Metadata<'a> {
@@ -31,10 +31,10 @@ impl Output for Body<'_> {
 }
 
 pub fn read(id: &str, output: Json, timeline: &mut Timeline) {
-    let output = output.fields::<Wrapped>().content.or(output);
+    let output = output.parse::<Wrapped>().content.or(output);
     if output.0.starts_with(r#""{\"output\""#) {
         let text = output.text();
-        let wrapped: Wrapped = Json(&text).fields();
+        let wrapped: Wrapped = Json(&text).parse();
         return timeline.settle(id, Status::of(wrapped.metadata.exit_code.number()), wrapped.output);
     }
     let text = output.text_until(r"\nOutput:");
