@@ -73,14 +73,17 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<bo
     Ok(sent)
 }
 
-/// An undated mark is given its transcript at the next event, or an empty one, which dates it to its stamping.
+/// An undated mark waits until the client has written its transcript. Where there will be none, it is given an empty
+/// one, which dates it to its stamping.
 fn beginning(call: &Call, undated: bool) -> Option<Beginning> {
-    let head = || call.transcript.as_deref().and_then(transcript_head);
+    let head = || call.history.clone().or_else(|| transcript_head(call.transcript.as_ref()?));
     match call.moment {
         Moment::Start => Some(Beginning::Fresh),
         Moment::Resume => Some(Beginning::Continued(head())),
         Moment::Compacted => Some(Beginning::Compacted),
-        Moment::Prompt if undated => Some(Beginning::Continued(head())),
+        _ if undated && (call.moment == Moment::Prompt || call.transcript.is_some()) => {
+            Some(Beginning::Continued(head()))
+        }
         _ => undated.then(|| Beginning::Continued(Some(head().unwrap_or_default()))),
     }
 }
