@@ -12,6 +12,11 @@ use super::part::split_mark;
 use super::{Scope, Site};
 use crate::Surface;
 
+/// The plugin's name and its marketplace's.
+const PLUGIN: &str = "takeback@takeback";
+
+const PLUGIN_HOOKS: &str = include_str!("../../plugin/hooks/hooks.json");
+
 /// Why installed hooks do not run.
 #[derive(Debug)]
 pub struct Obstacle {
@@ -45,6 +50,18 @@ impl Site {
         })
     }
 
+    /// What keeps `surface` from running the plugin's hooks.
+    pub fn plugin_obstacle(&self, surface: Surface) -> Option<Obstacle> {
+        match surface {
+            Surface::ClaudeCode => self.claude_disabled(),
+            Surface::Codex => {
+                let hooks = serde_json::from_str(PLUGIN_HOOKS).unwrap_or_default();
+                self.codex_obstacle(&format!("{PLUGIN}:hooks/hooks.json"), &hooks, Surface::ClaudeCode, Scope::User)
+            }
+            _ => None,
+        }
+    }
+
     fn claude_disabled(&self) -> Option<Obstacle> {
         let by_precedence = [
             self.root.join(".claude/settings.local.json"),
@@ -63,6 +80,14 @@ impl Site {
     }
 
     fn codex_distrust(&self, scope: Scope, hook_file: &Path) -> Option<Obstacle> {
+        // In a linked worktree, Codex goes by the main one's file.
+        let in_main = hook_file.strip_prefix(&self.root).map(|below| self.main_root.join(below));
+        let source = in_main.ok().filter(|_| scope == Scope::Project).unwrap_or_else(|| hook_file.to_owned());
+        self.codex_obstacle(&source.to_string_lossy(), &read_json(hook_file), Surface::Codex, scope)
+    }
+
+    /// `source` is Codex's name for the file that holds `hooks`, and `installed_for` the surface that they name.
+    fn codex_obstacle(&self, source: &str, hooks: &Value, installed_for: Surface, scope: Scope) -> Option<Obstacle> {
         let file = self.folder(Surface::Codex, Scope::User).join("config.toml");
         let config = read_toml(&file);
         let obstacle = |code, message, fix| Some(Obstacle { code, message, fix, file: file.clone() });
@@ -71,10 +96,7 @@ impl Site {
             return obstacle("hooks-disabled", "Codex's hooks are switched off".into(), fix);
         }
 
-        // In a linked worktree, Codex goes by the main one.
-        let in_main = hook_file.strip_prefix(&self.root).map(|below| self.main_root.join(below));
-        let hook_file = in_main.ok().filter(|_| scope == Scope::Project).unwrap_or_else(|| hook_file.to_owned());
-        let skipped = codex_skips(&config, &hook_file);
+        let skipped = codex_skips(&config, source, hooks, installed_for);
         let trusts = |folder: &PathBuf| {
             let level = toml_at(&config, &["projects", &folder.to_string_lossy(), "trust_level"]);
             level.and_then(Item::as_str) == Some("trusted")
@@ -105,23 +127,19 @@ impl Site {
     }
 }
 
-/// The plugin's name and its marketplace's.
-const PLUGIN: &str = "takeback@takeback";
-
 /// The events whose takeback hook Codex was never told to trust, trusted in another wording, or told to skip.
-fn codex_skips(config: &DocumentMut, hook_file: &Path) -> Vec<String> {
-    let hooks = read_json(hook_file);
+fn codex_skips(config: &DocumentMut, source: &str, hooks: &Value, installed_for: Surface) -> Vec<&'static str> {
     let mut skipped = Vec::new();
-    for (event, groups) in hooks["hooks"].as_object().into_iter().flatten() {
-        let label = snake_case(event);
+    for event in Surface::Codex.profile().distinct_events() {
+        let (label, groups) = (snake_case(event), &hooks["hooks"][event]);
         for (g, group) in groups.as_array().into_iter().flatten().enumerate() {
             for (h, handler) in group["hooks"].as_array().into_iter().flatten().enumerate() {
-                let key = format!("{}:{label}:{g}:{h}", hook_file.display());
+                let key = format!("{source}:{label}:{g}:{h}");
                 let state = |name| toml_at(config, &["hooks", "state", &key, name]);
                 let trusted = state("trusted_hash").and_then(Item::as_str) == Some(&codex_hash(&label, group, handler));
                 let enabled = state("enabled").and_then(Item::as_bool) != Some(false);
-                if calls_hook(handler, Surface::Codex) && !(trusted && enabled) {
-                    skipped.push(event.clone());
+                if calls_hook(handler, installed_for) && !(trusted && enabled) {
+                    skipped.push(event);
                 }
             }
         }

@@ -35,7 +35,7 @@ fn parity_row(surface: Surface) -> String {
     let cells = profile
         .events
         .map(|events| if events.is_empty() { "none".into() } else { format!("{} ({mark})", code(events)) });
-    format!("| `{surface}` | {} | {} | yes ({mark}) |", profile.tested_with.unwrap_or("none"), cells.join(" | "))
+    format!("| `{surface}` | {} | {} | {mark} |", profile.tested_with.unwrap_or("none"), cells.join(" | "))
 }
 
 fn files_row(surface: Surface) -> String {

@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod demo;
+mod doctor;
 mod events;
 mod group;
 mod judge;
@@ -10,6 +11,9 @@ pub mod judgment;
 mod list;
 mod man;
 mod note;
+mod install;
+mod list;
+mod mcp;
 pub mod output;
 mod prove;
 mod receipt;
@@ -18,6 +22,10 @@ mod report;
 mod sync;
 mod verdict;
 mod vet;
+mod surfaces;
+mod sync;
+mod verdict;
+mod uninstall;
 mod withdraw;
 
 use std::ffi::OsString;
@@ -60,6 +68,10 @@ enum Command {
     Demo(demo::Args),
     Completions(completions::Args),
     Man(man::Args),
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
+    Mcp(mcp::Args),
     /// Answer a client's hook, given its payload on standard input; always exits 0
     Hook {
         /// claude-code, codex, cursor, copilot, antigravity or opencode
@@ -130,6 +142,10 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Demo(args) => demo::run(&args, cx),
         Command::Completions(args) => completions::run(&args),
         Command::Man(args) => man::run(&args),
+        Command::Install(args) => install::run(&args, cx),
+        Command::Uninstall(args) => uninstall::run(&args, cx),
+        Command::Doctor(args) => doctor::run(&args, cx),
+        Command::Mcp(args) => mcp::run(&args),
         Command::Hook { surface, event } => {
             crate::hook::run(&crate::hook::Invocation { surface, event });
             Ok(Outcome::Done)

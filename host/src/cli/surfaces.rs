@@ -1,0 +1,114 @@
+//! What `install` and `uninstall` share: their arguments, and their report.
+
+use std::fmt::{self, Write};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::Serialize;
+use takeback_adapters::Surface;
+use takeback_adapters::setup::{Part, Scope, Site};
+
+use super::{Context, Outcome};
+use crate::failure::{Problem, Result};
+use crate::setup::health::Mode;
+use crate::setup::{self, Action};
+
+#[derive(clap::Args)]
+pub struct Selection {
+    /// The clients; by default, all that are found
+    #[arg(value_name = "SURFACE", value_parser = surface_names())]
+    surfaces: Vec<Surface>,
+    /// Use your own settings, which hold for every project, and not this project's
+    #[arg(long)]
+    user: bool,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+fn surface_names() -> impl TypedValueParser<Value = Surface> {
+    PossibleValuesParser::new(Surface::ALL.map(Surface::name)).try_map(|name| name.parse::<Surface>())
+}
+
+impl Selection {
+    pub fn scope(&self) -> Scope {
+        if self.user { Scope::User } else { Scope::Project }
+    }
+
+    /// Those named, or else those that pass `by_default`.
+    pub fn surfaces(&self, by_default: impl Fn(Surface) -> bool) -> Vec<Surface> {
+        let is_meant = |surface: &Surface| match self.surfaces.as_slice() {
+            [] => by_default(*surface),
+            named => named.contains(surface),
+        };
+        Surface::ALL.into_iter().filter(is_meant).collect()
+    }
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    scope: &'static str,
+    dry_run: bool,
+    pub surfaces: Vec<Changes>,
+    #[serde(skip)]
+    pub problems: Vec<Problem>,
+}
+
+/// What one surface got, or lost.
+#[derive(Serialize)]
+pub struct Changes {
+    pub surface: &'static str,
+    /// What is installed afterwards.
+    pub mode: Mode,
+    pub files: Vec<FileChange>,
+    pub advice: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+pub struct FileChange {
+    path: String,
+    role: &'static str,
+    pub action: Action,
+}
+
+impl Report {
+    pub fn new(selection: &Selection) -> Self {
+        Self { scope: selection.scope().name(), dry_run: selection.dry_run, surfaces: Vec::new(), problems: Vec::new() }
+    }
+
+    /// Applies `edit` to each part. A file that fails does not stop the others.
+    pub fn apply(&mut self, parts: &[Part], mut edit: impl FnMut(&Part) -> Result<Action>) -> Vec<FileChange> {
+        let files = parts.iter().map(|part| {
+            let action = edit(part).unwrap_or_else(|failure| {
+                self.problems.push(*failure.problem);
+                Action::Failed
+            });
+            FileChange { path: part.path.display().to_string(), role: part.role.name(), action }
+        });
+        files.collect()
+    }
+
+    /// `last_word` closes the text.
+    pub fn print(&self, site: &Site, last_word: &str, cx: &Context) -> Result<Outcome> {
+        cx.output.report(self, &self.problems, |text| {
+            self.surfaces.iter().try_for_each(|changes| changes.write(text, site))?;
+            writeln!(text, "{}", if self.dry_run { "This was a dry run: nothing was changed." } else { last_word })
+        })?;
+        let mut files = self.surfaces.iter().flat_map(|changes| &changes.files);
+        Ok(Outcome::found_if(files.any(|file| file.action == Action::Failed)))
+    }
+}
+
+impl Changes {
+    fn write(&self, text: &mut String, site: &Site) -> fmt::Result {
+        writeln!(
+            text,
+            "{}: {}",
+            self.surface,
+            if self.mode == Mode::None { "not installed" } else { self.mode.name() }
+        )?;
+        for FileChange { path, role, action } in &self.files {
+            writeln!(text, "  {:9} {role:5} {}", <&str>::from(*action), setup::short(site, path.as_ref()).display())?;
+        }
+        self.advice.iter().try_for_each(|advice| writeln!(text, "  note: {advice}"))
+    }
+}

@@ -1,0 +1,125 @@
+//! The MCP server. Each tool runs this same program with `--json`, so a tool cannot drift from its command.
+
+mod parameters;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
+use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::failure::{Failure, Problem, Result};
+
+const INSTRUCTIONS: &str = "A claim that you read or made earlier may have been withdrawn since. Call `list` before you \
+    report a defect or a block, publish a claim or write to memory. Call `withdraw` after you disprove a claim of your own.";
+
+/// Returns when the client closes standard input.
+pub fn serve(folder: &Path) -> Result<()> {
+    let serve = || -> Result<(), Box<dyn std::error::Error>> {
+        let server = Server { program: std::env::current_exe()?, folder: folder.to_owned() };
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let served = runtime.block_on(async {
+            server.serve(rmcp::transport::stdio()).await?.waiting().await?;
+            Ok(())
+        });
+        // Otherwise it would wait for the thread that is reading standard input.
+        runtime.shutdown_background();
+        served
+    };
+    serve().map_err(|error| {
+        let problem = Problem::new("mcp", format!("the MCP server stopped: {error}"));
+        Failure::failed(problem.help("this command is for an MCP client to start; docs/surfaces.md has the settings"))
+    })
+}
+
+#[derive(Clone)]
+struct Server {
+    program: PathBuf,
+    folder: PathBuf,
+}
+
+#[tool_router]
+impl Server {
+    /// List the claims that their authors have withdrawn, newest first. Check it before you escalate anything.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn list(&self, Parameters(given): Parameters<parameters::List>) -> CallToolResult {
+        self.run("list", None, given).await
+    }
+
+    /// Take back a claim of your own that you have disproved, so that every running agent hears of it.
+    /// A dispute over somebody else's claim does not belong here.
+    #[tool(annotations(destructive_hint = false, open_world_hint = false))]
+    async fn withdraw(&self, Parameters(given): Parameters<parameters::Withdraw>) -> CallToolResult {
+        self.run("withdraw", Some("claim"), given).await
+    }
+
+    /// Take back a withdrawal that proved wrong, so that its claim stands again.
+    #[tool(annotations(destructive_hint = false, open_world_hint = false))]
+    async fn reinstate(&self, Parameters(given): Parameters<parameters::Reinstate>) -> CallToolResult {
+        self.run("reinstate", Some("id"), given).await
+    }
+
+    /// Record an observation or, with `applied`, a change that later sessions should judge. Patterns look like
+    /// `run:git push --force`, `fail:cargo test`, `ok:cargo test`, `read:GLOB`, `edit:GLOB`, `output:TEXT`, `say:TEXT`,
+    /// `user:TEXT` or `tool:NAME`.
+    #[tool(annotations(destructive_hint = false, open_world_hint = false))]
+    async fn note(&self, Parameters(given): Parameters<parameters::Note>) -> CallToolResult {
+        self.run("note", Some("signal"), given).await
+    }
+
+    /// Judge each applied change on session transcripts: did the action that it targets recur?
+    #[tool(annotations(destructive_hint = false, idempotent_hint = true, open_world_hint = false))]
+    async fn judge(&self, Parameters(given): Parameters<parameters::Judge>) -> CallToolResult {
+        self.run("judge", Some("transcripts"), given).await
+    }
+}
+
+#[tool_handler]
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("takeback", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+}
+
+impl Server {
+    /// Runs `name` with the field `positional` of `given` as its plain arguments, and every other as a flag.
+    async fn run(&self, name: &str, positional: Option<&str>, given: impl Serialize) -> CallToolResult {
+        let mut command = Command::new(&self.program);
+        command.current_dir(&self.folder).stdin(Stdio::null()).args([name, "--json"]);
+        command.args(arguments(&serde_json::json!(given), positional));
+        match tokio::task::spawn_blocking(move || command.output()).await.unwrap_or_else(|error| Err(error.into())) {
+            Ok(output) => result(&output),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("cannot run `{name}`: {error}"))]),
+        }
+    }
+}
+
+/// `--flag=value` and `--` keep a value that starts with a hyphen from passing for a flag.
+fn arguments(given: &Value, positional: Option<&str>) -> Vec<String> {
+    let (mut flags, mut plain) = (Vec::new(), vec!["--".to_owned()]);
+    for (field, value) in given.as_object().into_iter().flatten() {
+        let flag = format!("--{}", field.replace('_', "-"));
+        for item in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+            match item {
+                Value::String(text) if positional == Some(field) => plain.push(text.clone()),
+                Value::String(text) => flags.push(format!("{flag}={text}")),
+                Value::Bool(true) => flags.push(flag.clone()),
+                _ => {}
+            }
+        }
+    }
+    [flags, plain].concat()
+}
+
+fn result(output: &Output) -> CallToolResult {
+    match serde_json::from_slice(&output.stdout) {
+        Ok(object) if output.status.success() => CallToolResult::structured(object),
+        Ok(object) => CallToolResult::structured_error(object),
+        Err(_) => CallToolResult::error(vec![ContentBlock::text(String::from_utf8_lossy(&output.stderr))]),
+    }
+}

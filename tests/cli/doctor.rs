@@ -1,0 +1,96 @@
+//! `doctor`: each fault is found, with a fix, and a sound set-up has none.
+
+use serde_json::{Value, json};
+
+use crate::support::{Ran, Sandbox, TAKEBACK};
+
+/// Claude Code is installed, and a withdrawal is committed.
+fn sound() -> Sandbox {
+    let app = Sandbox::new();
+    app.json(&["install", "claude-code"]);
+    app.withdraw("the cache expires");
+    app.commit("Set up");
+    app
+}
+
+fn surface(app: &Sandbox, name: &str) -> Value {
+    let report = app.run(&["doctor", "--json"]).json();
+    report["surfaces"].as_array().unwrap().iter().find(|one| one["surface"] == name).unwrap().clone()
+}
+
+#[track_caller]
+fn check_fault(ran: &Ran, code: &str, fix: &str) {
+    let problems = ran.json()["problems"].take();
+    let is_it = |one: &Value| one["code"] == code && one["help"].as_str().unwrap().contains(fix);
+    assert!(ran.code == 1 && matches!(&problems.as_array().unwrap()[..], [one] if is_it(one)), "{code}: {problems:#}");
+}
+
+#[test]
+fn it_shows_the_mode_and_the_last_firing_of_the_real_caller() {
+    let app = sound();
+    app.json(&["install", "opencode", "--degraded"]);
+    assert!(app.run(&["doctor"]).ok().contains("claude-code: automatic\n  hooks  .claude/settings.json\n"));
+    assert_eq!([&surface(&app, "opencode")["mode"], &surface(&app, "codex")["mode"]], ["degraded", "none"]);
+
+    app.run_with(&["hook", "claude-code"], app.payload("s", "sessionStart", json!({ "cursor_version": "3" }))).ok();
+    assert!(surface(&app, "cursor")["last_fired"].is_string() && surface(&app, "claude-code")["last_fired"].is_null());
+}
+
+#[test]
+fn each_fault_comes_with_its_fix() {
+    type Damage = fn(&Sandbox);
+    let cases: [(&str, &str, Damage); 12] = [
+        ("not-installed", "takeback install", |app| drop(app.json(&["uninstall"]))),
+        ("hook-not-trusted", "/hooks", |app| drop(app.json(&["install", "codex"]))),
+        ("folder-not-trusted", "trust the folder", |app| {
+            app.write("~/.copilot/config.json", "// Managed by Copilot.\n{\"trustedFolders\": [\"/other\"]}");
+            app.json(&["install", "copilot"]);
+        }),
+        ("hooks-disabled", "disableAllHooks", |app| {
+            app.write("~/.claude/settings.json", r#"{"disableAllHooks": true}"#);
+        }),
+        ("not-strict-json", "comments", |app| {
+            app.write(".agents/hooks.json", "// Mine.\n{}");
+            app.json(&["install", "antigravity"]);
+        }),
+        ("unusable-file", "mend it", |app| drop(app.write(".claude/settings.json", "{"))),
+        ("outdated", "takeback install claude-code`", |app| {
+            app.write(".claude/settings.json", app.read(".claude/settings.json").replace("SubagentStart", "Stop"));
+        }),
+        ("hook-failed", "offered again", |app| drop(app.run_with(&["hook", "claude-code"], "{\"cut"))),
+        ("merge-union-missing", "WITHDRAWN.jsonl merge=union", |app| drop(app.write(".lisa/.gitattributes", ""))),
+        ("ledger-ignored", "git add --force", |app| {
+            app.git(&["rm", "-q", "--cached", ".lisa/WITHDRAWN.jsonl"]);
+            app.write(".gitignore", ".lisa/\n");
+        }),
+        ("sync-failed", "takeback sync", |app| {
+            app.git(&["remote", "add", "origin", app.beside("missing.git").to_str().unwrap()]);
+            app.run(&["sync"]);
+        }),
+        ("missing-from-repository", "check --restore", |app| {
+            app.withdraw("the queue keeps its order");
+            app.git(&["checkout", "."]);
+        }),
+    ];
+    for (code, fix, damage) in cases {
+        let app = sound();
+        damage(&app);
+        check_fault(&app.run(&["doctor", "--json"]), code, fix);
+    }
+}
+
+#[test]
+fn faults_of_the_environment_are_found_too() {
+    let app = Sandbox::new();
+    app.json(&["install", "claude-code"]);
+    let doctor = |name, value| Ran::of(app.command(TAKEBACK).args(["doctor", "--json"]).env(name, value), "");
+
+    let lost = doctor("PATH", app.home.clone());
+    check_fault(&lost, "not-on-path", "PATH");
+    assert_eq!(lost.json()["surfaces"][0]["mode"], "degraded");
+    check_fault(
+        &doctor("LISA_STATE_HOME", app.write("~/a-file", "").join("state")),
+        "state-unwritable",
+        "LISA_STATE_HOME",
+    );
+}

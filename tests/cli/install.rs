@@ -1,0 +1,232 @@
+//! `install` and `uninstall`, and the commands that they put in clients' files.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::support::{Ran, Sandbox};
+
+const ALL: [&str; 6] = ["claude-code", "codex", "cursor", "copilot", "antigravity", "opencode"];
+
+/// Every folder, link and file of the project and the home, less git's and our own state.
+fn snapshot(app: &Sandbox) -> BTreeMap<PathBuf, String> {
+    fn walk(path: &Path, found: &mut BTreeMap<PathBuf, String>) {
+        let (link, mode) = (path.read_link().ok(), path.metadata().map(|metadata| metadata.permissions().mode()).ok());
+        let bytes = fs::read(path).ok().map(|bytes| bytes.escape_ascii().to_string());
+        found.insert(path.to_owned(), format!("{link:?} {mode:?} {bytes:?}"));
+        let children = path.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
+        children.filter(|path| !path.ends_with(".git") && !path.ends_with(".lisa")).for_each(|path| walk(&path, found));
+    }
+    let mut found = BTreeMap::new();
+    [&app.folder, &app.home].into_iter().for_each(|top| walk(top, &mut found));
+    found
+}
+
+fn install_all(app: &Sandbox, flags: &[&str]) -> Value {
+    app.json(&[&["install"], &ALL[..], flags].concat())
+}
+
+fn check_round_trip(app: &Sandbox) {
+    for flags in [&[][..], &["--user"]] {
+        let before = snapshot(app);
+        install_all(app, &[flags, &["--dry-run"]].concat());
+        assert_eq!(snapshot(app), before);
+
+        install_all(app, &[flags, &["--degraded"]].concat());
+        install_all(app, flags);
+        let installed = snapshot(app);
+        assert_ne!(installed, before);
+        let again = install_all(app, flags).to_string();
+        assert!(!again.contains("created") && !again.contains("updated"), "{again}");
+        app.json(&[&["uninstall", "--dry-run"], flags].concat());
+        assert_eq!(snapshot(app), installed);
+
+        app.json(&[&["uninstall"], flags].concat());
+        assert_eq!(snapshot(app), before);
+    }
+    assert!(!app.path("~/.lisa/takeback/originals.json").exists());
+}
+
+#[test]
+fn uninstall_restores_the_bytes() {
+    let cases: [&[(&str, &str)]; 5] = [
+        &[],
+        &[(".claude/settings.json", "{}"), (".codex/hooks.json", ""), ("AGENTS.md", ""), ("~/.gemini/GEMINI.md", "\n")],
+        &[
+            (".claude/settings.json", r#"{"model":"opus","hooks":{"PostToolUse":[{"hooks":[{"command":"lint"}]}]}}"#),
+            (".cursor/hooks.json", r#"{"hooks": {"postToolUse": []}}"#),
+            ("~/.cursor/hooks.json", "{\n  \"version\": 1,\n  \"hooks\": {}\n}\n"),
+            ("AGENTS.md", "No line break at the end"),
+        ],
+        &[
+            ("~/.claude/settings.json", "\u{feff}{\r\n\t// Mine.\r\n\t\"env\": { \"A\": \"\\u00e9\" },\r\n}\r\n"),
+            (".github/copilot-instructions.md", "\u{feff}# Rules\r\n"),
+            (".agents/hooks.json", "{\"lint\": {\"Stop\": []}}\n"),
+        ],
+        &[("CLAUDE.md", "Mine.\n"), ("~/.claude/CLAUDE.md", "Mine.\n"), ("~/.codex/AGENTS.override.md", "Mine.\n")],
+    ];
+    for files in cases {
+        let app = Sandbox::new();
+        files.iter().for_each(|(name, text)| drop(app.write(name, text)));
+        check_round_trip(&app);
+    }
+}
+
+#[test]
+fn links_permissions_and_empty_folders_are_kept() {
+    let app = Sandbox::new();
+    let settings = app.write("~/dotfiles/claude.json", "{\n  \"model\": \"opus\"\n}\n");
+    fs::set_permissions(&settings, fs::Permissions::from_mode(0o600)).unwrap();
+    app.write("CLAUDE.md", "Mine.\n");
+    for folder in ["~/.claude", "~/.codex", ".cursor", ".github", ".codex"] {
+        fs::create_dir(app.path(folder)).unwrap();
+    }
+    symlink(&settings, app.path("~/.claude/settings.json")).unwrap();
+    symlink("CLAUDE.md", app.path("AGENTS.md")).unwrap();
+    symlink("../AGENTS.md", app.path(".github/copilot-instructions.md")).unwrap();
+    symlink("../not-yet.json", app.path(".codex/hooks.json")).unwrap();
+    check_round_trip(&app);
+
+    install_all(&app, &[]);
+    assert_eq!(app.read("CLAUDE.md").matches("takeback list").count(), 1);
+}
+
+#[test]
+fn later_edits_survive_uninstall_and_a_teammate_can_run_it() {
+    let app = Sandbox::new();
+    app.write(".claude/settings.json", r#"{"model":"opus"}"#);
+    app.write("AGENTS.md", "Mine.\n");
+    install_all(&app, &[]);
+    app.write(".claude/settings.json", app.read(".claude/settings.json").replace("opus", "sonnet"));
+    app.write("AGENTS.md", app.read("AGENTS.md") + "Later.\n");
+
+    app.json(&["uninstall", "claude-code", "codex"]);
+    assert_eq!(
+        serde_json::from_str::<Value>(&app.read(".claude/settings.json")).unwrap(),
+        json!({ "model": "sonnet" })
+    );
+    assert!(app.read("AGENTS.md").contains("takeback list"), "OpenCode still needs the rule");
+    app.with_home("teammate").json(&["uninstall"]);
+    assert_eq!(app.git(&["ls-files", "--others"]), ".claude/settings.json\nAGENTS.md");
+    assert_eq!(app.read("AGENTS.md"), "Mine.\nLater.\n");
+}
+
+#[test]
+fn a_file_that_cannot_be_used_is_named_and_left_while_the_rest_are_installed() {
+    let cases: [(&str, &[u8], &str); 4] = [
+        (".claude/settings.json", b"{\n  \"model\": opus\n}", "line 2"),
+        (".claude/settings.json", b"\xff\xfe{\0}\0", "not UTF-8"),
+        (".claude/settings.json", br#"{"hooks": 7}"#, "`hooks` is not an object"),
+        (".claude/rules/takeback.md", b"My own notes.\n", "did not write it"),
+    ];
+    for (name, bytes, cause) in cases {
+        let app = Sandbox::new();
+        app.write(name, bytes);
+        app.run(&["install", "claude-code", "cursor"]).fails(1, &[name, cause, "hint:"]);
+        assert!(app.path(".cursor/hooks.json").exists());
+        app.run(&["uninstall"]);
+        assert_eq!(fs::read(app.path(name)).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn without_arguments_it_finds_the_clients() {
+    let app = Sandbox::new();
+    let bin = app.write("~/bin/agy", "").with_file_name("");
+    let install = |path: &Path| {
+        let mut command = app.at(app.path("src")).command(crate::support::TAKEBACK);
+        Ran::of(command.args(["install", "--json"]).env("PATH", path).env("CODEX_HOME", app.path("~/moved")), "")
+    };
+    install(&app.home).fails(1, &["no client was found", "claude-code, codex"]);
+
+    app.write("~/moved/config.toml", "");
+    app.write(".cursor/mcp.json", "{}");
+    let report = install(&bin).json();
+    let found: Vec<_> = report["surfaces"].as_array().unwrap().iter().map(|one| &one["surface"]).collect();
+    assert_eq!(found, ["codex", "cursor", "antigravity"]);
+    assert_eq!(report["problems"][0]["code"], "not-on-path");
+    assert!(app.path(".codex/hooks.json").exists());
+    app.run(&["install", "emacs"]).fails(2, &["emacs", "claude-code"]);
+}
+
+#[test]
+fn degraded_installs_the_rule_alone() {
+    let app = Sandbox::new();
+    let report = install_all(&app, &["--degraded"]);
+    assert!(report["surfaces"].as_array().unwrap().iter().all(|one| one["mode"] == "degraded"), "{report}");
+    let files = app.git(&["ls-files", "--others"]);
+    let rules = ".agents/rules/takeback.md .claude/rules/takeback.md .cursor/rules/takeback.mdc .github/copilot-instructions.md AGENTS.md";
+    assert_eq!(files, rules.replace(' ', "\n"));
+    assert!(files.lines().all(|file| app.read(file).contains("`takeback list`")));
+}
+
+/// Runs the command that `file` has for `event`, as a client's shell would.
+fn fire(app: &Sandbox, file: &str, event: &str, payload: &Value, path: Option<&str>) -> String {
+    let hooks: Value = serde_json::from_str(&app.read(file)).unwrap();
+    let entry = &hooks.get("hooks").unwrap_or(&hooks["takeback"])[event][0];
+    let handler = entry.pointer("/hooks/0").unwrap_or(entry);
+    let mut shell = app.at(app.beside("elsewhere")).command("/bin/sh");
+    shell.arg("-c").arg(handler.get("bash").unwrap_or(&handler["command"]).as_str().unwrap());
+    let ran = Ran::of(shell.envs(path.map(|path| ("PATH", path))), format!("\u{feff}{payload}"));
+    assert_eq!(ran.stderr, "");
+    ran.ok().trim_end().to_owned()
+}
+
+#[test]
+fn committed_hooks_stay_quiet_without_the_program() {
+    let app = Sandbox::new();
+    install_all(&app, &[]);
+    let cases = [
+        (".claude/settings.json", "PostToolUse", ""),
+        (".codex/hooks.json", "SessionStart", ""),
+        (".cursor/hooks.json", "postToolUse", ""),
+        (".github/hooks/takeback.json", "postToolUse", ""),
+        (".agents/hooks.json", "PreInvocation", "{}"),
+    ];
+    for (file, event, expected) in cases {
+        assert_eq!(fire(&app, file, event, &json!({}), Some("/nowhere")), expected);
+    }
+}
+
+/// Cursor and Antigravity cannot run here, so their part is played from their documents.
+#[test]
+fn each_event_of_the_untested_clients_announces_once() {
+    let cursor = (".cursor/hooks.json", "sessionStart", "", r#"{"additional_context":TEXT}"#);
+    let antigravity =
+        (".agents/hooks.json", "SessionStart", "{}", r#"{"injectSteps":[{"systemMessage":{"systemMessage":TEXT}}]}"#);
+    let cases = [
+        (cursor, "sessionStart"),
+        (cursor, "beforeSubmitPrompt"),
+        (cursor, "postToolUse"),
+        (cursor, "postToolUseFailure"),
+        (antigravity, "SessionStart"),
+        (antigravity, "PreInvocation"),
+    ];
+    for ((file, start, silence, shape), event) in cases {
+        let app = Sandbox::new();
+        install_all(&app, &[]);
+        let fire = |event| {
+            let payload = match file {
+                ".cursor/hooks.json" => json!({
+                    "conversation_id": "c", "hook_event_name": event, "cursor_version": "3.29.9", "workspace_roots": [app.folder],
+                }),
+                _ => {
+                    json!({ "conversationId": "c", "hookEventName": event, "workspacePaths": [app.folder], "invocationNum": 1 })
+                }
+            };
+            fire(&app, file, event, &payload, None)
+        };
+        assert_eq!(fire(start), silence);
+        app.start("witness");
+        app.withdraw("the cache expires");
+        let announcement = shape.replace("TEXT", &json!(app.tool_result("witness")).to_string());
+        assert_eq!([fire(event), fire(event)], [&announcement, silence], "{file} {event}");
+        if start == "sessionStart" {
+            assert_eq!(fire("preCompact"), silence);
+            assert!(fire("postToolUse").contains("the cache expires"));
+        }
+    }
+}
