@@ -1,0 +1,10 @@
+//! Real clients, against a scripted model. Run `npm ci` in this folder, then `cargo test --test clients -- --ignored`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod client;
+mod codex;
+mod mcp;
+mod model;
+mod stories;

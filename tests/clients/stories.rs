@@ -1,0 +1,239 @@
+//! What must hold for every client. Each list of numbers says how often a text was in each of an agent's requests.
+
+use serde_json::json;
+
+use crate::client::{Client, History, Rig};
+use crate::model::Step;
+use crate::support::{Sandbox, source};
+
+pub const ASK: &str = "Check the project.";
+pub const HELP: &str = "Do a part of the job.";
+const AGAIN: &str = "Carry on.";
+
+pub const CLAIM: &str = "the cache expires after an hour";
+const LATER_CLAIM: &str = "the queue keeps its order";
+/// Tells news from the greeting that a new session gets.
+const NEWS: &str = "has changed since this session began";
+const RULE: &str = "Before you escalate";
+
+/// Somebody withdraws `claim` in a new worktree.
+pub fn withdrawal(app: &Sandbox, claim: &'static str) -> Step {
+    let elsewhere = app.worktree(&claim.replace(' ', "-"));
+    Step::Meanwhile(Box::new(move || drop(elsewhere.withdraw(claim))))
+}
+
+/// One withdrawal comes while the main agent runs a failing command, and one while its subagent does.
+fn check_both_agents_hear_once(rig: &Rig) {
+    let Rig { client, app, model } = rig;
+    let delegation = client.delegate(HELP);
+    let waits = delegation.len() - 1;
+    let start = [client.shell("true"), withdrawal(app, CLAIM), client.shell("exit 3")];
+    model.script(ASK, start.into_iter().chain(delegation).chain([client.shell("true")]));
+    model.script(
+        HELP,
+        [client.shell("true"), withdrawal(app, LATER_CLAIM), client.shell("exit 3"), client.shell("true")],
+    );
+    rig.ask(History::None, ASK);
+
+    assert_eq!(model.sightings(ASK, CLAIM), [vec![0, 0], vec![1; 3 + waits]].concat());
+    // The subagent inherits its parent's beliefs, so it hears of the first too.
+    assert_eq!(model.sightings(HELP, CLAIM), [1, 1, 1, 1]);
+    assert_eq!(model.sightings(HELP, LATER_CLAIM), [0, 0, 1, 1]);
+    assert!(model.sightings(ASK, LATER_CLAIM).ends_with(&[1, 1]));
+}
+
+fn a_withdrawal_arrives_once(client: Client) {
+    let rig = Rig::installed(client, &[]);
+    check_both_agents_hear_once(&rig);
+    assert!(rig.model.sightings(ASK, RULE).iter().all(|&times| times == 1));
+
+    let surfaces = rig.app.json(&["doctor"])["surfaces"].take();
+    let fired: Vec<_> = surfaces.as_array().unwrap().iter().filter(|one| one["last_fired"].is_string()).collect();
+    assert!(
+        matches!(fired[..], [one] if one["surface"] == client.surface() && one["mode"] == "automatic"),
+        "{fired:?}"
+    );
+}
+
+/// Copilot runs Claude's file as well, and each client finds the hook in two scopes.
+fn doubled_hooks_announce_once(client: Client) {
+    let rig = Rig::new(client, Sandbox::new());
+    rig.app.run(&["install", "claude-code", "codex", "copilot", "opencode"]).ok();
+    rig.app.run(&["install", "--user"]).ok();
+    rig.trust();
+    check_both_agents_hear_once(&rig);
+}
+
+fn the_users_own_install_is_enough(client: Client) {
+    let rig = Rig::installed(client, &["--user"]);
+    rig.model.script(ASK, [withdrawal(&rig.app, CLAIM), client.shell("true")]);
+    rig.ask(History::None, ASK);
+    assert_eq!((rig.model.sightings(ASK, CLAIM), rig.model.sightings(ASK, RULE)), (vec![0, 1], vec![1, 1]));
+}
+
+fn the_plugin_is_enough(client: Client) {
+    let rig = Rig::new(client, Sandbox::new());
+    // A copy, as a client may take the whole of a local marketplace, build folders and all.
+    let market = rig.app.at(rig.app.beside("market/adapters"));
+    for (from, to) in [(".claude-plugin", ".."), ("adapters/plugin", ".")] {
+        assert!(market.command("cp").arg("-R").arg(source(from)).arg(to).status().unwrap().success());
+    }
+    rig.trust();
+    rig.run(&["plugin", "marketplace", "add", rig.app.beside("market").to_str().unwrap()]);
+    rig.run(&["plugin", if client == Client::Codex { "add" } else { "install" }, "takeback@takeback"]);
+    if client == Client::Codex {
+        rig.trust();
+    }
+    check_both_agents_hear_once(&rig);
+    assert!(
+        rig.app
+            .run(&["doctor"])
+            .ok()
+            .contains(&format!("{}: automatic\n  hooks  the plugin\n  fired  2", client.surface()))
+    );
+}
+
+fn check_continued_session(client: Client, history: History) {
+    let rig = Rig::installed(client, &[]);
+    rig.model.script(ASK, []);
+    rig.ask(History::None, ASK);
+    rig.app.worktree("other").withdraw(CLAIM);
+    rig.model.script(AGAIN, [client.shell("true"), client.shell("true")]);
+    rig.ask(history, AGAIN);
+    // Claude Code writes a fork's transcript, which dates it, only some time after the first prompt.
+    let may_wait = if (client, history) == (Client::ClaudeCode, History::Forked) { 2 } else { 0 };
+    for text in [CLAIM, NEWS] {
+        assert_eq!(rig.model.sightings(AGAIN, text)[may_wait..], [1, 1, 1][may_wait..]);
+    }
+}
+
+fn a_resumed_session_hears_what_it_missed(client: Client) {
+    check_continued_session(client, History::Resumed);
+}
+
+fn a_fork_hears_what_its_history_missed(client: Client) {
+    check_continued_session(client, History::Forked);
+}
+
+/// One turn is all that a run without a terminal has, so the start event is taken away instead.
+fn a_prompt_brings_news_too(client: Client) {
+    let rig = Rig::installed(client, &[]);
+    rig.model.script(ASK, []);
+    rig.ask(History::None, ASK);
+    let hooks = if client == Client::Codex { ".codex/hooks.json" } else { ".claude/settings.json" };
+    rig.app.write(hooks, rig.app.read(hooks).replace("SessionStart", "SessionEnd"));
+    rig.app.withdraw(CLAIM);
+    rig.model.script(AGAIN, [client.shell("true")]);
+    rig.ask(History::Resumed, AGAIN);
+    assert_eq!(rig.model.sightings(AGAIN, CLAIM), [1, 1]);
+}
+
+fn a_missing_program_changes_no_result(client: Client) {
+    let rig = Rig::installed(client, &[]);
+    let plugin = ".opencode/plugins/takeback.js";
+    rig.app.write(plugin, rig.app.read(plugin).replace(r#"execFile("takeback""#, r#"execFile("not-installed""#));
+    rig.model.script(ASK, [withdrawal(&rig.app, CLAIM), client.shell("echo result-$((6 * 7))")]);
+    rig.ask(History::None, ASK);
+    assert_eq!(
+        ["result-42", CLAIM, "not-installed"].map(|text| rig.model.sightings(ASK, text)),
+        [[0, 1], [0, 0], [0, 0]]
+    );
+}
+
+fn check_compaction(rig: &Rig, prompt: &'static str) {
+    const FORGOTTEN: &str = "a detail of the first result";
+    let Rig { client, app, model } = rig;
+    let idle = |rounds| std::iter::repeat_with(|| client.shell("true")).take(rounds);
+    let Step::Call { tool, input } = client.shell("true") else { unreachable!() };
+    let news = [withdrawal(app, CLAIM), client.shell(&format!("echo {FORGOTTEN}"))];
+    model.script(prompt, news.into_iter().chain(idle(2)).chain([Step::CallAndOverflow { tool, input }]).chain(idle(4)));
+    rig.ask(History::None, ASK);
+
+    let (claim, forgotten) = (model.sightings(prompt, CLAIM), model.sightings(prompt, FORGOTTEN));
+    assert!(forgotten.len() == 9 && forgotten.ends_with(&[0]), "nothing was compacted: {forgotten:?}");
+    assert!(claim.starts_with(&[0, 1, 1, 1]) && claim.ends_with(&[1]), "{claim:?}");
+    // Copilot compacts in the background, so the repeat can arrive while the first notice is still there.
+    assert!(claim.iter().zip(forgotten).all(|(&claim, forgotten)| claim <= 1 || forgotten > 0), "{claim:?}");
+}
+
+fn compaction_repeats_a_withdrawal_once(client: Client) {
+    check_compaction(&Rig::installed(client, &[]), ASK);
+}
+
+fn so_does_a_subagents_compaction(client: Client) {
+    let rig = Rig::installed(client, &[]);
+    rig.model.script(ASK, client.delegate(HELP));
+    check_compaction(&rig, HELP);
+}
+
+/// These calls take other paths through their clients than a shell command does.
+fn a_withdrawal_follows_an_unusual_call(client: Client) {
+    let rig = Rig::installed(client, &[]);
+    let server = json!({ "takeback": { "type": "local", "command": ["takeback", "mcp"] } });
+    rig.app.write("opencode.json", json!({ "mcp": server }).to_string());
+    let calls = match client {
+        Client::OpenCode1 => vec![("takeback_list", json!({}))],
+        Client::OpenCode2 => vec![
+            ("read", json!({ "path": "missing.md" })),
+            ("execute", json!({ "code": "return Object.keys(await tools.takeback.list({}))" })),
+        ],
+        _ => vec![("Write", json!({ "file_path": rig.app.path("denied.md"), "content": "" }))],
+    };
+    let rounds = calls.len();
+    let steps = calls
+        .into_iter()
+        .zip([CLAIM, LATER_CLAIM])
+        .flat_map(|((tool, input), claim)| [withdrawal(&rig.app, claim), Step::Call { tool, input }]);
+    rig.model.script(ASK, steps);
+    rig.ask(History::None, ASK);
+    assert_eq!(rig.model.sightings(ASK, NEWS), Vec::from_iter(0..=rounds));
+    let listed = rig.model.sightings(ASK, "reinstated")[rounds] > rig.model.sightings(ASK, "reinstated")[0];
+    assert_eq!(listed, client != Client::ClaudeCode, "whether the MCP tool answered");
+}
+
+fn degraded_mode_needs_no_hook(client: Client) {
+    let rig = Rig::new(client, Sandbox::new());
+    rig.app.run(&["install", "--degraded"]).ok();
+    rig.model.script(ASK, [withdrawal(&rig.app, CLAIM), client.shell("true"), client.shell("takeback list")]);
+    rig.ask(History::None, ASK);
+    assert_eq!((rig.model.sightings(ASK, RULE), rig.model.sightings(ASK, CLAIM)), (vec![1, 1, 1], vec![0, 0, 1]));
+}
+
+fn the_projects_instructions_still_load(client: Client) {
+    let rig = Rig::new(client, Sandbox::new());
+    rig.app.write("AGENTS.md", "Keep functions small.\n");
+    rig.app.run(&["install"]).ok();
+    rig.model.script(ASK, []);
+    rig.ask(History::None, ASK);
+    assert_eq!(rig.model.sightings(ASK, "Keep functions small."), [1]);
+}
+
+/// Makes a module for each story, with a test for each of its clients.
+macro_rules! stories {
+    ($($story:ident: $($client:ident)*;)*) => {$(
+        mod $story {$(
+            #[test]
+            #[ignore = "needs the real clients"]
+            #[allow(non_snake_case)]
+            fn $client() {
+                super::$story(super::Client::$client);
+            }
+        )*}
+    )*};
+}
+
+stories! {
+    a_withdrawal_arrives_once: ClaudeCode Codex Copilot OpenCode1 OpenCode2;
+    doubled_hooks_announce_once: ClaudeCode Codex Copilot OpenCode1 OpenCode2;
+    the_users_own_install_is_enough: ClaudeCode Codex Copilot OpenCode1 OpenCode2;
+    the_plugin_is_enough: ClaudeCode Codex Copilot;
+    a_resumed_session_hears_what_it_missed: ClaudeCode Codex Copilot OpenCode1 OpenCode2;
+    a_fork_hears_what_its_history_missed: ClaudeCode Codex OpenCode1 OpenCode2;
+    a_prompt_brings_news_too: ClaudeCode Codex;
+    a_missing_program_changes_no_result: OpenCode1 OpenCode2;
+    compaction_repeats_a_withdrawal_once: ClaudeCode Codex Copilot OpenCode1 OpenCode2;
+    so_does_a_subagents_compaction: ClaudeCode Codex;
+    a_withdrawal_follows_an_unusual_call: ClaudeCode OpenCode1 OpenCode2;
+    degraded_mode_needs_no_hook: Codex OpenCode1 OpenCode2;
+    the_projects_instructions_still_load: ClaudeCode;
+}
