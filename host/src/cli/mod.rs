@@ -6,26 +6,23 @@ mod demo;
 mod doctor;
 mod events;
 mod group;
+mod install;
 mod judge;
 pub mod judgment;
 mod list;
 mod man;
-mod note;
-mod install;
-mod list;
 mod mcp;
+mod note;
 pub mod output;
 mod prove;
 mod receipt;
 mod reinstate;
 mod report;
-mod sync;
-mod verdict;
-mod vet;
 mod surfaces;
 mod sync;
-mod verdict;
 mod uninstall;
+mod verdict;
+mod vet;
 mod withdraw;
 
 use std::ffi::OsString;
@@ -129,7 +126,6 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Reinstate(args) => reinstate::run(&args, cx).inspect(share),
         Command::List(args) => list::run(&args, cx),
         Command::Note(args) => note::run(&args, cx).inspect(share),
-        Command::Note(args) => note::run(&args, cx),
         Command::Vet(args) => vet::run(args, cx),
         Command::Prove(args) => prove::run(&args, cx),
         Command::Group(args) => group::run(&args, cx),
