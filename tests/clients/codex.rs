@@ -83,9 +83,8 @@ fn a_sandboxed_withdrawal_reaches_claude_code_in_another_worktree() {
 #[ignore = "needs the real clients"]
 fn doctor_knows_when_codex_skips_the_hooks() {
     let main = Sandbox::new();
-    main.run(&["install", "codex"]).ok();
-    main.commit("Install takeback");
     let linked = Rig::new(Client::Codex, main.worktree("linked"));
+    linked.app.run(&["install"]).ok();
     let faults = |app: &Sandbox| {
         let report = app.run(&["doctor", "--json"]).json();
         report["problems"].as_array().unwrap().iter().map(|problem| problem["code"].clone()).collect::<Vec<_>>()
@@ -96,11 +95,15 @@ fn doctor_knows_when_codex_skips_the_hooks() {
         linked.model.sightings(prompt, claim) == [0, 1]
     };
 
+    linked.trust();
+    assert_eq!(
+        (hears("Misplaced.", "earliest claim"), faults(&linked.app)),
+        (false, vec!["not-in-main-worktree".into()])
+    );
+    main.run(&["install"]).ok();
     assert_eq!((hears("Untrusted.", "first claim"), faults(&linked.app)), (false, vec!["hook-not-trusted".into()]));
     linked.trust();
     assert_eq!((hears("Trusted.", "second claim"), faults(&linked.app)), (true, vec![]));
-    for app in [&main, &linked.app] {
-        app.write(".codex/hooks.json", app.read(".codex/hooks.json").replace("hook codex", "hook codex "));
-    }
+    main.write(".codex/hooks.json", main.read(".codex/hooks.json").replace("hook codex", "hook codex "));
     assert_eq!((hears("Edited.", "third claim"), faults(&linked.app)), (false, vec!["hook-not-trusted".into()]));
 }

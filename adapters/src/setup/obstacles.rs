@@ -83,7 +83,16 @@ impl Site {
         // In a linked worktree, Codex goes by the main one's file.
         let in_main = hook_file.strip_prefix(&self.root).map(|below| self.main_root.join(below));
         let source = in_main.ok().filter(|_| scope == Scope::Project).unwrap_or_else(|| hook_file.to_owned());
-        self.codex_obstacle(&source.to_string_lossy(), &read_json(hook_file), Surface::Codex, scope)
+        let hooks = read_json(&source);
+        if source != hook_file && !hooks.to_string().contains("hook codex") {
+            return Some(Obstacle {
+                code: "not-in-main-worktree",
+                message: "Codex takes a linked worktree's hooks from this file, which lacks ours".into(),
+                fix: "run `takeback install codex` in the main worktree, or anywhere with `--user`",
+                file: source,
+            });
+        }
+        self.codex_obstacle(&source.to_string_lossy(), &hooks, Surface::Codex, scope)
     }
 
     /// `source` is Codex's name for the file that holds `hooks`, and `installed_for` the surface that they name.

@@ -87,14 +87,19 @@ impl Report {
         files.collect()
     }
 
-    /// `last_word` closes the text.
+    /// `last_word` closes the text when all went well.
     pub fn print(&self, site: &Site, last_word: &str, cx: &Context) -> Result<Outcome> {
+        let failed = self.surfaces.iter().flat_map(|changes| &changes.files).any(|file| file.action == Action::Failed);
+        let last_word = match (self.dry_run, failed) {
+            (true, _) => "This was a dry run: nothing was changed.",
+            (false, true) => "Not every file could be changed.",
+            (false, false) => last_word,
+        };
         cx.output.report(self, &self.problems, |text| {
             self.surfaces.iter().try_for_each(|changes| changes.write(text, site))?;
-            writeln!(text, "{}", if self.dry_run { "This was a dry run: nothing was changed." } else { last_word })
+            writeln!(text, "{last_word}")
         })?;
-        let mut files = self.surfaces.iter().flat_map(|changes| &changes.files);
-        Ok(Outcome::found_if(files.any(|file| file.action == Action::Failed)))
+        Ok(Outcome::found_if(failed))
     }
 }
 
