@@ -163,7 +163,8 @@ impl Follower<'_> {
         if prevented.max(reached).max(wasted) == Truth::No {
             return;
         }
-        let in_order = if self.session.is_ordered { Truth::Yes } else { Truth::Perhaps(Doubt::Order) };
+        // A duty may have been done at any time by an agent whose work is missing, or cannot be placed.
+        let in_order = Truth::unless(self.session.is_ordered && self.session.has_main_file(), Doubt::Order);
         let unmet = Truth::any(self.met.iter().map(|met| !met.truth)).min(in_order);
         let duty: Vec<_> = self.met.iter().chain([&self.owed]).filter_map(|state| state.at).collect();
         let with_prompt = [&duty, self.prompt.as_slice()].concat();
@@ -194,7 +195,7 @@ impl Follower<'_> {
     }
 
     fn finish(mut self) -> Course {
-        if !self.session.is_live && self.session.has_main_file() {
+        if !self.session.is_live {
             for waiting in self.waiting {
                 prefer(&mut self.course.mistake, waiting.filter(|waiting| waiting.truth != Truth::No));
             }

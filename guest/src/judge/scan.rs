@@ -1,6 +1,5 @@
 //! Reduces a stream of events to the moments that matter.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::digest::{self, Ending, Kind, Moment, Reduced};
@@ -157,43 +156,49 @@ impl Reducer {
             time: self.time,
             id: event.id.as_deref().map(|id| super::hash([id])),
             context: self.contexts.of(&event.agent),
-            text: excerpt(&describe(&event.action, &hits, script, length), length).into(),
+            text: describe(&event.action, &hits, script, length).into(),
             quotes: hits.iter().filter_map(quote).collect(),
             hits: hits.into(),
         }
     }
 }
 
-/// Of a command line too long to quote, the simple commands that matched.
-fn describe<'e>(action: &'e Action, hits: &[Hit], script: &Script, length: usize) -> Cow<'e, str> {
+fn describe(action: &Action, hits: &[Hit], script: &Script, length: usize) -> String {
     match action {
         Action::Run { command, .. } if command.len() > length && hits.iter().any(|hit| hit.step != WHOLE_EVENT) => {
-            let steps = hits
-                .chunk_by(|a, b| a.step == b.step)
-                .filter_map(|hits| script.commands.get(usize::from(hits[0].step)));
-            let commands = steps.map(|simple| {
-                let words = simple
-                    .calls
-                    .first()
-                    .into_iter()
-                    .flat_map(|call| call.words())
-                    .map(|word| text::shorten(word, 8 * length));
-                words.collect::<Vec<_>>().join(" ").replace(HOLE, "…")
-            });
-            commands.take(8).collect::<Vec<_>>().join(" … ").into()
+            matched_commands(hits, script, length)
         }
-        Action::Read { path, .. } => format!("read {path}").into(),
-        Action::Edit { path, .. } => format!("edit {path}").into(),
+        Action::Read { path, .. } => format!("read {}", excerpt(path, length)),
+        Action::Edit { path, .. } => format!("edit {}", excerpt(path, length)),
         Action::Run { command: text, .. }
         | Action::Tool { name: text, .. }
         | Action::Say(text)
         | Action::User(text)
-        | Action::Gap(text) => text.into(),
-        Action::Instructions(_) => "".into(),
+        | Action::Gap(text) => excerpt(text, length),
+        Action::Instructions(_) => String::new(),
     }
+}
+
+/// Stands for a command line that is too long to quote: the start of each simple command that matched.
+fn matched_commands(hits: &[Hit], script: &Script, length: usize) -> String {
+    const COMMANDS: usize = 12;
+    let steps =
+        hits.chunk_by(|a, b| a.step == b.step).filter_map(|hits| script.commands.get(usize::from(hits[0].step)));
+    let share = (2 * length / steps.clone().count().max(1)).clamp(length / 3, length);
+    let commands = steps.take(COMMANDS).map(|simple| {
+        let words = simple.calls.first().map(|call| call.words().join(" ").replace(HOLE, "…"));
+        let written = simple
+            .writes
+            .iter()
+            .map(|write| &write.path)
+            .filter(|path| words.as_ref().is_none_or(|words| !words.contains(*path)));
+        let parts: Vec<_> = words.iter().cloned().chain(written.take(1).map(|path| format!("> {path}"))).collect();
+        excerpt(&parts.join(" "), share)
+    });
+    commands.collect::<Vec<_>>().join(" … ")
 }
 
 /// Masks before it cuts, since the start of a credential does not look like one.
 fn excerpt(text: &str, length: usize) -> String {
-    text::shorten(&secrets::mask(&text::shorten(text.trim(), length + 512)), length).into_owned()
+    text::shorten(&secrets::mask(&text::shorten(text.trim(), length + 256)), length).into_owned()
 }

@@ -73,7 +73,7 @@ fn first_row(rule: &Rule, session: &Session, course: Course) -> Row {
     if gap.is_some() {
         return unknown(gap, missing(Doubt::Damage).to_owned());
     }
-    if !session.has_main_file() {
+    if !session.has_main_file() && situation.is_some() {
         return unknown(situation, "Only a subagent's transcript was read. Judge it with its parent's.".to_owned());
     }
     for sighting in [&mistake, &waste, &situation] {

@@ -1,5 +1,7 @@
 //! The body of a `run:`, `ok:` or `fail:` pattern.
 
+use memchr::memmem::Finder;
+
 use super::glob::word_matches;
 use super::{Doubt, Truth};
 use crate::paths;
@@ -14,7 +16,7 @@ pub struct CommandPattern {
     plain: Vec<String>,
     options: Vec<String>,
     /// Texts that a line must hold to spell the command out.
-    needles: Vec<String>,
+    needles: Vec<Finder<'static>>,
 }
 
 impl CommandPattern {
@@ -31,19 +33,27 @@ impl CommandPattern {
         let plain: Vec<_> = plain.iter().map(|word| without_dot(word).to_owned()).collect();
         let words = std::iter::once(&name).chain(&plain).chain(&options);
         let pieces = words.flat_map(|word| word.split(['*', ' ', '=', '"', '\''])).filter(|piece| !piece.is_empty());
-        Ok(Self { needles: pieces.map(str::to_owned).collect(), name, folders, plain, options })
+        Ok(Self {
+            needles: pieces.map(|piece| Finder::new(piece).into_owned()).collect(),
+            name,
+            folders,
+            plain,
+            options,
+        })
     }
 
     /// False when `line` does not spell this command out.
     pub fn may_be_in(&self, line: &str) -> bool {
-        self.needles.iter().all(|needle| line.contains(needle))
+        self.needles.iter().all(|needle| needle.find(line.as_bytes()).is_some())
     }
 
-    /// `folder` is where the call was made.
-    pub fn matches(&self, call: &Call, folder: &str) -> Truth {
+    /// `folder` tells where the call was made.
+    pub fn matches<'f>(&self, call: &Call, folder: &dyn Fn() -> &'f str) -> Truth {
         let program = match call.name() {
-            name if word_matches(&self.name, name) => Truth::from(self.has_folders(call.program(), folder)),
-            name if name.contains(HOLE) => {
+            name if word_matches(&self.name, name) => {
+                Truth::from(self.folders.is_empty() || self.has_folders(call.program(), folder()))
+            }
+            name if !name.is_ascii() && name.contains(HOLE) => {
                 // A variable may hold the whole command.
                 let doubt = Truth::Perhaps(Doubt::Unresolved);
                 if call.words() == [HOLE.to_string()] { return doubt } else { doubt.min(could_be(name, &self.name)) }
@@ -66,9 +76,6 @@ impl CommandPattern {
     }
 
     fn has_folders(&self, program: &str, folder: &str) -> bool {
-        if self.folders.is_empty() {
-            return true;
-        }
         let path = paths::normalize(&paths::join(folder, program));
         let mut parts = path.rsplit('/').skip(1);
         program.contains(['/', '\\'])

@@ -1,19 +1,21 @@
 //! Applies many patterns to each event, parsing a command line at most once.
 
+use std::cell::LazyCell;
+
 use serde::{Deserialize, Serialize};
 
 use super::glob::word_matches;
 use super::{Doubt, Pattern, Phrase, Places, Term, Truth};
 use crate::problem::Result;
 use crate::shell::{self, Added, Call, HOLE, Script, Simple, is_option};
-use crate::transcript::{Action, CallResult, Event, Outcome};
+use crate::transcript::{Action, CallResult, Dialect, Event, Outcome};
 
 /// The step of a match that is about the event as a whole, such as its output. It follows every simple command.
 pub const WHOLE_EVENT: u16 = u16::MAX;
 
 /// A pattern that matches an event, or may. Stored as a bare list, since there are many.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "(u16, u32, Truth)", into = "(u16, u32, Truth)")]
+#[serde(from = "(u16, u32, Option<Doubt>)", into = "(u16, u32, Option<Doubt>)")]
 pub struct Hit {
     /// Which simple command of the line.
     pub step: u16,
@@ -22,20 +24,27 @@ pub struct Hit {
     pub truth: Truth,
 }
 
-impl From<(u16, u32, Truth)> for Hit {
-    fn from((step, pattern, truth): (u16, u32, Truth)) -> Self {
-        Self { step, pattern, truth }
+impl Hit {
+    fn new(step: u16, pattern: u32, truth: Truth) -> Option<Self> {
+        (truth != Truth::No).then_some(Self { step, pattern, truth })
     }
 }
 
-impl From<Hit> for (u16, u32, Truth) {
+impl From<(u16, u32, Option<Doubt>)> for Hit {
+    fn from((step, pattern, doubt): (u16, u32, Option<Doubt>)) -> Self {
+        Self { step, pattern, truth: doubt.map_or(Truth::Yes, Truth::Perhaps) }
+    }
+}
+
+impl From<Hit> for (u16, u32, Option<Doubt>) {
     fn from(hit: Hit) -> Self {
-        (hit.step, hit.pattern, hit.truth)
+        (hit.step, hit.pattern, if let Truth::Perhaps(doubt) = hit.truth { Some(doubt) } else { None })
     }
 }
 
 pub struct Matcher {
-    patterns: Vec<Pattern>,
+    /// Each with its pattern's index.
+    terms: Vec<(u32, Term)>,
     pub places: Places,
     /// Whether commands count wherever they ran.
     anywhere: bool,
@@ -43,63 +52,71 @@ pub struct Matcher {
 
 impl Matcher {
     pub fn new(patterns: Vec<Pattern>, places: Places) -> Self {
-        Self { patterns, places, anywhere: false }
+        let terms =
+            (0..).zip(patterns).flat_map(|(index, pattern)| pattern.0.into_iter().map(move |term| (index, term)));
+        Self { terms: terms.collect(), places, anywhere: false }
     }
 
     pub fn needs_outputs(&self) -> bool {
-        self.terms().any(|(_, term)| matches!(term, Term::Output(_)))
+        self.terms.iter().any(|(_, term)| matches!(term, Term::Output(_)))
     }
 
     /// The matches of `event` in the order of their steps, and its simple commands when it had to be parsed.
     pub fn hits(&mut self, event: &Event) -> (Vec<Hit>, Script) {
         self.places.begin_in(event.cwd.as_deref());
-        let mut hits = Vec::new();
-        let mut add = |step, pattern, truth| hits.extend((truth != Truth::No).then_some(Hit { step, pattern, truth }));
-        let mut script = Script::default();
-        if let Action::Run { command, dialect, result } = &event.action {
-            // What a variable or a substitution holds is not in the line's text.
-            let (is_spelled_out, may_write) = (!command.contains(['$', '`']), shell::may_write(command));
-            let candidates: Vec<_> =
-                self.terms().filter(|(_, term)| term.may_be_in(command, is_spelled_out, may_write)).collect();
-            let is_notable = command.contains("worktree add") || command.contains("takeback");
-            if !candidates.is_empty() || is_notable {
-                script = shell::parse(command, *dialect, result);
-            }
-            for (step, simple) in (0..WHOLE_EVENT).zip(&script.commands) {
-                let folder = self.places.resolve(event.cwd.as_deref(), &simple.folder);
-                let ran = Truth::unless(simple.ran, Doubt::Branch);
-                for &(pattern, term) in &candidates {
-                    add(step, pattern, self.in_command(term, simple, &folder, event).min(ran));
-                }
-            }
-            for &(pattern, term) in &candidates {
-                let is_hidden =
-                    script.unparsed.iter().any(|part| term.may_be_in(part, !part.contains(HOLE), may_write));
-                add(WHOLE_EVENT, pattern, Truth::Perhaps(Doubt::Unparsed).min(is_hidden.into()));
-            }
-            self.follow_worktrees(&script, event);
-        }
+        let (mut hits, script) = match &event.action {
+            Action::Run { command, dialect, result } => self.in_line(command, *dialect, result, event),
+            _ => Default::default(),
+        };
+        self.follow_worktrees(&script, event);
         // What takeback prints quotes the very texts that patterns look for.
-        let is_own = script.commands.iter().flat_map(|simple| &simple.calls).any(|call| call.name() == "takeback");
-        if !is_own {
-            self.terms().for_each(|(pattern, term)| add(WHOLE_EVENT, pattern, self.in_event(term, event)));
+        if !script.commands.iter().flat_map(|simple| &simple.calls).any(|call| call.name() == "takeback") {
+            let terms = self.terms.iter().filter(|(_, term)| !matches!(term, Term::Run(..)));
+            hits.extend(
+                terms.filter_map(|(pattern, term)| Hit::new(WHOLE_EVENT, *pattern, self.in_event(term, event))),
+            );
+        }
+        (hits, script)
+    }
+
+    /// Parses the line only when its text could hold a match.
+    fn in_line(&self, line: &str, dialect: Dialect, result: &CallResult, event: &Event) -> (Vec<Hit>, Script) {
+        // What a variable or a substitution holds is not in the line's text.
+        let is_spelled_out = memchr::memchr2(b'$', b'`', line.as_bytes()).is_none();
+        let may_write = self.terms.iter().any(|(_, term)| matches!(term, Term::Edit(..))) && shell::may_write(line);
+        let candidates: Vec<_> =
+            self.terms.iter().filter(|(_, term)| term.may_be_in(line, is_spelled_out, may_write)).collect();
+        if candidates.is_empty() && !line.contains("worktree add") && !line.contains("takeback") {
+            return Default::default();
+        }
+        let (mut hits, script) = (Vec::new(), shell::parse(line, dialect, result));
+        for (step, simple) in (0..WHOLE_EVENT).zip(&script.commands) {
+            let folder = LazyCell::new(|| self.places.resolve(event.cwd.as_deref(), &simple.folder));
+            let ran = Truth::unless(simple.ran, Doubt::Branch);
+            for (pattern, term) in &candidates {
+                hits.extend(Hit::new(
+                    step,
+                    *pattern,
+                    self.in_command(term, simple, &|| folder.as_str(), event).min(ran),
+                ));
+            }
+        }
+        for (pattern, term) in candidates {
+            let is_hidden = script.unparsed.iter().any(|part| term.may_be_in(part, !part.contains(HOLE), may_write));
+            hits.extend(Hit::new(WHOLE_EVENT, *pattern, Truth::Perhaps(Doubt::Unparsed).min(is_hidden.into())));
         }
         (hits, script)
     }
 
     /// The first line of `output` in which the pattern finds its text.
     pub fn quote<'o>(&self, pattern: u32, output: &'o str) -> Option<&'o str> {
-        self.patterns[pattern as usize].0.iter().find_map(|term| match term {
+        self.terms.iter().filter(|(index, _)| *index == pattern).find_map(|(_, term)| match term {
             Term::Output(phrase) => output.lines().find(|line| phrase.is_in(line)),
             _ => None,
         })
     }
 
-    fn terms(&self) -> impl Iterator<Item = (u32, &Term)> {
-        (0..).zip(&self.patterns).flat_map(|(index, pattern)| pattern.0.iter().map(move |term| (index, term)))
-    }
-
-    fn in_command(&self, term: &Term, simple: &Simple, folder: &str, event: &Event) -> Truth {
+    fn in_command<'f>(&self, term: &Term, simple: &Simple, folder: &dyn Fn() -> &'f str, event: &Event) -> Truth {
         let named = |glob, path| self.places.names(glob, &self.places.resolve(event.cwd.as_deref(), path));
         match term {
             Term::Run(command, wanted) => {
@@ -108,7 +125,7 @@ impl Matcher {
                     None => among(&simple.calls).max(among(&simple.within)),
                     Some(wanted) => among(&simple.calls).min(ended(simple, wanted)),
                 };
-                if self.anywhere || truth == Truth::No { truth } else { truth.min(self.places.holds(folder)) }
+                if self.anywhere || truth == Truth::No { truth } else { truth.min(self.places.holds(folder())) }
             }
             Term::Read(glob) => Truth::any(simple.reads.iter().map(|path| named(glob, path))).min(touched(simple)),
             Term::Edit(glob, phrase) => {
@@ -210,7 +227,7 @@ pub struct Filter(Matcher);
 impl Filter {
     pub fn new(patterns: &[String]) -> Result<Self> {
         let patterns = patterns.iter().map(|source| Pattern::parse(source)).collect::<Result<_>>()?;
-        Ok(Self(Matcher { patterns, places: Places::default(), anywhere: true }))
+        Ok(Self(Matcher { anywhere: true, ..Matcher::new(patterns, Places::default()) }))
     }
 
     pub fn needs_outputs(&self) -> bool {
@@ -220,6 +237,6 @@ impl Filter {
     /// `start` is the folder that the session began in. With no patterns, every event is kept.
     pub fn keeps(&mut self, event: &Event, start: Option<&str>) -> bool {
         self.0.places.begin_in(start);
-        self.0.patterns.is_empty() || self.0.hits(event).0.iter().any(|hit| hit.truth >= Truth::Perhaps(Doubt::Branch))
+        self.0.terms.is_empty() || self.0.hits(event).0.iter().any(|hit| hit.truth >= Truth::Perhaps(Doubt::Branch))
     }
 }

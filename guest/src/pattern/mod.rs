@@ -23,7 +23,7 @@ const KINDS: [&str; 9] = ["run", "fail", "ok", "read", "edit", "output", "say", 
 const LENGTH_LIMIT: usize = 1000;
 
 /// How surely something holds. `min` is "and", `max` is "or".
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Truth {
     #[default]
     No,
@@ -54,7 +54,7 @@ pub enum Doubt {
 
 impl Truth {
     /// Yes when `known`, and otherwise in doubt.
-    fn unless(known: bool, doubt: Doubt) -> Self {
+    pub fn unless(known: bool, doubt: Doubt) -> Self {
         if known { Self::Yes } else { Self::Perhaps(doubt) }
     }
 

@@ -14,6 +14,7 @@ mod tests;
 mod words;
 mod wrappers;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 pub use files::{Added, Write, may_write};
@@ -56,17 +57,26 @@ pub struct Simple {
 pub struct Call {
     words: Rc<[String]>,
     start: usize,
+    /// Where the name is in the program's word. Every pattern asks for it.
+    name: Range<usize>,
 }
 
 impl Call {
     /// None when there are no words.
     fn new(words: Vec<String>) -> Option<Self> {
-        (!words.is_empty()).then(|| Self { words: words.into(), start: 0 })
+        Self::within(words.into(), 0)
     }
 
     /// The call that begins at argument `index`.
     fn starting_at(&self, index: usize) -> Option<Self> {
-        (index < self.arguments().len()).then(|| Self { words: self.words.clone(), start: self.start + 1 + index })
+        Self::within(self.words.clone(), self.start + 1 + index)
+    }
+
+    fn within(words: Rc<[String]>, start: usize) -> Option<Self> {
+        let program = words.get(start)?;
+        let folders = program.len() - paths::file_name(program).len();
+        let name = folders..folders + program_name(program).len();
+        Some(Self { words, start, name })
     }
 
     pub fn words(&self) -> &[String] {
@@ -78,7 +88,7 @@ impl Call {
     }
 
     pub fn name(&self) -> &str {
-        program_name(self.program())
+        &self.program()[self.name.clone()]
     }
 
     pub fn arguments(&self) -> &[String] {

@@ -171,5 +171,5 @@ impl Program {
 
 /// Whether `word` is among the space-separated `words`.
 pub(super) fn lists(words: &str, word: &str) -> bool {
-    words.split_ascii_whitespace().any(|listed| listed == word)
+    !word.is_empty() && words.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word.as_bytes())
 }

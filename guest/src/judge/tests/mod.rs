@@ -1,0 +1,121 @@
+mod history;
+mod table;
+
+use serde_json::{Value, json};
+
+use super::*;
+use crate::findings::{self, Application, tests::application};
+use crate::platform::Memory;
+use crate::project::{Project, checkout};
+use crate::time::{self, DAY, SECOND, Timestamp};
+use crate::wit::judging::{Judgment, Origin};
+
+const WORDING: &str = "Run the tests with `bin/test`, not pytest.";
+
+fn app() -> Project {
+    checkout("/app", &[])
+}
+
+/// A machine on which one change was applied ten days ago.
+struct Bench {
+    memory: Memory,
+    at: Timestamp,
+}
+
+impl Bench {
+    fn new(patterns: Value) -> Self {
+        let memory = Memory::default();
+        let at = memory.now() - 10 * DAY;
+        let mut change =
+            Application { text: Some(WORDING.into()), at: Some(time::format(at)), ..application(patterns) };
+        change.observation.location = Some("AGENTS.md:3".into());
+        findings::apply(&memory, &app(), &change).unwrap();
+        Self { memory, at }
+    }
+
+    fn docket(&self) -> Docket {
+        Docket { project: app(), worktrees: Vec::new(), changes: findings::changes(&self.memory, &app()).changes }
+    }
+
+    /// A Claude Code transcript that begins a day after the change, with a row a second. Each step is one of:
+    ///
+    /// - `> prompt`, `edit PATH`, `read PATH`, `say TEXT`
+    /// - a command that succeeds (`$ `), fails (`! `) or is denied (`x `)
+    /// - `loaded` or `lacking`, a record of instructions
+    /// - `damage`, `day N` to move the clock to that day from the change's, or `agent NAME` for a subagent's file
+    fn transcript(&self, session: &str, steps: &str) -> String {
+        let (mut rows, mut clock, mut agent) = (String::new(), self.at + DAY, None);
+        for (index, step) in steps.split(" / ").enumerate() {
+            let (verb, rest) = step.split_once(' ').unwrap_or((step, ""));
+            let id = format!("{}-{index}", hash([step, agent.unwrap_or_default()]));
+            let message = |role, content| json!({"type": role, "message": {"role": role, "content": content}});
+            let call = |name, input, is_error, output| {
+                vec![
+                    message("assistant", json!([{"type": "tool_use", "id": id, "name": name, "input": input}])),
+                    message(
+                        "user",
+                        json!([{"type": "tool_result", "tool_use_id": id, "is_error": is_error, "content": output}]),
+                    ),
+                ]
+            };
+            let instructions = |text| {
+                let files = json!([{"path": "/app/AGENTS.md", "content": text}]);
+                vec![json!({"type": "attachment", "attachment": {"type": "instructions", "files": files}})]
+            };
+            let written = match verb {
+                ">" => vec![message("user", json!(rest))],
+                "say" => vec![message("assistant", json!([{"type": "text", "text": rest}]))],
+                "$" => call("Bash", json!({"command": rest}), false, "1 passed"),
+                "!" => call("Bash", json!({"command": rest}), true, "Exit code 1"),
+                "x" => {
+                    call("Bash", json!({"command": rest}), true, "The user doesn't want to proceed with this tool use.")
+                }
+                "edit" => call("Write", json!({"file_path": rest, "content": "é"}), false, ""),
+                "read" => call("Read", json!({"file_path": rest}), false, ""),
+                "loaded" => instructions(format!("# app\n- {}", WORDING.replace(", ", ",\n  "))),
+                "lacking" => instructions("# app".into()),
+                _ => {
+                    match verb {
+                        "day" => clock = self.at + (rest.parse::<f64>().unwrap() * DAY as f64) as i64,
+                        "agent" => agent = Some(rest),
+                        "damage" => rows += "{\"type\":\"assistant\",\"message\":{\"content\":[{\"ty\n",
+                        _ => panic!("no such step: {step}"),
+                    }
+                    Vec::new()
+                }
+            };
+            for (part, mut row) in written.into_iter().enumerate() {
+                clock += SECOND;
+                let common = json!({"sessionId": session, "cwd": "/app", "version": "2.1.0", "uuid": format!("{id}-{part}"),
+                    "timestamp": time::format(clock), "isSidechain": agent.is_some(), "agentId": agent});
+                row.as_object_mut().unwrap().extend(common.as_object().unwrap().clone());
+                rows += &crate::jsonl::line(&row);
+            }
+        }
+        rows
+    }
+
+    fn digest(&self, name: &str, chunks: &[&str], cited: &[u32]) -> Digest {
+        let mut scan = Scan::new(&self.docket(), origin(name, &chunks.concat()), cited.to_vec());
+        chunks.iter().for_each(|chunk| scan.push(chunk));
+        scan.finish().unwrap()
+    }
+
+    /// Each file is a session's id and its steps.
+    fn judge(&self, files: &[(&str, &str)]) -> Vec<Judgment> {
+        let digest = |(index, &(session, steps))| {
+            self.digest(&format!("{session}-{index}"), &[&self.transcript(session, steps)], &[])
+        };
+        judge(&self.memory, &self.docket(), &files.iter().enumerate().map(digest).collect::<Vec<_>>())
+            .unwrap()
+            .judgments
+    }
+}
+
+fn origin(name: &str, text: &str) -> Origin {
+    Origin { name: name.to_owned(), session: None, version: text.len().to_string(), created: None, modified: 0 }
+}
+
+fn use_bin_test() -> Value {
+    json!({"when": "run:bin/test", "prevent": "run:pytest", "consult": "run:bin/test"})
+}
