@@ -127,7 +127,10 @@ impl Records {
         self.timeline.line = record.line;
         match format.read(record, &mut self.timeline) {
             Ok(()) if !record.json.is_empty() => {}
-            Err(Damage::Malformed) => self.timeline.gap("this record is damaged"),
+            Err(Damage::Malformed) => match json::joined_rows(record.json) {
+                Some(rows) => rows.into_iter().for_each(|json| self.read(Record { json, ..record })),
+                None => self.timeline.gap("this record is damaged"),
+            },
             _ => self.timeline.gap("this record is cut short, or too long to read"),
         }
     }

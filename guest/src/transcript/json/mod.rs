@@ -52,6 +52,15 @@ pub fn row<'a, T: Field<'a>>(json: &'a str) -> Result<T, Damage> {
     if json.starts_with('{') || json.is_empty() { whole(json) } else { Err(Damage::Malformed) }
 }
 
+/// The objects that make up `json`, when there are several: appending to a file with no last line break joins two.
+pub fn joined_rows(json: &str) -> Option<Vec<&str>> {
+    let (mut scanner, mut rows) = (Scanner::new(json), Vec::new());
+    while scanner.peek() == Ok(b'{') {
+        rows.push(scanner.skip().ok()?);
+    }
+    (rows.len() > 1 && scanner.finish().is_ok()).then_some(rows)
+}
+
 /// Reads any value that is all of `json`.
 pub fn whole<'a, T: Field<'a>>(json: &'a str) -> Result<T, Damage> {
     let (mut value, mut scanner) = (T::default(), Scanner::new(json));

@@ -141,6 +141,11 @@ fn damage_costs_one_line_and_odd_values_cost_nothing() {
 }
 
 #[test]
+fn whole_rows_that_share_a_line_are_no_damage() {
+    check(&format!("{}\n{}{}", prompt("Go"), bash("a"), bash("b")), &["1 user Go", "2 run a: Unknown", "2 run b: Unknown"]);
+}
+
+#[test]
 fn a_call_that_is_never_answered_holds_back_a_bounded_number_of_events() {
     let (mut reader, mut released) = (Reader::new(Options::default()), 0);
     reader.push(&(jsonl(&[bash("a")]) + &jsonl(&[prompt("more")]).repeat(10_000)), &mut |_| released += 1);
