@@ -17,6 +17,7 @@ pub mod platform;
 pub mod problem;
 pub mod project;
 pub mod prose;
+pub mod scan;
 pub mod secrets;
 pub mod sessions;
 pub mod shell;

@@ -74,6 +74,11 @@ pub fn without_own_rule(text: &str) -> String {
     text.split_inclusive('\n').map(blank).collect()
 }
 
+/// What to call a file: its path from `root`, when it is below that.
+pub fn name(path: &Path, root: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).display().to_string()
+}
+
 /// The client's own folder.
 pub fn client_folder(environment: &Environment, surface: Surface) -> Option<PathBuf> {
     let (moved, usual) = match surface {

@@ -15,6 +15,7 @@ mod report;
 mod repository;
 mod scratch;
 mod setup;
+mod scan;
 mod store;
 mod sync;
 mod transcripts;

@@ -14,6 +14,7 @@ mod judge;
 mod ledger;
 mod prove;
 mod report;
+mod scan;
 mod sync;
 mod sync;
 mod transcripts;

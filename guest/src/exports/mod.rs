@@ -5,6 +5,7 @@ mod findings;
 mod judging;
 mod ledger;
 mod reporting;
+mod scan;
 mod sessions;
 mod sync;
 mod transcripts;

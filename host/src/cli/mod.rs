@@ -19,6 +19,7 @@ mod receipt;
 mod reinstate;
 mod report;
 mod surfaces;
+mod scan;
 mod sync;
 mod uninstall;
 mod verdict;
@@ -53,6 +54,7 @@ enum Command {
     Reinstate(reinstate::Args),
     List(list::Args),
     Check(check::Args),
+    Scan(scan::Args),
     Note(note::Args),
     Group(group::Args),
     Judge(judge::Args),
@@ -132,6 +134,7 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Judge(args) => judge::run(&args, cx),
         Command::Verdict(args) => verdict::run(args, cx),
         Command::Check(args) => check::run(&args, cx),
+        Command::Scan(args) => scan::run(&args, cx),
         Command::Events(args) => events::run(&args, cx),
         Command::Report(args) => report::run(&args, cx),
         Command::Sync(args) => sync::run(&args, cx),

@@ -1,10 +1,19 @@
-use std::fmt::Write;
+use std::fmt::{self, Write};
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
+use super::output::{count, one_line};
 use super::{Context, Outcome, receipt};
-use crate::failure::Result;
+use crate::failure::{Problem, Result};
+use crate::git::Git;
+use crate::scan::{Located, Report, Scan, files};
 use crate::wit::ledger::{Draft, Scope};
+use crate::workspace::Workspace;
+
+/// An agent whose command seems to hang may give up, and withdraw a second time.
+const SCAN_LIMIT: Duration = Duration::from_secs(5);
+const COPIES_SHOWN: usize = 20;
 
 /// Take back a claim of your own, so that every running agent hears of it
 ///
@@ -69,10 +78,53 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     let receipt = instance
         .call(|guest, store| guest.takeback_core_ledger().call_withdraw(store, &workspace.project, &draft))??;
 
-    let body = json!({ "id": receipt.id, "tiers": receipt::tiers(&receipt), "queued": receipt.queued });
-    cx.output.report(&body, &receipt::warnings(&receipt), |text| {
+    let Report { copies, problems, .. } = surviving_copies(&receipt.id, &workspace, cx);
+    let mut warnings = receipt::warnings(&receipt);
+    warnings.extend(behind_upstream(workspace.git(), &receipt.id));
+    // The ledger's own faults are for `check`.
+    warnings.extend(problems.into_iter().filter(|problem| problem.line.is_none() && problem.code != "store-failed"));
+
+    let tiers = receipt::tiers(&receipt);
+    let body = json!({ "id": receipt.id, "tiers": tiers, "queued": receipt.queued, "copies": copies });
+    cx.output.report(&body, &warnings, |text| {
         writeln!(text, "Withdrawn as {}", receipt.id)?;
-        receipt::write_reach(text, &receipt)
+        receipt::write_reach(text, &receipt)?;
+        write_copies(text, &copies)
     })?;
     Ok(Outcome::found_if(receipt::falls_short(&receipt)))
+}
+
+/// The row is written by now, so a failure here is only a warning.
+fn surviving_copies(id: &str, workspace: &Workspace, cx: &Context) -> Report {
+    let targets = files::of_project(&cx.environment, workspace);
+    let scan = Scan { workspace, ids: &[id.to_owned()], deadline: Some(Instant::now() + SCAN_LIMIT) };
+    scan.run(&targets).unwrap_or_else(|failure| {
+        let problem = Problem::new("scan-failed", format!("the search for copies failed: {}", failure.problem));
+        Report { problems: vec![problem.help("the withdrawal stands; try `takeback scan`")], ..Report::default() }
+    })
+}
+
+fn write_copies(text: &mut String, copies: &[Located]) -> fmt::Result {
+    if !copies.is_empty() {
+        writeln!(text, "The claim still stands in {}, where it needs correcting:", count(copies.len(), "place"))?;
+    }
+    for Located { file, copy } in copies.iter().take(COPIES_SHOWN) {
+        writeln!(text, "  {}:{}", one_line(file), copy.start.line)?;
+    }
+    if copies.len() > COPIES_SHOWN {
+        writeln!(text, "  and {} more, which `takeback scan` lists", copies.len() - COPIES_SHOWN)?;
+    }
+    Ok(())
+}
+
+/// As of the last fetch. A checkout without an upstream is compared with the remote's default branch.
+fn behind_upstream(git: Git<'_>, id: &str) -> Option<Problem> {
+    let name = |revision| git.output(&["rev-parse", "--verify", "--quiet", "--abbrev-ref", revision]);
+    let upstream = name("@{upstream}").or_else(|| name("refs/remotes/origin/HEAD"))?;
+    let behind = git.output(&["rev-list", "--count", &format!("HEAD..{upstream}"), "--"])?.parse().ok()?;
+    let message =
+        format!("this checkout is {} behind {upstream}, so its evidence may be stale", count(behind, "commit"));
+    let help =
+        format!("check again on {upstream}; if the claim holds there, run `takeback reinstate {id} --because …`");
+    (behind > 0).then(|| Problem::new("behind-upstream", message).help(help))
 }

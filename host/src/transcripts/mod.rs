@@ -1,7 +1,7 @@
 //! Finds transcripts and streams their text. What the text means is for the component to say.
 
 mod arguments;
-mod decode;
+pub mod decode;
 mod discover;
 mod head;
 mod opencode;

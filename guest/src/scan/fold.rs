@@ -1,0 +1,136 @@
+//! Reads text as it is shown: without the markup that has letters of its own, in one case, with plain punctuation.
+
+use std::ops::Range;
+
+/// The ASCII characters that may begin something other than themselves.
+pub const MARKUP: &[u8] = b"\n[]<&\\";
+
+/// The longest tag or link target, in bytes.
+const REACH: usize = 1024;
+
+const TAGS: [&str; 17] =
+    ["a", "b", "br", "code", "del", "em", "i", "ins", "kbd", "mark", "s", "span", "strong", "sub", "sup", "tt", "u"];
+
+const ENTITIES: [(&str, char); 13] = [
+    ("amp", '&'),
+    ("apos", '\''),
+    ("gt", '>'),
+    ("hellip", '…'),
+    ("ldquo", '"'),
+    ("lsquo", '\''),
+    ("lt", '<'),
+    ("mdash", '—'),
+    ("nbsp", ' '),
+    ("ndash", '-'),
+    ("quot", '"'),
+    ("rdquo", '"'),
+    ("rsquo", '\''),
+];
+
+/// The characters from `at` on, each with the bytes it came from.
+pub fn characters(text: &str, mut at: usize) -> impl Iterator<Item = (Range<usize>, char)> {
+    let steps = std::iter::from_fn(move || {
+        let start = at;
+        let (character, length) = (start < text.len()).then(|| step(text, start))?;
+        at += length;
+        Some(character.map(|character| (start..at, character)))
+    });
+    steps.flatten()
+}
+
+pub fn plain(text: &str) -> String {
+    characters(text, 0).map(|(_, character)| character).collect()
+}
+
+/// The character that is shown at `at`, if any, and how many bytes it takes.
+pub fn step(text: &str, at: usize) -> (Option<char>, usize) {
+    let mut characters = text[at..].chars();
+    let first = characters.next().unwrap_or_default();
+    let rest = characters.as_str();
+    let markup = match first {
+        '\n' => list_number(&text[..at], rest).map(|length| (Some('\n'), length)),
+        '[' => rest.strip_prefix('^').and_then(|note| until(note, b']')).map(|note| (None, note.len() + 2)),
+        ']' => link_target(rest).map(|length| (None, length)),
+        '<' => tag(rest),
+        '&' => entity(rest),
+        '\\' => escape(rest),
+        _ => None,
+    };
+    let (character, length) = markup.unwrap_or((Some(first), 0));
+    (character.and_then(usual_form), first.len_utf8() + length)
+}
+
+/// `text` without a list item's number.
+pub fn without_number(text: &str) -> &str {
+    let item = text.trim_start_matches([' ', '\t', '>']);
+    let digits = item.bytes().take(4).take_while(u8::is_ascii_digit).count();
+    let rest = item[digits..].strip_prefix(['.', ')']).filter(|rest| digits > 0 && rest.starts_with([' ', '\t']));
+    rest.unwrap_or(text)
+}
+
+fn usual_form(character: char) -> Option<char> {
+    Some(match character {
+        '\r' | '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}' => return None,
+        '\0'..='\x7F' => character.to_ascii_lowercase(),
+        '‘' | '’' | '‚' | 'ʼ' | '′' => '\'',
+        '“' | '”' | '„' | '«' | '»' | '″' => '"',
+        '‐' | '‑' | '‒' | '–' | '−' => '-',
+        'ς' => 'σ',
+        _ => character.to_lowercase().next()?,
+    })
+}
+
+/// Wrapping can bring a sentence's last number to a line's start, so a list's must follow an item or a full stop.
+fn list_number(before: &str, line: &str) -> Option<usize> {
+    let number = |line: &str| Some(line.len() - without_number(line).len()).filter(|&length| length > 0);
+    let follows_item = || before.rsplit('\n').next().and_then(number).is_some();
+    number(line).filter(|_| before.trim_end().ends_with(['.', ':']) || follows_item())
+}
+
+/// `(address "title")` or `[reference]`.
+fn link_target(text: &str) -> Option<usize> {
+    let target = match text.as_bytes().first()? {
+        b'(' => until(&text[1..], b')')?,
+        b'[' => until(&text[1..], b']')?,
+        _ => return None,
+    };
+    target.split_once(' ').is_none_or(|(_, title)| title.starts_with(['"', '\''])).then_some(target.len() + 2)
+}
+
+fn tag(text: &str) -> Option<(Option<char>, usize)> {
+    let inside = until(text, b'>')?;
+    let name = inside.trim_start_matches('/').split([' ', '/']).next()?;
+    let name = TAGS.into_iter().find(|tag| tag.eq_ignore_ascii_case(name))?;
+    Some(((name == "br").then_some('\n'), inside.len() + 1))
+}
+
+fn entity(text: &str) -> Option<(Option<char>, usize)> {
+    let name = until(text, b';')?;
+    let character = match (name.strip_prefix("#x"), name.strip_prefix('#')) {
+        (Some(digits), _) => from_digits(digits, 16)?,
+        (None, Some(digits)) => from_digits(digits, 10)?,
+        (None, None) => ENTITIES.into_iter().find(|(known, _)| *known == name)?.1,
+    };
+    Some((Some(character), name.len() + 1))
+}
+
+/// As in JSON and in source code. Markdown's escapes need nothing, since a backslash is no letter.
+fn escape(text: &str) -> Option<(Option<char>, usize)> {
+    match text.as_bytes().first()?.to_ascii_lowercase() {
+        b'n' => Some((Some('\n'), 1)),
+        b'r' => Some((None, 1)),
+        b't' => Some((Some(' '), 1)),
+        b'u' => Some((Some(from_digits(text.get(1..5)?, 16)?), 5)),
+        _ => None,
+    }
+}
+
+fn from_digits(digits: &str, radix: u32) -> Option<char> {
+    char::from_u32(u32::from_str_radix(digits, radix).ok()?)
+}
+
+/// The text before `end`, when that is near and on this line.
+fn until(text: &str, end: u8) -> Option<&str> {
+    let near = &text.as_bytes()[..text.len().min(REACH)];
+    memchr::memchr2(end, b'\n', near).filter(|&at| near[at] == end).map(|at| &text[..at])
+}

@@ -1,0 +1,93 @@
+//! A text's letters and digits alone, which no wrapping, marker or quote can change. Every scanned byte passes here.
+
+use std::ops::Range;
+
+use super::fold;
+
+/// Bytes of text between two signposts.
+const STRETCH: usize = 256;
+
+const DROPPED: u8 = 0;
+/// For a byte that takes [`fold::step`] to read.
+const UNUSUAL: u8 = 0x80;
+
+/// What becomes of each byte.
+const FOLDED: [u8; 256] = {
+    let mut table = [UNUSUAL; 256];
+    let mut byte = 0_u8;
+    while byte.is_ascii() {
+        table[byte as usize] = if byte.is_ascii_alphanumeric() { byte.to_ascii_lowercase() } else { DROPPED };
+        byte += 1;
+    }
+    let mut markup = fold::MARKUP;
+    while let [byte, rest @ ..] = markup {
+        (table[*byte as usize], markup) = (UNUSUAL, rest);
+    }
+    table
+};
+
+pub struct Letters {
+    /// UTF-8.
+    pub bytes: Vec<u8>,
+    /// Offsets in `bytes`, each with the same place in the text.
+    signposts: Vec<(usize, usize)>,
+}
+
+impl Letters {
+    pub fn of(text: &str) -> Self {
+        // A small letter may take three bytes where its capital took two.
+        let mut bytes = vec![0; text.len() + text.len() / 2 + 8];
+        let mut signposts = Vec::with_capacity(text.len() / STRETCH + 1);
+        let (mut at, mut length) = (0, 0);
+        while at < text.len() {
+            signposts.push((length, at));
+            let end = text.len().min(at + STRETCH);
+            while at < end {
+                let (read, written) = fold_usual(&text.as_bytes()[at..end], &mut bytes[length..]);
+                (at, length) = (at + read, length + written);
+                if at < end {
+                    let (character, read) = fold::step(text, at);
+                    let letter = character.filter(|character| character.is_alphanumeric());
+                    length += letter.map_or(0, |letter| letter.encode_utf8(&mut bytes[length..]).len());
+                    at += read;
+                }
+            }
+        }
+        bytes.truncate(length);
+        Self { bytes, signposts }
+    }
+
+    /// The part of `text` from the first of these letters to the last.
+    pub fn source(&self, text: &str, range: &Range<usize>) -> Range<usize> {
+        let (mut offset, at) = self.signposts[self.signposts.partition_point(|post| post.0 <= range.start) - 1];
+        let mut span = at..at;
+        for (bytes, letter) in fold::characters(text, at).filter(|(_, character)| character.is_alphanumeric()) {
+            span = if offset <= range.start { bytes } else { span.start..bytes.end };
+            offset += letter.len_utf8();
+            if offset >= range.end {
+                break;
+            }
+        }
+        span
+    }
+}
+
+/// Folds whole blocks of eight bytes up to the first that is unusual, and returns how many it read and wrote. Whether
+/// a byte is a letter cannot be predicted, so each is written, and the next overwrites one that is not.
+fn fold_usual(text: &[u8], letters: &mut [u8]) -> (usize, usize) {
+    let (mut read, mut written) = (0, 0);
+    for block in text.as_chunks::<8>().0 {
+        let Some(room) = letters[written..].first_chunk_mut::<8>() else { break };
+        let mut kept = 0;
+        for (position, &byte) in block.iter().enumerate() {
+            let folded = FOLDED[usize::from(byte)];
+            if folded == UNUSUAL {
+                return (read + position, written + kept);
+            }
+            room[kept % 8] = folded;
+            kept += usize::from(folded != DROPPED);
+        }
+        (read, written) = (read + 8, written + kept);
+    }
+    (read, written)
+}
