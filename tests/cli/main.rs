@@ -15,6 +15,7 @@ mod ledger;
 mod prove;
 mod report;
 mod scan;
+mod staleness;
 mod sync;
 mod sync;
 mod transcripts;

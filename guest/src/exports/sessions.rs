@@ -1,8 +1,12 @@
 use super::Component;
 use crate::platform::Imported;
 use crate::problem::Result;
+use crate::project::Project;
 use crate::sessions;
-use crate::wit::sessions::{Agent, Announcement, Beginning, Caller, Guest, Recollection};
+use crate::time::Timestamp;
+use crate::wit::sessions::{
+    Agent, Announcement, Arrears, Beginning, Caller, Guest, Presence, Recollection, Surroundings,
+};
 
 impl Guest for Component {
     fn recall(agent: Agent, parent: Option<String>) -> Result<Option<Recollection>> {
@@ -23,5 +27,13 @@ impl Guest for Component {
 
     fn release(agent: Agent, ticket: String) -> Result<()> {
         sessions::release(&Imported, &agent, ticket)
+    }
+
+    fn roster(project: Project, since: Timestamp) -> Result<Vec<Presence>> {
+        sessions::roster(&Imported, &project, since)
+    }
+
+    fn find_arrears(agent: Agent, now: Option<Surroundings>) -> Result<Option<Arrears>> {
+        sessions::arrears(&Imported, &agent, now.as_ref())
     }
 }

@@ -7,7 +7,9 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::outfit::{Digest, Digests, Outfit};
 use crate::jsonl;
 use crate::ledger::{Bookmark, Key};
 use crate::platform::{Durability, File, Platform, Tier};
@@ -49,6 +51,36 @@ pub enum Record {
     },
     /// The agent went on working after a compaction, so the next one is no echo of it.
     Continued,
+    /// Only the first counts, though a later one may name the plugin.
+    Launched(Outfit),
+    /// The client read its files and its plugin anew. The context is as old as before, and so is the commit.
+    Relaunched(Outfit),
+    /// The agent is owed these words, unless it already is or was.
+    Remarked {
+        text: String,
+    },
+    Changed(Change),
+    /// Only keeps the file's modification time fresh.
+    Alive {
+        at: Timestamp,
+    },
+}
+
+/// It counts only while the file is described as `from`, so that parallel hooks record it once.
+#[derive(Serialize, Deserialize)]
+pub struct Change {
+    pub file: String,
+    pub from: Option<Digest>,
+    pub to: Option<Digest>,
+    pub text: String,
+}
+
+/// Words about the agent's surroundings, which are owed, reserved and sent as a row is.
+pub struct Remark {
+    pub key: Key,
+    pub text: String,
+    /// The file whose change it describes.
+    pub file: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -64,6 +96,8 @@ pub struct Birth {
     /// Every row before this is in `knew`.
     pub bookmark: Bookmark,
     pub knew: Keys,
+    /// A subagent's parent's.
+    pub outfit: Option<Outfit>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -99,14 +133,38 @@ pub struct Mark {
     /// When the context was compacted, if nothing has happened since.
     pub just_compacted: Option<Timestamp>,
     pub was_greeted: bool,
+    pub outfit: Option<Outfit>,
+    /// The files as the agent has them once it is sent every remark.
+    pub described: Digests,
+    pub last_alive: Timestamp,
+    remarks: Vec<Remark>,
     sent: BTreeSet<Key>,
     reservations: Vec<Reservation>,
 }
 
 impl Mark {
     fn new(birth: Birth) -> Self {
-        let (bookmark, sent, reservations) = (birth.bookmark, BTreeSet::new(), Vec::new());
-        Self { birth, epoch: 0, bookmark, just_compacted: None, was_greeted: false, sent, reservations }
+        Self {
+            epoch: 0,
+            bookmark: birth.bookmark,
+            just_compacted: None,
+            was_greeted: false,
+            outfit: birth.outfit.clone(),
+            described: files_of(birth.outfit.as_ref()),
+            last_alive: birth.at,
+            remarks: Vec::new(),
+            sent: BTreeSet::new(),
+            reservations: Vec::new(),
+            birth,
+        }
+    }
+
+    pub fn has_remark(&self, text: &str) -> bool {
+        self.remarks.iter().any(|remark| remark.text == text)
+    }
+
+    pub fn owed_remarks(&self) -> impl Iterator<Item = &Remark> {
+        self.remarks.iter().filter(|remark| self.is_owed(remark.key))
     }
 
     pub fn is_owed(&self, key: Key) -> bool {
@@ -151,11 +209,40 @@ impl Mark {
                     self.just_compacted = Some(at);
                     self.sent.retain(|&key| key == GREETING);
                     self.reservations.clear();
+                    // What is still stale is worked out afresh, rather than told change by change.
+                    self.remarks.clear();
+                    self.described = files_of(self.outfit.as_ref());
                     self.rewind();
                 }
             }
             Record::Continued => self.just_compacted = None,
+            Record::Launched(new) | Record::Relaunched(new) if self.outfit.is_none() => {
+                self.described = new.files.clone();
+                self.outfit = Some(new);
+            }
+            Record::Launched(new) => {
+                self.outfit = self.outfit.take().map(|old| Outfit { plugin: old.plugin.or(new.plugin), ..old });
+            }
+            Record::Relaunched(new) => {
+                let renew = |old: Outfit| Outfit { commit: old.commit, plugin: new.plugin.or(old.plugin), ..new };
+                self.outfit = self.outfit.take().map(renew);
+            }
+            Record::Remarked { text } if self.has_remark(&text) => {}
+            Record::Remarked { text } => self.add_remark(text, None),
+            Record::Changed(change) if self.described.get(&change.file) != change.from.as_ref() => {}
+            Record::Changed(Change { file, to, text, .. }) => {
+                self.described.remove(&file);
+                self.described.extend(to.map(|digest| (file.clone(), digest)));
+                self.add_remark(text, Some(file));
+            }
+            Record::Alive { at } => self.last_alive = at,
         }
+    }
+
+    /// A line that is changed back and forth is news each time, so the key counts the remarks before it.
+    fn add_remark(&mut self, text: String, file: Option<String>) {
+        let key = Key(xxh3_64_with_seed(text.as_bytes(), self.remarks.len() as u64));
+        self.remarks.push(Remark { key, text, file });
     }
 
     fn take_reservation(&mut self, ticket: &str) -> Option<Reservation> {
@@ -174,13 +261,17 @@ impl Mark {
     }
 }
 
+fn files_of(outfit: Option<&Outfit>) -> Digests {
+    outfit.map(|outfit| outfit.files.clone()).unwrap_or_default()
+}
+
 /// The file that holds a mark.
 pub struct Log<'p>(pub File<'p>);
 
 impl<'p> Log<'p> {
     pub fn of(platform: &'p dyn Platform, agent: &Agent) -> Self {
         let readable: String = agent.session.chars().filter(char::is_ascii_alphanumeric).take(32).collect();
-        let hash = xxhash_rust::xxh3::xxh3_64(jsonl::line(&(&agent.session, &agent.subagent)).as_bytes());
+        let hash = xxh3_64(jsonl::line(&(&agent.session, &agent.subagent)).as_bytes());
         Self(File::new(platform, Tier::Machine, format!("{FOLDER}/{readable}-{hash:016x}.jsonl")))
     }
 

@@ -3,49 +3,71 @@
 mod mark;
 mod notice;
 mod origin;
+mod outfit;
+mod remark;
+mod roster;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 use mark::{Birth, GREETING, Keys, Log, Mark, Progress, Record, Reservation};
 use notice::Composer;
+pub use roster::{arrears, roster};
+use watch::Occasion;
 
 use crate::ledger::{Bookmark, Entry, Ledger, Snapshot};
 use crate::platform::Platform;
 use crate::problem::{Error, Problem, Result};
 use crate::project;
-use crate::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice, Recollection};
+use crate::time::{SECOND, Timestamp};
+use crate::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice, Recollection, Surroundings};
 
 /// How often a hook that lost a race looks for rows that the winner left.
 const ATTEMPTS: usize = 3;
+
+/// How often an agent that is owed nothing leaves a sign of life.
+const HEARTBEAT: Timestamp = 3600 * SECOND;
 
 pub fn recall(platform: &dyn Platform, agent: &Agent, parent: Option<&str>) -> Result<Option<Recollection>> {
     let own = Log::of(platform, agent).read()?;
     let undated = own.as_ref().is_some_and(|mark| mark.birth.undated);
     let mark = if own.is_some() { own } else { parents_mark(platform, agent, parent)? };
-    Ok(mark.map(|mark| Recollection { project: mark.birth.project, undated }))
+    Ok(mark.map(|mark| Recollection {
+        project: mark.birth.project,
+        undated,
+        folder: mark.outfit.map(|outfit| outfit.folder),
+    }))
 }
 
 pub fn start(platform: &dyn Platform, caller: &Caller, beginning: &Beginning) -> Result<Announcement> {
-    let is_main_agent = caller.agent.subagent.is_none() && caller.parent.is_none();
     let mut visit = Visit::begin(platform, caller, matches!(beginning, Beginning::Continued(_)))?;
-    let is_first = match beginning {
-        Beginning::Fresh => true,
+    let (is_first, occasion) = match beginning {
+        Beginning::Fresh => (true, Occasion::Birth),
         Beginning::Continued(head) => {
             let was_undated = visit.mark.birth.undated;
             if let Some(head) = head.as_ref().filter(|_| was_undated) {
                 visit.date(head)?;
             }
-            was_undated
+            // A mark that waits for its date is started again and again.
+            (
+                was_undated,
+                if was_undated && visit.mark.outfit.is_some() { Occasion::Prompt } else { Occasion::Relaunch },
+            )
         }
         Beginning::Compacted => {
             visit.record(&Record::Compacted { at: platform.now() })?;
-            false
+            (false, Occasion::Compaction)
         }
     };
-    if is_first && is_main_agent && !visit.mark.was_greeted && !visit.mark.birth.knew.0.is_empty() {
+    if is_first && caller.is_main_agent() && !visit.mark.was_greeted && !visit.mark.birth.knew.0.is_empty() {
         visit.record(&Record::Greet)?;
     }
-    visit.announce()
+    caller.own_surroundings().map_or(Ok(()), |now| visit.watch(now, occasion))?;
+    let mut announcement = visit.announce()?;
+    if caller.is_main_agent() {
+        announcement.problems.extend(roster::sweep(platform).err().map(Error::into_problem));
+    }
+    Ok(announcement)
 }
 
 pub fn announce(platform: &dyn Platform, caller: &Caller) -> Result<Announcement> {
@@ -53,6 +75,7 @@ pub fn announce(platform: &dyn Platform, caller: &Caller) -> Result<Announcement
     if visit.mark.just_compacted.is_some() {
         visit.record(&Record::Continued)?;
     }
+    caller.own_surroundings().map_or(Ok(()), |now| visit.watch(now, Occasion::Prompt))?;
     visit.announce()
 }
 
@@ -71,6 +94,16 @@ fn parents_mark(platform: &dyn Platform, agent: &Agent, parent: Option<&str>) ->
     }
 }
 
+impl Caller {
+    fn is_main_agent(&self) -> bool {
+        self.agent.subagent.is_none() && self.parent.is_none()
+    }
+
+    fn own_surroundings(&self) -> Option<&Surroundings> {
+        self.surroundings.as_ref().filter(|_| self.is_main_agent())
+    }
+}
+
 /// One call's view of a mark and of the ledger.
 struct Visit<'p> {
     platform: &'p dyn Platform,
@@ -85,7 +118,8 @@ impl<'p> Visit<'p> {
         let log = Log::of(platform, &caller.agent);
         let (mark, snapshot) = (log.read()?, Snapshot::take(platform));
         let mark = match mark {
-            Some(mark) => mark,
+            Some(mark) if (platform.now() - mark.last_alive).abs() < HEARTBEAT => mark,
+            Some(_) => append(&log, &Record::Alive { at: platform.now() })?,
             None => append(&log, &Record::Born(Box::new(birth(platform, caller, &snapshot, undated)?)))?,
         };
         Ok(Self { platform, log, mark, snapshot })
@@ -142,15 +176,16 @@ fn append(log: &Log<'_>, record: &Record) -> Result<Mark> {
 
 /// A subagent is born knowing what its parent was, since its brief comes from the parent's context.
 fn birth(platform: &dyn Platform, caller: &Caller, snapshot: &Snapshot, undated: bool) -> Result<Birth> {
-    let (project, bookmark, knew, undated) = match parents_mark(platform, &caller.agent, caller.parent.as_deref())? {
-        Some(Mark { birth, .. }) => (birth.project, birth.bookmark, birth.knew, false),
+    let parent = parents_mark(platform, &caller.agent, caller.parent.as_deref())?;
+    let (project, bookmark, knew, undated, outfit) = match parent {
+        Some(Mark { birth, outfit, .. }) => (birth.project, birth.bookmark, birth.knew, false, outfit),
         None => {
             let knew = snapshot.ledger(&caller.project).entries.iter().map(|entry| entry.key).collect();
-            (project::without_credentials(&caller.project), snapshot.end(), knew, undated)
+            (project::without_credentials(&caller.project), snapshot.end(), knew, undated, None)
         }
     };
     let Caller { agent: Agent { session, subagent }, surface, parent, .. } = caller.clone();
-    Ok(Birth { at: platform.now(), surface, session, subagent, parent, project, undated, bookmark, knew })
+    Ok(Birth { at: platform.now(), surface, session, subagent, parent, project, undated, bookmark, knew, outfit })
 }
 
 /// What one notice can carry of all that is owed and that no other hook has reserved.
@@ -172,6 +207,15 @@ impl Offer {
         free.truncate(fitting);
         let mut is_all = free.len() == owed.len();
         let mut keys: Keys = free.iter().map(|entry| entry.key).collect();
+
+        // In order, since a change builds on the one before it.
+        for remark in mark.owed_remarks() {
+            if mark.is_reserved(remark.key, now) || !composer.try_push(&remark.text) {
+                is_all = false;
+                break;
+            }
+            keys.0.insert(remark.key);
+        }
 
         let is_known = |entry: &&Entry| mark.birth.knew.0.contains(&entry.key);
         let known: Vec<_> = if mark.is_owed(GREETING) { ledger.in_force().filter(is_known).collect() } else { vec![] };

@@ -70,7 +70,7 @@ impl Composer {
         self.text.push_str(lines);
     }
 
-    fn try_push(&mut self, lines: &str) -> bool {
+    pub fn try_push(&mut self, lines: &str) -> bool {
         let fits = lines.len() <= self.room();
         if fits {
             self.push(lines);

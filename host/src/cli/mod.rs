@@ -20,6 +20,7 @@ mod reinstate;
 mod report;
 mod surfaces;
 mod scan;
+mod status;
 mod sync;
 mod uninstall;
 mod verdict;
@@ -55,6 +56,7 @@ enum Command {
     List(list::Args),
     Check(check::Args),
     Scan(scan::Args),
+    Status(status::Args),
     Note(note::Args),
     Group(group::Args),
     Judge(judge::Args),
@@ -135,6 +137,7 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Verdict(args) => verdict::run(args, cx),
         Command::Check(args) => check::run(&args, cx),
         Command::Scan(args) => scan::run(&args, cx),
+        Command::Status(args) => status::run(&args, cx),
         Command::Events(args) => events::run(&args, cx),
         Command::Report(args) => report::run(&args, cx),
         Command::Sync(args) => sync::run(&args, cx),

@@ -9,10 +9,12 @@ use std::time::{Duration, SystemTime};
 
 use takeback_adapters::Call;
 
-use super::trace;
+use super::{surroundings, trace};
 use crate::environment::Environment;
 use crate::store::{REPOSITORY_FOLDER, create_private_folder};
 use crate::sync::background;
+use crate::wit::sessions::Surroundings;
+use crate::wit::types::Project;
 use crate::workspace::OUTBOX;
 
 /// How often an idle hook shows that its agent is alive.
@@ -69,27 +71,61 @@ impl<'a> Memo<'a> {
             background::when_due(self.environment, root.as_ref(), pace)?;
         }
         if is_older(&file.metadata()?, HEARTBEAT) {
-            for path in [&self.environment.state.join(mark), &self.path] {
-                File::options().append(true).open(path)?.set_modified(SystemTime::now())?;
-            }
+            touch(&self.environment.state.join(mark))?;
+            touch(&self.path)?;
             trace::fired(self.environment, self.call.surface);
         }
         Ok(true)
     }
 
-    /// Failing to save costs only time, so it is not reported.
     pub fn save(&self, root: &str, mark: &str, pace: Option<&str>, Fingerprint(fingerprint): &Fingerprint) {
-        let folder = self.environment.own("idle");
-        let _ = create_private_folder(&folder).and_then(|()| {
-            let mut partial = tempfile::NamedTempFile::new_in(&folder)?;
-            partial.write_all([root, mark, pace.unwrap_or_default(), fingerprint].join("\0").as_bytes())?;
-            Ok(partial.persist(&self.path)?)
-        });
+        self.write(&self.path, &[root, mark, pace.unwrap_or_default(), fingerprint]);
+    }
+
+    /// Whether the instruction files and the plugin are as the last prompt found them.
+    pub fn has_same_surroundings(&self) -> bool {
+        let text = fs::read_to_string(self.prompt_path()).unwrap_or_default();
+        let [root, folder, saved] = text.split('\0').collect::<Vec<_>>()[..] else { return false };
+        // The rest of a project only finds its memory, which the digest leaves out.
+        let project = Project { root: root.to_owned(), git_dir: None, remotes: Vec::new() };
+        digest(&surroundings::look(self.environment, &project, self.call.surface, folder.as_ref())) == saved
+    }
+
+    pub fn save_surroundings(&self, root: &str, surroundings: &Surroundings) {
+        self.write(&self.prompt_path(), &[root, &surroundings.folder, &digest(surroundings)]);
     }
 
     pub fn forget(&self) {
-        let _ = fs::remove_file(&self.path);
+        let _ = (fs::remove_file(&self.path), fs::remove_file(self.prompt_path()));
     }
+
+    /// A plugin's hook and a settings hook may both fire, and they see different surroundings.
+    fn prompt_path(&self) -> PathBuf {
+        self.path.with_extension(if surroundings::plugin_root().is_some() { "plugin" } else { "prompt" })
+    }
+
+    /// Failing to write costs only time, so it is not reported.
+    fn write(&self, path: &Path, fields: &[&str]) {
+        let folder = self.environment.own("idle");
+        let _ = create_private_folder(&folder).and_then(|()| {
+            let mut partial = tempfile::NamedTempFile::new_in(&folder)?;
+            partial.write_all(fields.join("\0").as_bytes())?;
+            Ok(partial.persist(path)?)
+        });
+    }
+}
+
+/// Shows that the agent whose mark or memo this is lives.
+pub fn touch(path: &Path) -> io::Result<()> {
+    File::options().append(true).open(path)?.set_modified(SystemTime::now())
+}
+
+/// With the version of takeback, which can outdate a plugin.
+fn digest(Surroundings { files, plugin, .. }: &Surroundings) -> String {
+    let mut hasher = DefaultHasher::new();
+    files.iter().filter(|file| file.frozen).for_each(|file| (&file.name, &file.text).hash(&mut hasher));
+    plugin.as_ref().map(|plugin| (&plugin.version, &plugin.installed, env!("CARGO_PKG_VERSION"))).hash(&mut hasher);
+    hasher.finish().to_string()
 }
 
 /// Makes every agent's next hook a full visit, for a change that no fingerprint shows.

@@ -4,6 +4,7 @@
 
 mod idle;
 mod payload;
+pub mod surroundings;
 pub mod trace;
 mod visit;
 
@@ -59,13 +60,16 @@ fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
         let problem = Problem::new("unknown-surface", format!("{:?} is not a surface", invocation.surface));
         Failure::input(problem.help(format!("use one of {names}")))
     })?;
-    let call = Call::parse(surface, invocation.event.as_deref(), &payload)
-        .map_err(|error| Failure::input(Problem::new("bad-payload", error.to_string())))?;
+    let call = Call::parse(surface, invocation.event.as_deref(), &payload).map_err(|error| {
+        let _ = say(surface.silence());
+        Failure::input(Problem::new("bad-payload", error.to_string()))
+    })?;
 
     let memo = idle::Memo::of(environment, &call);
     let is_idle = match call.moment {
         Moment::Other => true,
         Moment::ToolResult => memo.is_current(),
+        Moment::Prompt => memo.is_current() && memo.has_same_surroundings(),
         _ => false,
     };
     let spoke = if is_idle { Ok(false) } else { visit::run(environment, &call, &memo) };

@@ -2,20 +2,20 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{process, thread};
 
 use takeback_adapters::{Call, Moment};
 
 use super::idle::{self, Fingerprint, Memo};
-use super::trace;
+use super::{surroundings, trace};
 use crate::component::{Instance, Runtime};
 use crate::environment::{self, Environment};
 use crate::failure::{Failure, Problem, Result};
 use crate::git::Git;
 use crate::store::Store;
-use crate::wit::sessions::{Agent, Beginning, Caller, Notice};
+use crate::wit::sessions::{Agent, Beginning, Caller, Notice, Surroundings};
 use crate::wit::types::Project;
 use crate::{sync, workspace};
 
@@ -37,19 +37,21 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<bo
     let recalled = instance
         .call(|guest, store| guest.takeback_core_sessions().call_recall(store, &agent, parent.as_deref()))??;
     let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
-    let project = match (recalled, &call.cwd) {
-        (Some(mark), _) => mark.project,
-        (None, Some(folder)) => Git(folder).project(),
-        (None, None) => Git(&environment::current_folder()?).project(),
+    let (project, folder) = match recalled {
+        Some(mark) => (mark.project, mark.folder),
+        None => (Git(&call.cwd.clone().map_or_else(environment::current_folder, Ok)?).project(), None),
     };
     instance.files().open_project(&project.root);
 
     let fingerprint = Fingerprint::take(environment, project.root.as_ref());
     let carried = workspace::carry_outbox(&mut instance, &project);
-    let caller = Caller { agent, surface: call.surface.name().to_owned(), parent, project };
+    let surroundings = look_around(environment, call, &project, folder);
+    let caller = Caller { agent, surface: call.surface.name().to_owned(), parent, project, surroundings };
+    if beginning.is_some() || caller.surroundings.is_some() {
+        memo.forget();
+    }
     let announcement = match &beginning {
         Some(beginning) => {
-            memo.forget();
             instance.call(|guest, store| guest.takeback_core_sessions().call_start(store, &caller, beginning))??
         }
         None => instance.call(|guest, store| guest.takeback_core_sessions().call_announce(store, &caller))??,
@@ -62,6 +64,11 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<bo
     if announcement.settled && sent == announcement.notice.is_some() && carried.is_ok() {
         memo.save(&caller.project.root, &announcement.mark, pace.as_deref(), &fingerprint);
     }
+    // What is owed on their account is in the mark by now.
+    if let Some(surroundings) = caller.surroundings.as_ref().filter(|_| call.moment == Moment::Prompt) {
+        memo.save_surroundings(&caller.project.root, surroundings);
+    }
+    let _ = idle::touch(&environment.state.join(&announcement.mark));
     if call.moment == Moment::Start {
         idle::sweep(environment);
     }
@@ -71,6 +78,23 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<bo
         trace::failed(environment, Some(call.surface), &problem);
     }
     Ok(sent)
+}
+
+/// None after a tool's result, which has to stay quick, and for a subagent, which has its parent's.
+fn look_around(
+    environment: &Environment,
+    call: &Call,
+    project: &Project,
+    folder: Option<String>,
+) -> Option<Surroundings> {
+    if call.moment == Moment::ToolResult || call.subagent.is_some() || call.parent.is_some() {
+        return None;
+    }
+    let root = Path::new(&project.root);
+    let cwd = || call.cwd.as_ref()?.canonicalize().ok().filter(|cwd| cwd.starts_with(root));
+    let folder = folder.map(PathBuf::from).or_else(cwd).unwrap_or_else(|| root.to_owned());
+    let commit = (call.moment == Moment::Start).then(|| Git(root).commit("HEAD")).flatten();
+    Some(Surroundings { commit, ..surroundings::look(environment, project, call.surface, &folder) })
 }
 
 /// An undated mark waits until the client has written its transcript. Where there will be none, it is given an empty

@@ -1,3 +1,5 @@
+mod surroundings;
+
 use proptest::prelude::*;
 
 use super::mark::LEASE;
@@ -17,7 +19,7 @@ struct Session<'m>(&'m Memory, Caller);
 impl<'m> Session<'m> {
     fn unmarked(memory: &'m Memory, session: &str) -> Self {
         let agent = Agent { session: session.to_owned(), subagent: None };
-        Self(memory, Caller { agent, surface: "test".to_owned(), parent: None, project: app() })
+        Self(memory, Caller { agent, surface: "test".to_owned(), parent: None, project: app(), surroundings: None })
     }
 
     fn started(memory: &'m Memory, session: &str) -> Self {

@@ -1,0 +1,131 @@
+//! Gathers what each of a project's agents has, and what it lacks.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::component::Instance;
+use crate::environment::Environment;
+use crate::failure::{Problem, Result};
+use crate::fix::Fix;
+use crate::hook::surroundings;
+use crate::wit::sessions::{Arrears, Launch, Presence, Surroundings};
+use crate::workspace::Workspace;
+
+/// One agent, as `status --json` shows it.
+#[derive(Serialize)]
+pub struct Session {
+    pub session: String,
+    /// Set for a subagent that shares its parent's session id.
+    pub agent: Option<String>,
+    /// Set for one that does not.
+    pub parent: Option<String>,
+    pub surface: String,
+    pub checkout: String,
+    #[serde(serialize_with = "as_text")]
+    pub started: jiff::Timestamp,
+    #[serde(serialize_with = "as_text")]
+    pub last_active: jiff::Timestamp,
+    /// What it started with: the commit, and the versions of takeback and of its plugin.
+    pub commit: Option<String>,
+    pub version: Option<String>,
+    pub plugin: Option<String>,
+    /// The ids of the rows that it has not been sent.
+    pub pending: Vec<String>,
+    /// The instruction files that differ from what it loaded.
+    pub stale: Vec<String>,
+    /// Those of them whose changed lines it has been sent.
+    pub changes_sent: Vec<String>,
+    #[serde(flatten)]
+    pub fix: Option<FixState>,
+}
+
+/// Either is none when it cannot be known.
+#[derive(Serialize)]
+pub struct FixState {
+    pub fix_in_checkout: Option<bool>,
+    pub has_fix: Option<bool>,
+}
+
+/// The agents that were active since then, oldest first, and what could not be read of their ledgers.
+pub fn sessions(
+    environment: &Environment,
+    workspace: &Workspace,
+    since: jiff::Timestamp,
+    mut fix: Option<&mut Fix>,
+) -> Result<(Vec<Session>, Vec<Problem>)> {
+    let (mut instance, project) = (workspace.instance()?, &workspace.project);
+    let roster = instance
+        .call(|guest, store| guest.takeback_core_sessions().call_roster(store, project, since.as_millisecond()))??;
+    let (mut sessions, mut problems) = (Vec::new(), Vec::new());
+    for presence in roster {
+        let Some(mut arrears) = arrears(environment, &mut instance, &presence)? else { continue };
+        arrears.problems.retain(|problem| !problems.contains(problem));
+        problems.append(&mut arrears.problems);
+        let fix = fix.as_mut().map(|fix| FixState::of(fix, &presence, workspace));
+        sessions.push(Session::new(presence, arrears, fix));
+    }
+    Ok((sessions, problems))
+}
+
+fn arrears(environment: &Environment, instance: &mut Instance, presence: &Presence) -> Result<Option<Arrears>> {
+    let now = presence.launch.as_ref().and_then(|launch| present_files(environment, presence, launch));
+    instance.files().open_project(&presence.project.root);
+    let agent = &presence.agent;
+    Ok(instance.call(|guest, store| guest.takeback_core_sessions().call_find_arrears(store, agent, now.as_ref()))??)
+}
+
+/// The files that the session loaded, and those that the project has gained. The user's are not looked for again, since
+/// the session's client may have other variables than this process. None once the checkout is gone.
+fn present_files(environment: &Environment, presence: &Presence, launch: &Launch) -> Option<Surroundings> {
+    let root = Some(Path::new(&presence.project.root)).filter(|root| root.is_dir())?;
+    let mut files: Vec<_> =
+        launch.files.iter().filter_map(|name| surroundings::document(root, &root.join(name), true)).collect();
+    if let Ok(surface) = presence.surface.parse() {
+        let loaded = surroundings::look(environment, &presence.project, surface, launch.folder.as_ref()).files;
+        files.extend(
+            loaded.into_iter().filter(|file| Path::new(&file.name).is_relative() && !launch.files.contains(&file.name)),
+        );
+    }
+    Some(Surroundings { folder: launch.folder.clone(), commit: None, files, plugin: None })
+}
+
+impl Session {
+    fn new(presence: Presence, Arrears { pending, stale, .. }: Arrears, fix: Option<FixState>) -> Self {
+        let moment = |milliseconds| jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default();
+        let (commit, version, plugin) =
+            presence.launch.map(|launch| (launch.commit, Some(launch.version), launch.plugin)).unwrap_or_default();
+        Self {
+            session: presence.agent.session,
+            agent: presence.agent.subagent,
+            parent: presence.parent,
+            surface: presence.surface,
+            checkout: presence.project.root,
+            started: moment(presence.started),
+            last_active: moment(presence.active),
+            commit,
+            version,
+            plugin,
+            pending,
+            changes_sent: stale.iter().filter(|file| file.sent).map(|file| file.name.clone()).collect(),
+            stale: stale.into_iter().map(|file| file.name).collect(),
+            fix,
+        }
+    }
+}
+
+impl FixState {
+    /// A clone may have commits that this repository lacks, and a worktree may be gone.
+    fn of(fix: &mut Fix, presence: &Presence, workspace: &Workspace) -> Self {
+        let checkout = Path::new(&presence.project.root);
+        let start = presence.launch.as_ref().and_then(|launch| launch.commit.as_ref());
+        Self {
+            fix_in_checkout: fix.is_in(checkout, "HEAD"),
+            has_fix: start.and_then(|start| fix.is_in(workspace.root(), start).or_else(|| fix.is_in(checkout, start))),
+        }
+    }
+}
+
+fn as_text<S: serde::Serializer>(moment: &jiff::Timestamp, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(moment)
+}
