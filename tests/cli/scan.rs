@@ -20,19 +20,13 @@ fn scan(sandbox: &Sandbox, paths: &[&str]) -> Vec<String> {
     places
 }
 
-/// A file of Claude Code's memory of the project, below its own folder.
-pub fn memory(app: &Sandbox, name: &str) -> String {
-    let slug = app.folder.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    format!("projects/{slug}/memory/{name}")
-}
-
 #[test]
 fn a_claim_survives_in_another_worktree_and_in_memory_and_its_retraction_is_no_copy() {
     let app = Sandbox::new();
     let (author, other) = (app.worktree("author"), app.worktree("other"));
     let agents = other.write("AGENTS.md", "# Rules\r\n\r\n> - The **cache** is stale\r\n>   after a `deploy`.\r\n");
     let remembered =
-        app.write(&format!("~/.claude/{}", memory(&app, "MEMORY.md")), format!("- Tests are slow\n- {CLAIM}\n"));
+        app.write(&format!("~/.claude/{}", app.memory("MEMORY.md")), format!("- Tests are slow\n- {CLAIM}\n"));
     let [agents, remembered] = [(agents, 3), (remembered, 2)].map(|(path, line)| format!("{}:{line}", path.display()));
 
     let withdrawn = author.json(&["withdraw", CLAIM, "--because", "a deploy purges it"]);
@@ -55,7 +49,7 @@ fn a_claim_survives_in_another_worktree_and_in_memory_and_its_retraction_is_no_c
     assert_eq!(other.start("s") + &other.tool_result("s"), "");
 
     other.write("AGENTS.md", "A deploy purges the cache.\n");
-    app.write(&format!("~/.claude/{}", memory(&app, "MEMORY.md")), format!("- ~~{CLAIM}~~\n"));
+    app.write(&format!("~/.claude/{}", app.memory("MEMORY.md")), format!("- ~~{CLAIM}~~\n"));
     assert_eq!(scan(&author, &[]), [""; 0]);
 }
 
@@ -88,7 +82,7 @@ fn each_clients_own_folder_is_found_where_its_variable_says() {
     app.withdraw(CLAIM);
     for (variable, name) in [
         ("CLAUDE_CONFIG_DIR", "rules/deep/style.md"),
-        ("CLAUDE_CONFIG_DIR", &memory(&app, "topic.md")),
+        ("CLAUDE_CONFIG_DIR", &app.memory("topic.md")),
         ("CODEX_HOME", "AGENTS.md"),
         ("COPILOT_HOME", "copilot-instructions.md"),
         ("XDG_CONFIG_HOME", "opencode/AGENTS.md"),

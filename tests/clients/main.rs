@@ -8,4 +8,5 @@ mod client;
 mod codex;
 mod mcp;
 mod model;
+mod staleness;
 mod stories;

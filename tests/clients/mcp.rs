@@ -93,3 +93,16 @@ fn a_noted_change_is_judged_on_a_real_session() {
         (&results[1]["structuredContent"]["obs_id"], &json!("recurring"))
     );
 }
+
+#[test]
+#[ignore = "needs Node and the MCP SDK"]
+fn a_draft_or_the_project_is_scanned() {
+    let app = Sandbox::new();
+    app.withdraw("tests are slow");
+    app.write("AGENTS.md", "Tests are slow.");
+    let calls = [json!({ "text": "Blocked:\ntests are slow" }), json!({ "text": "Done." }), json!({})];
+    let results = session(&app, &calls.map(|arguments| ("scan", arguments)));
+    let first = |result: &Value| json!([result["isError"], result["structuredContent"]["copies"][0]["file"]]);
+    let found: Value = results[1..].iter().map(first).collect();
+    assert_eq!(found, json!([[false, "-"], [false, null], [false, "AGENTS.md"]]));
+}

@@ -100,6 +100,12 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// A file of Claude Code's memory of this folder, below that client's own.
+    pub fn memory(&self, name: &str) -> String {
+        let slug = self.folder.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        format!("projects/{slug}/memory/{name}")
+    }
+
     /// `program`, with the built `takeback` first on its PATH.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let inherited = env::var_os("PATH").unwrap();

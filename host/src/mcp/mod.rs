@@ -2,8 +2,10 @@
 
 mod parameters;
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::thread;
 
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
@@ -62,6 +64,19 @@ impl Server {
         self.run("reinstate", Some("id"), given).await
     }
 
+    /// Find the withdrawn claims that a draft or the project's files repeat. Check a comment or a report before you
+    /// send it. A paraphrase is not found.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn scan(&self, Parameters(mut given): Parameters<parameters::Scan>) -> CallToolResult {
+        let draft = given.text.take().inspect(|_| given.paths.push("-".to_owned()));
+        let mut result = self.run_on(draft.unwrap_or_default(), "scan", Some("paths"), given).await;
+        // The command exits 1 when it finds a copy, which is an answer and no error.
+        if result.structured_content.as_ref().is_some_and(|object| object["copies"][0].is_object()) {
+            result.is_error = Some(false);
+        }
+        result
+    }
+
     /// Record an observation or, with `applied`, a change that later sessions should judge. Patterns look like
     /// `run:git push --force`, `fail:cargo test`, `ok:cargo test`, `read:GLOB`, `edit:GLOB`, `output:TEXT`, `say:TEXT`,
     /// `user:TEXT` or `tool:NAME`.
@@ -89,10 +104,24 @@ impl ServerHandler for Server {
 impl Server {
     /// Runs `name` with the field `positional` of `given` as its plain arguments, and every other as a flag.
     async fn run(&self, name: &str, positional: Option<&str>, given: impl Serialize) -> CallToolResult {
+        self.run_on(String::new(), name, positional, given).await
+    }
+
+    /// The same, with `input` as its standard input.
+    async fn run_on(
+        &self,
+        input: String,
+        name: &str,
+        positional: Option<&str>,
+        given: impl Serialize,
+    ) -> CallToolResult {
         let mut command = Command::new(&self.program);
-        command.current_dir(&self.folder).stdin(Stdio::null()).args([name, "--json"]);
+        command.current_dir(&self.folder).args([name, "--json"]);
         command.args(arguments(&serde_json::json!(given), positional));
-        match tokio::task::spawn_blocking(move || command.output()).await.unwrap_or_else(|error| Err(error.into())) {
+        match tokio::task::spawn_blocking(move || output(&mut command, &input))
+            .await
+            .unwrap_or_else(|error| Err(error.into()))
+        {
             Ok(output) => result(&output),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("cannot run `{name}`: {error}"))]),
         }
@@ -114,6 +143,16 @@ fn arguments(given: &Value, positional: Option<&str>) -> Vec<String> {
         }
     }
     [flags, plain].concat()
+}
+
+fn output(command: &mut Command, input: &str) -> io::Result<Output> {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let stdin = child.stdin.take();
+    thread::scope(|scope| {
+        // A command need not read its input.
+        scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+        child.wait_with_output()
+    })
 }
 
 fn result(output: &Output) -> CallToolResult {

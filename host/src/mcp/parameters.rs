@@ -104,3 +104,13 @@ pub struct Judge {
     #[serde(default)]
     transcripts: Vec<String>,
 }
+
+#[derive(Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Scan {
+    /// A draft to check, such as a comment or a report
+    pub text: Option<String>,
+    /// Files or folders to check. With neither these nor a draft: the project, its instructions and its memory
+    #[serde(default)]
+    pub paths: Vec<String>,
+}
