@@ -142,7 +142,10 @@ fn damage_costs_one_line_and_odd_values_cost_nothing() {
 
 #[test]
 fn whole_rows_that_share_a_line_are_no_damage() {
-    check(&format!("{}\n{}{}", prompt("Go"), bash("a"), bash("b")), &["1 user Go", "2 run a: Unknown", "2 run b: Unknown"]);
+    check(
+        &format!("{}\n{}{}", prompt("Go"), bash("a"), bash("b")),
+        &["1 user Go", "2 run a: Unknown", "2 run b: Unknown"],
+    );
 }
 
 #[test]
