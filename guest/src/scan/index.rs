@@ -19,6 +19,8 @@ pub struct Index {
 struct Shelf {
     width: usize,
     step: usize,
+    /// The bits of a window, among those of sixteen bytes.
+    mask: u128,
     /// How many windows each slot has.
     crowding: Vec<u8>,
     /// By slot.
@@ -63,7 +65,8 @@ impl Index {
 
 impl Shelf {
     fn new((width, step): (usize, usize)) -> Self {
-        Self { width, step, crowding: vec![0; 1 << SLOT_BITS], windows: Vec::new() }
+        let mask = u128::MAX >> (128 - 8 * width);
+        Self { width, step, mask, crowding: vec![0; 1 << SLOT_BITS], windows: Vec::new() }
     }
 
     /// Takes the windows that the fewest others have, so that phrases with a common beginning do not share a slot.
@@ -94,12 +97,17 @@ impl Shelf {
     #[inline(always)]
     fn slot(&self, text: &[u8]) -> usize {
         const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
-        let padded = || std::array::from_fn(|at| text.get(at).copied().unwrap_or_default());
-        let bytes = u128::from_le_bytes(text.first_chunk().copied().unwrap_or_else(padded));
-        let window = bytes & (u128::MAX >> (128 - 8 * self.width));
+        let window = text.first_chunk().map_or_else(|| padded(text), |bytes| u128::from_le_bytes(*bytes)) & self.mask;
         let mixed = (window as u64).wrapping_mul(ODD).rotate_left(32) ^ (window >> 64) as u64;
         (mixed.wrapping_mul(ODD) >> (64 - SLOT_BITS)) as usize
     }
+}
+
+/// Kept out of line, since the compiler would otherwise read every window byte by byte.
+#[cold]
+#[inline(never)]
+fn padded(end: &[u8]) -> u128 {
+    end.iter().rev().fold(0, |window, &byte| window << 8 | u128::from(byte))
 }
 
 #[cfg(test)]

@@ -69,7 +69,7 @@ fn is_labelled(earlier: &[Clause]) -> bool {
     };
     let forbids = |clause: &Clause| {
         let senses = clause.senses();
-        !senses.contains(&Sense::Other) && denial(&senses, &[Sense::Report]).is_some()
+        !senses.contains(&Sense::Other) && !clause.has(&["there", "it"]) && denial(&senses, &[Sense::Report]).is_some()
     };
     worded.clone().take(1).chain(sentence).any(is_retraction)
         || worded.next_back().is_some_and(|last| points_ahead(last) && (label(last).is_some() || forbids(last)))
@@ -98,7 +98,7 @@ fn is_under_heading(&Passage { above, line, .. }: &Passage<'_>) -> bool {
             ends_in_colon && indentation(higher) < indentation(line)
         } else {
             let opening = higher.trim_start_matches([' ', '>']);
-            ends_in_colon || ["#", "**", "<!--", "//", "WITHDRAWN"].iter().any(|mark| opening.starts_with(mark))
+            ends_in_colon || ["#", "**", "<!--", "//", "[!", "WITHDRAWN"].iter().any(|mark| opening.starts_with(mark))
         };
         if is_heading && is_all_label(higher) {
             return true;

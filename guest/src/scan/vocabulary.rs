@@ -36,7 +36,7 @@ impl Sense {
             | "means" | "conclude" | "concluded" | "state" | "stated" | "statement" | "report" | "reported"
             | "reporting" | "evidence" | "proof" | "sign" | "repeat" | "suggest" | "suggests" | "imply" | "follow"
             | "show" | "shows" | "write" | "wrote" | "tell" | "told" | "indicates" | "idea" | "notion" | "assert"
-            | "assertion" | "ruling" | "rulings" | "finding" | "findings" => Self::Report,
+            | "assertion" | "ruling" | "rulings" | "finding" | "findings" | "rely" | "trust" => Self::Report,
             "previously" | "formerly" | "once" | "originally" | "initially" | "used" => Self::Past,
             "a" | "an" | "the" | "this" | "that" | "thats" | "these" | "it" | "its" | "which" | "there" | "i"
             | "we" | "you" | "our" | "my" | "is" | "was" | "were" | "are" | "be" | "been" | "has" | "have" | "had"
@@ -44,7 +44,8 @@ impl Sense {
             | "however" | "though" | "actually" | "really" | "simply" | "just" | "in" | "fact" | "to" | "as"
             | "out" | "turned" | "turns" | "proved" | "proven" | "found" | "shown" | "known" | "marked" | "longer"
             | "more" | "any" | "anymore" | "anyone" | "always" | "necessarily" | "following" | "above" | "below"
-            | "note" | "status" | "takeback" => Self::Filler,
+            | "note" | "status" | "takeback" | "should" | "must" | "please" | "on" | "warning" | "caution"
+            | "important" => Self::Filler,
             _ if word.contains(|character: char| character.is_ascii_digit()) => Self::Filler,
             _ => Self::Other,
         }
