@@ -17,8 +17,6 @@ mod report;
 mod scan;
 mod staleness;
 mod sync;
-mod sync;
-mod transcripts;
 mod transcripts;
 mod usage;
 mod vet;
