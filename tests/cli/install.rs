@@ -153,11 +153,11 @@ fn without_arguments_it_finds_the_clients() {
 }
 
 #[test]
-fn degraded_installs_the_rule_alone() {
+fn degraded_installs_no_hooks() {
     let app = Sandbox::new();
     let report = install_all(&app, &["--degraded"]);
     assert!(report["surfaces"].as_array().unwrap().iter().all(|one| one["mode"] == "degraded"), "{report}");
-    let files = app.git(&["ls-files", "--others"]);
+    let files = app.git(&["ls-files", "--others", "--exclude=skills"]);
     let rules = ".agents/rules/takeback.md .claude/rules/takeback.md .cursor/rules/takeback.mdc .github/copilot-instructions.md AGENTS.md";
     assert_eq!(files, rules.replace(' ', "\n"));
     assert!(files.lines().all(|file| app.read(file).contains("`takeback list`")));

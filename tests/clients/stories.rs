@@ -208,6 +208,16 @@ fn the_projects_instructions_still_load(client: Client) {
     assert_eq!(rig.model.sightings(ASK, "Keep functions small."), [1]);
 }
 
+fn the_model_is_offered_the_skills(client: Client) {
+    for flags in [&[][..], &["--user"]] {
+        let rig = Rig::installed(client, flags);
+        rig.model.script(ASK, []);
+        rig.ask(History::None, ASK);
+        let offered = ["takeback-retro", "takeback-withdraw"].map(|skill| rig.model.sightings(ASK, skill)[0] > 0);
+        assert_eq!(offered, [true, true], "{flags:?}");
+    }
+}
+
 /// Makes a module for each story, with a test for each of its clients.
 macro_rules! stories {
     ($($story:ident: $($client:ident)*;)*) => {$(
@@ -236,4 +246,5 @@ stories! {
     a_withdrawal_follows_an_unusual_call: ClaudeCode OpenCode1 OpenCode2;
     degraded_mode_needs_no_hook: Codex OpenCode1 OpenCode2;
     the_projects_instructions_still_load: ClaudeCode;
+    the_model_is_offered_the_skills: ClaudeCode Codex Copilot OpenCode1 OpenCode2;
 }

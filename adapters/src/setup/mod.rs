@@ -56,10 +56,11 @@ pub struct Site {
 impl Site {
     /// Every file that `surface` gets in `scope`.
     pub fn parts(&self, surface: Surface, scope: Scope) -> Vec<Part> {
-        let files = surface.profile().files.iter();
-        files
-            .filter_map(|file| Some(Part::new(self, surface, scope, self.locate(surface, scope, file)?, file)))
-            .collect()
+        let Profile { files, skills: (in_project, in_home), .. } = surface.profile();
+        let part = |file| Some(Part::new(self, surface, scope, self.locate(surface, scope, file)?, file));
+        let folder = self.folder(surface, scope).join(if scope == Scope::Project { in_project } else { in_home });
+        let skills = table::SKILLS.map(|(name, text)| Part::skill(folder.join(name).join("SKILL.md"), text));
+        files.iter().filter_map(part).chain(skills).collect()
     }
 
     /// Whether the client is on this machine or, for the project's scope, has left its mark on the project.

@@ -19,6 +19,8 @@ pub enum Role {
     Hooks,
     /// Tells the agent when to look for itself: the half that works without hooks.
     Rule,
+    /// Steps that the agent loads when it is asked for a retro, or has a claim to withdraw.
+    Skill,
 }
 
 impl Role {
@@ -26,6 +28,7 @@ impl Role {
         match self {
             Self::Hooks => "hooks",
             Self::Rule => "rule",
+            Self::Skill => "skill",
         }
     }
 }
@@ -89,6 +92,11 @@ impl Part {
             }
         };
         Self { path, role, edit }
+    }
+
+    /// The signature comes last, since a skill has to begin with its front matter.
+    pub(super) fn skill(path: PathBuf, text: &str) -> Self {
+        Self { path, role: Role::Skill, edit: Edit::Whole(format!("{text}\n<!-- {SIGNATURE} -->\n")) }
     }
 
     /// The file's text with this part in it. `text` is none for a file that does not exist.

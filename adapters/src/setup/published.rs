@@ -40,8 +40,8 @@ fn parity_row(surface: Surface) -> String {
 
 fn files_row(surface: Surface) -> String {
     let profile = surface.profile();
-    let project = code(profile.files.iter().filter_map(|file| file.project));
-    let user = code(profile.files.iter().filter_map(|file| file.user));
+    let project = code(profile.files.iter().filter_map(|file| file.project).chain([profile.skills.0]));
+    let user = code(profile.files.iter().filter_map(|file| file.user).chain([profile.skills.1]));
     let moved = profile.home.moved_by.map(|(variable, _)| format!(" (`${variable}`)")).unwrap_or_default();
     format!("| `{surface}` | {project} | `~/{}`{moved}: {user} |", profile.home.folder)
 }

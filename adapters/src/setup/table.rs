@@ -9,6 +9,12 @@ pub(super) const RULE: &str = include_str!("../../rule.md");
 
 const OPENCODE_PLUGIN: &str = include_str!("../../opencode/takeback.js");
 
+/// Each skill's name and its SKILL.md, as the plugin ships it.
+pub(super) const SKILLS: [(&str, &str); 2] = [
+    ("takeback-retro", include_str!("../../plugin/skills/takeback-retro/SKILL.md")),
+    ("takeback-withdraw", include_str!("../../plugin/skills/takeback-withdraw/SKILL.md")),
+];
+
 /// All that setting up one client needs to know.
 pub(super) struct Profile {
     /// The client that `tests/clients` runs; none when only documents could be followed.
@@ -21,6 +27,8 @@ pub(super) struct Profile {
     /// Files in the client's own folder that list its plugins.
     pub plugin_lists: &'static [&'static str],
     pub files: &'static [File],
+    /// The folder of skills below the project's root, and below the client's own folder. No two clients share one.
+    pub skills: (&'static str, &'static str),
     /// The events that serve a start, a subagent, a prompt, a tool's result, a failure and a compaction.
     pub events: [&'static [&'static str]; 6],
     pub project_advice: Option<&'static str>,
@@ -83,6 +91,7 @@ const CLAUDE_CODE: Profile = Profile {
         // Not in CLAUDE.md: creating that would stop Claude Code from reading AGENTS.md.
         file(".claude/rules/takeback.md", "rules/takeback.md", Content::RuleFile("")),
     ],
+    skills: (".claude/skills", "skills"),
     events: [
         &["SessionStart"],
         &["SubagentStart"],
@@ -107,6 +116,7 @@ const CODEX: Profile = Profile {
         file(".codex/hooks.json", "hooks.json", Content::Hooks(Dialect::Claude)),
         File { overridden_by: Some("AGENTS.override.md"), ..file("AGENTS.md", "AGENTS.md", Content::RuleBlock) },
     ],
+    skills: (".codex/skills", "skills"),
     events: [
         &["SessionStart"],
         &["SubagentStart"],
@@ -135,6 +145,7 @@ const CURSOR: Profile = Profile {
             content: Content::RuleFile("---\ndescription: Withdrawn claims\nalwaysApply: true\n---\n"),
         },
     ],
+    skills: (".cursor/skills", "skills"),
     events: [
         &["sessionStart"],
         &["postToolUse"],
@@ -158,6 +169,7 @@ const COPILOT: Profile = Profile {
         file(".github/hooks/takeback.json", "hooks/takeback.json", Content::Hooks(Dialect::Copilot)),
         file(".github/copilot-instructions.md", "copilot-instructions.md", Content::RuleBlock),
     ],
+    skills: (".github/skills", "skills"),
     events: [
         &["sessionStart"],
         &["subagentStart"],
@@ -188,6 +200,7 @@ const ANTIGRAVITY: Profile = Profile {
         },
         File { project: None, user: Some("GEMINI.md"), overridden_by: None, content: Content::RuleBlock },
     ],
+    skills: (".agents/skills", "config/skills"),
     events: [&["SessionStart"], &["SessionStart"], &["PreInvocation"], &["PreInvocation"], &["PreInvocation"], &[]],
     project_advice: Some("the hooks run once you trust this workspace; `agy -p` also needs `--add-dir .`"),
     user_advice: None,
@@ -204,6 +217,7 @@ const OPENCODE: Profile = Profile {
         file(".opencode/plugins/takeback.js", "plugins/takeback.js", Content::Plugin(OPENCODE_PLUGIN)),
         file("AGENTS.md", "AGENTS.md", Content::RuleBlock),
     ],
+    skills: (".opencode/skills", "skills"),
     events: [
         &["session.created"],
         &["session.created"],

@@ -45,7 +45,11 @@ impl Mode {
     }
 
     pub fn given_by(part: &Part) -> Self {
-        if part.role == Role::Hooks { Self::Automatic } else { Self::Degraded }
+        match part.role {
+            Role::Hooks => Self::Automatic,
+            Role::Rule => Self::Degraded,
+            Role::Skill => Self::None,
+        }
     }
 }
 
