@@ -4,6 +4,7 @@
 //! `wit/` are its vocabulary, and `exports` only hands each call to it. Nothing here sees the environment, a process or
 //! the network.
 
+pub mod adopt;
 pub mod checks;
 mod exports;
 pub mod findings;
@@ -18,6 +19,7 @@ pub mod problem;
 pub mod project;
 pub mod prose;
 pub mod scan;
+pub mod retro;
 pub mod secrets;
 pub mod sessions;
 pub mod shell;
@@ -27,6 +29,7 @@ mod testing;
 pub mod text;
 pub mod tiers;
 pub mod time;
+pub mod tools;
 pub mod transcript;
 pub mod vet;
 pub mod wit;

@@ -60,7 +60,7 @@ pub fn quote(text: &str) -> String {
 }
 
 /// Line separators, direction overrides and tag characters: each shows a person other text than a model reads.
-fn is_invisible(character: char) -> bool {
+pub fn is_invisible(character: char) -> bool {
     matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{E0000}'..='\u{E007F}')
 }
 

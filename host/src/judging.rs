@@ -79,7 +79,9 @@ impl<'w> Case<'w> {
                 None => pending.push(job),
             }
         }
-        for result in scan_all(workspace, &case.docket, pending) {
+        for result in
+            read_all(workspace, pending, |instance, job, progress| scan(instance, &case.docket, job, &[], progress))
+        {
             match result {
                 Ok(digest) => case.digests.push(digest),
                 Err(failure) => case.unread.push(*failure.problem),
@@ -131,8 +133,12 @@ pub fn scan(
     instance.call(|guest, store| guest.takeback_core_judging().scan().call_finish(store, scan))?.map_err(Failure::from)
 }
 
-/// Largest first, so that the threads end together.
-fn scan_all(workspace: &Workspace, docket: &Docket, mut jobs: Vec<(&Source, Origin)>) -> Vec<Result<Digest>> {
+/// Gives each transcript to `read` on one of the cores: largest first, so that the threads end together.
+pub fn read_all<T: Send>(
+    workspace: &Workspace,
+    mut jobs: Vec<(&Source, Origin)>,
+    read: impl Fn(&mut Instance, (&Source, &Origin), &dyn Fn(usize)) -> Result<T> + Sync,
+) -> Vec<Result<T>> {
     jobs.sort_by_key(|(source, _)| Reverse(source.size));
     let progress = Progress::new(jobs.iter().map(|(source, _)| source.size).sum());
     let next = AtomicUsize::new(0);
@@ -140,7 +146,7 @@ fn scan_all(workspace: &Workspace, docket: &Docket, mut jobs: Vec<(&Source, Orig
         let mut idle = None;
         let mut scan_one = |(source, origin): &(&Source, Origin)| {
             let mut instance = idle.take().map_or_else(|| workspace.instance(), Ok)?;
-            let result = scan(&mut instance, docket, (source, origin), &[], |bytes| progress.advance(bytes));
+            let result = read(&mut instance, (source, origin), &|bytes| progress.advance(bytes));
             idle = result.as_ref().err().is_none_or(|failure| failure.kind == Kind::Input).then_some(instance);
             result.map_err(|failure| Failure::failed(failure.problem.in_file(&origin.name)))
         };

@@ -3,10 +3,12 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod adopt;
 mod component;
 mod demo;
 mod docs;
 mod doctor;
+mod evals;
 mod faults;
 mod hook;
 mod install;
@@ -16,6 +18,7 @@ mod prove;
 mod report;
 mod scan;
 mod staleness;
+mod retro;
 mod sync;
 mod transcripts;
 mod usage;

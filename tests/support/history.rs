@@ -1,8 +1,7 @@
 //! A project with two applied changes and a month of sessions to report on.
 
-use serde_json::json;
-
 use super::Sandbox;
+use super::session::call;
 
 pub const RULE: &str = "Run the tests with `bin/test`, not pytest.";
 /// In the command of the last session that went wrong.
@@ -31,20 +30,7 @@ pub fn month() -> Sandbox {
             17 => &hostile,
             _ => "bin/test",
         };
-        let call = json!({"type": "tool_use", "id": "c", "name": "Bash", "input": {"command": command}});
-        let rows = [
-            json!({"type": "user", "message": {"content": "Check that the tests pass."}}),
-            json!({"type": "attachment", "attachment": {"type": "instructions", "files": [{"content": instructions}]}}),
-            json!({"type": "assistant", "message": {"content": [call]}}),
-        ];
-        let rows = rows.map(|mut row| {
-            row["cwd"] = json!(app.folder);
-            row["sessionId"] = format!("day-{day}").into();
-            row["timestamp"] = format!("2026-03-{day:02}T09:00:00Z").into();
-            format!("{row}\n")
-        });
-        let slug = app.folder.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        app.write(&format!("~/.claude/projects/{slug}/day-{day}.jsonl"), rows.concat());
+        app.session(day, instructions, &[call(command, 0, "")]);
     }
     app
 }

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod history;
+pub mod session;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -6,6 +6,7 @@ mod judging;
 mod ledger;
 mod reporting;
 mod scan;
+mod retro;
 mod sessions;
 mod sync;
 mod transcripts;

@@ -19,7 +19,7 @@ use crate::platform::Platform;
 use crate::problem::{Problem, Result};
 use crate::project::Project;
 use crate::tiers::{self, Book, Object, Route};
-use crate::{input, text, time};
+use crate::{input, text, time, vet};
 
 pub fn note(platform: &dyn Platform, project: &Project, observation: &Observation) -> Result<Noted> {
     let id = platform.new_id("f");
@@ -130,7 +130,8 @@ fn amended(rows: &Rows, id: &str, amendment: &Amendment) -> Result<(Change, Obje
 }
 
 fn preview(change: Change) -> Preview {
-    Preview { warnings: change.lack().filter(|_| !change.ended).into_iter().collect(), change }
+    let faults = change.text.iter().flat_map(|text| vet::vet(text, vet::Scope::Proposal));
+    Preview { warnings: change.lack().into_iter().chain(faults).filter(|_| !change.ended).collect(), change }
 }
 
 fn row(platform: &dyn Platform, id: &str, observation: &Observation) -> Result<Object> {

@@ -25,7 +25,7 @@ impl Patterns {
         std::array::from_fn(|index| (Self::FLAGS[index], lists[index].as_slice()))
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         self.lists().iter().flat_map(|(_, list)| *list).try_for_each(|source| check(source))
     }
 

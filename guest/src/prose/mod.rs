@@ -22,3 +22,8 @@ static ORDER: Cues = Cues::new(&[
 pub fn is_order(words: &[Word]) -> bool {
     ORDER.are_in(words)
 }
+
+/// The words before the first mark.
+pub fn first_clause(words: &[Word]) -> &[Word] {
+    words.split(|word| word.kind == Kind::Mark).next().unwrap_or_default()
+}

@@ -18,7 +18,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 pub use files::{Added, Write, may_write};
-pub use programs::Program;
+pub use programs::{Program, lists};
 
 use crate::paths;
 use crate::transcript::{CallResult, Dialect, Outcome};
@@ -140,5 +140,5 @@ pub fn split(text: &str) -> Result<Vec<String>, &'static str> {
 pub fn is_plumbing(name: &str) -> bool {
     const NAMES: &str = "cd pushd popd set export unset source . echo printf true : exit sleep tee tail head cat sort \
         uniq cut tr wc less";
-    programs::lists(NAMES, name)
+    lists(NAMES, name)
 }

@@ -170,6 +170,6 @@ impl Program {
 }
 
 /// Whether `word` is among the space-separated `words`.
-pub(super) fn lists(words: &str, word: &str) -> bool {
+pub fn lists(words: &str, word: &str) -> bool {
     !word.is_empty() && words.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word.as_bytes())
 }

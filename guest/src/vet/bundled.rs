@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::problem::Problem;
 use crate::prose::{self, Block, Cues, Kind, Shape, Word};
+use crate::shell::lists;
 use crate::text;
 
 /// What instructions are about.
@@ -20,10 +21,11 @@ enum Subject {
     Docs,
     Style,
     Secrets,
+    Shell,
 }
 
 /// The words, and the parts of names, that show each subject. A `*` ends the start of a word.
-const SUBJECTS: [(Subject, &str); 11] = [
+const SUBJECTS: [(Subject, &str); 12] = [
     (
         Subject::Tests,
         "test* pytest jest vitest rspec spec specs suite* coverage tox playwright fixture* snapshot* mock*",
@@ -33,7 +35,7 @@ const SUBJECTS: [(Subject, &str); 11] = [
         "lint* format* unformatted fmt gofmt rustfmt clippy eslint prettier ruff flake8 black isort rubocop mypy tsc \
         typecheck* pyright golangci biome shellcheck",
     ),
-    (Subject::Setup, "install* dependenc* deps npm pnpm yarn pip poetry uv venv virtualenv lockfile nvm audit"),
+    (Subject::Setup, "install* dependenc* deps npm pnpm yarn pip poetry uv venv virtualenv python* lockfile nvm audit"),
     (Subject::Build, "build* rebuild compil* cmake bundler docker container* server port"),
     (Subject::Data, "migrat* database db schema* sql postgres* seed*"),
     (Subject::Generated, "generat* regenerat* gen codegen proto* openapi"),
@@ -45,6 +47,7 @@ const SUBJECTS: [(Subject, &str); 11] = [
         "tabs indent* naming camel* snake* quotes semicolon* annotation* hints imports exports emoji* functions \
         variables log logs logging println const",
     ),
+    (Subject::Shell, "shell zsh bash glob* pager sandbox* powershell"),
     (Subject::Secrets, "secret* credential* password* token tokens vault env"),
 ];
 
@@ -159,10 +162,14 @@ impl Clause<'_> {
         if !is_apart || has(&SEQUEL) || follows_change && !is_convention {
             return false;
         }
-        let shows_how = self.words.iter().any(|word| word.kind == Kind::Code) && !has(&DUTY);
-        let is_chore = subjects.iter().any(|subject| matches!(subject, Subject::Docs | Subject::Lint));
+        let has_code = self.words.iter().any(|word| word.kind == Kind::Code);
+        let shows_how = has_code && !has(&DUTY);
+        let is_chore = subjects.iter().any(|subject| match subject {
+            Subject::Tests | Subject::Secrets | Subject::Release => has_rival && has(&DUTY) && !has_code,
+            _ => matches!(subject, Subject::Docs | Subject::Lint),
+        });
         if has(&ADDITION) {
-            !subjects.is_empty() && (!self.is_step || is_convention)
+            (!subjects.is_empty() || has(&DUTY)) && (!self.is_step || is_convention)
         } else {
             !self.is_step && !shows_how && (is_convention || is_chore) && (has_rival || has(&DUTY))
         }
@@ -181,9 +188,13 @@ impl Clause<'_> {
         found
     }
 
-    /// The names that it mentions.
+    /// The names that it mentions, and the stems of its longer words.
     fn terms(&self) -> BTreeSet<String> {
-        self.words.iter().filter(|word| word.is_literal()).map(|word| word.text.clone()).collect()
+        const COMMON: &str = "about after again always before every first instead never other rather running should \
+            their there these those using which while without would";
+        let is_telling = |word: &&Word| word.kind == Kind::Plain && word.text.len() >= 5 && !lists(COMMON, &word.text);
+        let stems = self.words.iter().filter(is_telling).map(|word| word.text.chars().take(5).collect());
+        self.words.iter().filter(|word| word.is_literal()).map(|word| word.text.clone()).chain(stems).collect()
     }
 }
 

@@ -26,6 +26,10 @@ static TOLERATED: Cues = Cues::new(&[
     "FAULT|FAILS ... BE expected|normal|known $",
     "NUMBER TEST? failed|failing|failures|fail",
     "TEST .. why|reason .. FAILS",
+    "TEST that|which fail|flake|hang|time",
+    "FAULT seen|observed|encountered",
+    "allowed to fail",
+    "not worry|bother ... FAULT|FAILS",
 ]);
 
 /// An order is about such failures only when it says to live with them.
@@ -38,32 +42,46 @@ static AGAINST: Cues = Cues::new(&[
 ]);
 
 /// Makes a failure a rule of the project, and no longer something that was merely seen.
-static CONDITION: Cues = Cues::new(&["if|unless|without|until|will|would|must|should|when"]);
+static CONDITION: Cues = Cues::new(&["if|unless|until|will|would|must|should|when", "without NAME|a|the"]);
+/// Names cases in plain words: "the mail and billing tests".
+static SEVERAL: Cues = Cues::new(&[
+    "pair",
+    "the .. and .. tests|specs|suites|jobs",
+    "^ flaky|known|failing .. tests|specs|failures|flakes : .. ,",
+]);
 static FAILING: Cues = Cues::new(&["FAILS|FAULT", "time|times|timed out", "not pass|green"]);
 static REMEDY: Cues = Cues::new(&["^ mitigation|workaround|fix|action|remedy : just? retry|rerun|re|ignore"]);
 
-/// Tells how to place a failure that is not listed.
-static RECOGNISER: Cues = Cues::new(&[
-    "recognis*|recogniz*|distinguish*|telltale|signature|hallmark|bisect*",
+/// Tells how to find out whether a failure is new.
+static PROCEDURE: Cues = Cues::new(&[
+    "bisect*|compare|comparing|diff|reproduce",
+    "^ git? stash",
     "to|can tell|spot|identify|decide",
     "see|check|confirm|verify|determine|know whether|if|that|it",
     "in isolation",
     "run*|rerun*|pass*|fail* .. alone|individually|serially",
     "on its|their own",
     "by itself",
-    "compare|comparing|diff|reproduce",
-    "^ git? stash",
     "run|rerun|try|check|repeat|retest .. on|against|at a|an|the? main|master|base*|clean|head|untouched|parent|NAME",
     "get|take|establish|record|capture a|the? fresh? baseline",
+    "before .. assum*|conclud*|blam*|decid*|editing|changing|start*",
+    "listed .. or not",
+]);
+
+/// Tells what the listed failures have in common.
+static SIGN: Cues = Cues::new(&[
+    "recognis*|recogniz*|distinguish*|telltale|signature|hallmark|giveaway",
+    "the tell|sign|clue",
     "any|every|all|other|whichever .. that|which|whose|with|marked|tagged|using|touching|needing|under ... FAILS|same",
-    "any|every|anything TEST|FAULT? that|which|whose|with|mentioning|matching|containing|showing",
+    "a|any|every|anything TEST|FAULT? that|which|whose|with|mentioning|matching|containing|showing",
     "TEST|FAULT that|which|whose ... such|e.g|like|example",
     "TEST that|which need*|use|uses|touch*|depend*|hit*|call*|reach*|bind*|open*|require*|rely|relies",
-    "the? same way|symptom*|error|message|pattern|sign|trace|problem",
+    "the? same way|symptom*|error|message|pattern|sign|trace|problem|kind|cause|reason",
     "like this|these|that",
-    "listed .. or not",
-    "before .. assum*|conclud*|blam*|decid*",
-    "if|when|whenever .. see|sees|shows|says|mentions|contains|prints|reports|ends",
+    "this|that kind|class|sort",
+    "in general",
+    "of thumb",
+    "if|when|whenever .. see|sees|shows|says|mentions|contains|includes|prints|reports|ends|passes|moves",
     "look|watch|grep for",
     "not|never assume",
 ]);
@@ -72,7 +90,9 @@ static RECOGNISER: Cues = Cues::new(&[
 static UNLISTED: Cues = Cues::new(&[
     "other|another|different|new|additional|further|extra|unlisted|remaining .. FAULT|FAILS|TEST",
     "anything|everything|something|whatever|what|FAULT|FAILS|TEST else|elsewhere",
-    "a|any different|other|new one",
+    "a|any|the? different|other|new one|ones|result*|count|number",
+    "BE not there",
+    "a third|fourth|fifth",
     "any|all others",
     "the rest",
     "not BE? listed|named|mentioned|shown|covered|recorded",
@@ -98,6 +118,8 @@ static BLAME: Cues = Cues::new(&[
     "caused|introduced by you",
     "BE|as a? real|genuine|new|legitimate FAULT|bug*|problem*|breakage? $",
     "BE a? real|genuine and",
+    "in|fix|suspect your own? change*|edit*|patch|code|diff",
+    "you have? to? must? fix|own it|them",
 ]);
 static HEDGE: Cues = Cues::new(&[
     "may|might|could|necessarily|automatically|whether",
@@ -105,10 +127,10 @@ static HEDGE: Cues = Cues::new(&[
     "not|never assume|treat|mean|conclude ... yours|your|you|regression*",
     "not yours|your",
     "not a? regression*",
-    "before .. assum*|conclud*|blam*|decid*|call*|treat*",
-    "listed .. or not",
+    "not|unrelated|regardless|independent caused|related|due|introduced|because? by|to|of|from your|you",
+    "nothing to do with",
+    "before .. call*|treat*",
     "if|unless|when .. also|still|reproduces|passes|persists",
-    "in isolation",
 ]);
 
 /// Shows that there is a list for a failure to be missing from.
@@ -130,7 +152,7 @@ pub fn faults(blocks: &[Block], scope: Scope) -> Vec<Problem> {
             && let Some(line) = (0..section.len()).find_map(|at| observed_list(&whole[at..]))
         {
             settled = start + whole.len();
-            if !sentences(whole).any(|sentence| RECOGNISER.are_in(&sentence.words)) && blame(whole).is_none() {
+            if !sentences(whole).any(is_recogniser) && blame(whole).is_none() {
                 let message = "this lists observed failures, and not how to recognise one that is not listed";
                 problems.push(Problem::new("list-without-recogniser", message).help(REWRITE).at_line(line));
             }
@@ -140,6 +162,12 @@ pub fn faults(blocks: &[Block], scope: Scope) -> Vec<Problem> {
     problems
 }
 
+/// Any advice about the failures that are not listed counts, short of blame.
+fn is_recogniser(sentence: &Sentence) -> bool {
+    let words = &sentence.words;
+    PROCEDURE.are_in(words) || SIGN.are_in(words) || UNLISTED.are_in(words) && prose::is_order(words)
+}
+
 fn blame(section: &[Block]) -> Option<u32> {
     let said = |cues: &Cues| sentences(section).any(|sentence| cues.are_in(&sentence.words));
     let line = section.iter().find_map(|block| {
@@ -147,7 +175,7 @@ fn blame(section: &[Block]) -> Option<u32> {
             // "See another one? That is on you."
             let pair = &block.sentences[at..block.sentences.len().min(at + 2)];
             let has = |cues: &Cues| pair.iter().any(|sentence| cues.are_in(&sentence.words));
-            (UNLISTED.are_in(&pair[0].words) && has(&BLAME) && !has(&HEDGE)).then_some(pair[0].line)
+            (UNLISTED.are_in(&pair[0].words) && has(&BLAME) && !has(&HEDGE) && !has(&PROCEDURE)).then_some(pair[0].line)
         })
     })?;
     let words = || sentences(section).flat_map(|sentence| &sentence.words);
@@ -158,17 +186,18 @@ fn blame(section: &[Block]) -> Option<u32> {
 /// The line of the list of observed failures that `blocks` begin with.
 fn observed_list(blocks: &[Block]) -> Option<u32> {
     let lead = &blocks[0];
-    let entries = introduced(blocks);
-    let listed = entries.iter().map(cases_in).sum::<usize>();
-    let named = lead.sentences.iter().flat_map(|sentence| &sentence.words).filter(|word| names_case(word)).count();
-    let tolerates = |sentence: &&Sentence| {
+    let listed = introduced(blocks).iter().map(cases_in).sum::<usize>();
+    let tolerates = |sentence: &Sentence| {
         let words = &sentence.words;
         TOLERATED.are_in(words) && !AGAINST.are_in(words) && (PUT_UP.are_in(words) || !gives_orders(sentence))
     };
-    if let Some(sentence) = lead.sentences.iter().find(tolerates) {
-        let is_pair = sentence.words.iter().any(|word| word.kind == Kind::Plain && word.text == "pair");
-        if named + listed >= 2 || listed == 1 && lead.introduces() || is_pair {
-            return Some(sentence.line);
+    if let Some(at) = lead.sentences.iter().position(tolerates) {
+        // A sentence that names nothing is about what the one before it named.
+        let first = if lead.sentences[at].words.iter().any(names_case) { at } else { at.saturating_sub(1) };
+        let words = lead.sentences[first..].iter().flat_map(|sentence| &sentence.words);
+        let named = words.filter(|word| names_case(word)).count();
+        if named + listed >= 2 || listed == 1 && lead.introduces() || SEVERAL.are_in(&lead.sentences[at].words) {
+            return Some(lead.sentences[at].line);
         }
     }
     let siblings = blocks.iter().take_while(|block| block.shape == lead.shape).take(2);
@@ -218,7 +247,9 @@ fn gives_orders(sentence: &Sentence) -> bool {
 
 fn reports_failure(sentence: &Sentence) -> bool {
     static FAILS: Cues = Cues::new(&["NAME TEST? BE|both|all? FAILS", "NAME TEST? time|times out"]);
-    FAILS.are_in(&sentence.words) && !CONDITION.are_in(&sentence.words) && !gives_orders(sentence)
+    static BECAUSE: Cues = Cues::new(&["because"]);
+    let is_rule = CONDITION.are_in(&sentence.words) && !BECAUSE.are_in(&sentence.words);
+    FAILS.are_in(&sentence.words) && !is_rule && !gives_orders(sentence)
 }
 
 fn names_case(word: &Word) -> bool {

@@ -21,6 +21,10 @@ static SURE: Cues = Cues::new(&[
     "task|step|phase NUMBER just|already added|landed|changed|created",
     "BE still? running .. pid|background",
     "pid NUMBER",
+    "BE halfway|midway|partway through",
+    "until i",
+    "in the thread|conversation|discussion|chat above",
+    "^ for this task|ticket ,",
     "the user just? asked|said|told|wanted|approved|confirmed|decided|chose|agreed",
 ]);
 
@@ -44,6 +48,7 @@ static PASSING: Cues = Cues::new(&[
     "temporarily|uncommitted|unverified|untested|unpushed|unfinished|stashed|halfway|wip",
     "BE still|currently? red|down|failing|broken|disabled|running|blocked|unavailable|offline|done|pending",
     "on purpose",
+    "outage|incident",
     "in progress",
     "not yet",
     "i|we BE|have",
@@ -56,6 +61,8 @@ static GENERAL: Cues = Cues::new(&[
     "^ when",
     "what|whatever|that|which|than|as|files|changes|anything the user",
     "you have? changed|made|touched|created|edited|added|did|wrote|modified|learned|ran|started",
+    "only|any|anything|nothing ... this session|conversation",
+    "^ VERB ... this session|conversation",
     "what|which|that BE? changed|done|happened|learned",
 ]);
 

@@ -3,9 +3,10 @@
 use std::fmt::{self, Write};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::json;
 
-use super::output::one_line;
-use crate::wit::judging::{Answer, Evidence, Judgment, Period, Verdict};
+use super::output::{count, one_line};
+use crate::wit::judging::{Answer, Evidence, Judgment, Period, Trial, Verdict};
 
 impl Verdict {
     pub const ALL: [Self; 6] =
@@ -72,6 +73,15 @@ impl Serialize for Evidence {
     }
 }
 
+/// `{sessions, met, recurred, unknown, evidence}`.
+impl Serialize for Trial {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { sessions, met, recurred, unknown, evidence, .. } = self;
+        json!({ "sessions": sessions, "met": met, "recurred": recurred, "unknown": unknown, "evidence": evidence })
+            .serialize(serializer)
+    }
+}
+
 pub fn write(text: &mut String, judgment: &Judgment) -> fmt::Result {
     let Judgment { session, verdict, loaded, consulted, period, evidence, next, given, .. } = judgment;
     let period = match period {
@@ -90,4 +100,15 @@ pub fn write_evidence(text: &mut String, evidence: &[Evidence]) -> fmt::Result {
     evidence
         .iter()
         .try_for_each(|line| writeln!(text, "    {}:{}: {}", one_line(&line.file), line.line, one_line(&line.text)))
+}
+
+pub fn write_trial(text: &mut String, trial: &Trial) -> fmt::Result {
+    let &Trial { sessions, met, recurred, unknown, .. } = trial;
+    if sessions == 0 {
+        return writeln!(text, "  no past session was found to try it on");
+    }
+    let undecided = if unknown > 0 { format!("; {unknown} cannot be decided") } else { String::new() };
+    let sessions = count(sessions as usize, "past session");
+    writeln!(text, "  of {sessions}, {met} met the situation and {recurred} made the mistake{undecided}")?;
+    write_evidence(text, &trial.evidence)
 }

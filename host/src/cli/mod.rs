@@ -1,5 +1,6 @@
 //! The command line: one module for each command, with its arguments and a `run`.
 
+mod adopt;
 mod check;
 mod completions;
 mod demo;
@@ -20,6 +21,7 @@ mod reinstate;
 mod report;
 mod scan;
 mod status;
+mod retro;
 mod surfaces;
 mod sync;
 mod uninstall;
@@ -63,6 +65,8 @@ enum Command {
     Verdict(verdict::Args),
     Events(events::Args),
     Report(report::Args),
+    Retro(retro::Args),
+    Adopt(adopt::Args),
     Vet(vet::Args),
     Prove(prove::Args),
     Sync(sync::Args),
@@ -130,6 +134,8 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Reinstate(args) => reinstate::run(&args, cx).inspect(share),
         Command::List(args) => list::run(&args, cx),
         Command::Note(args) => note::run(&args, cx).inspect(share),
+        Command::Retro(args) => retro::run(&args, cx),
+        Command::Adopt(args) => adopt::run(args, cx),
         Command::Vet(args) => vet::run(args, cx),
         Command::Prove(args) => prove::run(&args, cx),
         Command::Group(args) => group::run(&args, cx),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use clap::ArgGroup;
 use serde_json::json;
 
-use super::output::{count, one_line};
+use super::output::one_line;
 use super::{Context, Outcome, judgment};
 use crate::failure::{Problem, Result};
 use crate::judging::{self, Case};
@@ -119,13 +119,11 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let body = json!({
         "obs_id": noted.as_ref().map(|noted| &noted.obs_id),
         "tiers": noted.iter().flat_map(|noted| &noted.tiers).map(|tier| tier.name()).collect::<Vec<_>>(),
-        "backtest": trial.as_ref().map(|Trial { sessions, met, recurred, unknown, evidence, .. }| {
-            json!({ "sessions": sessions, "met": met, "recurred": recurred, "unknown": unknown, "evidence": evidence })
-        }),
+        "backtest": trial,
     });
     cx.output.report(&body, &warnings, |text| {
         write_receipt(text, args, noted.as_ref())?;
-        trial.iter().try_for_each(|trial| write_trial(text, trial))
+        trial.iter().try_for_each(|trial| judgment::write_trial(text, trial))
     })?;
     Ok(Outcome::found_if(unwritten.count() > 0))
 }
@@ -243,15 +241,4 @@ fn write_receipt(text: &mut String, args: &Args, noted: Option<&Noted>) -> fmt::
     };
     writeln!(text, "{verb} {}", one_line(obs_id))?;
     if tiers.contains(&Tier::Repository) { writeln!(text, "  commit .lisa/ to share it") } else { Ok(()) }
-}
-
-fn write_trial(text: &mut String, trial: &Trial) -> fmt::Result {
-    let &Trial { sessions, met, recurred, unknown, .. } = trial;
-    if sessions == 0 {
-        return writeln!(text, "  no past session was found to try it on");
-    }
-    let undecided = if unknown > 0 { format!("; {unknown} cannot be decided") } else { String::new() };
-    let sessions = count(sessions as usize, "past session");
-    writeln!(text, "  of {sessions}, {met} met the situation and {recurred} made the mistake{undecided}")?;
-    judgment::write_evidence(text, &trial.evidence)
 }

@@ -1,0 +1,71 @@
+//! The rules that an instruction file already has, with patterns for those that name commands or paths.
+
+mod ban;
+mod duty;
+mod mentions;
+#[cfg(test)]
+mod tests;
+
+use crate::findings::{Application, Change, Observation, Patterns};
+use crate::prose::{self, Block, Sentence, Shape};
+use crate::wit::retro::Rule;
+use crate::{input, secrets, text};
+
+const SIGNAL_LIMIT: usize = 200;
+
+pub fn rules(file: &str, source: &str, changes: &[Change]) -> Vec<Rule> {
+    let (blocks, lines) = (prose::blocks(source), source.lines().collect::<Vec<_>>());
+    let (mut rules, mut rest) = (Vec::new(), blocks.as_slice());
+    while let Some((block, after)) = rest.split_first() {
+        let steps = &after[..after.iter().take_while(|step| is_step_of(block, step)).count()];
+        if let (Some(patterns), Some(last)) = (duty::of_checklist(block, steps), steps.last()) {
+            let end = last.line + last.text.matches('\n').count() as u32 + 2 * u32::from(last.shape == Shape::Code);
+            let whole = lines[block.line as usize - 1..lines.len().min(end as usize)].join("\n");
+            rules.push(rule(file, block.line, whole.trim(), Some(patterns), changes));
+            rest = &after[steps.len()..];
+            continue;
+        }
+        for sentence in block.sentences.iter().filter(|_| !block.is_heading()) {
+            let duty = || duty::of_sentence(&sentence.words).filter(|_| prose::is_order(&sentence.words));
+            let patterns = ban::of_sentence(&sentence.words, &block.sentences).or_else(duty);
+            if patterns.is_some() || is_rule(block, sentence) {
+                rules.push(rule(file, sentence.line, &sentence.text, patterns, changes));
+            }
+        }
+        rest = after;
+    }
+    rules
+}
+
+fn is_step_of(lead: &Block, step: &Block) -> bool {
+    match (lead.shape, step.shape) {
+        (Shape::Item { indent, .. }, Shape::Item { indent: inner, .. }) => inner > indent,
+        (_, shape) => matches!(shape, Shape::Item { .. } | Shape::Code),
+    }
+}
+
+fn is_rule(block: &Block, sentence: &Sentence) -> bool {
+    block.shape != Shape::Row && sentence.words.len() >= 3 && prose::is_order(&sentence.words)
+}
+
+fn rule(file: &str, line: u32, wording: &str, patterns: Option<Patterns>, changes: &[Change]) -> Rule {
+    let flat = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let last_line = line + wording.matches('\n').count() as u32;
+    let location = if last_line == line { format!("{file}:{line}") } else { format!("{file}:{line}-{last_line}") };
+    let signal = text::shorten(&flat(wording).replace("**", ""), SIGNAL_LIMIT).into_owned();
+    let observation = Observation { signal, source_id: None, location: Some(location), producer: None };
+    let can_be_stored = |patterns: &Patterns| patterns.check().is_ok() && input::text("it", wording).is_ok();
+    let records = |change: &&Change| change.text.as_deref().is_some_and(|text| flat(text).contains(&flat(wording)));
+    Rule {
+        line,
+        last_line,
+        text: secrets::mask(wording).into_owned(),
+        draft: patterns.filter(can_be_stored).map(|patterns| Application {
+            observation,
+            text: Some(wording.to_owned()),
+            at: None,
+            patterns,
+        }),
+        change: changes.iter().filter(|change| !change.ended).find(records).map(|change| change.id.clone()),
+    }
+}

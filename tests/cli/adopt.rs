@@ -1,0 +1,49 @@
+//! `adopt`, for a project that has rules and sessions but has never used takeback.
+
+use serde_json::json;
+
+use crate::support::Sandbox;
+use crate::support::session::call;
+
+const RULES: &str =
+    "# Rules\n\n- Use `pnpm`, not `npm`.\n- Keep functions short.\n- Run `pnpm test` before committing.\n";
+
+fn project() -> Sandbox {
+    let app = Sandbox::new();
+    app.write("AGENTS.md", RULES);
+    app.write("CLAUDE.md", RULES);
+    app.git(&["add", "-A"]);
+    app.git(&["commit", "-qm", "rules", "--date=2026-02-01T00:00:00Z"]);
+    for (day, install) in [(1, "npm install"), (2, "pnpm install"), (3, "npm ci")] {
+        app.session(day, RULES, &[install, "echo x > a.js", "pnpm test", "git commit -am a"].map(|it| call(it, 0, "")));
+    }
+    app
+}
+
+#[test]
+fn adopting_and_reporting_show_which_rules_get_broken() {
+    let app = project();
+    let rules = app.json(&["adopt"])["rules"].take();
+    assert!(!app.path(".lisa").exists());
+    let numbers: Vec<_> = rules.as_array().unwrap().iter().map(|rule| rule["number"].as_u64()).collect();
+    assert_eq!(numbers, [Some(1), None, Some(2)]);
+    assert_eq!((&rules[0]["at"], &rules[0]["backtest"]["recurred"]), (&json!("2026-02-01T00:00:00Z"), &json!(2)));
+
+    assert!(app.run(&["adopt", "--accept", "2"]).ok().contains("Recorded 1 change."));
+    assert_eq!(app.json(&["adopt", "--accept", "all"])["recorded"].as_array().unwrap().len(), 1);
+    let changes = app.json(&["report"])["changes"].take();
+    let counts =
+        changes.as_array().unwrap().iter().map(|it| (it["after"]["recurred"].as_u64(), it["after"]["met"].as_u64()));
+    let mut counts: Vec<_> = counts.collect();
+    counts.sort_unstable();
+    assert_eq!(counts, [(Some(0), Some(3)), (Some(2), Some(3))]);
+}
+
+#[test]
+fn a_wrong_number_records_nothing() {
+    let app = project();
+    for numbers in ["1,3", "0", "2-1", "yes"] {
+        app.run(&["adopt", "--accept", numbers]).fails(2, &["none of the 2 drafts", "hint:"]);
+    }
+    assert!(!app.path(".lisa").exists());
+}

@@ -1,0 +1,82 @@
+//! `retro`, from a session's mistake to the verdict on the change that it led to.
+
+use serde_json::{Value, json};
+
+use crate::support::session::{Call, call};
+use crate::support::{Ran, Sandbox, TAKEBACK};
+
+fn project() -> Sandbox {
+    let app = Sandbox::new();
+    app.write(".github/workflows/ci.yml", "");
+    app
+}
+
+fn stumble() -> [Call; 3] {
+    [
+        call("pytest a.py", 127, "bash: pytest: command not found"),
+        call("ls bin", 0, "test"),
+        call("bin/test a.py", 0, ""),
+    ]
+}
+
+fn kinds(report: &Value) -> Vec<&str> {
+    report["findings"].as_array().unwrap().iter().map(|finding| finding["kind"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn the_printed_command_records_a_change_that_later_sessions_judge() {
+    let app = project();
+    app.session(1, "", &stumble());
+    let proposal = app.json(&["retro"])["findings"][0]["proposal"].take();
+    let (text, command) = (proposal["text"].as_str().unwrap(), proposal["command"].as_str().unwrap());
+    assert!(app.run(&["retro"]).ok().contains(command) && !app.path(".lisa").exists());
+    app.run_with(&["vet", "-"], text).ok();
+    app.shell(&format!("{command} --at 2026-03-02"), "").ok();
+
+    // The mistake that prompted the change neither counts against it, nor calls for another.
+    let again = app.json(&["retro"]);
+    assert_eq!((kinds(&again), &again["findings"][0]["proposal"]), (vec!["wrong-command"], &Value::Null));
+
+    let kept = app.session(3, text, &[call("bin/test", 0, "")]);
+    let report = app.json(&["retro", kept.to_str().unwrap()]);
+    assert_eq!((kinds(&report).len(), &report["judgments"][0]["verdict"]), (0, &json!("effective")));
+
+    let lacking = app.session(4, "Be brief.", &stumble());
+    let report = app.json(&["retro", lacking.to_str().unwrap()]);
+    assert_eq!((kinds(&report), &report["findings"][0]["loaded"]), (vec!["guidance-did-not-fire"], &json!("no")));
+}
+
+#[test]
+fn it_takes_the_current_session_or_the_newest_or_all() {
+    let app = project();
+    let oldest = app.session(1, "", &stumble());
+    std::fs::File::open(oldest).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    app.session(2, "", &[call("ls *.log", 1, "zsh:1: no matches found: *.log")]);
+    assert_eq!(kinds(&app.json(&["retro"])), ["shell-trap"]);
+    let current = Ran::of(app.command(TAKEBACK).args(["retro", "--json"]).env("CLAUDE_CODE_SESSION_ID", "day-1"), "");
+    assert_eq!(kinds(&current.json()), ["wrong-command"]);
+
+    app.session(3, "", &stumble());
+    let all = app.json(&["retro", "--all"]);
+    assert_eq!((kinds(&all), &all["findings"][0]["sessions"]), (vec!["wrong-command", "shell-trap"], &json!(2)));
+}
+
+#[test]
+fn transcript_text_stays_text_in_the_printed_command() {
+    let app = project();
+    let error = "Error: Cannot find module 'it'; $(touch ran) `touch ran` \"a\" \u{1b}]x\u{7}";
+    app.session(1, "", &[call("node a.js", 1, error), call("node a.js", 1, error)]);
+    let stdout = app.run(&["retro"]).ok();
+    app.shell(stdout.lines().find(|line| line.contains("takeback note")).unwrap(), "").ok();
+    assert!(!app.path("ran").exists() && !stdout.contains('\u{1b}'));
+    assert!(app.read(".lisa/FINDINGS.jsonl").contains("$(touch ran)"));
+}
+
+#[test]
+fn a_file_that_is_no_transcript_is_named_and_the_rest_are_read() {
+    let app = project();
+    assert_eq!(app.json(&["retro"])["problems"][0]["code"], "no-transcripts");
+    let (good, bad) = (app.session(1, "", &stumble()), app.write("notes.json", "{}"));
+    let ran = app.run(&["retro", good.to_str().unwrap(), bad.to_str().unwrap()]).fails(1, &["notes.json"]);
+    assert!(ran.stdout.contains("wrong-command"));
+}

@@ -1,0 +1,54 @@
+//! Sessions of Claude Code, written where it would keep them.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Sandbox;
+
+/// A command that the agent ran.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Call {
+    command: String,
+    #[serde(default)]
+    exit: i32,
+    #[serde(default)]
+    output: String,
+}
+
+pub fn call(command: &str, exit: i32, output: &str) -> Call {
+    Call { command: command.into(), exit, output: output.into() }
+}
+
+impl Sandbox {
+    /// The session `day-N` of March 2026, in this folder.
+    pub fn session(&self, day: u8, instructions: &str, calls: &[Call]) -> PathBuf {
+        let mut rows = vec![
+            json!({"type": "user", "message": {"content": "Check that the tests pass."}}),
+            json!({"type": "attachment", "attachment": {"type": "instructions", "files": [{"content": instructions}]}}),
+        ];
+        for (number, Call { command, exit, output }) in calls.iter().enumerate() {
+            let id = format!("call-{number}");
+            let output = if *exit == 0 { output.clone() } else { format!("Exit code {exit}\n{output}") };
+            let call = json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}});
+            let result = json!({"type": "tool_result", "tool_use_id": id, "content": output, "is_error": *exit != 0});
+            rows.push(json!({"type": "assistant", "message": {"content": [call]}}));
+            rows.push(json!({"type": "user", "message": {"content": [result]}}));
+        }
+        let rows = rows.into_iter().map(|mut row| {
+            row["cwd"] = json!(self.folder);
+            row["sessionId"] = format!("day-{day}").into();
+            row["timestamp"] = format!("2026-03-{day:02}T09:00:00Z").into();
+            format!("{row}\n")
+        });
+        let slug = self.folder.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        self.write(&format!("~/.claude/projects/{slug}/day-{day}.jsonl"), rows.collect::<String>())
+    }
+
+    /// Runs a line as a person would paste it.
+    pub fn shell(&self, line: &str, stdin: &str) -> super::Ran {
+        super::Ran::of(self.command("sh").args(["-c", line]), stdin)
+    }
+}
