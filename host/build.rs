@@ -1,7 +1,7 @@
 //! Compiles the component ahead of time, so that the binary holds no compiler and needs no cache of native code.
 
 use std::path::PathBuf;
-use std::{env, fs};
+use std::{env, fs, io};
 
 #[path = "src/component/config.rs"]
 mod config;
@@ -10,6 +10,7 @@ const COMPONENT: &str = "host/component/takeback.wasm";
 
 fn main() -> wasmtime::Result<()> {
     println!("cargo::rerun-if-changed={COMPONENT}");
+    println!("cargo::rerun-if-changed=wit");
     let mut config = config::shared();
     // Naming the target, even the builder's own, keeps the builder's CPU features out of the code.
     config.target(&env::var("TARGET")?)?;
@@ -17,7 +18,16 @@ fn main() -> wasmtime::Result<()> {
         require_x86_64_v2(&mut config);
     }
     let compiled = wasmtime::Engine::new(&config)?.precompile_component(&fs::read(COMPONENT)?)?;
-    Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("takeback.cwasm"), compiled)?)
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("takeback.wit"), whole_wit()?)?;
+    Ok(fs::write(out.join("takeback.cwasm"), compiled)?)
+}
+
+/// The WIT as one file, for `takeback component`. The world comes first, since it names the package.
+fn whole_wit() -> io::Result<String> {
+    let mut files = fs::read_dir("wit")?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    files.sort_by_key(|file| (!file.ends_with("world.wit"), file.clone()));
+    Ok(files.iter().map(fs::read_to_string).collect::<io::Result<Vec<_>>>()?.join("\n"))
 }
 
 /// With SSE2 alone, each vector shuffle in the component would be a call to the host.

@@ -3,6 +3,7 @@
 mod adopt;
 mod check;
 mod completions;
+mod component;
 mod demo;
 mod doctor;
 mod events;
@@ -71,6 +72,7 @@ enum Command {
     Prove(prove::Args),
     Sync(sync::Args),
     Demo(demo::Args),
+    Component(component::Args),
     Completions(completions::Args),
     Man(man::Args),
     Install(install::Args),
@@ -148,6 +150,7 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Report(args) => report::run(&args, cx),
         Command::Sync(args) => sync::run(&args, cx),
         Command::Demo(args) => demo::run(&args, cx),
+        Command::Component(args) => component::run(&args, cx),
         Command::Completions(args) => completions::run(&args),
         Command::Man(args) => man::run(&args),
         Command::Install(args) => install::run(&args, cx),
