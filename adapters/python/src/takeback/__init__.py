@@ -1,0 +1,30 @@
+"""takeback's ledger and judge, in this process. Every decision is made by the same component as in the command line.
+
+    t = takeback.open(".")
+    t.withdraw("The cache is safe to delete", because="deleting it lost the index")
+
+Results are frozen dataclasses from `takeback.wit`, which has a module for each WIT interface.
+"""
+
+from ._errors import InvalidInputError, StoreError, TakebackError, TrapError
+from ._judge import Log
+from ._session import Session
+from ._takeback import Scanned, Takeback, open
+from .wit.findings import Patterns
+from .wit.judging import LogEntry
+from .wit.types import Problem
+
+__all__ = [
+    "InvalidInputError",
+    "Log",
+    "LogEntry",
+    "Patterns",
+    "Problem",
+    "Scanned",
+    "Session",
+    "StoreError",
+    "Takeback",
+    "TakebackError",
+    "TrapError",
+    "open",
+]
