@@ -1,0 +1,74 @@
+import type { Occurrence, Position, Problem } from "takeback";
+import * as vscode from "vscode";
+
+import type { Projects } from "./projects.js";
+
+/** How long typing must pause before a document is checked again. */
+const PAUSE_MS = 300;
+
+/** In characters. Checking a longer document would hold up other extensions. */
+const LENGTH_LIMIT = 4_000_000;
+
+/** Keeps the warnings of open documents in step with their text and with the ledger. */
+export function showWarnings(projects: Projects, log: vscode.LogOutputChannel): vscode.Disposable {
+  const collection = vscode.languages.createDiagnosticCollection("takeback");
+  const due = new Set<vscode.TextDocument>();
+  let timer: NodeJS.Timeout | undefined;
+
+  const checkDue = () => {
+    for (const document of due) {
+      try {
+        if (!document.isClosed) collection.set(document.uri, diagnose(document, projects));
+      } catch (error) {
+        log.error(`cannot check ${document.fileName}:`, error);
+      }
+    }
+    due.clear();
+  };
+  const schedule = (document: vscode.TextDocument) => {
+    // Other schemes are old versions, output channels and the like.
+    if (!["file", "untitled"].includes(document.uri.scheme)) return;
+    due.add(document);
+    clearTimeout(timer);
+    timer = setTimeout(checkDue, PAUSE_MS);
+  };
+  const scheduleAll = () => vscode.workspace.textDocuments.forEach(schedule);
+
+  return vscode.Disposable.from(
+    { dispose: () => clearTimeout(timer) },
+    collection,
+    projects.onDidChange(scheduleAll),
+    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("takeback") && scheduleAll()),
+    vscode.workspace.onDidOpenTextDocument(schedule),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => schedule(document)),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => collection.delete(uri)),
+  );
+}
+
+function diagnose(document: vscode.TextDocument, projects: Projects): vscode.Diagnostic[] {
+  const [project, text] = [projects.of(document), document.getText()];
+  if (!project || text.length > LENGTH_LIMIT) return [];
+  const faults = holdsInstructions(document) ? project.vet(text, { scope: "file" }) : [];
+  return [...project.scan(text).copies.map(ofCopy), ...faults.map((fault) => ofFault(fault, document))];
+}
+
+function holdsInstructions(document: vscode.TextDocument): boolean {
+  const globs = vscode.workspace.getConfiguration("takeback", document).get<string[]>("instructionFiles", []);
+  return globs.some((pattern) => vscode.languages.match({ pattern }, document) > 0);
+}
+
+function ofCopy({ id, because, instead, start, end }: Occurrence): vscode.Diagnostic {
+  const place = ({ line, column }: Position) => new vscode.Position(line - 1, column - 1);
+  const message = `This claim was withdrawn.\nBecause: ${because}${instead ? `\nInstead: ${instead}` : ""}`;
+  return diagnostic(new vscode.Range(place(start), place(end)), message, id, vscode.DiagnosticSeverity.Warning);
+}
+
+/** `vet` is a heuristic, so it informs rather than warns. */
+function ofFault({ code, message, help, line = 1 }: Problem, document: vscode.TextDocument): vscode.Diagnostic {
+  const { range } = document.lineAt(Math.min(line, document.lineCount) - 1);
+  return diagnostic(range, help ? `${message}\n${help}` : message, code, vscode.DiagnosticSeverity.Information);
+}
+
+function diagnostic(range: vscode.Range, message: string, code: string, severity: vscode.DiagnosticSeverity) {
+  return Object.assign(new vscode.Diagnostic(range, message, severity), { code, source: "takeback" });
+}
