@@ -1,0 +1,35 @@
+a subfolder and a linked worktree are the same project:
+  - sh: mkdir -p src/deep && git worktree add -q ../linked && ln -s app/src ../alias
+  - {call: withdraw, in: src/deep, with: {id: a, claim: first, because: b}, expect: {tiers: [repository, machine]}}
+  - sh: test -f .lisa/WITHDRAWN.jsonl
+  - {call: list, in: ../linked, expect: {withdrawals: [{id: a}]}}
+  - {call: list, in: ../alias, expect: {withdrawals: [{id: a}]}}
+
+a shared remote makes one project, and a shared name does not:
+  - sh: |
+      git remote add origin https://user:hunter2@example.com/team/app.git
+      git init -q ../clone && git -C ../clone remote add upstream git@example.com:team/app
+      git init -q ../elsewhere/app
+  - {call: withdraw, with: {id: a, claim: first, because: b}, expect: {id: a}}
+  - {call: list, in: ../clone, expect: {withdrawals: [{id: a}]}}
+  - {call: list, in: ../elsewhere/app, expect: {withdrawals: []}}
+  - sh: "! grep -r hunter2 .lisa ~/.lisa"
+
+outside git the folder is the project:
+  - sh: mkdir "../plain é" ../other
+  - {call: withdraw, in: ../plain é, with: {id: a, claim: first, because: b}, expect: {tiers: [repository, machine]}}
+  - sh: rm "../plain é/.lisa/WITHDRAWN.jsonl"
+  - {call: list, in: ../plain é, expect: {withdrawals: [{id: a, commit: null}]}}
+  - {call: list, in: ../other, expect: {withdrawals: []}}
+
+the ledger is at the root even when git refuses the repository:
+  - sh: mkdir src && echo '[broken' >>.git/config
+  - {call: withdraw, in: src, with: {claim: first, because: b}, expect: {tiers: [repository, machine]}}
+  - sh: test -f .lisa/WITHDRAWN.jsonl
+
+a scope decides whom a row reaches:
+  - sh: git init -q ../unrelated
+  - {call: withdraw, with: {id: here, claim: first, because: b, scope: local}, expect: {tiers: [machine]}}
+  - sh: test ! -e .lisa
+  - {call: withdraw, with: {id: all, claim: second, because: b, scope: everywhere}, expect: {id: all}}
+  - {call: list, in: ../unrelated, expect: {withdrawals: [{id: all}]}}

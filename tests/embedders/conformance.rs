@@ -1,0 +1,104 @@
+//! Replays `tests/conformance/*.yaml`.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::host::{Host, Request};
+use crate::support::{Ran, Sandbox, source};
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Step {
+    /// Prepares or inspects files, and must succeed.
+    Shell { sh: String },
+    Call {
+        #[serde(flatten)]
+        request: Request,
+        expect: Value,
+        /// What later steps call the reply's generated id.
+        name: Option<String>,
+    },
+}
+
+/// The steps of each case go to `hosts` in turn.
+fn check(hosts: &[Host]) {
+    for file in ["ledger", "projects", "store", "sessions", "retro"] {
+        let text = fs::read_to_string(source(&format!("tests/conformance/{file}.yaml"))).unwrap();
+        let cases: BTreeMap<String, Vec<Value>> = serde_norway::from_str(&text).unwrap();
+        for (case, steps) in cases {
+            replay(hosts, &format!("{file}: {case}"), &steps);
+        }
+    }
+}
+
+fn replay(hosts: &[Host], case: &str, steps: &[Value]) {
+    let sandbox = Sandbox::new();
+    let mut connections: Vec<_> = hosts.iter().map(|host| host.connect(&sandbox)).collect();
+    let mut turns = (0..hosts.len()).cycle();
+    let mut names = vec![
+        ("$HEAD".to_owned(), sandbox.git(&["rev-parse", "HEAD"])),
+        ("$RECORDINGS".to_owned(), source("tests/recordings").display().to_string()),
+    ];
+    for (number, step) in (1..).zip(steps) {
+        let step = names.iter().fold(step.to_string(), |text, (name, value)| text.replace(name, value));
+        match serde_json::from_str(&step).unwrap_or_else(|_| panic!("{case}: step {number} is malformed")) {
+            Step::Shell { sh } => {
+                let ran = Ran::of(sandbox.command("sh").args(["-exc", &sh]), "");
+                assert_eq!(ran.code, 0, "{case}, step {number}, with {hosts:?}:\n{}", ran.stderr);
+            }
+            Step::Call { request, expect, name } => {
+                let turn = turns.next().unwrap();
+                let reply = connections[turn].ask(&request);
+                let place = format!("{case}, step {number}, in {:?}, which replied {reply:#}", hosts[turn]);
+                assert_eq!(shaped_like(&expect, &reply), expect, "{place}");
+                assert_eq!(reply.get("error"), expect.get("error"), "{place}");
+                names.extend(name.map(|name| (name, reply["id"].as_str().unwrap().to_owned())));
+            }
+        }
+    }
+}
+
+/// `value` with only the keys that `shape` has. A missing key is null.
+fn shaped_like(shape: &Value, value: &Value) -> Value {
+    match (shape, value) {
+        (Value::Object(keys), Value::Object(_)) => {
+            keys.iter().map(|(key, shape)| (key.clone(), shaped_like(shape, &value[key]))).collect()
+        }
+        (_, Value::Array(items)) => items.iter().enumerate().map(|(at, item)| shaped_like(&shape[at], item)).collect(),
+        _ => value.clone(),
+    }
+}
+
+#[test]
+fn only_keys_that_are_not_named_go_unchecked() {
+    let reply = json!({ "rows": [{ "id": 1, "at": 2 }, { "id": 3 }], "more": true });
+    let shape = json!({ "rows": [{ "id": 0 }], "absent": 0 });
+    assert_eq!(shaped_like(&shape, &reply), json!({ "rows": [{ "id": 1 }, { "id": 3 }], "absent": null }));
+}
+
+#[test]
+fn the_command_line_conforms() {
+    check(&[Host::CommandLine]);
+}
+
+#[test]
+#[ignore = "needs .ci/embedders"]
+fn node_conforms() {
+    check(&[Host::Node]);
+}
+
+#[test]
+#[ignore = "needs .ci/embedders"]
+fn python_conforms() {
+    check(&[Host::Python]);
+}
+
+#[test]
+#[ignore = "needs .ci/embedders"]
+fn the_hosts_can_take_turns_on_the_same_files() {
+    check(&[Host::Node, Host::CommandLine, Host::Python]);
+    check(&[Host::Python, Host::CommandLine, Host::Node]);
+}

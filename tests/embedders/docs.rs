@@ -1,0 +1,59 @@
+//! What docs/embedding.md tells an embedder to use.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::host::Host;
+use crate::support::{Ran, Sandbox, TAKEBACK, source};
+
+/// Runs the page's loop in `language`, with a `model` that sends the commands in `SCRIPT` and prints what it was told.
+fn check_loop(host: Host, language: &str, model: &str) {
+    let page = fs::read_to_string(source("docs/embedding.md")).unwrap();
+    let block = page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    let sandbox = Sandbox::new();
+    sandbox.json(&["note", "--applied", "Do not call git stash", "--prevent", "run:git stash", "--at", "2020-01-01"]);
+    let withdraw = format!("'{TAKEBACK}' withdraw 'The cache is safe' --because 'it lost the index' >/dev/null");
+    let script = json!(["echo one", withdraw, "git stash"]).to_string();
+
+    let printed = Ran::of(host.interpret(&sandbox, &format!("{block}\n{model}")).env("SCRIPT", script), "").ok();
+    assert_eq!(printed.matches("Withdrawn: \"The cache is safe\"").count(), 1, "{printed}");
+    assert!(printed.starts_with("Tidy up\none\n") && printed.ends_with("recurring\n"), "{printed}");
+    assert_eq!(sandbox.json(&["report"])["changes"][0]["after"]["recurred"], 1);
+}
+
+#[test]
+#[ignore = "needs .ci/embedders"]
+fn the_node_loop_hears_a_withdrawal_once_and_is_judged() {
+    let model = r#"
+        const script = JSON.parse(process.env.SCRIPT);
+        const model = async (messages) => script.shift() ?? console.log(messages.join("\n"));
+        for (const { verdict } of await runAgent("s1", "Tidy up", model)) console.log(verdict);"#;
+    check_loop(Host::Node, "js", model);
+}
+
+#[test]
+#[ignore = "needs .ci/embedders"]
+fn the_python_loop_hears_a_withdrawal_once_and_is_judged() {
+    let model = r#"
+import json, os
+script = json.loads(os.environ["SCRIPT"])
+model = lambda messages: script.pop(0) if script else print(*messages, sep="\n")
+for judgment in run_agent("s1", "Tidy up", model): print(judgment.verdict)"#;
+    check_loop(Host::Python, "python", model);
+}
+
+#[test]
+fn the_command_writes_out_the_component_and_all_of_its_wit() {
+    let sandbox = Sandbox::new();
+    let reply = sandbox.json(&["component", "vendor/takeback"]);
+    let written = fs::read(sandbox.path(reply["component"].as_str().unwrap())).unwrap();
+    assert!(written == fs::read(source("host/component/takeback.wasm")).unwrap());
+
+    let wit = sandbox.read(reply["wit"].as_str().unwrap());
+    assert!(wit.starts_with("package takeback:core@"));
+    for file in fs::read_dir(source("wit")).unwrap() {
+        assert!(wit.contains(&fs::read_to_string(file.unwrap().path()).unwrap()));
+    }
+    sandbox.run(&["component", "vendor/takeback/takeback.wit"]).fails(1, &["cannot create it"]);
+}
