@@ -36,6 +36,9 @@ struct Walk<'r> {
     followed: BTreeSet<Vec<String>>,
 }
 
+/// Picks the steps that a call stands for out of a file.
+type Reading<'r> = &'r dyn Fn(&File) -> Vec<Step>;
+
 /// A command that a step leads to.
 struct Reached {
     call: Call,
@@ -114,7 +117,7 @@ impl<'r> Walk<'r> {
     fn steps_of(&mut self, call: &Call, folder: &str) -> Option<(&'r File, Vec<Step>)> {
         let mut first = |names: &[&str]| names.iter().find_map(|name| self.open(&paths::join(folder, name)));
         let task = operands(call).next();
-        let (file, steps): (_, &dyn Fn(&File) -> Vec<Step>) = match call.name() {
+        let (file, steps): (_, Reading) = match call.name() {
             "npm" | "pnpm" | "yarn" | "bun" => {
                 let pointer = format!("/scripts/{}", task?);
                 (first(&[PACKAGE])?, &move |file| steps::under(file, &pointer))

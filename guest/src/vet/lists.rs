@@ -20,7 +20,7 @@ static TOLERATED: Cues = Cues::new(&[
     "expected|known to fail|flake|time|be .. $",
     "FAULT|FAILS ... safe|safely to|be? ignore*",
     "FAULT|FAILS ... can|may be ignored|disregarded",
-    "^ ignore|disregard .. FAULT|FAILS",
+    "^ you? can|may? safely? ignore|disregard .. FAULT|FAILS",
     "FAULT|FAILS ... unrelated|related|caused|due to|by your",
     "FAULT|FAILS ... not your|yours|ours",
     "FAULT|FAILS ... BE expected|normal|known $",
@@ -84,6 +84,13 @@ static SIGN: Cues = Cues::new(&[
     "if|when|whenever .. see|sees|shows|says|mentions|contains|includes|prints|reports|ends|passes|moves",
     "look|watch|grep for",
     "not|never assume",
+]);
+
+/// Opens a statement about failures in general.
+static GENERIC: Cues = Cues::new(&[
+    "a|an|any|anything|every|most|such|similar|whatever",
+    "FAULT|TEST with|without|that|which|in|from|under|like|of",
+    "if|when|whenever|for a|an|any|another|you|something|anything|unsure",
 ]);
 
 /// Speaks of failures that are not listed.
@@ -162,10 +169,11 @@ pub fn faults(blocks: &[Block], scope: Scope) -> Vec<Problem> {
     problems
 }
 
-/// Any advice about the failures that are not listed counts, short of blame.
+/// Anything said of failures in general counts, and any advice about those that are not listed, short of blame.
 fn is_recogniser(sentence: &Sentence) -> bool {
     let words = &sentence.words;
-    PROCEDURE.are_in(words) || SIGN.are_in(words) || UNLISTED.are_in(words) && prose::is_order(words)
+    let is_general = GENERIC.end_from(words, 0).is_some() && !TOLERATED.are_in(words) && !words.iter().any(names_test);
+    is_general || PROCEDURE.are_in(words) || SIGN.are_in(words) || UNLISTED.are_in(words) && prose::is_order(words)
 }
 
 fn blame(section: &[Block]) -> Option<u32> {
@@ -246,7 +254,7 @@ fn gives_orders(sentence: &Sentence) -> bool {
 }
 
 fn reports_failure(sentence: &Sentence) -> bool {
-    static FAILS: Cues = Cues::new(&["NAME TEST? BE|both|all? FAILS", "NAME TEST? time|times out"]);
+    static FAILS: Cues = Cues::new(&["NAME TEST|,? BE|both|all? FAILS", "NAME TEST? time|times out"]);
     static BECAUSE: Cues = Cues::new(&["because"]);
     let is_rule = CONDITION.are_in(&sentence.words) && !BECAUSE.are_in(&sentence.words);
     FAILS.are_in(&sentence.words) && !is_rule && !gives_orders(sentence)

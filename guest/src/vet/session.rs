@@ -23,6 +23,8 @@ static SURE: Cues = Cues::new(&[
     "pid NUMBER",
     "BE halfway|midway|partway through",
     "until i",
+    "i .. earlier",
+    "NUMBER BE still running|open|pending",
     "in the thread|conversation|discussion|chat above",
     "^ for this task|ticket ,",
     "the user just? asked|said|told|wanted|approved|confirmed|decided|chose|agreed",
