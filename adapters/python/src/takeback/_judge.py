@@ -3,6 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ._component import Instance, Runtime
@@ -56,11 +57,12 @@ def judge(runtime: Runtime, project: Project, sources: Iterable[str | os.PathLik
 def digest_file(guest: Instance, docket: judging.Docket, name: str) -> judging.Digest:
     path = Path(name)
     status = path.stat()
-    modified = status.st_mtime_ns // 10**6
+    modified, created = status.st_mtime_ns // 10**6, getattr(status, "st_birthtime", None)
     origin = judging.Origin(
         name=name,
         session=str(path.resolve()),
         version=f"{status.st_size} {modified}",
+        created=datetime.fromtimestamp(created, UTC) if created else None,
         modified=EPOCH + modified * MILLISECOND,
     )
     [recalled] = judging.recall(guest, docket, [origin])
