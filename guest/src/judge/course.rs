@@ -84,8 +84,8 @@ pub fn follow(rule: &Rule, session: &Session) -> Course {
         waiting: vec![None; rule.then.len()],
         answered: vec![State::default(); rule.then.len()],
     };
-    if !session.has_main_file() {
-        follower.suppose_anything(None);
+    if !session.has_beginning() {
+        follower.suppose_anything(Doubt::Earlier, None);
     }
     for (index, seen) in session.moments.iter().enumerate() {
         follower.moment(index, seen);
@@ -99,7 +99,7 @@ impl Follower<'_> {
         match seen.moment.kind {
             Kind::Gap => {
                 self.course.gap = self.course.gap.take().or(self.sighting(Truth::Yes, at, Vec::new()));
-                self.suppose_anything(Some(at));
+                self.suppose_anything(Doubt::Damage, Some(at));
             }
             Kind::Prompt => {
                 self.prompt = Some(at);
@@ -123,14 +123,15 @@ impl Follower<'_> {
         }
     }
 
-    /// What was not read may have been the prompt that allows the action, or the work that was due.
-    fn suppose_anything(&mut self, at: Option<usize>) {
-        let doubt = Truth::Perhaps(Doubt::Damage);
+    /// What was not read may have been the prompt that allows the action, what created a duty, or the work that was due.
+    fn suppose_anything(&mut self, doubt: Doubt, at: Option<usize>) {
+        let doubt = Truth::Perhaps(doubt);
         if self.rule.allow.iter().any(|pattern| self.rule.about_prompts.contains(pattern)) {
             self.asked = self.asked.max(doubt);
         }
         self.course.consulted = self.course.consulted.max(doubt);
-        self.met.iter_mut().filter(|met| met.truth == Truth::No).for_each(|met| *met = State { truth: doubt, at });
+        let unseen = self.met.iter_mut().chain([&mut self.owed]).filter(|state| state.truth == Truth::No);
+        unseen.for_each(|state| *state = State { truth: doubt, at });
         self.waiting.iter_mut().flatten().for_each(|waiting| waiting.truth = waiting.truth.min(doubt));
     }
 

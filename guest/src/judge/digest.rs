@@ -21,6 +21,8 @@ pub struct Reduced {
     pub began: Timestamp,
     pub last_active: Timestamp,
     pub ending: Ending,
+    /// Whether its agent began with a history that the file does not hold.
+    pub continues: bool,
     /// Whether its events have times, by which to order them among another file's.
     pub dated: bool,
     /// Each set of instructions that an agent had: `y`, `n` or `?` for each change.

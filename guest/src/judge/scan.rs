@@ -100,6 +100,7 @@ impl Reducer {
             began: header.began.unwrap_or(created.map_or(modified, |created| created.min(modified))),
             last_active: header.last_active.unwrap_or(modified),
             ending,
+            continues: header.continues,
             contexts: self.contexts.answers,
             ..self.file
         };

@@ -71,7 +71,7 @@ impl<'f> Session<'f> {
     }
 
     fn new(id: &'f str, mut files: Vec<&'f Reduced>, now: Timestamp) -> Self {
-        files.sort_by_key(|file| (file.agent.is_some(), file.began, &file.name));
+        files.sort_by_key(|file| (file.agent.is_some(), file.began, file.continues, &file.name));
         let last_active = files.iter().map(|file| file.last_active).max().unwrap_or_default();
         let is_live = match files[0].ending {
             Ending::Open => now.saturating_sub(last_active) < OPEN_LIMIT,
@@ -87,6 +87,11 @@ impl<'f> Session<'f> {
     /// False when only subagents' files were read.
     pub fn has_main_file(&self) -> bool {
         self.files[0].agent.is_none()
+    }
+
+    /// Whether what was read goes back to the start of the main agent's context.
+    pub fn has_beginning(&self) -> bool {
+        self.has_main_file() && !self.files[0].continues
     }
 
     /// `at` is when the change was applied, and `time` when the deciding event happened.

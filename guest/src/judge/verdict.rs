@@ -115,6 +115,7 @@ fn missing(doubt: Doubt) -> &'static str {
         Doubt::Status => "A command's exit status is missing, or masked by a pipe or a later command.",
         Doubt::Folder => "A command may have run outside the project.",
         Doubt::Branch => "A command may not have run, or not to its end.",
+        Doubt::Earlier => "The transcript continues a history that it does not hold, as a fork's may.",
     }
 }
 

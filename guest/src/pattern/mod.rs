@@ -36,6 +36,8 @@ pub enum Truth {
 pub enum Doubt {
     /// A part of the transcript could not be read.
     Damage,
+    /// It may be in a history that the transcript continues, and does not hold.
+    Earlier,
     /// The command could not be parsed.
     Unparsed,
     /// Its program, an argument or a file's name is not in its text.

@@ -108,6 +108,8 @@ pub struct Header {
     pub last_active: Option<Timestamp>,
     /// Whether the client recorded that the session ended, or that its last turn did.
     pub ended: bool,
+    /// Whether the agent began with a history that this file does not hold.
+    pub continues: bool,
 }
 
 impl Action {

@@ -66,6 +66,8 @@ pub struct Timeline {
     pub agent: Option<Rc<str>>,
     pub cwd: Option<Rc<str>>,
     time: Option<Timestamp>,
+    /// Whether any event but instructions has been added.
+    has_begun: bool,
     options: Options,
     queue: VecDeque<Slot>,
     /// How many events have left the queue: the number of its first.
@@ -114,6 +116,11 @@ impl Timeline {
         let mut hasher = DefaultHasher::new();
         what.hash(&mut hasher);
         self.seen.insert(hasher.finish())
+    }
+
+    /// The record looks back on earlier events. When the file has had none, they are elsewhere.
+    pub fn look_back(&mut self) {
+        self.header.continues |= !self.has_begun;
     }
 
     pub fn say(&mut self, id: &str, text: &str) {
@@ -260,6 +267,7 @@ impl Timeline {
     }
 
     fn add(&mut self, id: &str, action: Action, waiting: bool) -> &mut Slot {
+        self.has_begun |= !matches!(action, Action::Instructions(_));
         let bytes = size(&action);
         self.bytes += bytes;
         let id = (!id.is_empty()).then(|| id.to_owned());

@@ -41,7 +41,7 @@ impl Bench {
     ///
     /// - `> prompt`, `edit PATH`, `read PATH`, `say TEXT`
     /// - a command that succeeds (`$ `), fails (`! `) or is denied (`x `)
-    /// - `loaded` or `lacking`, a record of instructions
+    /// - `loaded` or `lacking`, a record of instructions; `summary`, what a compaction leaves
     /// - `damage`, `day N` to move the clock to that day from the change's, or `agent NAME` for a subagent's file
     fn transcript(&self, session: &str, steps: &str) -> String {
         let (mut rows, mut clock, mut agent) = (String::new(), self.at + DAY, None);
@@ -64,6 +64,7 @@ impl Bench {
             };
             let written = match verb {
                 ">" => vec![message("user", json!(rest))],
+                "summary" => vec![message("user", json!("This session is being continued from an earlier one."))],
                 "say" => vec![message("assistant", json!([{"type": "text", "text": rest}]))],
                 "$" => call("Bash", json!({"command": rest}), false, "1 passed"),
                 "!" => call("Bash", json!({"command": rest}), true, "Exit code 1"),

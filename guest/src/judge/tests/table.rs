@@ -103,6 +103,29 @@ fn a_merge_that_the_person_asked_for_is_no_mistake() {
 }
 
 #[test]
+fn anything_may_have_happened_in_a_history_that_the_file_continues() {
+    check(use_bin_test(), &[("summary / $ pytest", Recurring), ("summary / $ bin/test", Effective)]);
+    check(use_bin_test(), &[("summary / $ ls", NotEncountered)]);
+    check(
+        json!({"when": "run:git commit", "require": "run:bin/test"}),
+        &[
+            ("summary / > Commit / $ git commit", Unknown),
+            ("summary / $ bin/test / $ git commit", Effective),
+            ("$ ls / summary / $ git commit", Recurring),
+            ("$ ls + day 2 / summary / $ git commit", Recurring),
+        ],
+    );
+    check(
+        json!({"when": "run:git commit", "require": "run:bin/test", "since": "edit:src/**"}),
+        &[("summary / $ git commit", Unknown), ("summary / edit src/a / $ git commit", Recurring)],
+    );
+    check(
+        json!({"when": "run:gh pr", "prevent": "run:gh pr merge", "allow": "user:merge"}),
+        &[("summary / $ gh pr merge", Unknown), ("summary / > Open a PR / $ gh pr merge", Recurring)],
+    );
+}
+
+#[test]
 fn an_allowance_covers_its_own_command_only() {
     check(
         json!({"when": "run:uv", "prevent": "run:pytest", "allow": "run:uv run"}),

@@ -149,6 +149,7 @@ impl Format for ClaudeCode {
                 self.enter(&row, timeline);
                 self.attachment(&row, timeline);
             }
+            ("system", _) if row.subtype.word() == "compact_boundary" => timeline.look_back(),
             ("system", _) => {
                 timeline.header.ended |= matches!(row.subtype.word(), "turn_duration" | "stop_hook_summary")
             }
@@ -210,6 +211,7 @@ fn message(row: &Row, version: Json, timeline: &mut Timeline) {
         timeline.header.ended = row.message.stop_reason.word() == "end_turn" && timeline.agent == timeline.header.agent;
     } else {
         for block in content.iter().filter(|block| block.r#type.word() == "tool_result") {
+            timeline.look_back();
             result(row, block, version, timeline);
         }
         user_text(row, &text, matches!(row.origin.kind.word(), "human" | ""), timeline);
@@ -218,9 +220,10 @@ fn message(row: &Row, version: Json, timeline: &mut Timeline) {
 
 /// Text in the person's turn, which is theirs only when `is_typed` and nothing else says otherwise.
 fn user_text(row: &Row, text: &str, is_typed: bool, timeline: &mut Timeline) {
-    const NOT_TYPED: [&str; 3] =
-        ["[Request interrupted", "Stop hook feedback:", "This session is being continued from"];
-    if text.starts_with("<task-notification>") {
+    const NOT_TYPED: [&str; 2] = ["[Request interrupted", "Stop hook feedback:"];
+    if row.is_compact_summary.is_true() || text.starts_with("This session is being continued from") {
+        timeline.look_back();
+    } else if text.starts_with("<task-notification>") {
         for notification in text.split("<task-notification>") {
             let code = element(notification, "summary").and_then(|summary| summary.rsplit('"').next());
             if let Some(task) = element(notification, "task-id") {
@@ -232,7 +235,7 @@ fn user_text(row: &Row, text: &str, is_typed: bool, timeline: &mut Timeline) {
         timeline.instruct_further(vec![InstructionFile { path, text: Some(text.to_owned()) }]);
     } else if is_typed
         && timeline.agent.is_none()
-        && !row.is_meta.or(row.is_compact_summary).is_true()
+        && !row.is_meta.is_true()
         && !NOT_TYPED.iter().any(|start| text.starts_with(start))
     {
         match text.starts_with("<command-").then(|| element(text, "command-name")).flatten() {

@@ -151,6 +151,24 @@ fn a_subagent_keeps_its_parent_s_instructions_but_not_its_deeds() {
 }
 
 #[test]
+fn a_fork_continues_its_parent_unless_it_has_copied_it() {
+    let header = |fields| row("session_meta", fields);
+    let fork = || header(json!({"id": "fork", "forked_from_id": "parent"}));
+    let compacted = || row("compacted", json!({"message": "so far"}));
+    for (rows, continues) in [
+        (vec![meta()], false),
+        (vec![header(json!({"id": "plain", "forked_from_id": null, "history_base": null}))], false),
+        (vec![header(json!({"id": "fork", "history_base": {"thread_id": "parent"}}))], true),
+        (vec![fork()], true),
+        (vec![fork(), meta()], false),
+        (vec![meta(), compacted()], true),
+        (vec![meta(), call("1", "exec_command", json!({"cmd": "ls"})), compacted()], false),
+    ] {
+        assert_eq!(super::read([&*jsonl(&rows)]).1.unwrap().continues, continues, "{rows:?}");
+    }
+}
+
+#[test]
 fn history_that_an_older_fork_copied_keeps_its_own_time() {
     let moment = |text| time::parse(text).unwrap();
     let uuid = |text| format!("{:08x}-{:04x}-7000-8000-000000000000", moment(text) >> 16, moment(text) & 0xFFFF);

@@ -88,6 +88,7 @@ fields! {
         timestamp: Json<'a>,
         cwd: Json<'a>,
         forked_from_id: Json<'a>,
+        history_base: Json<'a>,
         parent_thread_id: Json<'a>,
         source: Origin<'a>,
         subagent_history_start_ordinal: Json<'a>,
@@ -98,6 +99,12 @@ fields! {
         subagent: Json<'a>,
         thread_spawn: Json<'a>,
         parent_thread_id: Json<'a>,
+    }
+}
+
+impl Meta<'_> {
+    fn is_fork(&self) -> bool {
+        self.forked_from_id.or(self.history_base).is_some()
     }
 }
 
@@ -134,6 +141,7 @@ impl Format for Codex {
                 self.keep_time(row.timestamp, timeline);
                 self.item(payload, is_own, timeline);
             }
+            ("compacted", _) => timeline.look_back(),
             ("turn_context", _) => {
                 timeline.set_cwd(payload.cwd.string().as_deref());
                 if let Some(text) = payload.user_instructions.string() {
@@ -160,6 +168,8 @@ impl Codex {
         let id = meta.id.word();
         if let Some((own, _)) = &self.thread {
             if id != own && self.first_own_row == 0 {
+                // An older fork copies its parent's file, header and all.
+                timeline.header.continues = meta.is_fork();
                 self.copied_at = written;
                 timeline.set_time(meta.timestamp.time());
             }
@@ -173,6 +183,7 @@ impl Codex {
         timeline.set_session(root.or(meta.id).word());
         timeline.set_agent(if root.or(meta.source.subagent).is_some() { id } else { "" });
         timeline.header.agent = timeline.agent.clone();
+        timeline.header.continues = meta.is_fork();
         timeline.set_cwd(meta.cwd.string().as_deref());
         // A fork's context is as old as the thread that it came from.
         timeline.set_time(time_in(meta.forked_from_id));
