@@ -42,13 +42,15 @@ pub struct Call {
     pub transcript: Option<PathBuf>,
     /// Stands in for the first lines of `transcript`, on a client that keeps its history in no such file.
     pub history: Option<String>,
+    /// Whether the client drops the text of this call's reply when the session is resumed.
+    pub is_lost_on_resume: bool,
     pub(crate) channel: Channel,
 }
 
 /// How text gets from this call into the model's context.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Channel {
-    /// It does not, or it does not stay there.
+    /// It does not, or not reliably.
     Closed,
     /// `hookSpecificOutput`, which has to name the event that fired.
     Nested(&'static str),
@@ -70,7 +72,7 @@ impl Call {
         Payload::read(payload)?.into_call(surface, event)
     }
 
-    /// Whether a [`reply`](Self::reply) reaches the model and stays in its context. If not, news has to wait.
+    /// Whether a [`reply`](Self::reply) reaches the model. If not, news has to wait.
     pub fn can_inject(&self) -> bool {
         !matches!(self.channel, Channel::Closed)
     }

@@ -191,6 +191,19 @@ fn a_withdrawal_follows_an_unusual_call(client: Client) {
     assert_eq!(listed, client != Client::ClaudeCode, "whether the MCP tool answered");
 }
 
+/// Copilot leaves what it is told after a tool's error out of the history that it resumes from.
+fn a_notice_after_an_error_outlasts_a_resume(client: Client) {
+    let rig = Rig::installed(client, &[]);
+    let missing = Step::Call { tool: "view", input: json!({ "path": rig.app.path("missing.md") }) };
+    rig.model.script(ASK, [withdrawal(&rig.app, CLAIM), missing, client.shell("true")]);
+    rig.ask(History::None, ASK);
+    assert_eq!(rig.model.sightings(ASK, CLAIM), [0, 1, 1]);
+
+    rig.model.script(AGAIN, [client.shell("true")]);
+    rig.ask(History::Resumed, AGAIN);
+    assert_eq!(rig.model.sightings(AGAIN, CLAIM), [1, 1]);
+}
+
 fn degraded_mode_needs_no_hook(client: Client) {
     let rig = Rig::new(client, Sandbox::new());
     rig.app.run(&["install", "--degraded"]).ok();
@@ -244,6 +257,7 @@ stories! {
     compaction_repeats_a_withdrawal_once: ClaudeCode Codex Copilot OpenCode1 OpenCode2;
     so_does_a_subagents_compaction: ClaudeCode Codex;
     a_withdrawal_follows_an_unusual_call: ClaudeCode OpenCode1 OpenCode2;
+    a_notice_after_an_error_outlasts_a_resume: Copilot;
     degraded_mode_needs_no_hook: Codex OpenCode1 OpenCode2;
     the_projects_instructions_still_load: ClaudeCode;
     the_model_is_offered_the_skills: ClaudeCode Codex Copilot OpenCode1 OpenCode2;

@@ -48,19 +48,20 @@ impl Payload {
     pub(super) fn copilot(&self, event: Option<&str>) -> Option<Call> {
         // Only a payload in Claude's format can come from VS Code's Local harness, which reads the nested key.
         let channel = |event| if self.session_id.is_some() { Channel::FlatAndNested(event) } else { Channel::Flat };
-        let meaning = match event.unwrap_or_else(|| self.unnamed_copilot_event()) {
+        let event = event.unwrap_or_else(|| self.unnamed_copilot_event());
+        let is_failure = matches!(event, "postToolUseFailure" | "PostToolUseFailure");
+        let meaning = match event {
             "sessionStart" | "SessionStart" => (self.beginning(), channel("SessionStart")),
             "subagentStart" | "SubagentStart" => (Moment::Start, channel("SubagentStart")),
             "postToolUse" | "PostToolUse" => (Moment::ToolResult, channel("PostToolUse")),
-            // Text given here is gone once the session is resumed.
-            "postToolUseFailure" | "PostToolUseFailure" => (Moment::ToolResult, Channel::Closed),
+            _ if is_failure => (Moment::ToolResult, channel("PostToolUseFailure")),
             // Any other hook's text would replace ours. The prompt also races the start event, so it stamps no mark.
             "userPromptSubmitted" | "UserPromptSubmit" => IGNORED,
             "preCompact" | "PreCompact" => (Moment::Compacted, Channel::Closed),
             _ => IGNORED,
         };
         let session = given(&self.session_id).or(given(&self.session_id_camel))?;
-        Some(match (given(&self.agent_id), given(&self.parent_agent_id)) {
+        let call = match (given(&self.agent_id), given(&self.parent_agent_id)) {
             // The session id is the parent's at a subagent's start, and the subagent's own from then on.
             (Some(agent), Some(parent)) => {
                 Call { parent: Some(parent.to_owned()), ..self.call(Surface::Copilot, agent, meaning) }
@@ -69,7 +70,8 @@ impl Payload {
                 subagent: agent.filter(|agent| *agent != session).map(str::to_owned),
                 ..self.call(Surface::Copilot, session, meaning)
             },
-        })
+        };
+        Some(Call { is_lost_on_resume: is_failure, ..call })
     }
 
     /// Copilot's own format names no event, and a hook borrowed from Claude's file has no argument that does.
@@ -132,6 +134,7 @@ impl Payload {
             cwd: self.folder(),
             transcript: given(&self.transcript_path).map(PathBuf::from),
             history: given(&self.began).map(|began| json!({ "timestamp": began }).to_string()),
+            is_lost_on_resume: false,
             channel,
         }
     }

@@ -18,7 +18,7 @@ fn summary(call: &Call) -> String {
     let optional = |sign, id: &Option<String>| id.as_deref().map(|id| format!("{sign}{}", end(id))).unwrap_or_default();
     let agent = format!("{}{}{}", end(&call.session), optional('/', &call.subagent), optional('<', &call.parent));
     let reply = if call.can_inject() { call.reply("T") } else { "waits".into() };
-    format!("{:?} {agent} {reply}", call.moment)
+    format!("{:?} {agent} {reply}{}", call.moment, if call.is_lost_on_resume { " until a resume" } else { "" })
 }
 
 fn nested(event: &str) -> String {
@@ -60,7 +60,7 @@ fn recorded_payloads_mean_the_same_through_any_clients_file() {
         ("copilot/postToolUse", "ToolResult eab7", flat()),
         ("copilot/postToolUse-subagent", "ToolResult ff07<eab7", flat()),
         ("copilot/PostToolUse-claude-format-subagent", "ToolResult ff07<eab7", both("PostToolUse")),
-        ("copilot/postToolUseFailure", "ToolResult eab7", waits()),
+        ("copilot/postToolUseFailure", "ToolResult eab7", flat() + " until a resume"),
         ("copilot/userPromptSubmitted", "Other eab7", waits()),
         ("copilot/UserPromptSubmit-claude-format", "Other eab7", waits()),
         ("copilot/preCompact", "Compacted a850", waits()),

@@ -25,6 +25,10 @@ impl Guest for Component {
         sessions::acknowledge(&Imported, &agent, ticket)
     }
 
+    fn acknowledge_until_resume(agent: Agent, ticket: String) -> Result<()> {
+        sessions::acknowledge_until_resume(&Imported, &agent, ticket)
+    }
+
     fn release(agent: Agent, ticket: String) -> Result<()> {
         sessions::release(&Imported, &agent, ticket)
     }

@@ -41,6 +41,12 @@ pub enum Record {
     Sent {
         ticket: String,
     },
+    /// Sent by a route that the client does not keep in the session's history.
+    SentUntilResume {
+        ticket: String,
+    },
+    /// What was sent that way is owed again.
+    Resumed,
     Released {
         ticket: String,
     },
@@ -139,6 +145,8 @@ pub struct Mark {
     pub last_alive: Timestamp,
     remarks: Vec<Remark>,
     sent: BTreeSet<Key>,
+    /// Those of `sent` that a resume drops.
+    fleeting: BTreeSet<Key>,
     reservations: Vec<Reservation>,
 }
 
@@ -154,6 +162,7 @@ impl Mark {
             last_alive: birth.at,
             remarks: Vec::new(),
             sent: BTreeSet::new(),
+            fleeting: BTreeSet::new(),
             reservations: Vec::new(),
             birth,
         }
@@ -180,6 +189,10 @@ impl Mark {
         self.reservations.iter().any(|held| held.ticket == ticket)
     }
 
+    pub fn has_fleeting(&self) -> bool {
+        !self.fleeting.is_empty()
+    }
+
     fn apply(&mut self, record: Record) {
         match record {
             Record::Born(_) => {}
@@ -196,18 +209,24 @@ impl Mark {
                     self.reservations.push(wanted);
                 }
             }
-            Record::Sent { ticket } => {
-                if let Some(Reservation { keys, progress, .. }) = self.take_reservation(&ticket) {
-                    self.sent.extend(keys.0);
-                    progress.into_iter().for_each(|progress| self.advance(progress));
-                }
+            Record::Sent { ticket } => drop(self.send(&ticket)),
+            Record::SentUntilResume { ticket } => {
+                let keys = self.send(&ticket);
+                self.fleeting.extend(keys.0);
             }
+            Record::Resumed if self.has_fleeting() => {
+                let dropped = std::mem::take(&mut self.fleeting);
+                self.sent.retain(|key| !dropped.contains(key));
+                self.rewind();
+            }
+            Record::Resumed => {}
             Record::Released { ticket } => drop(self.take_reservation(&ticket)),
             Record::CaughtUp(progress) => self.advance(progress),
             Record::Compacted { at } => {
                 if self.just_compacted.is_none_or(|last| (at - last).abs() >= LEASE) {
                     self.just_compacted = Some(at);
                     self.sent.retain(|&key| key == GREETING);
+                    self.fleeting.clear();
                     self.reservations.clear();
                     // What is still stale is worked out afresh, rather than told change by change.
                     self.remarks.clear();
@@ -243,6 +262,14 @@ impl Mark {
     fn add_remark(&mut self, text: String, file: Option<String>) {
         let key = Key(xxh3_64_with_seed(text.as_bytes(), self.remarks.len() as u64));
         self.remarks.push(Remark { key, text, file });
+    }
+
+    /// Returns what the ticket had reserved.
+    fn send(&mut self, ticket: &str) -> Keys {
+        let Some(Reservation { keys, progress, .. }) = self.take_reservation(ticket) else { return Keys::default() };
+        self.sent.extend(&keys.0);
+        progress.into_iter().for_each(|progress| self.advance(progress));
+        keys
     }
 
     fn take_reservation(&mut self, ticket: &str) -> Option<Reservation> {

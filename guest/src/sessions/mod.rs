@@ -44,6 +44,9 @@ pub fn start(platform: &dyn Platform, caller: &Caller, beginning: &Beginning) ->
     let (is_first, occasion) = match beginning {
         Beginning::Fresh => (true, Occasion::Birth),
         Beginning::Continued(head) => {
+            if visit.mark.has_fleeting() {
+                visit.record(&Record::Resumed)?;
+            }
             let was_undated = visit.mark.birth.undated;
             if let Some(head) = head.as_ref().filter(|_| was_undated) {
                 visit.date(head)?;
@@ -81,6 +84,10 @@ pub fn announce(platform: &dyn Platform, caller: &Caller) -> Result<Announcement
 
 pub fn acknowledge(platform: &dyn Platform, agent: &Agent, ticket: String) -> Result<()> {
     Log::of(platform, agent).append(&Record::Sent { ticket })
+}
+
+pub fn acknowledge_until_resume(platform: &dyn Platform, agent: &Agent, ticket: String) -> Result<()> {
+    Log::of(platform, agent).append(&Record::SentUntilResume { ticket })
 }
 
 pub fn release(platform: &dyn Platform, agent: &Agent, ticket: String) -> Result<()> {

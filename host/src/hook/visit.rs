@@ -19,7 +19,7 @@ use crate::wit::sessions::{Agent, Beginning, Caller, Notice, Surroundings};
 use crate::wit::types::Project;
 use crate::{sync, workspace};
 
-/// Below the ten seconds that `install` asks clients to wait.
+/// Well below the 30 seconds that `install` asks clients to wait.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
 
 /// How much of a transcript is read to find when it began.
@@ -123,6 +123,9 @@ fn send(instance: &mut Instance, call: &Call, agent: &Agent, notice: &Notice) ->
     let written = call.can_inject().then(|| super::say(&call.reply(&notice.text)));
     let sent = matches!(written, Some(Ok(())));
     instance.call(|guest, store| match guest.takeback_core_sessions() {
+        sessions if sent && call.is_lost_on_resume => {
+            sessions.call_acknowledge_until_resume(store, agent, &notice.ticket)
+        }
         sessions if sent => sessions.call_acknowledge(store, agent, &notice.ticket),
         sessions => sessions.call_release(store, agent, &notice.ticket),
     })??;

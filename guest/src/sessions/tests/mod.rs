@@ -101,6 +101,21 @@ fn a_notice_states_the_facts_as_quoted_data() {
 }
 
 #[test]
+fn a_resume_repeats_only_what_it_drops() {
+    let memory = Memory::default();
+    let session = Session::started(&memory, "s");
+    add(&memory, "kept");
+    session.hear();
+    add(&memory, "dropped");
+    let fleeting = session.ask().notice.unwrap();
+    acknowledge_until_resume(&memory, &session.1.agent, fleeting.ticket).unwrap();
+    assert_eq!(session.hear().ids, NOTHING);
+
+    assert_eq!(session.start(&Beginning::Continued(None)).ids, fleeting.ids);
+    assert_eq!(session.start(&Beginning::Continued(None)).ids, NOTHING);
+}
+
+#[test]
 fn a_branch_switch_repeats_nothing_and_hides_nothing() {
     let memory = Memory::default();
     let session = Session::started(&memory, "s");
