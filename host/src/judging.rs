@@ -1,6 +1,7 @@
 //! Takes transcripts through the component's judge: on every core, and only those that have changed.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::num::NonZero;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,7 +14,7 @@ use crate::component::Instance;
 use crate::failure::{Failure, Kind, Problem, Result};
 use crate::transcripts::{self, Found, Source};
 use crate::wit::findings::Change;
-use crate::wit::judging::{Digest, Docket, Hearing, Origin, Trial};
+use crate::wit::judging::{Digest, Docket, Evidence, Hearing, Origin, Trial};
 use crate::workspace::Workspace;
 
 /// A run that ends sooner shows no progress bar.
@@ -44,6 +45,9 @@ pub fn run(workspace: &Workspace, found: &Found) -> Result<Judged> {
     let failed = !case.unread.is_empty() || hearing.problems.iter().any(|problem| problem.code == "store-failed");
     problems.extend(found.problems.iter().cloned().chain(case.unread));
     hearing.problems.splice(..0, problems);
+    let typed = Typed::of(found);
+    hearing.judgments.iter_mut().for_each(|judgment| typed.cite(&mut judgment.evidence));
+    hearing.problems.iter_mut().flat_map(|problem| &mut problem.file).for_each(|file| typed.restore(file));
     Ok(Judged { changes: case.docket.changes, hearing, failed })
 }
 
@@ -111,9 +115,29 @@ pub fn origins(found: &Found) -> impl Iterator<Item = (&Source, Origin)> {
         let name = first.map(|label| Path::new(&label).canonicalize().map_or(label, |path| path.display().to_string()));
         session.sources.iter().map(move |source| {
             let (version, created, modified) = (source.stamp(), source.created, source.modified);
-            (source, Origin { name: source.label(), session: name.clone(), version, created, modified })
+            (source, Origin { name: source.address(), session: name.clone(), version, created, modified })
         })
     })
+}
+
+/// The component knows a transcript by its address, since verdicts are kept. The user is shown what they typed.
+pub struct Typed(HashMap<String, String>);
+
+impl Typed {
+    pub fn of(found: &Found) -> Self {
+        let names = found.sources().map(|source| (source.address(), source.label()));
+        Self(names.filter(|(address, label)| address != label).collect())
+    }
+
+    pub fn cite(&self, evidence: &mut [Evidence]) {
+        evidence.iter_mut().for_each(|line| self.restore(&mut line.file));
+    }
+
+    fn restore(&self, file: &mut String) {
+        if let Some(label) = self.0.get(file) {
+            file.clone_from(label);
+        }
+    }
 }
 
 /// Streams one transcript through `instance`, which is spent if this fails with anything but [`Kind::Input`].
@@ -148,7 +172,7 @@ pub fn read_all<T: Send>(
             let mut instance = idle.take().map_or_else(|| workspace.instance(), Ok)?;
             let result = read(&mut instance, (source, origin), &|bytes| progress.advance(bytes));
             idle = result.as_ref().err().is_none_or(|failure| failure.kind == Kind::Input).then_some(instance);
-            result.map_err(|failure| Failure::failed(failure.problem.in_file(&origin.name)))
+            result.map_err(|failure| Failure::failed(failure.problem.in_file(source.label())))
         };
         std::iter::from_fn(|| jobs.get(next.fetch_add(1, Ordering::Relaxed)).map(&mut scan_one)).collect::<Vec<_>>()
     };

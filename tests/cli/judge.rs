@@ -186,3 +186,16 @@ fn a_given_verdict_cites_lines_that_exist() {
     let judged = app.json(&["judge", &transcript]);
     assert_eq!([&judged["judgments"][0]["verdict"], &judged["judgments"][0]["given"]], ["excused", "asked for"]);
 }
+
+#[test]
+fn evidence_is_shown_as_typed_and_kept_so_that_it_leads_to_the_file() {
+    let app = Sandbox::new();
+    let change = apply_example(&app);
+    let file = app.write("logs/one.jsonl", fs::read(recording("codex", "recurring")).unwrap());
+    let give = ["verdict", &change, "recurring", "--transcript", "logs/one.jsonl", "--line", "1", "--because", "so"];
+    for command in [&["judge", "logs/one.jsonl"][..], &give] {
+        assert_eq!(app.json(command)["judgments"][0]["evidence"][0]["file"], "logs/one.jsonl");
+        let kept = app.json(&["report"])["changes"][0]["evidence"][0]["file"].take();
+        assert_eq!(kept, json!(file.canonicalize().unwrap()));
+    }
+}

@@ -54,7 +54,9 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     }
     let Judged { changes, hearing, mut failed } = judging::run(&workspace, &found)?;
     let (mut problems, mut digs) = (hearing.problems, Vec::new());
-    for result in judging::read_all(&workspace, judging::origins(&found).collect(), dig) {
+    // Findings are not kept, so they cite a transcript as it was typed.
+    let jobs = judging::origins(&found).map(|(source, origin)| (source, Origin { name: source.label(), ..origin }));
+    for result in judging::read_all(&workspace, jobs.collect(), dig) {
         failed |= result.is_err();
         match result {
             Ok(dig) => digs.push(dig),

@@ -55,8 +55,9 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     let docket = judging::docket(&workspace, vec![change]);
     let digest = judging::scan(&mut instance, &docket, (source, &origin), &args.lines, |_| ())?;
     let ruling = Ruling { verdict: args.verdict, lines: args.lines, because: args.because };
-    let given =
+    let mut given =
         instance.call(|guest, store| guest.takeback_core_judging().call_give(store, &docket, &digest, &ruling))??;
+    judging::Typed::of(&found).cite(&mut given.evidence);
 
     cx.output.report(&json!({ "judgments": [given] }), &[], |text| {
         writeln!(text, "Recorded for {}", one_line(&given.change))?;

@@ -34,9 +34,19 @@ impl Source {
 
     /// What evidence cites it by, and what names it as an argument: its path, or `DATABASE#SESSION`.
     pub fn label(&self) -> String {
+        self.label_at(&self.path)
+    }
+
+    /// A label that leads to it from any folder.
+    pub fn address(&self) -> String {
+        let absolute = self.path.is_relative().then(|| self.path.canonicalize().ok()).flatten();
+        self.label_at(absolute.as_ref().unwrap_or(&self.path))
+    }
+
+    fn label_at(&self, path: &Path) -> String {
         match &self.stored {
-            None => self.path.display().to_string(),
-            Some(stored) => format!("{}#{}", self.path.display(), stored.id),
+            None => path.display().to_string(),
+            Some(stored) => format!("{}#{}", path.display(), stored.id),
         }
     }
 
