@@ -1,8 +1,10 @@
 //! Where things are, according to the process's environment.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use takeback_adapters::Surface;
 
 use crate::component::Limits;
 use crate::failure::{Failure, Problem, Result};
@@ -32,6 +34,22 @@ impl Environment {
     /// A file or folder of takeback's own in the machine tier.
     pub fn own(&self, name: &str) -> PathBuf {
         self.state.join("takeback").join(name)
+    }
+
+    /// The folder of the client's settings and instructions.
+    pub fn client_folder(&self, surface: Surface) -> Option<PathBuf> {
+        self.below_home(|home| surface.own_folder(home, path_variable))
+    }
+
+    /// The folder that the client's sessions are kept below.
+    pub fn client_data(&self, surface: Surface) -> Option<PathBuf> {
+        self.below_home(|home| surface.data_folder(home, path_variable))
+    }
+
+    /// Without a home, only a folder that a variable has moved to an absolute path is known.
+    fn below_home(&self, locate: impl FnOnce(&Path) -> PathBuf) -> Option<PathBuf> {
+        let folder = locate(self.home.as_deref().unwrap_or("".as_ref()));
+        (self.home.is_some() || folder.is_absolute()).then_some(folder)
     }
 }
 

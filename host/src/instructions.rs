@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use takeback_adapters::Surface;
+use takeback_adapters::setup::{LONGEST_CLAUDE_SLUG, claude_slug};
 
-use crate::environment::{Environment, path_variable};
+use crate::environment::Environment;
 use crate::wit::types::Project;
 use crate::workspace::Workspace;
 
@@ -79,19 +80,6 @@ pub fn name(path: &Path, root: &Path) -> String {
     path.strip_prefix(root).unwrap_or(path).display().to_string()
 }
 
-/// The client's own folder.
-pub fn client_folder(environment: &Environment, surface: Surface) -> Option<PathBuf> {
-    let (moved, usual) = match surface {
-        Surface::ClaudeCode => (path_variable("CLAUDE_CONFIG_DIR"), ".claude"),
-        Surface::Codex => (path_variable("CODEX_HOME"), ".codex"),
-        Surface::Cursor => (None, ".cursor"),
-        Surface::Copilot => (path_variable("COPILOT_HOME"), ".copilot"),
-        Surface::Antigravity => (None, ".gemini"),
-        Surface::OpenCode => (path_variable("XDG_CONFIG_HOME").map(|base| base.join("opencode")), ".config/opencode"),
-    };
-    moved.or_else(|| Some(environment.home.as_ref()?.join(usual)))
-}
-
 struct Search<'a> {
     environment: &'a Environment,
     /// The repository's first worktree, whose memory the linked ones share.
@@ -110,14 +98,14 @@ impl<'a> Search<'a> {
     fn every_client(&mut self, root: &Path) {
         NAMES.iter().for_each(|name| self.add(root.join(name)));
         Surface::ALL.into_iter().for_each(|surface| self.client(surface, root, root));
-        let codex = client_folder(self.environment, Surface::Codex).map(|own| own.join("memories/MEMORY.md"));
+        let codex = self.environment.client_folder(Surface::Codex).map(|own| own.join("memories/MEMORY.md"));
         let subagents = [".claude/agent-memory", ".claude/agent-memory-local"].map(|name| root.join(name));
         let folders = self.claude_memories(root, root).into_iter().chain(subagents);
         folders.flat_map(|folder| below(&folder, "", DEPTH)).chain(codex).for_each(|path| self.push(path, true));
     }
 
     fn client(&mut self, surface: Surface, root: &Path, folder: &Path) {
-        let own = client_folder(self.environment, surface);
+        let own = self.environment.client_folder(surface);
         let user = |name: &str| own.as_ref().map(|own| own.join(name));
         let inward: Vec<_> = folder.ancestors().take_while(|&above| above != root && above.starts_with(root)).collect();
         let inward = || [root].into_iter().chain(inward.iter().rev().copied());
@@ -179,7 +167,7 @@ impl<'a> Search<'a> {
     }
 
     fn claude_memories(&self, root: &Path, folder: &Path) -> Vec<PathBuf> {
-        let Some(own) = client_folder(self.environment, Surface::ClaudeCode) else { return Vec::new() };
+        let Some(own) = self.environment.client_folder(Surface::ClaudeCode) else { return Vec::new() };
         let owners = self.main_root.into_iter().chain([root, folder]);
         owners.filter_map(|owner| Some(claude_project(&own.join("projects"), owner)?.join("memory"))).collect()
     }
@@ -232,17 +220,14 @@ fn imports(text: &str) -> impl Iterator<Item = &str> {
     names.map(|name| name.trim_end_matches(['.', ',', ';', ':', ')'])).filter(|name| !name.is_empty())
 }
 
-/// Claude Code names it with a dash for each UTF-16 unit that is no ASCII letter or digit, and ends a long name with a
-/// hash of its own.
+/// Claude Code's folder for the project at `owner`.
 fn claude_project(projects: &Path, owner: &Path) -> Option<PathBuf> {
-    const LONGEST: usize = 200;
-    let spell = |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii_alphanumeric).unwrap_or('-');
-    let slug: String = owner.to_string_lossy().encode_utf16().map(spell).collect();
-    if slug.len() <= LONGEST {
+    let slug = claude_slug(owner);
+    if slug.len() < LONGEST_CLAUDE_SLUG {
         return Some(projects.join(slug));
     }
     let mut entries = projects.read_dir().ok()?.flatten();
-    entries.find(|entry| entry.file_name().to_string_lossy().starts_with(&slug[..LONGEST])).map(|entry| entry.path())
+    entries.find(|entry| entry.file_name().to_string_lossy().starts_with(&slug)).map(|entry| entry.path())
 }
 
 /// The files in `folder` and its subfolders whose names have this ending, by name.

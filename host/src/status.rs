@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use crate::cli::output::timestamp;
 use crate::component::Instance;
 use crate::environment::Environment;
 use crate::failure::{Problem, Result};
@@ -92,7 +93,6 @@ fn present_files(environment: &Environment, presence: &Presence, launch: &Launch
 
 impl Session {
     fn new(presence: Presence, Arrears { pending, stale, .. }: Arrears, fix: Option<FixState>) -> Self {
-        let moment = |milliseconds| jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default();
         let (commit, version, plugin) =
             presence.launch.map(|launch| (launch.commit, Some(launch.version), launch.plugin)).unwrap_or_default();
         Self {
@@ -101,8 +101,8 @@ impl Session {
             parent: presence.parent,
             surface: presence.surface,
             checkout: presence.project.root,
-            started: moment(presence.started),
-            last_active: moment(presence.active),
+            started: timestamp(presence.started),
+            last_active: timestamp(presence.active),
             commit,
             version,
             plugin,

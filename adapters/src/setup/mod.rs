@@ -4,6 +4,7 @@
 //! itself to a file's text and take itself out again.
 
 mod block;
+mod folders;
 mod hook_file;
 mod obstacles;
 mod part;
@@ -15,6 +16,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+pub use folders::{LONGEST_CLAUDE_SLUG, claude_slug};
 pub use obstacles::Obstacle;
 pub use part::{EditError, Part, Presence, Role};
 use table::Profile;
@@ -82,11 +84,9 @@ impl Site {
 
     /// The folder that the table's paths start from.
     fn folder(&self, surface: Surface, scope: Scope) -> PathBuf {
-        let home = &surface.profile().home;
-        match (scope, home.moved_by.and_then(|(name, below)| Some((self.variable(name)?, below)))) {
-            (Scope::Project, _) => self.root.clone(),
-            (Scope::User, Some((moved, below))) => PathBuf::from(moved).join(below),
-            (Scope::User, None) => self.home.join(home.folder),
+        match scope {
+            Scope::Project => self.root.clone(),
+            Scope::User => surface.own_folder(&self.home, |name| self.variable(name).map(PathBuf::from)),
         }
     }
 

@@ -21,6 +21,8 @@ pub(super) struct Profile {
     pub tested_with: Option<&'static str>,
     pub programs: &'static [&'static str],
     pub home: Home,
+    /// Where it keeps its sessions, when that is not simply `home`.
+    pub data: Option<Home>,
     /// Paths in the client's own folder, and in a project, that show it is in use.
     pub home_signs: &'static [&'static str],
     pub project_signs: &'static [&'static str],
@@ -35,7 +37,7 @@ pub(super) struct Profile {
     pub user_advice: Option<&'static str>,
 }
 
-/// The client's own folder.
+/// A folder of the client's own.
 pub(super) struct Home {
     /// Below the user's home.
     pub folder: &'static str,
@@ -83,6 +85,7 @@ const CLAUDE_CODE: Profile = Profile {
     tested_with: Some("Claude Code 2.1.358"),
     programs: &["claude"],
     home: Home { folder: ".claude", moved_by: Some(("CLAUDE_CONFIG_DIR", "")) },
+    data: None,
     home_signs: &[""],
     project_signs: &[".claude", "CLAUDE.md"],
     plugin_lists: &["settings.json"],
@@ -109,6 +112,7 @@ const CODEX: Profile = Profile {
     tested_with: Some("Codex 0.177.3"),
     programs: &["codex"],
     home: Home { folder: ".codex", moved_by: Some(("CODEX_HOME", "")) },
+    data: None,
     home_signs: &[""],
     project_signs: &[".codex"],
     plugin_lists: &["config.toml"],
@@ -133,6 +137,7 @@ const CURSOR: Profile = Profile {
     tested_with: None,
     programs: &["cursor", "cursor-agent"],
     home: Home { folder: ".cursor", moved_by: None },
+    data: Some(Home { folder: ".cursor", moved_by: Some(("CURSOR_DATA_DIR", "")) }),
     home_signs: &[""],
     project_signs: &[".cursor"],
     plugin_lists: &[],
@@ -162,6 +167,7 @@ const COPILOT: Profile = Profile {
     tested_with: Some("Copilot CLI 1.0.102"),
     programs: &["copilot"],
     home: Home { folder: ".copilot", moved_by: Some(("COPILOT_HOME", "")) },
+    data: None,
     home_signs: &[""],
     project_signs: &[".github/copilot-instructions.md", ".github/instructions", ".github/hooks"],
     plugin_lists: &["settings.json", "config.json"],
@@ -187,6 +193,7 @@ const ANTIGRAVITY: Profile = Profile {
     programs: &["agy", "antigravity"],
     // Gemini's own CLI uses this folder too.
     home: Home { folder: ".gemini", moved_by: None },
+    data: None,
     home_signs: &["antigravity", "antigravity-cli", "config"],
     project_signs: &[".agents/hooks.json", ".agents/rules", ".agent/rules"],
     plugin_lists: &[],
@@ -210,6 +217,7 @@ const OPENCODE: Profile = Profile {
     tested_with: Some("OpenCode 1.19.5 and 2.2.5"),
     programs: &["opencode"],
     home: Home { folder: ".config/opencode", moved_by: Some(("XDG_CONFIG_HOME", "opencode")) },
+    data: Some(Home { folder: ".local/share/opencode", moved_by: Some(("XDG_DATA_HOME", "opencode")) }),
     home_signs: &[""],
     project_signs: &[".opencode", "opencode.json", "opencode.jsonc"],
     plugin_lists: &[],

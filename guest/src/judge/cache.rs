@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::digest::{self, LABEL, TRANSCRIPT_LABEL};
 use super::{hash, rules};
-use crate::platform::{Durability, File, Platform, Tier};
+use crate::platform::{File, Platform, Tier};
 use crate::problem::Result;
 use crate::project::Identity;
 use crate::wit::judging::{Digest, Docket, Origin};
 
 pub fn recall(platform: &dyn Platform, docket: &Docket, origins: &[Origin]) -> Vec<Option<Digest>> {
-    let text = file(platform, docket, "").read().unwrap_or_default();
+    let text = file(platform, docket).read().unwrap_or_default();
     let kept: BTreeMap<_, _> = digests(&text).map(|data| (&data[..LABEL], data)).collect();
     let fingerprint = rules::fingerprint(docket);
     let recall =
@@ -22,7 +22,7 @@ pub fn recall(platform: &dyn Platform, docket: &Docket, origins: &[Origin]) -> V
 
 /// Stores the fresh digests, and drops those that they replace or that served another docket.
 pub fn keep(platform: &dyn Platform, docket: &Docket, all: &[Digest]) -> Result<()> {
-    let target = file(platform, docket, "");
+    let target = file(platform, docket);
     let old = target.read().unwrap_or_default();
     let fresh = all.iter().filter(|digest| digest.fresh).map(|digest| digest.data.as_str());
     let replaced: BTreeSet<_> = fresh.clone().map(|data| &data[..TRANSCRIPT_LABEL]).collect();
@@ -32,9 +32,7 @@ pub fn keep(platform: &dyn Platform, docket: &Docket, all: &[Digest]) -> Result<
     let lines: Vec<_> = surviving.chain(fresh).map(|data| (checksum(data), data)).collect();
     let text = lines.iter().flat_map(|(checksum, data)| [checksum, " ", data, "\n"]).collect::<Vec<_>>().concat();
 
-    let partial = file(platform, docket, &format!(".{:016x}", platform.random()));
-    let result = partial.append(&text, Durability::Process).and_then(|()| partial.rename(target.name).map(drop));
-    result.inspect_err(|_| drop(partial.remove()))
+    target.replace(&text)
 }
 
 fn digests(text: &str) -> impl Iterator<Item = &str> {
@@ -46,7 +44,7 @@ fn checksum(data: &str) -> String {
     format!("{:016x}", hash([data]))
 }
 
-fn file<'p>(platform: &'p dyn Platform, docket: &Docket, suffix: &str) -> File<'p> {
+fn file<'p>(platform: &'p dyn Platform, docket: &Docket) -> File<'p> {
     let project = hash([&*Identity::of(&docket.project).dir]);
-    File::new(platform, Tier::Machine, format!("takeback/digests/{project:016x}{suffix}"))
+    File::new(platform, Tier::Machine, format!("takeback/digests/{project:016x}"))
 }

@@ -30,8 +30,6 @@ pub struct Row {
     #[serde(default, deserialize_with = "lenient", rename = "match")]
     pub phrasings: Vec<String>,
     #[serde(default, deserialize_with = "lenient")]
-    pub commit: Option<String>,
-    #[serde(default, deserialize_with = "lenient")]
     pub local: bool,
     /// The id of the withdrawal that this row takes back.
     #[serde(default, deserialize_with = "lenient")]

@@ -48,8 +48,8 @@ impl<'p> File<'p> {
     /// Gives the file a new text in one step: readers see the old or the new.
     pub fn replace(&self, text: &str) -> Result<()> {
         let partial = Self::new(self.platform, self.tier, self.platform.new_id(&self.name) + ".partial");
-        partial.append(text, Durability::Process)?;
-        partial.rename(self.name.clone()).map(drop)
+        let result = partial.append(text, Durability::Process).and_then(|()| partial.rename(self.name.clone()));
+        result.map(drop).inspect_err(|_| drop(partial.remove()))
     }
 
     /// Returns the file under its new name, or none when it does not exist.

@@ -84,9 +84,14 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// A time of the component's. It prints as RFC 3339.
+pub fn timestamp(milliseconds: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+}
+
 /// `2026-12-25 09:30 UTC`.
 pub fn moment(milliseconds: i64) -> impl fmt::Display {
-    jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default().strftime("%F %R UTC")
+    timestamp(milliseconds).strftime("%F %R UTC")
 }
 
 fn escape(text: &str, keep: fn(char) -> bool) -> Cow<'_, str> {

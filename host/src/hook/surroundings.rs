@@ -62,8 +62,7 @@ fn plugin_version(root: &Path) -> Option<String> {
 
 /// OpenCode's plugin is one file, whose digest stands for its version.
 fn opencode_plugin(environment: &Environment, root: &Path) -> Option<Plugin> {
-    let folders =
-        [root.join(".opencode")].into_iter().chain(instructions::client_folder(environment, Surface::OpenCode));
+    let folders = [root.join(".opencode")].into_iter().chain(environment.client_folder(Surface::OpenCode));
     let code = folders.filter_map(|folder| fs::read(folder.join("plugins/takeback.js")).ok()).next()?;
     let digits: String = Sha256::digest(code)[..4].iter().map(|byte| format!("{byte:02x}")).collect();
     Some(Plugin { version: format!("sha256:{digits}"), installed: Vec::new() })

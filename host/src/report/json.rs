@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::CAVEAT;
+use crate::cli::output::timestamp;
 use crate::wit::reporting::{Answers, Basis, ChangeReport, Point, Tally};
 
 pub fn body(changes: &[ChangeReport]) -> Value {
@@ -57,5 +58,5 @@ fn point(point: &Point) -> Value {
 }
 
 fn time(milliseconds: i64) -> String {
-    jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default().to_string()
+    timestamp(milliseconds).to_string()
 }

@@ -5,7 +5,7 @@ pub mod json;
 pub mod page;
 pub mod terminal;
 
-use crate::cli::output::count;
+use crate::cli::output::{count, timestamp};
 use crate::wit::reporting::{Answers, Basis, ChangeReport, Tally, Trend};
 
 const CAVEAT: &str = "This is observation, not an experiment: tasks, models and people changed too. \
@@ -103,5 +103,5 @@ impl ChangeReport {
 
 /// `2026-12-25`, in UTC.
 fn day(milliseconds: i64) -> String {
-    jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default().strftime("%F").to_string()
+    timestamp(milliseconds).strftime("%F").to_string()
 }

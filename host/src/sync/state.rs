@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use crate::cli::output::{moment, one_line};
+use crate::cli::output::{moment, one_line, timestamp};
 use crate::component::Instance;
 use crate::failure::Result;
 use crate::wit::sync::{Attempt, Link};
@@ -27,7 +27,7 @@ impl State {
     /// `{automatic, last: null | {at, remote, error}}`.
     pub fn json(&self) -> Value {
         let last = self.last.as_ref().map(|Attempt { at, remote, error }| {
-            let at = jiff::Timestamp::from_millisecond(*at).unwrap_or_default().to_string();
+            let at = timestamp(*at).to_string();
             json!({ "at": at, "remote": remote, "error": error })
         });
         json!({ "automatic": self.automatic, "last": last })

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use takeback_adapters::{Surface, setup};
+
 use super::head::{self, Head};
 use super::{Found, Search, entries, files_below, name, opencode};
 use crate::environment::{Environment, path_variable};
@@ -10,23 +12,18 @@ use crate::workspace::Workspace;
 /// How far into a transcript that names no folder a path is looked for.
 const PATH_SEARCH: usize = 256 << 10;
 
-/// Searches one client's home folder.
-type Look = fn(&mut Discovery, &Path);
-
 pub fn all(environment: &Environment, workspace: &Workspace) -> Found {
-    let in_home = |folder: &str| environment.home.as_ref().map(|home| home.join(folder));
-    let moved = |variable: &str, folder: &str| path_variable(variable).or_else(|| in_home(folder));
-    let clients: [(Option<PathBuf>, Look); 6] = [
-        (moved("CLAUDE_CONFIG_DIR", ".claude"), Discovery::claude_code),
-        (moved("CODEX_HOME", ".codex"), Discovery::codex),
-        (moved("COPILOT_HOME", ".copilot"), Discovery::copilot),
-        (moved("XDG_DATA_HOME", ".local/share"), Discovery::opencode),
-        (moved("CURSOR_DATA_DIR", ".cursor"), Discovery::cursor),
-        (in_home(".gemini"), Discovery::antigravity),
-    ];
     let mut discovery = Discovery { project: Folders(worktrees(workspace)), search: Search::default() };
-    for (home, look) in clients {
-        home.inspect(|home| look(&mut discovery, home));
+    for surface in Surface::ALL {
+        let Some(data) = environment.client_data(surface) else { continue };
+        match surface {
+            Surface::ClaudeCode => discovery.claude_code(&data),
+            Surface::Codex => discovery.codex(&data),
+            Surface::Cursor => discovery.cursor(&data),
+            Surface::Copilot => discovery.copilot(&data),
+            Surface::Antigravity => discovery.antigravity(&data),
+            Surface::OpenCode => discovery.opencode(&data),
+        }
     }
     // A client creates the file before it has anything to say.
     discovery.search.members.retain(|member| member.source.size > 0);
@@ -111,10 +108,9 @@ impl Discovery {
         self.add_own(sessions.map(|path| if is_jsonl(&path) { path } else { path.join("events.jsonl") }));
     }
 
-    fn opencode(&mut self, data: &Path) {
-        let folder = data.join("opencode");
+    fn opencode(&mut self, folder: &Path) {
         let named = path_variable("OPENCODE_DB").map(|database| folder.join(database)).filter(|path| path.is_file());
-        for database in entries(&folder).into_iter().filter(|path| opencode::is_named(name(path))).chain(named) {
+        for database in entries(folder).into_iter().filter(|path| opencode::is_named(name(path))).chain(named) {
             self.search.add(opencode::sessions(&database, |_, folder| self.project.hold(folder)));
         }
     }
@@ -163,11 +159,9 @@ fn is_jsonl(path: &Path) -> bool {
     name(path).ends_with(".jsonl")
 }
 
-/// A dash for each UTF-16 unit that is no ASCII letter or digit. Claude Code ends a longer slug with a hash.
+/// In lower case, since a folder may be reached under either.
 fn claude_slug(folder: &Path) -> String {
-    const LONGEST: usize = 200;
-    let spell = |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii_alphanumeric).unwrap_or('-');
-    folder.to_string_lossy().encode_utf16().take(LONGEST).map(spell).collect::<String>().to_lowercase()
+    setup::claude_slug(folder).to_lowercase()
 }
 
 fn cursor_slug(folder: &Path) -> String {
