@@ -2,12 +2,12 @@
 
 mod file;
 mod imported;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 mod memory;
 
 pub use file::File;
 pub use imported::Imported;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub use memory::Memory;
 
 use crate::time::Timestamp;

@@ -1,0 +1,36 @@
+//! Whatever a ledger holds, a session gets notices of legal size, and a row that is appended to it can be read.
+#![no_main]
+
+use takeback_guest::ledger::{self, Ledger};
+use takeback_guest::platform::{Memory, Tier};
+use takeback_guest::project::Project;
+use takeback_guest::sessions;
+use takeback_guest::tiers::{Book, Route};
+use takeback_guest::wit::sessions::{Agent, Beginning, Caller};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let memory = Memory::default();
+    let project = Project { root: "/app".into(), git_dir: None, remotes: vec![] };
+    let caller = |session: &str| Caller {
+        agent: Agent { session: session.into(), subagent: None },
+        surface: "fuzz".into(),
+        parent: None,
+        project: project.clone(),
+        surroundings: None,
+    };
+    sessions::start(&memory, &caller("early"), &Beginning::Fresh).unwrap();
+    memory.put(Tier::Repository, Book::Withdrawals.name(Tier::Repository), bytes);
+    for session in ["early", "late"] {
+        let notice = sessions::start(&memory, &caller(session), &Beginning::Fresh).unwrap().notice;
+        assert!(notice.is_none_or(|notice| notice.text.len() <= 4000));
+    }
+    if let Some(entry) = Ledger::load(&memory, &project).entries.first() {
+        let _ = ledger::reinstate(&memory, &project, &entry.row.id, None, "b");
+    }
+    let _ = ledger::restore(&memory, &project);
+
+    let id = format!("w-{:x}", bytes.len());
+    let row = serde_json::json!({ "id": id, "claim": "c", "because": "b" });
+    Book::Withdrawals.write(&memory, &project, &row, Route::REPOSITORY).unwrap();
+    assert!(Ledger::load(&memory, &project).entries.iter().any(|entry| entry.row.id == id));
+});

@@ -1,0 +1,19 @@
+//! No pattern, on the first line, panics or hangs over the text that follows it.
+#![no_main]
+
+use takeback_guest::pattern::Filter;
+use takeback_guest::transcript::{Action, CallResult, Dialect, Event};
+
+libfuzzer_sys::fuzz_target!(|input: &str| {
+    let (pattern, text) = input.split_once('\n').unwrap_or((input, ""));
+    let Ok(mut filter) = Filter::new(&[pattern.to_owned()]) else { return };
+    let result = || CallResult { output: Some(text.into()), ..CallResult::default() };
+    for action in [
+        Action::Run { command: text.into(), dialect: Dialect::Posix, result: result() },
+        Action::Edit { path: text.into(), added: text.into(), result: result() },
+        Action::Tool { name: text.into(), result: result() },
+        Action::User(text.into()),
+    ] {
+        filter.keeps(&Event { line: 1, time: None, agent: None, cwd: None, id: None, action }, Some("/app"));
+    }
+});

@@ -1,0 +1,16 @@
+//! Any text gives the same events whole and in two pieces.
+#![no_main]
+
+use takeback_guest::transcript::{Event, Options, Reader};
+
+fn events(chunks: &[&str]) -> Option<Vec<Event>> {
+    let (mut reader, mut events) = (Reader::new(Options { outputs: true }), Vec::new());
+    chunks.iter().for_each(|chunk| reader.push(chunk, &mut |event| events.push(event)));
+    reader.finish(&mut |event| events.push(event)).ok()?;
+    Some(events)
+}
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let (start, end) = text.split_at(text.floor_char_boundary(text.len() / 3));
+    assert_eq!(events(&[text]), events(&[start, end]));
+});
