@@ -33,3 +33,8 @@ pub mod tools;
 pub mod transcript;
 pub mod vet;
 pub mod wit;
+
+/// Quicker than the default over the many small strings of a parsed command line.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

@@ -20,6 +20,9 @@ const TOKENS: &[(&str, &[&str], usize)] = &[
     ("an API key", &["sk-"], 20),
 ];
 
+/// No token has fewer characters before its first dot or its end.
+const SHORTEST_TOKEN: usize = 10;
+
 /// The endings of names whose value is a secret.
 const SECRET_NAMES: &[&str] =
     &["password", "passwd", "secret", "token", "apikey", "api_key", "api-key", "access_key", "secret_key"];
@@ -31,7 +34,7 @@ pub fn find(text: &str) -> impl Iterator<Item = Secret> {
         if start < next {
             return None;
         }
-        let rest = &text[start..];
+        let rest = Some(&text[start..]).filter(|rest| may_begin_secret(rest))?;
         let Secret { kind, range } =
             [token, private_key, url_password, named_value].iter().find_map(|find| find(rest))?;
         next = start + range.end;
@@ -56,6 +59,15 @@ fn is_word(character: char) -> bool {
 fn word_starts(text: &str) -> impl Iterator<Item = usize> {
     let bytes = text.as_bytes();
     (0..bytes.len()).filter(move |&at| is_word(bytes[at].into()) && (at == 0 || !is_word(bytes[at - 1].into())))
+}
+
+/// Sets most words aside at a glance: a secret is a long word, or follows a word that introduces it.
+fn may_begin_secret(text: &str) -> bool {
+    let length = text.bytes().take(SHORTEST_TOKEN).take_while(|&byte| is_word(byte.into())).count();
+    length == SHORTEST_TOKEN
+        || matches!(text.as_bytes().get(length), Some(b'=' | b':' | b'"' | b'\''))
+        || matches!(text.as_bytes(), [b'-', b'-', ..] | [b'b' | b'B', b'e' | b'E', ..])
+        || text[length..].starts_with(' ') && text[length..].trim_start_matches(' ').starts_with(['=', ':'])
 }
 
 /// The start of `text` that `belongs`, up to a length that keeps the search linear.
@@ -112,9 +124,9 @@ fn is_placeholder(value: &str) -> bool {
 fn named_value(text: &str) -> Option<Secret> {
     let name = leading(text, is_word);
     let gap = leading(&text[name.len()..], |character| "=:\"' ".contains(character));
-    let lower = name.to_ascii_lowercase();
+    let ends_with = |ending: &&str| name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending);
     let is_assigned = gap.contains(['=', ':']) || name.starts_with("--");
-    if !(lower == "bearer" || is_assigned && SECRET_NAMES.iter().any(|ending| lower.ends_with(ending))) {
+    if !(name.eq_ignore_ascii_case("bearer") || is_assigned && SECRET_NAMES.iter().any(ends_with)) {
         return None;
     }
     let start = name.len() + gap.len();

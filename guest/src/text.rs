@@ -73,6 +73,17 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     format!("{}…", &text[..kept]).into()
 }
 
+/// `str::find` for a short `needle`. That prepares a searcher for each call, which costs more than most searches.
+pub fn find(text: &str, needle: &str) -> Option<usize> {
+    let (text, Some((first, rest))) = (text.as_bytes(), needle.as_bytes().split_first()) else { return Some(0) };
+    let follows = |at: &usize| text.len() - at > rest.len() && rest.iter().zip(&text[at + 1..]).all(|(a, b)| a == b);
+    memchr::memchr_iter(*first, text).find(follows)
+}
+
+pub fn has(text: &str, needle: &str) -> bool {
+    find(text, needle).is_some()
+}
+
 /// `1 row`, `2 rows`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -97,6 +108,13 @@ mod tests {
     #[test]
     fn quoted_text_cannot_leave_its_quotes() {
         assert_eq!(quote("it's \"é\"\n\x1b[2J\u{202E}"), r#""it's \"é\"\n\u001b[2J\u202e""#);
+    }
+
+    #[test]
+    fn find_agrees_with_the_standard_library() {
+        for needle in ["", "a", "ab", "é", "éb", "abx", "bé", "aabéb!"] {
+            assert_eq!(find("aabéb", needle), "aabéb".find(needle), "{needle}");
+        }
     }
 
     #[test]

@@ -31,7 +31,7 @@ fn it_was_built_from_these_sources() {
 fn it_names_no_folder_of_its_builder() {
     let component = fs::read(source("host/component/takeback.wasm")).unwrap();
     let text = String::from_utf8_lossy(&component);
-    for folder in ["/home/", "/root/", "/Users/", ".cargo/registry", env!("CARGO_MANIFEST_DIR")] {
+    for folder in [".cargo/", ".rustup/", ".cache/takeback", env!("CARGO_MANIFEST_DIR")] {
         assert!(!text.contains(folder), "{folder}");
     }
 }

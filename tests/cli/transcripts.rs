@@ -45,7 +45,8 @@ fn slug(folder: &Path) -> String {
 /// Leaves a session that began in `cwd` with every client that keeps files. Each ran `CLIENT-name`.
 fn leave_sessions(sandbox: &Sandbox, cwd: &Path, name: &str) {
     let slug = slug(cwd);
-    let clients: [(_, _, fn(&Path, &str) -> String); 5] = [
+    type Record = fn(&Path, &str) -> String;
+    let clients: [(_, _, Record); 5] = [
         ("claude", format!("~/.claude/projects/{slug}/{name}.jsonl"), claude),
         ("codex", format!("~/.codex/sessions/2026/01/02/rollout-{name}.jsonl"), codex),
         ("copilot", format!("~/.copilot/session-state/{name}/events.jsonl"), copilot),

@@ -93,11 +93,11 @@ pub fn revision(change: &Change) -> u64 {
     super::hash(deciding.flat_map(|(flag, sources)| std::iter::once(flag).chain(sources.iter().map(String::as_str))))
 }
 
-/// Differs when a transcript's digest would, or its verdicts.
+/// Differs when a transcript's digest would, or its verdicts: also in another build of the component.
 pub fn fingerprint(docket: &Docket) -> u64 {
     let changes: Vec<_> = current(docket).map(|change| format!("{change:?}")).collect();
     let mut roots: Vec<_> = docket.worktrees.iter().chain([&docket.project.root]).collect();
     roots.sort();
     roots.dedup();
-    super::hash(changes.iter().chain(roots).map(String::as_str).chain([env!("CARGO_PKG_VERSION")]))
+    super::hash(changes.iter().chain(roots).map(String::as_str).chain(option_env!("TAKEBACK_SOURCES")))
 }

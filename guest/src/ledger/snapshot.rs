@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Ledger, Row, Union};
 use crate::jsonl;
@@ -19,6 +19,28 @@ struct Page {
     tier: Tier,
     label: String,
     text: Result<String, Problem>,
+    /// The hash of the text up to each multiple of [`STRIDE`], so that it is hashed once for any number of prefixes.
+    hashes: Vec<u64>,
+}
+
+const STRIDE: usize = 16 << 10;
+
+impl Page {
+    fn read(platform: &dyn Platform, tier: Tier) -> Self {
+        let file = Book::Withdrawals.file(platform, tier);
+        let text = file.read().map_err(|error| error.into_problem());
+        let mut hashes = vec![0];
+        for stride in text.iter().flat_map(|text| text.as_bytes().chunks_exact(STRIDE)) {
+            hashes.push(xxh3_64_with_seed(&xxh3_64(stride).to_le_bytes(), hashes[hashes.len() - 1]));
+        }
+        Self { tier, label: file.label(), text, hashes }
+    }
+
+    /// `start` is a start of the page's text.
+    fn prefix(&self, start: &str) -> Prefix {
+        let strides = start.len() / STRIDE;
+        Prefix(start.len(), xxh3_64_with_seed(&start.as_bytes()[strides * STRIDE..], self.hashes[strides]))
+    }
 }
 
 /// How far each tier has been dealt with.
@@ -31,10 +53,7 @@ struct Prefix(usize, u64);
 
 impl Snapshot {
     pub fn take(platform: &dyn Platform) -> Self {
-        Self(TIERS.map(|tier| {
-            let file = Book::Withdrawals.file(platform, tier);
-            Page { tier, label: file.label(), text: file.read().map_err(|error| error.into_problem()) }
-        }))
+        Self(TIERS.map(|tier| Page::read(platform, tier)))
     }
 
     /// Whether both tiers could be read.
@@ -46,8 +65,7 @@ impl Snapshot {
     pub fn end(&self) -> Bookmark {
         Bookmark(self.0.each_ref().map(|page| {
             let text = page.text.as_deref().unwrap_or_default();
-            let lines = &text[..text.rfind('\n').map_or(0, |end| end + 1)];
-            Prefix(lines.len(), xxh3_64(lines.as_bytes()))
+            page.prefix(&text[..text.rfind('\n').map_or(0, |end| end + 1)])
         }))
     }
 
@@ -58,7 +76,7 @@ impl Snapshot {
     /// The rows after `bookmark`, with their true standing. A tier that was rewritten since is read from its start.
     pub fn ledger_after(&self, bookmark: Bookmark, project: &Project) -> Ledger {
         let mut union = Union::new(project);
-        for (page, Prefix(length, hash)) in self.0.iter().zip(bookmark.0) {
+        for (page, prefix) in self.0.iter().zip(bookmark.0) {
             let text = match &page.text {
                 Ok(text) => text,
                 Err(problem) => {
@@ -66,7 +84,7 @@ impl Snapshot {
                     continue;
                 }
             };
-            let unchanged = text.split_at_checked(length).filter(|(old, _)| xxh3_64(old.as_bytes()) == hash);
+            let unchanged = text.split_at_checked(prefix.0).filter(|(old, _)| page.prefix(old) == prefix);
             let (old, new) = unchanged.unwrap_or(("", text));
             for line in lines_with(old, "\"reinstates\"").flat_map(|line| jsonl::parse::<Row>(line, "").0) {
                 union.admit(page.tier, &line.value);

@@ -2,6 +2,7 @@
 
 use crate::paths;
 use crate::shell::HOLE;
+use crate::text;
 
 const ALTERNATIVE_LIMIT: usize = 64;
 const WILDCARDS: [char; 4] = ['*', '?', '[', ']'];
@@ -62,7 +63,7 @@ impl Glob {
 
     /// False when no file that `line` spells out can match.
     pub fn may_be_named_in(&self, line: &str) -> bool {
-        self.0.iter().flat_map(|parts| parts.last()).any(|name| line.contains(fixed_end(name)))
+        self.0.iter().flat_map(|parts| parts.last()).any(|name| text::has(line, fixed_end(name)))
     }
 }
 

@@ -8,6 +8,7 @@ use super::glob::word_matches;
 use super::{Doubt, Pattern, Phrase, Places, Term, Truth};
 use crate::problem::Result;
 use crate::shell::{self, Added, Call, HOLE, Script, Simple, is_option};
+use crate::text;
 use crate::transcript::{Action, CallResult, Dialect, Event, Outcome};
 
 /// The step of a match that is about the event as a whole, such as its output. It follows every simple command.
@@ -86,7 +87,7 @@ impl Matcher {
         let may_write = self.terms.iter().any(|(_, term)| matches!(term, Term::Edit(..))) && shell::may_write(line);
         let candidates: Vec<_> =
             self.terms.iter().filter(|(_, term)| term.may_be_in(line, is_spelled_out, may_write)).collect();
-        if candidates.is_empty() && !line.contains("worktree add") && !line.contains("takeback") {
+        if candidates.is_empty() && !text::has(line, "worktree add") && !text::has(line, "takeback") {
             return Default::default();
         }
         let (mut hits, script) = (Vec::new(), shell::parse(line, dialect, result));

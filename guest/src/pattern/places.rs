@@ -4,6 +4,7 @@ use super::glob::Glob;
 use super::{Doubt, Truth};
 use crate::paths::{self, below};
 use crate::shell::HOLE;
+use crate::text;
 
 /// Where clients put the worktrees that they make inside a checkout.
 const WORKTREE_FOLDERS: [&str; 2] = [".claude/worktrees", ".worktrees"];
@@ -100,5 +101,5 @@ impl Places {
 
 fn is_temporary(path: &str) -> bool {
     ["/tmp", "/var/tmp", "/var/folders"].iter().any(|folder| below(path, folder).is_some())
-        || path.contains("/AppData/Local/Temp")
+        || text::has(path, "/AppData/Local/Temp")
 }

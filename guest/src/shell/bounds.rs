@@ -1,5 +1,7 @@
 //! Keeps from the parser what would exhaust its stack or its time. Every limit is far above real use.
 
+use crate::text;
+
 const BYTES: usize = 1 << 20;
 /// Open brackets at one point.
 const DEPTH: usize = 48;
@@ -17,7 +19,7 @@ pub fn is_tractable(source: &str) -> bool {
 
 fn is_shallow(source: &str) -> bool {
     let (mut depth, mut openers, mut operators) = (0_usize, 0, 0);
-    let has_arithmetic = source.contains("((") || source.contains("$[");
+    let has_arithmetic = text::has(source, "((") || text::has(source, "$[");
     for line in outside_heredocs(source) {
         let mut previous = 0;
         for byte in line.bytes() {
@@ -63,6 +65,6 @@ fn outside_heredocs(source: &str) -> impl Iterator<Item = &str> {
 }
 
 fn opened_heredoc(line: &str) -> Option<&str> {
-    let rest = line.split_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"', '\\']);
+    let rest = line[text::find(line, "<<")? + 2..].trim_start_matches(['-', ' ', '\'', '"', '\\']);
     rest.split(|character: char| !character.is_alphanumeric() && character != '_').next().filter(|end| !end.is_empty())
 }

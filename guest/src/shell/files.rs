@@ -3,6 +3,7 @@
 use super::programs::lists;
 use super::{Call, is_option};
 use crate::paths;
+use crate::text;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Write {
@@ -41,7 +42,7 @@ pub fn may_write(line: &str) -> bool {
         !target.starts_with("&1") && !target.starts_with("&2") && !target.starts_with("/dev/null")
     });
     let mut words = line.split(|character: char| !character.is_ascii_alphabetic() && character != '-');
-    redirects || words.any(|word| word.len() > 1 && WRITERS.contains(word) && lists(WRITERS, word))
+    redirects || words.any(|word| word.len() > 1 && text::has(WRITERS, word) && lists(WRITERS, word))
 }
 
 pub fn reads(call: &Call) -> Vec<&str> {

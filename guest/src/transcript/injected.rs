@@ -73,7 +73,7 @@ fn without_elements<'t>(text: &'t str, names: &[&str]) -> Cow<'t, str> {
             continue;
         };
         let close = format!("</{name}>");
-        match text[at..].find(&close) {
+        match memchr::memmem::find(&text.as_bytes()[at..], close.as_bytes()) {
             Some(length) => {
                 kept.push_str(&text[next..at]);
                 next = at + length + close.len();

@@ -1,19 +1,19 @@
 //! Runs the component, under a memory cap and a time limit.
 
+mod code;
 mod config;
 mod wasi;
 
+use std::sync::LazyLock;
 use std::thread;
 use std::time::Duration;
 
-use wasmtime::component::{Component, HasSelf, Linker};
-use wasmtime::{Engine, StoreLimits, StoreLimitsBuilder};
+use wasmtime::component::{HasSelf, Linker};
+use wasmtime::{StoreLimits, StoreLimitsBuilder};
 
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Problem, Result};
 use crate::store::Store;
 use crate::wit::{Takeback, TakebackPre};
-
-static COMPILED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/takeback.cwasm"));
 
 /// The precision of the time limit.
 const TICK: Duration = Duration::from_millis(100);
@@ -28,7 +28,7 @@ pub struct Limits {
 
 /// The loaded component. Threads share it, and each makes its own [`Instance`].
 pub struct Runtime {
-    linked: TakebackPre<State>,
+    linked: &'static TakebackPre<State>,
     limits: Limits,
 }
 
@@ -45,13 +45,10 @@ pub struct State {
 
 impl Runtime {
     pub fn load(limits: Limits) -> Result<Self> {
-        let linked = link().map_err(Failure::trap)?;
-        let clock = linked.engine().weak();
-        thread::spawn(move || {
-            while clock.upgrade().inspect(Engine::increment_epoch).is_some() {
-                thread::sleep(TICK);
-            }
-        });
+        static LINKED: LazyLock<wasmtime::Result<TakebackPre<State>>> = LazyLock::new(link);
+        let linked = LINKED.as_ref().map_err(|error| {
+            Failure::failed(Problem::new("runtime", format!("cannot load the component: {error:#}")))
+        })?;
         Ok(Self { linked, limits })
     }
 
@@ -85,19 +82,20 @@ fn ticks(time: Duration) -> u64 {
     time.div_duration_f64(TICK) as u64 + 1
 }
 
+/// Also starts the clock that time limits are counted on.
 fn link() -> wasmtime::Result<TakebackPre<State>> {
-    let component = load()?;
+    let component = code::load()?;
+    let engine = component.engine().clone();
+    thread::spawn(move || {
+        loop {
+            thread::sleep(TICK);
+            engine.increment_epoch();
+        }
+    });
     let mut linker = Linker::new(component.engine());
     wasi::link(&mut linker)?;
     Takeback::add_to_linker::<_, HasSelf<_>>(&mut linker, |state: &mut State| &mut state.files)?;
     TakebackPre::new(linker.instantiate_pre(&component)?)
-}
-
-#[expect(unsafe_code)]
-fn load() -> wasmtime::Result<Component> {
-    let engine = Engine::new(&config::shared())?;
-    // SAFETY: these bytes are what `build.rs` got from this version of Wasmtime, and are part of the binary.
-    unsafe { Component::deserialize(&engine, COMPILED) }
 }
 
 #[cfg(test)]
@@ -107,7 +105,8 @@ mod tests {
 
     #[test]
     fn the_component_imports_a_store_a_clock_and_randomness() {
-        let component = load().unwrap();
+        let runtime = Runtime::load(Limits { memory: 0, time: Duration::ZERO }).unwrap();
+        let component = runtime.linked.instance_pre().component();
         let world = component.component_type();
         let mut imports: Vec<_> = world.imports(component.engine()).map(|(name, _)| name).collect();
         imports.sort_unstable();

@@ -104,14 +104,11 @@ impl<'a> Memo<'a> {
         self.path.with_extension(if surroundings::plugin_root().is_some() { "plugin" } else { "prompt" })
     }
 
-    /// Failing to write costs only time, so it is not reported.
+    /// A memo that is missing or cut short matches nothing, and costs only time. So no failure is reported, and none
+    /// is replaced by a rename, for which some file systems wait for the disk.
     fn write(&self, path: &Path, fields: &[&str]) {
-        let folder = self.environment.own("idle");
-        let _ = create_private_folder(&folder).and_then(|()| {
-            let mut partial = tempfile::NamedTempFile::new_in(&folder)?;
-            partial.write_all(fields.join("\0").as_bytes())?;
-            Ok(partial.persist(path)?)
-        });
+        let _ = (create_private_folder(&self.environment.own("idle")), fs::remove_file(path));
+        let _ = File::create_new(path).and_then(|mut file| file.write_all(fields.join("\0").as_bytes()));
     }
 }
 

@@ -13,7 +13,11 @@ use crate::failure::Problem;
 use crate::store::create_private_folder;
 
 pub fn fired(environment: &Environment, surface: Surface) {
-    write(path(environment, Some(surface), "fired"), "\n");
+    let path = path(environment, Some(surface), "fired");
+    // Rewriting a file can wait for the disk, and only its time matters.
+    if super::idle::touch(&path).is_err() {
+        write(path, "");
+    }
 }
 
 /// `surface` is none for a hook that was installed under a name that is no surface's.

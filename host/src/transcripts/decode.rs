@@ -6,7 +6,8 @@ use std::path::Path;
 
 use crate::failure::{Failure, Result};
 
-pub const CHUNK: usize = 1 << 20;
+/// Small enough to stay in the processor's cache between being read, checked, copied and parsed.
+pub const CHUNK: usize = 128 << 10;
 
 /// Reads UTF-8 or UTF-16. Bytes that are neither become U+FFFD.
 pub fn stream(mut file: impl Read, path: &Path, mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {

@@ -130,6 +130,16 @@ fn a_branch_switch_repeats_nothing_and_hides_nothing() {
 }
 
 #[test]
+fn a_row_that_is_replaced_deep_in_a_long_ledger_is_news() {
+    let memory = Memory::default();
+    let ledger = |first: &str| line(first, "c") + &(0..2000).map(|n| line(&n.to_string(), "c")).collect::<String>();
+    memory.put(Tier::Repository, REPOSITORY, ledger("a"));
+    let session = Session::started(&memory, "s");
+    memory.put(Tier::Repository, REPOSITORY, ledger("b"));
+    assert_eq!(session.hear().ids, ["b"]);
+}
+
+#[test]
 fn a_row_that_is_still_being_written_is_announced_when_it_is_whole() {
     let memory = Memory::default();
     let session = Session::started(&memory, "s");

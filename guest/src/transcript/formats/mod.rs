@@ -115,15 +115,19 @@ impl InstructionFile {
     }
 }
 
+fn after<'t>(text: &'t str, label: &str) -> Option<&'t str> {
+    Some(&text[crate::text::find(text, label)? + label.len()..])
+}
+
 /// The whole number that follows the first `label` in `text`.
 fn number_after(text: &str, label: &str) -> Option<i32> {
-    let (_, rest) = text.split_once(label)?;
+    let rest = after(text, label)?;
     let digits = rest.trim_start().split(|c: char| c != '-' && !c.is_ascii_digit()).next()?;
     Json(digits).number()
 }
 
 /// The name that follows the first `label` in `text`.
 fn name_after<'t>(text: &'t str, label: &str) -> Option<&'t str> {
-    let (_, rest) = text.split_once(label)?;
+    let rest = after(text, label)?;
     rest.split(|c: char| !c.is_alphanumeric() && !"-_/".contains(c)).next().filter(|name| !name.is_empty())
 }

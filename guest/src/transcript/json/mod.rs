@@ -133,7 +133,8 @@ impl<'a> Json<'a> {
     /// [`Self::text`], which may stop after the first `end`, so that the rest need not be decoded. `end` is escaped.
     pub fn text_until(self, end: &str) -> Cow<'a, str> {
         let escaped = self.word();
-        escaped.find(end).map_or_else(|| self.text(), |at| text::unescape(&escaped[..at + end.len()]))
+        memchr::memmem::find(escaped.as_bytes(), end.as_bytes())
+            .map_or_else(|| self.text(), |at| text::unescape(&escaped[..at + end.len()]))
     }
 
     /// The value as a `T`, or the default when it is damaged.
@@ -203,13 +204,20 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn it_reads_what_serde_json_reads(value in values()) {
             for json in [format!("{value}"), format!("{value:#}")] {
                 prop_assert_eq!(rebuild(whole(&json).unwrap()), serde_json::from_str::<Value>(&json).unwrap());
             }
+        }
+
+        #[test]
+        fn a_string_ends_at_its_closing_quote_wherever_its_escapes_fall(text in r#"["\\a]{0,200}"#) {
+            let json = Value::from(text).to_string();
+            let padded = format!("{json}{}", r#","x""#.repeat(20));
+            prop_assert_eq!(scanner::end_of_string(padded.as_bytes(), 1), Some(json.len()));
         }
 
         #[test]

@@ -136,29 +136,47 @@ impl<'a> Scanner<'a> {
     }
 }
 
+const BLOCK: usize = 64;
+
 /// The place after the quote that closes the string whose text begins at `start`.
+///
+/// Most of a transcript passes through here, and code in it is dense with escaped quotes. So this looks at a block at a
+/// time, and drops the quotes that follow a lone backslash without visiting them.
+#[inline]
 pub fn end_of_string(json: &[u8], start: usize) -> Option<usize> {
-    let mut at = start;
-    loop {
-        at += next_quote(&json[at..])? + 1;
-        let text = &json[start..at - 1];
-        if text.last() != Some(&b'\\') || text.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
-            return Some(at);
+    let is_closing = |at: &usize| json[start..*at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0;
+    let mut from = start;
+    while let Some(block) = json[from..].first_chunk() {
+        let [quotes, backslashes] = marks(block);
+        // What precedes a block's first backslash is not in it, so that one is not known to be alone.
+        let lone = backslashes & !(backslashes << 1) & !1;
+        let mut candidates = quotes & !(lone << 1);
+        while candidates != 0 {
+            let at = from + candidates.trailing_zeros() as usize;
+            if is_closing(&at) {
+                return Some(at + 1);
+            }
+            candidates &= candidates - 1;
         }
+        from += BLOCK;
     }
+    (from..json.len()).filter(|&at| json[at] == b'"').find(is_closing).map(|at| at + 1)
 }
 
-/// Most strings are short, and end before `memchr` would have begun: so the first words are looked at here.
+/// The places of the quotes and of the backslashes in `block`, one bit for each byte.
+#[cfg(target_feature = "simd128")]
 #[inline]
-fn next_quote(bytes: &[u8]) -> Option<usize> {
-    const ONES: u64 = u64::MAX / 0xFF;
-    let Some(near) = bytes.first_chunk::<40>() else { return bytes.iter().position(|&byte| byte == b'"') };
-    for (index, word) in near.as_chunks().0.iter().enumerate() {
-        let zeroed = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'"'));
-        let found = zeroed.wrapping_sub(ONES) & !zeroed & (ONES << 7);
-        if found != 0 {
-            return Some(8 * index + found.trailing_zeros() as usize / 8);
-        }
-    }
-    memchr::memchr(b'"', &bytes[near.len()..]).map(|at| near.len() + at)
+fn marks(block: &[u8; BLOCK]) -> [u64; 2] {
+    use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_splat, v128_load};
+    #[expect(unsafe_code)]
+    // SAFETY: each part is 16 readable bytes, and this load needs no alignment.
+    let part = |index: usize| unsafe { v128_load(block.as_chunks::<16>().0[index].as_ptr().cast()) };
+    let bits = |index, wanted| u64::from(u8x16_bitmask(u8x16_eq(part(index), u8x16_splat(wanted)))) << (16 * index);
+    let all = |wanted| bits(0, wanted) | bits(1, wanted) | bits(2, wanted) | bits(3, wanted);
+    [all(b'"'), all(b'\\')]
+}
+
+#[cfg(not(target_feature = "simd128"))]
+fn marks(block: &[u8; BLOCK]) -> [u64; 2] {
+    [b'"', b'\\'].map(|wanted| block.iter().rev().fold(0, |bits, &byte| bits << 1 | u64::from(byte == wanted)))
 }

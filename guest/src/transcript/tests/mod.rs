@@ -61,7 +61,7 @@ fn samples() -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::testing::seeded())]
 
     #[test]
     fn any_chunking_gives_the_same_events(
