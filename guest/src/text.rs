@@ -36,10 +36,16 @@ pub fn decode(contents: Contents) -> String {
 fn push_utf16_line(text: &mut String, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> usize {
     let units = bytes.as_chunks().0.iter().copied().map(unit);
     let end = units.clone().position(|unit| matches!(unit, 0x000A | 0x0A0A));
+    let length = end.map_or(bytes.len(), |end| 2 * (end + 1));
+    // Damage can look like the start of UTF-16, and must not swallow the UTF-8 rows after it.
+    if let Some(row) = memchr::memmem::find(&bytes[..length], b"\n{\"") {
+        push_utf16_line(text, &bytes[..row], unit);
+        return row + 1;
+    }
     let line = char::decode_utf16(units.take(end.unwrap_or(usize::MAX)));
     text.extend(line.map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER)));
     text.push('\n');
-    end.map_or(bytes.len(), |end| 2 * (end + 1))
+    length
 }
 
 /// `text` between double quotes, on one line, with nothing in it that can close the quotes or steer a terminal.
@@ -102,6 +108,14 @@ mod tests {
         for order in [u16::to_le_bytes, u16::to_be_bytes] {
             let bytes = [utf16("\u{FEFF}{é}\r\n{ü}", order), b"\n\n{\xC3\xA0}\n".to_vec(), utf16("{x}\n", order)];
             assert_eq!(decode(Contents::Bytes(bytes.concat())), "\u{FEFF}{é}\r\n{ü}\n{à}\n{x}\n");
+        }
+    }
+
+    #[test]
+    fn damage_that_looks_like_utf16_costs_one_line() {
+        for damage in [&b"\xFF\xFE"[..], b"\xFF\xFEx", b"x\0", b"\0xy"] {
+            let text = decode(Contents::Bytes([damage, b"\n{\"a\":1}\n{\"b\":2}\n"].concat()));
+            assert_eq!(text.lines().skip(1).collect::<Vec<_>>(), [r#"{"a":1}"#, r#"{"b":2}"#]);
         }
     }
 

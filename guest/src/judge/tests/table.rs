@@ -261,7 +261,7 @@ const STEPS: &[&str] = &[
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(96))]
+    #![proptest_config(ProptestConfig { cases: 96, ..crate::testing::seeded() })]
 
     #[test]
     fn any_chunking_gives_the_same_judgments(
