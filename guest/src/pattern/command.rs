@@ -63,16 +63,21 @@ impl CommandPattern {
         let has = |option: &String| {
             let is = |word: &str| word_matches(option, word);
             let named = |word: &str| word.starts_with("--") && word.split_once('=').is_some_and(|(name, _)| is(name));
-            let message = |previous: &str| call.name() == "git" && previous == "-m";
+            let message = |previous: &str| call.name() == "git" && shell::lists("-m -am --message", previous);
             call.words()
                 .iter()
                 .zip(call.arguments())
                 .any(|(previous, word)| (is(word) || named(word)) && !message(previous))
         };
-        if program == Truth::No || !self.options.iter().all(has) {
+        if program == Truth::No || !self.options.iter().all(has) || self.only_looks_up(call) {
             return Truth::No;
         }
         program.min(self.leads(call))
+    }
+
+    /// `gh pr merge --help` runs `gh`, and merges nothing.
+    fn only_looks_up(&self, call: &Call) -> bool {
+        !self.plain.is_empty() && !self.names("--help") && call.arguments().last().is_some_and(|word| word == "--help")
     }
 
     fn has_folders(&self, program: &str, folder: &str) -> bool {
@@ -105,6 +110,8 @@ impl CommandPattern {
             } else if could_be(word, next) != Truth::No {
                 truth = Truth::Perhaps(Doubt::Unresolved);
                 wanted = &wanted[1..];
+            } else if is_first && known.is_some_and(|program| program.has_tasks) {
+                // Another task or a variable, as in `make V=1 fmt lint`.
             } else if is_first && known.is_none() && is_option(previous) && !previous.contains('=') {
                 // It may be the value of a global option, or a subcommand after a flag.
                 truth = Truth::Perhaps(Doubt::Unresolved);

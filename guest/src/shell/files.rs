@@ -27,13 +27,13 @@ const READERS: &[(&str, &str, bool)] = &[
     ("head tail", "-n -c", false),
     ("sed gsed", "-e --expression -f", true),
     ("awk gawk", "-F -v -f", true),
-    ("grep egrep fgrep rg", "-e -f -A -B -C -m -g --glob -t --type --include --exclude", true),
+    ("grep egrep fgrep", "-e -f -A -B -C -m --include --exclude", true),
+    ("rg", "-e -f -A -B -C -m -g --glob -t --type -T --color", true),
     ("jq yq", "", true),
 ];
 
 /// Every program that [`writes`] knows.
-const WRITERS: &str =
-    "sed gsed perl tee cp mv rm touch patch apply Set-Content Add-Content Out-File Remove-Item Copy-Item Move-Item";
+const WRITERS: &str = "sed gsed perl ruby yq tee cp mv rm touch truncate patch apply Set-Content Add-Content Out-File Remove-Item Copy-Item Move-Item";
 
 /// False only when `line` changes no file in a way that this module can see.
 pub fn may_write(line: &str) -> bool {
@@ -49,7 +49,7 @@ pub fn reads(call: &Call) -> Vec<&str> {
     let Some(&(_, valued, has_script)) = READERS.iter().find(|(names, ..)| lists(names, call.name())) else {
         return Vec::new();
     };
-    if call.name().ends_with("sed") && is_in_place(call) {
+    if lists("sed gsed yq", call.name()) && is_in_place(call) {
         return Vec::new();
     }
     let script_is_operand = has_script && !has_option(call, "-e --expression -f");
@@ -63,23 +63,25 @@ pub fn writes(call: &Call, input: Option<&str>) -> Vec<Write> {
     };
     let nothing = || Added::Text(String::new());
     match call.name() {
-        "sed" | "gsed" | "perl" if is_in_place(call) => {
+        "sed" | "gsed" | "perl" | "ruby" if is_in_place(call) => {
             let valued = "-e --expression -f -pe -ne";
             let files = operands(call, valued);
             let files = files.get(usize::from(!has_option(call, valued))..).unwrap_or_default();
             each(files, Added::PartOf(call.arguments().join(" ")))
         }
+        "yq" if is_in_place(call) => each(operands(call, "").last().map_or(&[], std::slice::from_ref), Added::Unknown),
         "tee" => each(&operands(call, ""), input.map_or(Added::Unknown, |text| Added::Text(text.to_owned()))),
-        "rm" | "touch" | "Remove-Item" => each(&operands(call, ""), nothing()),
-        "git" => match operands(call, "").split_first() {
+        "rm" | "Remove-Item" => each(&operands(call, ""), nothing()),
+        "touch" | "truncate" => each(&operands(call, "-r -d -t -s"), nothing()),
+        "git" => match operands(call, "-C -c").split_first() {
             Some((&("rm" | "mv"), files)) if !has_option(call, "--cached") => each(files, nothing()),
             Some((&"apply", _)) if !has_option(call, "--check --stat") => patched(input.unwrap_or_default()),
             _ => Vec::new(),
         },
-        "cp" | "Copy-Item" => copies(&operands(call, "")),
+        "cp" | "Copy-Item" => copies(call).1,
         "mv" | "Move-Item" => {
-            let files = operands(call, "");
-            [each(&files[..files.len().saturating_sub(1)], nothing()), copies(&files)].concat()
+            let (sources, copies) = copies(call);
+            [each(&sources, nothing()), copies].concat()
         }
         "patch" | "apply_patch" if !has_option(call, "--dry-run") => {
             patched(input.or(call.arguments().first().map(String::as_str)).unwrap_or_default())
@@ -104,11 +106,15 @@ pub fn output(call: &Call, input: Option<&str>) -> Option<String> {
     }
 }
 
-fn copies(files: &[&str]) -> Vec<Write> {
-    let Some((target, sources)) = files.split_last() else { return Vec::new() };
-    let is_folder = sources.len() > 1 || target.ends_with(['/', '.']);
-    let path = |source| if is_folder { paths::join(target, paths::file_name(source)) } else { (*target).to_owned() };
-    sources.iter().map(|source| Write { path: path(source), added: Added::Unknown }).collect()
+/// The files that are copied or moved, and what each becomes.
+fn copies(call: &Call) -> (Vec<&str>, Vec<Write>) {
+    let mut sources = operands(call, "-t");
+    let folder = call.arguments().iter().skip_while(|&word| word != "-t").nth(1).map(String::as_str);
+    let target = folder.or_else(|| sources.pop()).unwrap_or_default();
+    let is_folder = folder.is_some() || sources.len() > 1 || target.ends_with(['/', '.']);
+    let path = |source| if is_folder { paths::join(target, paths::file_name(source)) } else { target.to_owned() };
+    let writes = sources.iter().map(|source| Write { path: path(source), added: Added::Unknown }).collect();
+    (sources, writes)
 }
 
 /// The files of a unified diff, or of a patch in the form that `apply_patch` takes.

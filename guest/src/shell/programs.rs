@@ -17,6 +17,10 @@ pub struct Program {
     /// The plain words between those and what it runs, such as `timeout`'s duration.
     pub(super) operands: usize,
     pub(super) runs: Runs,
+    /// Whether its plain words are tasks, each of which it runs.
+    pub has_tasks: bool,
+    /// The programs that it runs by their bare name, or after `run`, when a package has installed them.
+    pub(super) binaries: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +46,19 @@ pub(super) enum Runs {
 }
 
 const fn tool(names: &'static str, valued: &'static str) -> Program {
-    Program { names, valued, folder: "", script: "", inert: "", subcommands: "", operands: 0, runs: Runs::Nothing }
+    let (folder, script, inert, subcommands, binaries) = ("", "", "", "", "");
+    Program {
+        names,
+        valued,
+        folder,
+        script,
+        inert,
+        subcommands,
+        operands: 0,
+        runs: Runs::Nothing,
+        has_tasks: false,
+        binaries,
+    }
 }
 
 /// An interpreter is one too: what it runs is its script, or the module after the flag `-m`.
@@ -55,12 +71,19 @@ const CONTAINER: &str = "-e --env --env-file -v --volume -w --workdir -u --user 
     --restart --pull --shm-size --security-opt --tmpfs --ulimit -f --file --project-name --profile --context -H --host";
 const UV: &str = "--with -w --with-requirements --with-editable --python -p --from --extra --group --only-group \
     --no-group --package --project --env-file --index --index-url --extra-index-url --cache-dir --config-file --color";
+/// Any other word may name one of the package's scripts, which could do anything.
+const NODE_BINARIES: &str = "jest vitest mocha ava playwright cypress eslint prettier biome oxlint stylelint tsc tsx \
+    vite webpack next turbo nx prisma";
 
 const PROGRAMS: &[Program] = &[
-    tool("git", "-c --git-dir --namespace --config-env -m --message").folder("-C --work-tree"),
+    tool("git", "-c --git-dir --namespace --config-env -m -am --message").folder("-C --work-tree"),
     tool("gh", "-R --repo"),
     tool("cargo", "--config -Z --color --manifest-path").folder("-C"),
-    tool("make gmake", "-f --file -I -o -W").folder("-C --directory"),
+    tool("make gmake", "-f --file -I -o -W").folder("-C --directory").with_tasks(),
+    tool("gradle gradlew", "-x --exclude-task --tests -b").folder("-p --project-dir").with_tasks(),
+    tool("mvn mvnw", "-pl --projects -P -f --file -s -T").with_tasks(),
+    tool("helm", "-n --namespace --kube-context --kubeconfig"),
+    tool("aws", "--profile --region --endpoint-url --output"),
     tool("just", "-f --justfile").folder("-d --working-directory"),
     tool("pip pip3", "--python --proxy --cache-dir --log"),
     wrapper("go", "").under("tool").folder("-C"),
@@ -109,9 +132,9 @@ const PROGRAMS: &[Program] = &[
         .under("exec,x")
         .folder("--prefix")
         .script("--call"),
-    wrapper("pnpm", "--filter -F --package --reporter").under("exec,dlx").folder("-C --dir"),
-    wrapper("yarn", "-p --package").under("exec,dlx").folder("--cwd"),
-    wrapper("bun", "--filter -F -p --package").under("x").folder("--cwd"),
+    wrapper("pnpm", "--filter -F --package --reporter").under("exec,dlx").folder("-C --dir").binaries(NODE_BINARIES),
+    wrapper("yarn", "-p --package").under("exec,dlx").folder("--cwd").binaries(NODE_BINARIES),
+    wrapper("bun", "--filter -F -p --package").under("x").folder("--cwd").binaries(NODE_BINARIES),
     wrapper("bundle rbenv pyenv asdf", "").under("exec"),
     wrapper("direnv", "").under("exec").operands(1),
     wrapper("rustup", "").under("run").operands(1),
@@ -162,6 +185,14 @@ impl Program {
 
     const fn script(self, script: &'static str) -> Self {
         Self { script, ..self }
+    }
+
+    const fn with_tasks(self) -> Self {
+        Self { has_tasks: true, ..self }
+    }
+
+    const fn binaries(self, binaries: &'static str) -> Self {
+        Self { binaries, ..self }
     }
 
     const fn inert(self, inert: &'static str) -> Self {

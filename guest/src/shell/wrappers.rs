@@ -83,6 +83,16 @@ impl<'w> Options<'w> {
         self.found.iter().rev().find(|(option, _)| lists(options, option))?.1
     }
 
+    /// Reads on to a program that a package has installed, as in `yarn run jest`.
+    fn reach_binary(&mut self, program: &Program, words: &[String]) -> bool {
+        let at = self.next + usize::from(words.get(self.next).is_some_and(|word| word == "run"));
+        let is_binary = words.get(at).is_some_and(|word| lists(program.binaries, word));
+        if is_binary {
+            self.next = at;
+        }
+        is_binary
+    }
+
     /// Reads on through one of the program's subcommands, with the options between its words.
     fn enter_subcommand(&mut self, program: &Program, words: &'w [String]) -> bool {
         let mut entered = String::new();
@@ -114,7 +124,7 @@ pub fn handover(call: &Call) -> Handover {
     }
     let mut options = Options::default();
     options.read(program, words);
-    let runs = options.enter_subcommand(program, words);
+    let runs = options.reach_binary(program, words) || options.enter_subcommand(program, words);
     for _ in 0..if runs { program.operands } else { 0 } {
         options.next += 1;
         options.read(program, words);
