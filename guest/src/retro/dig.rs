@@ -223,7 +223,7 @@ impl Stumble {
     fn into_dead_end(self) -> Option<Occurrence> {
         // An error that came back after an edit was a bug being worked on, unless it was about the surroundings.
         let lesson = Lesson::of_dead_end(&self.diagnosis)?;
-        let is_debugging = self.diagnosis.cause == Cause::Other && self.meanwhile.edited;
+        let is_debugging = matches!(self.diagnosis.cause, Cause::Other | Cause::Red) && self.meanwhile.edited;
         (!is_debugging).then_some(Occurrence { lesson, sighting: self.sighting, remedy: None })
     }
 }

@@ -157,10 +157,11 @@ impl Lesson {
                 let fact = format!("`{name}` is not available here");
                 repeated(name, fact.clone(), format!("{fact}; do not call it.")).with("prevent", format!("run:{name}"))
             }
-            Cause::Red => return None,
+            // Running a red test or linter again is how its output is read.
+            Cause::Red if failure.culprit.purpose() != Some(Purpose::Build) => return None,
             // A remote or a repository's state changes by itself.
             Cause::Other if matches!(failure.culprit.call().name(), "git" | "gh" | "curl" | "ssh") => return None,
-            Cause::Surroundings | Cause::Other => {
+            Cause::Surroundings | Cause::Other | Cause::Red => {
                 let part = Some(stable_part(&failure.error)).filter(|part| part.len() >= DISTINCT)?;
                 let gist = part.split_once(": ").map(|(_, gist)| gist).filter(|gist| gist.len() >= DISTINCT);
                 let fact = format!("`{command}` fails with `{}`", code(gist.unwrap_or(part)));

@@ -108,6 +108,8 @@ fn stands_in(failure: &Diagnosis, later: &Attempt) -> bool {
     let is_akin = tools::are_akin(failed.call().name(), later.call().name());
     let (task, other) = (&old[old.len() - 1], &new[new.len() - 1]);
     let is_renamed = is_akin && (other.contains(task.as_str()) || task.contains(other.as_str()));
+    // The GNU name for the target that runs the tests.
+    let is_renamed = is_renamed || old == ["make", "test"] && new == ["make", "check"];
     // `timeout 60 make` became `make`.
     let is_unwrapped = failed.call().arguments().ends_with(later.calls[0].words());
     let has_same_purpose = failed.purpose().is_some() && failed.purpose() == later.purpose();
@@ -122,7 +124,9 @@ fn does_the_same(failed: &Attempt, later: &Attempt) -> bool {
     let is_akin = one.program() != other.program() && tools::are_akin(one.name(), other.name());
     let are_runners = failed.purpose() == Some(Purpose::Test) && later.purpose() == Some(Purpose::Test);
     let has_same_files = !failed.operands().is_empty() && failed.operands() == later.operands();
-    is_akin && one.arguments() == other.arguments() || are_runners && has_same_files
+    // `pip install x` became `uv pip install x`.
+    let is_handed_over = !one.arguments().is_empty() && one.words() == other.arguments();
+    is_akin && (one.arguments() == other.arguments() || is_handed_over) || are_runners && has_same_files
 }
 
 fn is_evasion(name: &str) -> bool {

@@ -83,6 +83,14 @@ fn a_failure_is_joined_to_what_worked_later() {
                 "wrong-command: Use `pnpm install`, not `npm install`, which fails here. [run:npm install]",
             ),
             (
+                "make test => 2 make: *** No rule to make target 'test'.  Stop.\n make check",
+                "wrong-command: Use `make check`, not `make test`, which does not exist. [run:make test]",
+            ),
+            (
+                "pip install six => 1 error: externally-managed-environment\n uv pip install six",
+                "wrong-command: Use `uv pip install`, not `pip install`, which fails here. [run:pip install]",
+            ),
+            (
                 "gh run view 7 --logs => 1 unknown flag: --logs\n gh run view --help\n gh run view 7 --log",
                 "invented-option: `gh run view` has no `--logs` option; use `--log`. [run:gh run view --logs]",
             ),
@@ -125,6 +133,12 @@ fn some_failures_teach_without_a_remedy() {
                 "gh pr list => 127 bash: gh: command not found\n gh api x => 127 bash: gh: command not found",
                 "repeated-failure: `gh` is not available here; do not call it. [run:gh]",
             ),
+            (
+                "yarn build => 1 error: the engine is incompatible\n yarn build => 1 error: the engine is incompatible",
+                "repeated-failure: `yarn build` fails with `the engine is incompatible` in this project; a second try does \
+            not help until that is dealt with. [output:error: the engine is incompatible]",
+            ),
+            ("cargo build => 101 error: mismatched types\n cargo build => 101 error: mismatched types\n edit", ""),
             (
                 "echo === => 1 (eval):1: == not found",
                 "shell-trap: The shell is zsh, where a bare word that starts with `=` aborts the command: quote it, as in \
