@@ -22,8 +22,9 @@ const LEADING: &str = "use using run running call calling invoke pass add with v
 const JOINING: &str = "bare plain raw direct or nor and , commands command like";
 
 /// Makes a ban depend on something that no pattern can see.
-static CONDITION: Cues =
-    Cues::new(&["if|unless|except|while|without|until|only|when|before|after|on|in|for|inside|against"]);
+static CONDITION: Cues = Cues::new(&[
+    "if|unless|except|while|without|until|only|when|before|after|on|in|for|inside|outside|within|during|against",
+]);
 static HARMLESS: Cues =
     Cues::new(&["in|for this|the repo|repository|project|codebase", "for|when .. test*|packag*|depend*|install*"]);
 static UNLESS_ASKED: Cues = Cues::new(&["unless|without|until .. ask*|told|request*|instruct*|permission|approval"]);
@@ -144,9 +145,13 @@ fn situation(pattern: &str) -> Option<String> {
     }
 }
 
-/// The pattern for a person asking for it, by its subcommand or else its name.
+/// The pattern for a person asking for it, by its option, or else its subcommand or name. Asking for a commit is not
+/// asking for `--no-verify`.
 fn request(pattern: &str) -> Option<String> {
-    let words = pattern.split_once(':')?.1.split([' ', '/']).map(|word| word.trim_start_matches('-'));
+    if let Some(option) = words(pattern).find(|word| is_option(word)) {
+        return Some(format!("user:{}", option.trim_start_matches("--")));
+    }
+    let words = pattern.split_once(':')?.1.split([' ', '/']);
     words.filter(|word| !word.contains('*')).take(2).last().map(|word| format!("user:{word}"))
 }
 

@@ -12,13 +12,23 @@ static MOMENTS: [(Cues, &str); 3] = [
 ];
 static BEFORE: Cues = Cues::new(&["before", "prior to"]);
 static WITHOUT: Cues = Cues::new(&["never|not commit|push without"]);
+static WITHOUT_RUNNING: Cues = Cues::new(&["without first? running"]);
 static END: Cues = Cues::new(&["finish*|done|complet*|ending|handing|stop*"]);
 static AFTER_CHANGE: Cues = Cues::new(&["after|whenever|when|if .. chang*|edit*|modif*|touch*|updat*"]);
 static ANY_FILE: Cues = Cues::new(&["$", "code|any|anything|files|run|and"]);
 static OPTIONAL: Cues = Cues::new(&["optional*|may|can|could|consider|if|unless|when|only"]);
 
 pub fn of_sentence(words: &[Word]) -> Option<Patterns> {
-    duty(words, wanted(words))
+    duty(words, wanted(words)).or_else(|| prerequisite(words))
+}
+
+/// For "never run X without running Y".
+fn prerequisite(words: &[Word]) -> Option<Patterns> {
+    let (ban, without) = (ban::BAN.find(words)?, WITHOUT_RUNNING.find(words)?);
+    let [when, require]: [Vec<_>; 2] = [ban.end..without.start, without.end..words.len()]
+        .map(|part| part.flat_map(|index| mentions::commands(words, index)).collect());
+    let is_plain = !when.is_empty() && require.len() == 1 && !OPTIONAL.are_in(words);
+    is_plain.then(|| Patterns { when, require, ..Patterns::default() })
 }
 
 /// For "Before committing:" and the commands under it.

@@ -50,6 +50,10 @@ fn something_never_to_do() {
             "when edit:**; prevent edit:src/gen/**, edit:**/Cargo.lock",
         ),
         ("`dist/` is generated; do not edit it.", "when edit:**; prevent edit:**/dist/**"),
+        (
+            "Never use `git commit --no-verify` unless I ask.",
+            "when run:git commit; prevent run:git commit --no-verify; allow user:no-verify",
+        ),
         ("Do not read `.env`.", "when read:**; prevent read:**/.env"),
     ]);
 }
@@ -71,6 +75,10 @@ fn something_to_do_before_or_after() {
             "when run:git push; require run:make lint or run:make all; since edit:**",
         ),
         ("Run `npm ci` before `npm test`.", "when run:npm test; require run:npm ci"),
+        (
+            "Do not run `terraform apply` without running `terraform plan` first.",
+            "when run:terraform apply; require run:terraform plan",
+        ),
         ("After editing `*.proto`, run `make gen`.", "when edit:**/*.proto; then run:make gen"),
         ("Always run `mypy` before you finish.", "when edit:**; then run:mypy"),
     ]);
@@ -85,6 +93,7 @@ fn what_no_pattern_can_see_needs_judgment() {
         ("Use `import type`, not `import`.", "judgment"),
         ("Do not use `git stash` on a shared checkout.", "judgment"),
         ("Do not forget to mention `make docs`.", "judgment"),
+        ("Never run `rm -rf` outside `tmp/`.", "judgment"),
         ("Never commit `.env`.", "judgment"),
         ("Do not run `make clean` before committing if it is slow.", "judgment"),
         ("Run `make gen` after changing the schema.", "judgment"),
