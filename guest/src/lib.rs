@@ -3,38 +3,41 @@
 //! The logic is ordinary Rust over a [`platform::Platform`], so it is tested natively against memory. The records of
 //! `wit/` are its vocabulary, and `exports` only hands each call to it. Nothing here sees the environment, a process or
 //! the network.
+//!
+//! Only the modules that the fuzz targets call are public, so that the compiler finds dead code in the others.
 
-pub mod adopt;
-pub mod checks;
+mod adopt;
+mod checks;
 mod exports;
-pub mod findings;
-pub mod input;
-pub mod jsonl;
-pub mod judge;
+mod findings;
+mod input;
+mod jsonl;
+mod judge;
 pub mod ledger;
-pub mod paths;
+mod paths;
 pub mod pattern;
 pub mod platform;
-pub mod problem;
+mod problem;
 pub mod project;
-pub mod prose;
-pub mod retro;
-pub mod scan;
-pub mod secrets;
+mod prose;
+mod retro;
+mod scan;
+mod secrets;
 pub mod sessions;
 pub mod shell;
-pub mod sync;
+mod sync;
 #[cfg(test)]
 mod testing;
-pub mod text;
+mod text;
 pub mod tiers;
-pub mod time;
-pub mod tools;
+mod time;
+mod tools;
 pub mod transcript;
-pub mod vet;
+mod vet;
 pub mod wit;
 
 /// Quicker than the default over the many small strings of a parsed command line.
 #[cfg(target_family = "wasm")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+pub use exports::Component;
