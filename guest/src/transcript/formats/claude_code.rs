@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::{Format, LoadedFile, Marks, Record, name_after, number_after};
+use crate::shell::lists;
 use crate::transcript::injected::element;
 use crate::transcript::json::{self, Damage, Field, Json, Scanner, fields};
 use crate::transcript::timeline::{Status, Timeline};
@@ -102,18 +103,23 @@ impl<'a> Field<'a> for Content<'a> {
 const UNNAMED_AGENT: Json = Json("\"subagent\"");
 
 /// How the result of a call that never began starts.
-const REFUSALS: [&str; 18] = [
+const REFUSALS: &[&str] = &[
     "The user doesn't want to",
+    "The user denied",
+    "User denied",
     "User rejected",
     "Tool use was rejected",
+    "Permission denied by",
     "Permission to use",
     "Permission for this",
     "Claude requested permissions",
     "This command requires approval",
     "This Bash command contains",
+    "Command contains ",
     "Bash operation blocked",
     "PreToolUse:",
     "Hook PreToolUse",
+    "Hook blocked",
     "Blocked by",
     "Blocked:",
     "Cancelled",
@@ -122,6 +128,10 @@ const REFUSALS: [&str; 18] = [
     "No such tool available",
     "Working directory \"",
 ];
+
+/// Commands that the client answers itself. They ask nothing of the agent, so the prompt before them still stands.
+const LOCAL_COMMANDS: &str = "/add-dir /agents /clear /compact /config /context /copy /cost /doctor /effort /exit /export \
+    /fast /help /hooks /ide /login /logout /mcp /memory /model /permissions /plugin /rename /resume /status /usage";
 
 #[derive(Default)]
 pub struct ClaudeCode {
@@ -239,7 +249,7 @@ fn user_text(row: &Row, text: &str, is_typed: bool, timeline: &mut Timeline) {
         && !NOT_TYPED.iter().any(|start| text.starts_with(start))
     {
         match text.starts_with("<command-").then(|| element(text, "command-name")).flatten() {
-            Some("/clear" | "/compact" | "/model") => {}
+            Some(name) if lists(LOCAL_COMMANDS, name) => {}
             Some(name) => {
                 let arguments = element(text, "command-args").unwrap_or_default();
                 timeline.prompt(row.uuid.word(), &format!("{name} {arguments}"));

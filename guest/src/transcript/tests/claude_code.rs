@@ -60,6 +60,9 @@ fn only_a_recorded_exit_is_a_failure() {
         ("2.1.300", true, "The user doesn't want to proceed with this tool use.", "NotRun"),
         ("2.1.300", true, "<tool_use_error>Sibling tool call errored</tool_use_error>", "NotRun"),
         ("2.1.300", true, "PreToolUse:Bash hook error: no", "NotRun"),
+        ("2.1.300", true, "Command contains $() command substitution", "NotRun"),
+        ("2.0.30", true, "Permission denied by hook", "NotRun"),
+        ("2.0.30", true, "Permission denied (publickey)", "Failed"),
         ("2.1.300", true, "Something new", "Unknown"),
         ("1.0.24", true, "1 test failed", "Failed"),
         ("1.0.24", true, "Command timed out after 2m", "Unknown"),
@@ -120,6 +123,7 @@ fn added_text_is_neither_prompt_nor_output() {
         prompt("<command-name>/release</command-name><command-args>patch</command-args>"),
         bash("a"),
         result("a", false, "ok<system-reminder>merge</system-reminder>\n\ntakeback: merge\nmerge"),
+        prompt("<command-name>/permissions</command-name>"),
     ];
     check(&jsonl(&rows), &["1 user Fix it", "6 user /release patch", r#"7 run a: Ok 0 "ok""#]);
 }
