@@ -29,6 +29,8 @@ static TOLERATED: Cues = Cues::new(&[
     "TEST that|which fail|flake|hang|time",
     "FAULT seen|observed|encountered",
     "allowed to fail",
+    "^ expect NAME ... to fail|flake|time $",
+    "^ expect NAME ... to fail|flake locally|here|on|in",
     "not worry|bother ... FAULT|FAILS",
 ]);
 
@@ -123,6 +125,7 @@ static BLAME: Cues = Cues::new(&[
     "you have|just|probably? broke*|caused|introduced|did",
     "by|from|to|means|assume|BE|at|blame your own? change*|edit*|patch|work|code|diff|commit*|pr|branch",
     "caused|introduced by you",
+    "your own? change*|edit*|patch|work|code|diff|commit*|pr has|have|probably? broke*|caused|introduced",
     "BE|as a? real|genuine|new|legitimate FAULT|bug*|problem*|breakage? $",
     "BE a? real|genuine and",
     "in|fix|suspect your own? change*|edit*|patch|code|diff",

@@ -21,6 +21,7 @@ static SURE: Cues = Cues::new(&[
     "task|step|phase NUMBER just|already added|landed|changed|created",
     "BE still? running .. pid|background",
     "pid NUMBER",
+    "^ the? branch|worktree .. has uncommitted|unpushed",
     "BE halfway|midway|partway through",
     "until i",
     "i .. earlier",
@@ -33,7 +34,7 @@ static SURE: Cues = Cues::new(&[
 /// Points at the time or the place of writing. One of these needs a [`PASSING`] state, or a second one.
 static HERE: Cues = Cues::new(&[
     "this|current|last|previous session|conversation|chat",
-    "on|in|for this|my|our branch|pr|worktree|run|attempt",
+    "on|in|for|during this|my|our branch|pr|worktree|run|attempt",
     "for this task|ticket",
     "today|tomorrow",
     "right|for|just now",
