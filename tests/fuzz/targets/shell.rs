@@ -5,7 +5,9 @@ use takeback_guest::shell;
 use takeback_guest::transcript::{CallResult, Dialect, Outcome};
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
-    for (dialect, outcome) in [(Dialect::Posix, Outcome::Ok), (Dialect::Posix, Outcome::Failed), (Dialect::PowerShell, Outcome::Ok)] {
+    for (dialect, outcome) in
+        [(Dialect::Posix, Outcome::Ok), (Dialect::Posix, Outcome::Failed), (Dialect::PowerShell, Outcome::Ok)]
+    {
         shell::parse(line, dialect, &CallResult { outcome, ..CallResult::default() });
     }
 });
