@@ -33,7 +33,7 @@ impl Row {
     }
 
     pub fn is(&self, kind: &str) -> bool {
-        self.0.get("kind").is_some_and(|value| value == kind)
+        self.0.get("kind").and_then(Value::as_str).is_some_and(|value| value.trim().eq_ignore_ascii_case(kind))
     }
 
     fn time(&self, key: &str) -> Option<Timestamp> {

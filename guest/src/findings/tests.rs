@@ -102,3 +102,11 @@ proptest! {
         prop_assert!(found[0].ended);
     }
 }
+
+#[test]
+fn a_kind_that_was_typed_in_another_case_still_counts() {
+    let memory = Memory::default();
+    let row = r#"{"obs_id":"f-1","ts":"2026-01-01","signal":"s","kind":"Applied "}"#;
+    memory.put(Tier::Repository, "FINDINGS.jsonl", row);
+    assert_eq!(rows::Rows::read(&memory, &app()).changes().len(), 1);
+}
