@@ -1,8 +1,8 @@
 //! Patterns for "use X, not Y" and "never X".
 
-use super::{duty, mentions};
+use super::{banned, duty, limits, mentions};
 use crate::findings::Patterns;
-use crate::prose::{self, Cues, Sentence, Word, first_clause};
+use crate::prose::{self, Block, Cues, Kind, Sentence, Word};
 use crate::shell::{is_option, lists};
 use crate::tools;
 
@@ -17,43 +17,45 @@ pub static BAN: Cues = Cues::new(&[
 ]);
 static PREFERENCE: Cues = Cues::new(&["prefer|favor|favour|use"]);
 static RULED_OUT: Cues = Cues::new(&["BE|does not installed|available|allowed|supported|work", "BE forbidden|banned"]);
-/// Words that may stand between a ban and what it bans, and those that may stand between the things that it bans.
-const LEADING: &str = "use using run running call calling invoke pass add with via through ever directly the a an";
-const JOINING: &str = "bare plain raw direct or nor and , commands command like";
 
-/// Makes a ban depend on something that no pattern can see.
-static CONDITION: Cues = Cues::new(&[
-    "if|unless|except|while|without|until|only|when|before|after|on|in|for|inside|outside|within|during|against",
+/// Lays down a rule without giving an order.
+static CUSTOM: Cues = Cues::new(&["we use", "this|the project|repo|repository uses", "no NAME $", "no force push* $"]);
+/// The whole of a line that introduces a list of bans.
+static TITLE: Cues = Cues::new(&[
+    "never|avoid run|use|do|edit|modify|touch? these|the? following? commands|files? $",
+    "do not run|use|do|edit|modify|touch? these|the? following? commands|files? $",
+    "forbidden|banned|prohibited commands $",
 ]);
-static HARMLESS: Cues =
-    Cues::new(&["in|for this|the repo|repository|project|codebase", "for|when .. test*|packag*|depend*|install*"]);
+static ONLY_IF_ASKED: Cues = Cues::new(&["^ only commit|push when|if .. ask*|told|request*|instruct*"]);
+static CHANGED: Cues = Cues::new(&["must|should not|never be hand|manually? edited|modified|changed|touched"]);
 static UNLESS_ASKED: Cues = Cues::new(&["unless|without|until .. ask*|told|request*|instruct*|permission|approval"]);
 
-static CHANGING: Cues = Cues::new(&["hand|manually|directly? edit|modify|touch|change|alter|overwrite|write to|in?"]);
-static READING: Cues = Cues::new(&["read|open|print|cat"]);
-static FORCE_PUSH: Cues = Cues::new(&["force push* $"]);
-static PUSH_TO: Cues = Cues::new(&["push* directly|straight? to|on the? main|master|NAME"]);
-
-/// The patterns for what is banned, and where the words that name it end.
-type Banned = (Vec<String>, usize);
-
 pub fn of_sentence(words: &[Word], paragraph: &[Sentence]) -> Option<Patterns> {
+    if limits::open_with_condition(words) {
+        return None;
+    }
+    if let Some(found) = ONLY_IF_ASKED.find(words) {
+        return Some(with_context(vec![format!("run:git {}", words[found.start + 1].text)], Vec::new(), true));
+    }
     let is_asked = UNLESS_ASKED.are_in(words);
+    let is_rule = prose::is_order(words) || CUSTOM.end_from(words, 0).is_some();
     let mut prevent = Vec::new();
     let mut is_named_in_ban = vec![false; words.len()];
-    for start in (0..words.len()).filter_map(|index| ban_end(words, index)).filter(|_| prose::is_order(words)) {
-        let (patterns, end) =
-            files(words, start).or_else(|| push(words, start)).unwrap_or_else(|| commands(words, start, is_asked));
-        let rest = first_clause(&words[end..]);
-        prevent.extend(patterns.into_iter().filter(|_| is_asked || !CONDITION.are_in(rest) || HARMLESS.are_in(rest)));
+    for start in (0..words.len()).filter_map(|index| ban_end(words, index)).filter(|_| is_rule) {
+        let (patterns, end) = banned::at(words, start, is_asked);
+        prevent.extend(patterns.into_iter().filter(|_| is_asked || !limits::narrow(&words[end..])));
         is_named_in_ban[start..end].fill(true);
     }
     // "`pytest` is not installed."
     if let Some(index) = RULED_OUT.find(words).and_then(|found| found.start.checked_sub(1)) {
         prevent.extend(mentions::commands(words, index));
     }
+    // "Files in `gen/` must not be edited."
+    if CHANGED.find(words).is_some_and(|found| !limits::narrow(&words[found.end..])) {
+        prevent.extend(banned::paths("edit", words, 0).0);
+    }
     prevent.dedup();
-    if prevent.is_empty() || lists("if unless in on", &words[0].text) && !HARMLESS.are_in(words) {
+    if prevent.is_empty() {
         return None;
     }
     let elsewhere = (0..words.len()).filter(|&index| !is_named_in_ban[index]);
@@ -63,11 +65,45 @@ pub fn of_sentence(words: &[Word], paragraph: &[Sentence]) -> Option<Patterns> {
         instead.extend(paragraph.iter().flat_map(|sentence| duty::wanted(&sentence.words)));
         instead.retain(|right| !prevent.contains(right) && prevent.iter().any(|wrong| are_rivals(wrong, right)));
     }
+    Some(with_context(prevent, instead, is_asked))
+}
+
+/// For "Never:" and the items under it.
+pub fn of_list(lead: &Block, items: &[Block]) -> Option<Patterns> {
+    let title = &lead.sentences.last().filter(|_| lead.introduces())?.words;
+    TITLE.end_from(title, 0).filter(|&end| title.len() <= end + 1)?;
+    let verb = title.iter().filter(|word| lists("edit modify touch", &word.text));
+    let opening: Vec<_> = [Word { kind: Kind::Plain, text: "never".into() }].into_iter().chain(verb.cloned()).collect();
+    let of_item = |item: &Block| {
+        let words = &item.sentences.first()?.words;
+        let opening = if BAN.are_in(words) { &[] } else { opening.as_slice() };
+        of_sentence(&[opening, words].concat(), &[])
+    };
+    // An item under another explains it.
+    let outer = items.iter().filter(|item| item.shape == items[0].shape);
+    outer.filter_map(of_item).reduce(|mut all, one| {
+        let is_always = all.when.is_empty() || one.when.is_empty();
+        for (list, more) in [
+            (&mut all.when, one.when),
+            (&mut all.prevent, one.prevent),
+            (&mut all.allow, one.allow),
+            (&mut all.consult, one.consult),
+        ] {
+            let new: Vec<_> = more.into_iter().filter(|pattern| !list.contains(pattern)).collect();
+            list.extend(new);
+        }
+        all.when.retain(|_| !is_always);
+        all
+    })
+}
+
+/// Adds when the ban applies, and what lifts it.
+fn with_context(prevent: Vec<String>, instead: Vec<String>, is_asked: bool) -> Patterns {
     let mut allow: Vec<_> =
         instead.iter().filter(|right| prevent.iter().any(|wrong| wraps(right, wrong))).cloned().collect();
     allow.extend(prevent.iter().filter(|_| is_asked).filter_map(|pattern| request(pattern)));
     let when = if instead.is_empty() { situation(&prevent[0]).into_iter().collect() } else { instead.clone() };
-    Some(Patterns { when, prevent, allow, consult: instead, ..Patterns::default() })
+    Patterns { when, prevent, allow, consult: instead, ..Patterns::default() }
 }
 
 /// Where what is banned begins, when a ban starts at `index`.
@@ -76,53 +112,6 @@ fn ban_end(words: &[Word], index: usize) -> Option<usize> {
         && PREFERENCE.are_in(&words[..index])
         && !mentions::commands(words, index - 1).is_empty();
     BAN.end_from(words, index).or(is_contrast.then_some(index + 1))
-}
-
-fn files(words: &[Word], start: usize) -> Option<Banned> {
-    let changing = CHANGING.end_from(words, start).map(|end| ("edit", end));
-    let (kind, end) = changing.or_else(|| Some(("read", READING.end_from(words, start)?)))?;
-    let object = words[end..].split(|word| lists("; — - ( : use run edit", &word.text)).next()?;
-    // "`gen/` is generated: do not edit it."
-    let is_named_before = object.iter().all(|word| lists("it them by hand directly manually", &word.text));
-    let named = if is_named_before { &words[..1] } else { object };
-    let length = object.iter().rposition(|word| mentions::glob(word).is_some()).map_or(0, |last| last + 1);
-    Some((named.iter().filter_map(mentions::glob).map(|glob| format!("{kind}:{glob}")).collect(), end + length))
-}
-
-fn push(words: &[Word], start: usize) -> Option<Banned> {
-    let forced = FORCE_PUSH.end_from(words, start);
-    let forced = forced.map(|end| (vec!["run:git push --force".to_owned(), "run:git push -f".to_owned()], end));
-    forced.or_else(|| {
-        PUSH_TO.end_from(words, start).map(|end| (vec![format!("run:git push * {}", words[end - 1].text)], end))
-    })
-}
-
-fn commands(words: &[Word], start: usize, is_asked: bool) -> Banned {
-    let verb = words.get(start).filter(|word| lists("commit push merge rebase", &word.text));
-    let git = verb.map(|verb| format!("run:git {}", verb.text));
-    let (mut patterns, mut end) = (Vec::<String>::new(), start + usize::from(verb.is_some()));
-    for (index, word) in words.iter().enumerate().skip(end) {
-        let named = mentions::commands(words, index);
-        if patterns.last().is_some_and(|last| last.ends_with(&format!(" {}", word.text))) {
-            // The rest of a command that stands without backticks.
-        } else if word.is_literal() && word.text.starts_with("--") && !word.text.contains(' ') {
-            // Any program may have a `--force`, and few a `--no-verify`.
-            let program = git.as_deref().or(word.text[2..].contains('-').then_some("run:*"));
-            patterns.extend(program.map(|program| format!("{program} {}", word.text)));
-        } else if !named.is_empty() {
-            patterns.extend(named);
-        } else if lists(JOINING, &word.text) || patterns.is_empty() && lists(LEADING, &word.text) {
-            continue;
-        } else {
-            break;
-        }
-        end = index + 1;
-    }
-    // "Do not commit unless asked" bans the command, and "never commit secrets" does not.
-    let is_bare_verb =
-        words.get(end).is_some_and(|next| lists("unless without until or changes anything ,", &next.text));
-    patterns.extend(git.filter(|_| is_asked && is_bare_verb));
-    (patterns, end)
 }
 
 /// Whether the pattern `wrong` would match `right` too, as `run:pytest` does `uv run pytest`.

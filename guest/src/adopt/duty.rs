@@ -1,8 +1,9 @@
 //! Patterns for "X before Y" and "X after Y".
 
-use super::{ban, mentions};
+use super::{ban, limits, mentions};
 use crate::findings::Patterns;
-use crate::prose::{Block, Cues, Shape, Word, first_clause};
+use crate::prose::{self, Block, Cues, Shape, Word, first_clause};
+use crate::shell::lists;
 
 /// The moments that "before" can name, with the pattern for each.
 static MOMENTS: [(Cues, &str); 3] = [
@@ -11,12 +12,19 @@ static MOMENTS: [(Cues, &str); 3] = [
     (Cues::new(&["pr|prs", "pull request*"]), "run:gh pr create"),
 ];
 static BEFORE: Cues = Cues::new(&["before", "prior to"]);
+static CHECKLIST: Cues = Cues::new(&["pre? commit|push|pr checklist"]);
 static WITHOUT: Cues = Cues::new(&["never|not commit|push without"]);
 static WITHOUT_RUNNING: Cues = Cues::new(&["without first? running"]);
 static END: Cues = Cues::new(&["finish*|done|complet*|ending|handing|stop*"]);
 static AFTER_CHANGE: Cues = Cues::new(&["after|whenever|when|if .. chang*|edit*|modif*|touch*|updat*"]);
-static ANY_FILE: Cues = Cues::new(&["$", "code|any|anything|files|run|and"]);
-static OPTIONAL: Cues = Cues::new(&["optional*|may|can|could|consider|if|unless|when|only"]);
+static OPTIONAL: Cues =
+    Cues::new(&["optional*|may|can|could|consider|if|unless|when|only|runs", "for .. changes", "as needed"]);
+/// Words that leave a moment or a change as wide as it is. Any other may narrow it: "before pushing a release".
+const NEUTRAL: &str = "a an the any anything each every all your you are have is of to in under or and it them \
+    code source file files work task change changes changing edit edits editing modify modifying modified \
+    modifications touch touching update updating make making made series done finish finishing finished complete \
+    completing ending handing stop stopping up off back commit commits committing push pushing open opening create \
+    creating submit submitting pr prs pull request requests git never not without pre checklist checks";
 
 pub fn of_sentence(words: &[Word]) -> Option<Patterns> {
     duty(words, wanted(words)).or_else(|| prerequisite(words))
@@ -34,7 +42,7 @@ fn prerequisite(words: &[Word]) -> Option<Patterns> {
 /// For "Before committing:" and the commands under it.
 pub fn of_checklist(lead: &Block, steps: &[Block]) -> Option<Patterns> {
     let of_step = |step: &Block| match step.sentences.first() {
-        Some(first) if !OPTIONAL.are_in(&first.words) => wanted(&first.words),
+        Some(first) if !is_optional(&first.words) => wanted(&first.words),
         None if step.shape == Shape::Code => step.text.lines().flat_map(|line| mentions::in_line(line, true)).collect(),
         _ => Vec::new(),
     };
@@ -42,10 +50,24 @@ pub fn of_checklist(lead: &Block, steps: &[Block]) -> Option<Patterns> {
     duty(words, steps.iter().flat_map(of_step).collect())
 }
 
+/// Whether a paragraph only says what to run, as under the heading "Before committing".
+pub fn is_step(paragraph: &Block) -> bool {
+    static RUN: Cues = Cues::new(&["you? must|always? run NAME|these|the|all", "always? run $"]);
+    let is_plain = |words: &[Word]| RUN.end_from(words, 0).is_some() && !is_optional(words) && !ban::BAN.are_in(words);
+    paragraph.sentences.first().is_some_and(|first| is_plain(&first.words))
+}
+
+fn is_optional(words: &[Word]) -> bool {
+    OPTIONAL.are_in(words) || limits::open_with_condition(words)
+}
+
 /// The patterns of the commands that `words` ask for, before any ban. Those that "or" joins are one.
 pub fn wanted(words: &[Word]) -> Vec<String> {
     let occasion = BEFORE.find(words).map_or(0..0, |found| found.end..found.end + 2);
     let end = ban::BAN.find(words).filter(|_| !WITHOUT.are_in(words)).map_or(words.len(), |ban| ban.start);
+    // A reason that comes first is followed by the order.
+    let reason = limits::without_reason(words).len();
+    let end = if prose::is_order(&words[reason..]) { end } else { end.min(reason) };
     let mut patterns: Vec<String> = Vec::new();
     for index in (0..end).filter(|index| !occasion.contains(index)) {
         let is_alternative = words[..index].last().is_some_and(|word| word.text == "or");
@@ -65,10 +87,17 @@ fn duty(words: &[Word], commands: Vec<String>) -> Option<Patterns> {
     if commands.is_empty() || OPTIONAL.are_in(&words[..change.as_ref().map_or(words.len(), |found| found.start)]) {
         return None;
     }
-    let edits = edits(change.as_ref().map_or(&[], |found| first_clause(&words[found.end..])))?;
-    let before = BEFORE.find(words).map(|found| first_clause(&words[found.end..]));
-    let moment = before.or(WITHOUT.find(words).map(|found| &words[found])).unwrap_or_default();
+    let before = BEFORE.find(words).map(|found| occasion(&words[found.end..]));
+    let moment =
+        before.or(WITHOUT.find(words).or(CHECKLIST.find(words)).map(|found| &words[found])).unwrap_or_default();
+    let changed = change.as_ref().map_or(&[][..], |found| occasion(&words[found.start + 1..]));
     let mut when: Vec<_> = (0..moment.len().min(2)).flat_map(|index| mentions::commands(moment, index)).collect();
+    let edits = edits(&[changed, if when.is_empty() { moment } else { &[] }].concat())?;
+    if change.is_none() && limits::open_with_condition(words) {
+        return None;
+    }
+    // `ruff check` does what `ruff check .` does.
+    let commands = commands.iter().map(|command| command.trim_end_matches(" .").to_owned()).collect();
     if when.is_empty() {
         when.extend(MOMENTS.iter().filter(|(cues, _)| cues.are_in(moment)).map(|&(_, pattern)| pattern.to_owned()));
     }
@@ -81,8 +110,17 @@ fn duty(words: &[Word], commands: Vec<String>) -> Option<Patterns> {
     Some(Patterns { when, require: commands, since: if hands_in { edits } else { Vec::new() }, ..Patterns::default() })
 }
 
+/// The words that say when, which `words` begin with.
+fn occasion(words: &[Word]) -> &[Word] {
+    let clause = first_clause(limits::without_reason(words));
+    clause.split(|word| lists("run always please before after", &word.text)).next().unwrap_or_default()
+}
+
 /// The patterns for changing what `changed` names. "The schema" does not say which files that is.
 fn edits(changed: &[Word]) -> Option<Vec<String>> {
-    let named: Vec<_> = changed.iter().filter_map(mentions::glob).map(|glob| format!("edit:{glob}")).collect();
-    if named.is_empty() { ANY_FILE.end_from(changed, 0).map(|_| vec!["edit:**".to_owned()]) } else { Some(named) }
+    let mut named = Vec::new();
+    for word in changed.iter().filter(|word| !lists(NEUTRAL, &word.text)) {
+        named.push(format!("edit:{}", mentions::glob(word).or_else(|| mentions::language(word))?));
+    }
+    Some(if named.is_empty() { vec!["edit:**".to_owned()] } else { named })
 }

@@ -1,7 +1,9 @@
 //! The rules that an instruction file already has, with patterns for those that name commands or paths.
 
 mod ban;
+mod banned;
 mod duty;
+mod limits;
 mod mentions;
 #[cfg(test)]
 mod tests;
@@ -18,7 +20,9 @@ pub fn rules(file: &str, source: &str, changes: &[Change]) -> Vec<Rule> {
     let (mut rules, mut rest) = (Vec::new(), blocks.as_slice());
     while let Some((block, after)) = rest.split_first() {
         let steps = &after[..after.iter().take_while(|step| is_step_of(block, step)).count()];
-        if let (Some(patterns), Some(last)) = (duty::of_checklist(block, steps), steps.last()) {
+        let always_holds = !limits::is_under_condition(&blocks[..blocks.len() - after.len()]);
+        let of_list = duty::of_checklist(block, steps).or_else(|| ban::of_list(block, steps));
+        if let (Some(patterns), Some(last)) = (of_list.filter(|_| always_holds), steps.last()) {
             let end = last.line + last.text.matches('\n').count() as u32 + 2 * u32::from(last.shape == Shape::Code);
             let whole = lines[block.line as usize - 1..lines.len().min(end as usize)].join("\n");
             rules.push(rule(file, block.line, whole.trim(), Some(patterns), changes));
@@ -27,7 +31,7 @@ pub fn rules(file: &str, source: &str, changes: &[Change]) -> Vec<Rule> {
         }
         for sentence in block.sentences.iter().filter(|_| !block.is_heading()) {
             let duty = || duty::of_sentence(&sentence.words).filter(|_| prose::is_order(&sentence.words));
-            let patterns = ban::of_sentence(&sentence.words, &block.sentences).or_else(duty);
+            let patterns = ban::of_sentence(&sentence.words, &block.sentences).or_else(duty).filter(|_| always_holds);
             if patterns.is_some() || is_rule(block, sentence) {
                 rules.push(rule(file, sentence.line, &sentence.text, patterns, changes));
             }
@@ -40,6 +44,7 @@ pub fn rules(file: &str, source: &str, changes: &[Change]) -> Vec<Rule> {
 fn is_step_of(lead: &Block, step: &Block) -> bool {
     match (lead.shape, step.shape) {
         (Shape::Item { indent, .. }, Shape::Item { indent: inner, .. }) => inner > indent,
+        (Shape::Heading { .. }, Shape::Paragraph) => duty::is_step(step),
         (_, shape) => matches!(shape, Shape::Item { .. } | Shape::Code),
     }
 }

@@ -31,6 +31,7 @@ fn one_command_in_place_of_another() {
             "Use `uv run pytest` rather than bare `pytest`.",
             "when run:uv run pytest; prevent run:pytest; allow run:uv run pytest",
         ),
+        ("This project uses pnpm, not npm.", "when run:pnpm; prevent run:npm"),
         ("Always use `uv`, not `pip`.", "when run:uv; prevent run:pip; allow run:uv"),
         ("Run tests with `bin/test`. `pytest` is not installed.", "judgment | when run:bin/test; prevent run:pytest"),
     ]);
@@ -54,6 +55,22 @@ fn something_never_to_do() {
             "Never use `git commit --no-verify` unless I ask.",
             "when run:git commit; prevent run:git commit --no-verify; allow user:no-verify",
         ),
+        ("Don't use git add -A", "when run:git add; prevent run:git add -A"),
+        ("No `git stash`.", "when run:git; prevent run:git stash"),
+        ("Never force push to main", "when run:git push; prevent run:git push --force * main, run:git push -f * main"),
+        ("Never push to main or master.", "when run:git push; prevent run:git push * main, run:git push * master"),
+        ("Never amend commits.", "when run:git commit; prevent run:git commit --amend"),
+        ("Never skip hooks (`--no-verify`).", "when run:git commit; prevent run:* --no-verify"),
+        ("Only commit when explicitly asked.", "when run:git; prevent run:git commit; allow user:commit"),
+        ("Do not create commits unless asked.", "when run:git; prevent run:git commit; allow user:commit"),
+        (
+            "Do not commit or push unless asked.",
+            "when run:git; prevent run:git commit, run:git push; allow user:commit, user:push",
+        ),
+        ("Never run destructive commands like `git reset --hard`.", "when run:git reset; prevent run:git reset --hard"),
+        ("Do not modify files in vendor/", "when edit:**; prevent edit:**/vendor/**"),
+        ("Never edit generated files (`*.pb.go`).", "when edit:**; prevent edit:**/*.pb.go"),
+        ("Files in `gen/` are generated and must not be edited.", "when edit:**; prevent edit:**/gen/**"),
         ("Do not read `.env`.", "when read:**; prevent read:**/.env"),
     ]);
 }
@@ -80,7 +97,54 @@ fn something_to_do_before_or_after() {
             "when run:terraform apply; require run:terraform plan",
         ),
         ("After editing `*.proto`, run `make gen`.", "when edit:**/*.proto; then run:make gen"),
+        ("Run make lint before committing.", "when run:git commit; require run:make lint; since edit:**"),
+        (
+            "Tests must pass before pushing: `go test ./...`",
+            "when run:git push; require run:go test ./...; since edit:**",
+        ),
+        (
+            "Run `ruff check .` before committing changes to `src/db/`.",
+            "when run:git commit; require run:ruff check; since edit:src/db/**",
+        ),
+        ("Run `just fmt` after making Rust code changes.", "when edit:**/*.rs; then run:just fmt"),
+        ("After changing any `.proto` file, run `buf generate`.", "when edit:**/*.proto; then run:buf generate"),
         ("Always run `mypy` before you finish.", "when edit:**; then run:mypy"),
+    ]);
+}
+
+#[test]
+fn a_reason_is_no_part_of_the_rule() {
+    check(&[
+        ("Don't run `cargo clean` because a rebuild takes an hour on CI.", "when run:cargo; prevent run:cargo clean"),
+        ("Do not edit `src/gen/` because it comes from `api/schema.yaml`.", "when edit:**; prevent edit:src/gen/**"),
+        (
+            "Run `pnpm lint` before each commit to catch what `tsc` misses.",
+            "when run:git commit; require run:pnpm lint; since edit:**",
+        ),
+    ]);
+}
+
+#[test]
+fn a_heading_or_a_lead_is_part_of_the_rule() {
+    check(&[
+        (
+            "## Before committing\n\nAlways run these:\n\n```\nmake lint\n```",
+            "when run:git commit; require run:make lint; since edit:**",
+        ),
+        ("## Before committing\n\nTo update snapshots, run:\n\n```\nmake snap\n```", "judgment"),
+        (
+            "## Pre-commit checklist\n- [ ] `npm test` passes\n- For UI work, run `make e2e`",
+            "when run:git commit; require run:npm test; since edit:**",
+        ),
+        (
+            "## Never\n- Run `git push -f`\n- Edit `a/b/`",
+            "when run:git push, edit:**; prevent run:git push -f, edit:a/b/**",
+        ),
+        ("Do not edit:\n- `a/b/`\n  - `a/c/` is its source", "when edit:**; prevent edit:a/b/**"),
+        ("## Do's and Don'ts\n- Always run `make test`", "judgment"),
+        ("## On Windows\n- Never use `make`.", "judgment"),
+        ("When releasing:\n- Do not run `npm install`.", "judgment"),
+        ("When committing:\n- Never use `git add -A`.", "when run:git add; prevent run:git add -A"),
     ]);
 }
 
@@ -97,6 +161,18 @@ fn what_no_pattern_can_see_needs_judgment() {
         ("Never commit `.env`.", "judgment"),
         ("Do not run `make clean` before committing if it is slow.", "judgment"),
         ("Run `make gen` after changing the schema.", "judgment"),
+        ("Do not edit `dist/` except for `dist/README.md`.", "judgment"),
+        ("Do not modify the version in `package.json`.", "judgment"),
+        ("Do not edit existing migrations in `db/migrate/`.", "judgment"),
+        ("Never use `npm` to publish.", "judgment"),
+        ("Never use git add . to stage", "judgment"),
+        ("Never skip `make test`.", "judgment"),
+        ("Never force push a branch that others use.", "judgment"),
+        ("For frontend work, use `pnpm`, not `npm`.", "judgment"),
+        ("Run `make e2e` before pushing a release.", "judgment"),
+        ("Run `make gen` after making schema changes.", "judgment"),
+        ("On Windows, run `make lint` before committing.", "judgment"),
+        ("The hook runs `make lint` before each commit, so do not skip it.", "judgment"),
         ("The server listens on port 80.\n\n```\nnever run `rm`\n```", ""),
     ]);
 }

@@ -100,7 +100,11 @@ fn until<'t>(text: &'t str, close: &str) -> Option<(&'t str, &'t str)> {
 }
 
 fn word_length(text: &str) -> Option<usize> {
-    let body = ["./", "--", "~/", ".", "/"].iter().find_map(|lead| text.strip_prefix(lead)).unwrap_or(text);
+    let body = ["./", "--", "~/", ".", "/"].iter().find_map(|lead| text.strip_prefix(lead));
+    // `-rf` is an option, and the end of "`git`-based" is not.
+    let short_option =
+        text.strip_prefix('-').filter(|rest| rest.chars().take(4).any(|c| !c.is_alphabetic()) || rest.len() < 4);
+    let body = body.or(short_option).unwrap_or(text);
     body.chars().next().filter(|first| first.is_alphanumeric())?;
     let run = body.split(|c: char| !c.is_alphanumeric() && !"_./:'’-@".contains(c)).next()?;
     Some(text.len() - body.len() + run.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '/').len())
@@ -108,7 +112,7 @@ fn word_length(text: &str) -> Option<usize> {
 
 fn push_word(word: &str, words: &mut Vec<Word>) {
     let has_hump = word.as_bytes().array_windows().any(|[a, b]| a.is_ascii_lowercase() && b.is_ascii_uppercase());
-    let is_name = has_hump || word.contains(['_', '.', '/', ':']) || word.starts_with("--");
+    let is_name = has_hump || word.contains(['_', '.', '/', ':']) || word.starts_with('-');
     if word.chars().all(|c| c.is_ascii_digit() || "./-:".contains(c)) {
         return words.push(Word { kind: Kind::Number, text: word.to_owned() });
     }
