@@ -11,8 +11,9 @@ static REASON: Cues = Cues::new(&[
 ]);
 
 /// Makes a rule depend on something that no pattern can see.
-static CONDITION: Cues =
-    Cues::new(&["if|unless|except|while|without|until|only|when|before|after|during|on|in|to|for|inside|outside|within|against"]);
+static CONDITION: Cues = Cues::new(&[
+    "if|unless|except|while|without|until|only|when|before|after|during|on|in|to|for|inside|outside|within|against",
+]);
 static EXCEPTION: Cues = Cues::new(&["unless|except|excepting", "other than", "apart from", "but only"]);
 static HARMLESS: Cues = Cues::new(&[
     "in|for|on this|the repo|repository|project|codebase",

@@ -19,7 +19,10 @@ const CLASSES: [(&str, &str); 6] = [
     ("BE", "is|are|was|were|be|been|being"),
     ("COUNT", "NUMBER|one|two|three|four|five|six|seven|eight|nine|ten|few|several|both"),
     ("FAULT", "failure*|fails|error*|warning*|flake*|breakage*|violation*|timeout*|reds|finding*|diagnostic*"),
-    ("FAILS", "fail|fails|failed|failing|flak*|red|broken|breaks|hang|hangs|crash|crashes|timeout*|unstable"),
+    (
+        "FAILS",
+        "fail|fails|failed|failing|flak*|red|broken|breaks|hang|hangs|crash|crashes|timeout*|unstable|unreliable",
+    ),
     ("TEST", "test|tests|spec|specs|suite|suites|case|cases|check|checks|job|jobs"),
     (
         "VERB",

@@ -44,8 +44,8 @@ const SUBJECTS: [(Subject, &str); 12] = [
     (Subject::Docs, "changelog readme docs document* docstring* comment* jsdoc spelling"),
     (
         Subject::Style,
-        "tabs indent* naming camel* snake* quotes semicolon* annotation* hints imports exports emoji* functions \
-        variables log logs logging println const",
+        "tabs indent* naming camel* snake* semicolon* annotation* hints imports exports emoji* functions \
+        variables logging println const",
     ),
     (Subject::Shell, "shell zsh bash glob* pager sandbox* powershell"),
     (Subject::Secrets, "secret* credential* password* token tokens vault env"),
@@ -53,7 +53,7 @@ const SUBJECTS: [(Subject, &str); 12] = [
 
 /// Says outright that what follows is another matter.
 static ASIDE: Cues = Cues::new(&[
-    "while you BE? at|there|in|here",
+    "while you BE? at|there|in|here it|there?",
     "while at it",
     "by the way",
     "^ separately|unrelated|unrelatedly|btw|incidentally",
@@ -78,11 +78,17 @@ static JOINT: Cues = Cues::new(&[";", "and also|always|never|remember|while", ",
 static SEQUEL: Cues = Cues::new(&[
     "^ and? then|otherwise|afterwards|next|instead|so|it|this|that|these|they",
     "instead $",
+    "^ and? also? commit|push the|both|NAME",
+    "not|never commit the|NAME",
+    "^ and? also? pass NAME",
     "if|when|after|until it|that|this|they|so|not",
     "^ and? also|always|never? VERB it|them|this|that|these|those|one",
 ]);
 static DUTY: Cues =
     Cues::new(&["always|never|must|should|before|every|ensure", "make|be sure", "do not", "when .. done"]);
+
+/// A matter of style, whatever it is that it names.
+static TASTE: Cues = Cues::new(&["^ keep .. under|below NUMBER lines", "^ prefer .. to|over"]);
 
 /// Opens an instruction whose later steps all follow from one kind of change.
 static TRIGGER: Cues =
@@ -98,14 +104,23 @@ struct Clause<'b> {
     is_step: bool,
 }
 
+/// What the clauses before one were about.
+#[derive(Default)]
+struct Earlier {
+    subjects: BTreeSet<Subject>,
+    terms: BTreeSet<String>,
+    follows_change: bool,
+    names_command: bool,
+}
+
 pub fn fault(blocks: &[Block]) -> Option<Problem> {
     let clauses = clauses(blocks);
-    let (mut subjects, mut terms) = (BTreeSet::new(), BTreeSet::new());
-    let follows_change = clauses.first().is_some_and(|first| TRIGGER.are_in(first.words));
+    let mut earlier = Earlier {
+        follows_change: clauses.first().is_some_and(|first| TRIGGER.are_in(first.words)),
+        ..Earlier::default()
+    };
     for (index, clause) in clauses.iter().enumerate() {
-        let (own_subjects, own_terms) = (clause.subjects(), clause.terms());
-        let is_apart = subjects.is_disjoint(&own_subjects) && terms.is_disjoint(&own_terms);
-        if index > 0 && clause.is_another_matter(&own_subjects, is_apart, follows_change, !subjects.is_empty()) {
+        if index > 0 && clause.is_another_matter(&earlier) {
             let words: Vec<_> =
                 clause.words.iter().filter(|word| word.kind != Kind::Mark).map(|word| &*word.text).collect();
             let quoted = text::quote(&text::shorten(&words.join(" "), 60));
@@ -113,8 +128,9 @@ pub fn fault(blocks: &[Block]) -> Option<Problem> {
             let message = format!("this adds an instruction on another subject: {quoted}");
             return Some(Problem::new("bundled", message).help(help).at_line(clause.line));
         }
-        subjects.extend(own_subjects);
-        terms.extend(own_terms);
+        earlier.subjects.extend(clause.subjects());
+        earlier.terms.extend(clause.terms());
+        earlier.names_command |= clause.names_command();
     }
     None
 }
@@ -143,27 +159,25 @@ fn clauses(blocks: &[Block]) -> Vec<Clause<'_>> {
 }
 
 impl Clause<'_> {
-    fn is_another_matter(
-        &self,
-        subjects: &BTreeSet<Subject>,
-        is_apart: bool,
-        follows_change: bool,
-        has_rival: bool,
-    ) -> bool {
+    fn is_another_matter(&self, earlier: &Earlier) -> bool {
         let has = |cues: &Cues| cues.are_in(self.words);
+        let after_aside = ASIDE.find(self.words).map(|aside| &self.words[aside.end..]);
+        if after_aside.is_some_and(|rest| prose::is_order(rest) || prose::is_order(self.words)) {
+            return true;
+        }
         if !prose::is_order(self.words) {
             return false;
         }
-        if has(&ASIDE) {
-            return true;
-        }
+        let (subjects, has_rival) = (self.subjects(), !earlier.subjects.is_empty());
+        let is_apart = earlier.subjects.is_disjoint(&subjects) && earlier.terms.is_disjoint(&self.terms());
         // A convention holds whatever the task, where a chore may be the next step of one.
         let is_convention = subjects.iter().any(|subject| matches!(subject, Subject::Git | Subject::Style));
-        if !is_apart || has(&SEQUEL) || follows_change && !is_convention {
+        if !is_apart || has(&SEQUEL) || earlier.follows_change && !is_convention {
             return false;
         }
         let has_code = self.words.iter().any(|word| word.kind == Kind::Code);
-        let shows_how = has_code && !has(&DUTY);
+        let leaves_commands = is_convention && earlier.names_command && !self.names_command();
+        let shows_how = has_code && !has(&DUTY) && !leaves_commands;
         let is_chore = subjects.iter().any(|subject| match subject {
             Subject::Tests | Subject::Secrets | Subject::Release => has_rival && has(&DUTY) && !has_code,
             _ => matches!(subject, Subject::Docs | Subject::Lint),
@@ -171,14 +185,19 @@ impl Clause<'_> {
         if has(&ADDITION) {
             (!subjects.is_empty() || has(&DUTY)) && (!self.is_step || is_convention)
         } else {
-            !self.is_step && !shows_how && (is_convention || is_chore) && (has_rival || has(&DUTY))
+            !self.is_step && !shows_how && (is_convention || is_chore) && (has_rival || leaves_commands || has(&DUTY))
         }
+    }
+
+    fn names_command(&self) -> bool {
+        self.words.iter().any(super::is_command)
     }
 
     fn subjects(&self) -> BTreeSet<Subject> {
         let occasion = OCCASION.find(self.words).unwrap_or_default();
         let words = self.words[..occasion.start].iter().chain(&self.words[occasion.end..]);
-        let mut found = BTreeSet::new();
+        let is_taste = TASTE.are_in(self.words) && !self.names_command();
+        let mut found = BTreeSet::from_iter(is_taste.then_some(Subject::Style));
         for word in words {
             // `npm test` is about tests, and only a bare `npm` about packages.
             let parts: Vec<_> = parts(word).filter_map(|part| subject(&part)).collect();

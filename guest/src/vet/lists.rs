@@ -1,6 +1,6 @@
 //! Lists of failures that somebody observed, and what they say of a failure that is not on them.
 
-use super::{Scope, sentences};
+use super::{Scope, is_command, sentences};
 use crate::problem::Problem;
 use crate::prose::{self, Block, Cues, Kind, Sentence, Shape, Word};
 
@@ -31,6 +31,17 @@ static TOLERATED: Cues = Cues::new(&[
     "allowed to fail",
     "^ expect NAME ... to fail|flake|time $",
     "^ expect NAME ... to fail|flake locally|here|on|in",
+    "current|outstanding TEST? failures",
+    "been FAILS since|for",
+    "known issue*|problem* .. TEST|ci",
+    "expect COUNT test? failures|failing",
+    "NAME has|reports|shows|gives COUNT test? failures|failing",
+    "COUNT old|existing|legacy|longstanding .. FAULT",
+    "FAULT .. predate*",
+    "FAULT|FAILS ... nothing to do with",
+    "following|these TEST? BE FAILS",
+    "following|these TEST? fail on|in|locally",
+    "following|these TEST? do not pass",
     "not worry|bother ... FAULT|FAILS",
 ]);
 
@@ -41,6 +52,7 @@ static AGAINST: Cues = Cues::new(&[
     "avoid*|prevent*|fixing|fixed|debugging|diagnosing|writing|policy|resolved",
     "not|never ignore|retry|skip",
     "no|none|zero known|flaky|pre",
+    "after|every|per .. COUNT failures|failed",
 ]);
 
 /// Makes a failure a rule of the project, and no longer something that was merely seen.
@@ -51,13 +63,15 @@ static SEVERAL: Cues = Cues::new(&[
     "the .. and .. tests|specs|suites|jobs",
     "^ flaky|known|failing .. tests|specs|failures|flakes : .. ,",
 ]);
+static COUNTED: Cues = Cues::new(&["COUNT failures|failing ... in|under NAME"]);
 static FAILING: Cues = Cues::new(&["FAILS|FAULT", "time|times|timed out", "not pass|green"]);
 static REMEDY: Cues = Cues::new(&["^ mitigation|workaround|fix|action|remedy : just? retry|rerun|re|ignore"]);
 
 /// Tells how to find out whether a failure is new.
 static PROCEDURE: Cues = Cues::new(&[
-    "bisect*|compare|comparing|diff|reproduce",
-    "^ git? stash",
+    "bisect*|compare|comparing|reproduce",
+    "^ git? stash|diff",
+    "and|then stash|diff",
     "to|can tell|spot|identify|decide",
     "see|check|confirm|verify|determine|know whether|if|that|it",
     "in isolation",
@@ -95,22 +109,32 @@ static GENERIC: Cues = Cues::new(&[
     "if|when|whenever|for a|an|any|another|you|something|anything|unsure",
 ]);
 
+/// Tells one kind of failure from another, or reaches past the cases in hand.
+static REASONING: Cues = Cues::new(&[
+    "if|whether|unless|otherwise|whereas|means|indicates|suggests|usually|typically|likely|probably",
+    "any|anything|other|others|another|else|new|similar|same|real|genuine|unlisted|unfamiliar",
+    "common|share|shares|pattern|examples|exhaustive|incomplete",
+]);
+/// Keeps a sentence to the listed cases.
+static LISTED: Cues = Cues::new(&["if|when they|either|one|these .. FAILS", "any of them|these|those"]);
+
 /// Speaks of failures that are not listed.
 static UNLISTED: Cues = Cues::new(&[
     "other|another|different|new|additional|further|extra|unlisted|remaining .. FAULT|FAILS|TEST",
     "anything|everything|something|whatever|what|FAULT|FAILS|TEST else|elsewhere",
     "a|any|the? different|other|new one|ones|result*|count|number",
-    "BE not there",
+    "BE not in|on? there|here",
     "a third|fourth|fifth",
-    "any|all others",
+    "any|all|for others",
     "the rest",
     "not BE? listed|named|mentioned|shown|covered|recorded",
     "not|missing|absent on|in|from|among this|that|the|these|those|it|NAME",
     "not one of",
     "FAULT|FAILS|anything|everything .. beyond|outside|besides|above",
     "apart|aside from ... any|every|all",
-    "except|besides ... any|every|all .. FAULT|FAILS",
+    "except|besides ... any|every|all|anything|whatever .. FAULT|FAILS",
     "other|more than that|these|those|this|COUNT",
+    "see|get|BE|any|anything more $",
     "count|number .. rises|grows|increases|higher|up|exceeds",
     "any increase|deviation",
 ]);
@@ -122,10 +146,10 @@ static BLAME: Cues = Cues::new(&[
     "your own? fault|doing|bug*|problem|responsibility|regression*|mistake",
     "as|BE your own",
     "on you $",
-    "you have|just|probably? broke*|caused|introduced|did",
+    "you have|just|probably? broke*|caused|introduced|did|added",
     "by|from|to|means|assume|BE|at|blame your own? change*|edit*|patch|work|code|diff|commit*|pr|branch",
     "caused|introduced by you",
-    "your own? change*|edit*|patch|work|code|diff|commit*|pr has|have|probably? broke*|caused|introduced",
+    "your own? change*|edit*|patch|work|code|diff|commit*|pr has|have|probably? broke*|caused|introduced|added",
     "BE|as a? real|genuine|new|legitimate FAULT|bug*|problem*|breakage? $",
     "BE a? real|genuine and",
     "in|fix|suspect your own? change*|edit*|patch|code|diff",
@@ -144,7 +168,8 @@ static HEDGE: Cues = Cues::new(&[
 ]);
 
 /// Shows that there is a list for a failure to be missing from.
-static BASELINE: Cues = Cues::new(&["baseline*|known|listed|list|allowlist", "apart|aside from", "these|those COUNT"]);
+static BASELINE: Cues =
+    Cues::new(&["baseline*|known|listed|list|allowlist", "apart|aside from", "except for", "these|those COUNT"]);
 
 const REWRITE: &str = "say what the listed cases have in common, or how to find out: \
     \"for any other failure, run it on a clean checkout first\"";
@@ -176,6 +201,9 @@ pub fn faults(blocks: &[Block], scope: Scope) -> Vec<Problem> {
 fn is_recogniser(sentence: &Sentence) -> bool {
     let words = &sentence.words;
     let is_general = GENERIC.end_from(words, 0).is_some() && !TOLERATED.are_in(words) && !words.iter().any(names_test);
+    let reasons =
+        REASONING.are_in(words) && !LISTED.are_in(words) && (UNLISTED.are_in(words) || !TOLERATED.are_in(words));
+    let is_general = is_general || reasons && !words.iter().take(3).any(Word::is_literal);
     is_general || PROCEDURE.are_in(words) || SIGN.are_in(words) || UNLISTED.are_in(words) && prose::is_order(words)
 }
 
@@ -207,7 +235,12 @@ fn observed_list(blocks: &[Block]) -> Option<u32> {
         let first = if lead.sentences[at].words.iter().any(names_case) { at } else { at.saturating_sub(1) };
         let words = lead.sentences[first..].iter().flat_map(|sentence| &sentence.words);
         let named = words.filter(|word| names_case(word)).count();
-        if named + listed >= 2 || listed == 1 && lead.introduces() || SEVERAL.are_in(&lead.sentences[at].words) {
+        let is_counted = named > 0 && COUNTED.are_in(&lead.sentences[at].words);
+        if named + listed >= 2
+            || is_counted
+            || listed == 1 && lead.introduces()
+            || SEVERAL.are_in(&lead.sentences[at].words)
+        {
             return Some(lead.sentences[at].line);
         }
     }
@@ -217,7 +250,23 @@ fn observed_list(blocks: &[Block]) -> Option<u32> {
     let is_reported = lead.sentences.iter().any(reports_failure) && tests >= 2;
     let is_remedy = |block: &&Block| block.sentences.iter().any(|sentence| REMEDY.are_in(&sentence.words));
     let section = blocks.iter().take_while(|block| !block.is_heading());
-    (is_reported || is_remedy(&lead) && section.filter(is_remedy).count() >= 2).then_some(lead.line)
+    let is_tabled = blocks.get(..2).is_some_and(|pair| pair.iter().all(is_failing_entry));
+    (is_reported || is_tabled || is_remedy(&lead) && section.filter(is_remedy).count() >= 2).then_some(lead.line)
+}
+
+/// Whether it is an item or a row that names a test, and says that it fails.
+fn is_failing_entry(block: &Block) -> bool {
+    static FAILS: Cues = Cues::new(&["NAME .. FAILS", "NAME .. time|times out"]);
+    static DESCRIBES: Cues = Cues::new(&["if|unless|when|runs|reruns|retries|lists|holds|stops"]);
+    // A folder, a variable, an option or a task may have "test" in its name too.
+    let is_test = |word: &Word| {
+        let is_task = word.text.matches(':').count() == 1;
+        let is_setting = word.text.starts_with('-') || !word.text.contains(char::is_lowercase);
+        names_test(word) && !is_task && !is_setting && !word.text.ends_with('/')
+    };
+    let says_so = |words: &[Word]| is_test(&words[0]) && FAILS.end_from(words, 0).is_some() && !DESCRIBES.are_in(words);
+    matches!(block.shape, Shape::Item { .. } | Shape::Row)
+        && block.sentences.first().is_some_and(|first| says_so(&first.words))
 }
 
 /// The blocks that the first one introduces: a heading's section, or the list or table after a paragraph or item.
@@ -257,7 +306,7 @@ fn gives_orders(sentence: &Sentence) -> bool {
 }
 
 fn reports_failure(sentence: &Sentence) -> bool {
-    static FAILS: Cues = Cues::new(&["NAME TEST|,? BE|both|all? FAILS", "NAME TEST? time|times out"]);
+    static FAILS: Cues = Cues::new(&["NAME TEST|,? BE|both|all? always|also? FAILS", "NAME TEST? time|times out"]);
     static BECAUSE: Cues = Cues::new(&["because"]);
     let is_rule = CONDITION.are_in(&sentence.words) && !BECAUSE.are_in(&sentence.words);
     FAILS.are_in(&sentence.words) && !is_rule && !gives_orders(sentence)
@@ -270,11 +319,4 @@ fn names_case(word: &Word) -> bool {
 fn names_test(word: &Word) -> bool {
     let name = word.text.to_lowercase();
     word.is_literal() && !is_command(word) && ["test", "spec", "e2e"].iter().any(|part| name.contains(part))
-}
-
-/// `npm test` is one; `Parser > reads a file` and `Warning: x` are not.
-fn is_command(word: &Word) -> bool {
-    let is_program = |first: &str| first.chars().all(|c| c.is_ascii_lowercase() || "./-3".contains(c));
-    word.kind == Kind::Code
-        && word.text.split_once(' ').is_some_and(|(first, rest)| is_program(first) && !rest.starts_with('>'))
 }

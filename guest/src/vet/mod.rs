@@ -9,13 +9,13 @@ mod session;
 mod tests;
 
 use crate::problem::Problem;
-use crate::prose::{self, Block, Sentence, Shape};
+use crate::prose::{self, Block, Kind, Sentence, Shape, Word};
 pub use crate::wit::vet::Scope;
 
 pub fn vet(text: &str, scope: Scope) -> Vec<Problem> {
     let blocks = without_ignored(prose::blocks(text));
     let mut problems = lists::faults(&blocks, scope);
-    problems.extend(blocks.iter().filter_map(session::fault));
+    problems.extend(blocks.iter().filter_map(|block| session::fault(block, scope)));
     if scope == Scope::Proposal {
         problems.extend(bundled::fault(&blocks));
     }
@@ -33,4 +33,11 @@ fn without_ignored(mut blocks: Vec<Block>) -> Vec<Block> {
 
 fn sentences(blocks: &[Block]) -> impl Iterator<Item = &Sentence> + Clone {
     blocks.iter().flat_map(|block| &block.sentences)
+}
+
+/// `npm test` is one; `Parser > reads a file` and `Warning: x` are not.
+fn is_command(word: &Word) -> bool {
+    let is_program = |first: &str| first.chars().all(|c| c.is_ascii_lowercase() || "./-3".contains(c));
+    word.kind == Kind::Code
+        && word.text.split_once(' ').is_some_and(|(first, rest)| is_program(first) && !rest.starts_with('>'))
 }

@@ -1,5 +1,6 @@
 //! Facts that held in one session, and mean nothing to the next.
 
+use super::Scope;
 use crate::problem::Problem;
 use crate::prose::{Block, Cues, Kind, Sentence, Word};
 
@@ -11,7 +12,11 @@ static SURE: Cues = Cues::new(&[
     "i am still|currently|now? working|waiting|debugging|investigating|halfway|midway",
     "i|we have? just added|changed|fixed|made|ran|merged|pushed|created|wrote|renamed|moved|finished|discussed",
     "as we|i? discussed|agreed earlier|today|yesterday|before",
+    "^ as discussed|agreed|requested above|earlier? $",
     "where we|i left off",
+    "pick up from there|here",
+    "BE half|partly|partially|mostly done|finished|converted|migrated",
+    "pr|issue|ticket|task|tasks|step|steps|phase NUMBER .. BE still|done|finished|complete|next|blocked|waiting",
     "this morning|afternoon|evening",
     "yesterday|tonight",
     "earlier|later today",
@@ -60,7 +65,9 @@ static PASSING: Cues = Cues::new(&[
 /// Marks a sentence that is about any session, though it says "this session" or "the user asked".
 static GENERAL: Cues = Cues::new(&[
     "if|unless|whenever|whether|always|never|each|every|e.g|example",
-    "when|once|after|before i|we|the",
+    "when|once|after|before i|we",
+    "when|once|after|before the user|session",
+    "^ once|after|before the",
     "^ when",
     "what|whatever|that|which|than|as|files|changes|anything the user",
     "you have? changed|made|touched|created|edited|added|did|wrote|modified|learned|ran|started",
@@ -71,9 +78,11 @@ static GENERAL: Cues = Cues::new(&[
 
 static JOB: Cues = Cues::new(&["run|job|build|pipeline|workflow|process id? NUMBER"]);
 
-pub fn fault(block: &Block) -> Option<Problem> {
+pub fn fault(block: &Block, scope: Scope) -> Option<Problem> {
     let mut particular = block.sentences.iter().filter(|sentence| !GENERAL.are_in(&sentence.words));
-    let sentence = particular.find(|sentence| is_of_one_session(sentence))?;
+    // The "I" of a proposal is one session, where that of a file may be its owner.
+    let is_report = |sentence: &Sentence| scope == Scope::Proposal && tells_own_deed(&sentence.words);
+    let sentence = particular.find(|sentence| is_of_one_session(sentence) || is_report(sentence))?;
     let help =
         "state what will still be true in a later session (the cause, or the command that works), or leave it out";
     Some(Problem::new("session-only", "this is a fact about one session").help(help).at_line(sentence.line))
@@ -84,6 +93,13 @@ fn is_of_one_session(sentence: &Sentence) -> bool {
     let names_job = JOB.find(words).is_some_and(|found| is_serial(&words[found.end - 1]));
     let is_here = HERE.find(words).is_some_and(|found| PASSING.are_in(words) || HERE.are_in(&words[found.end..]));
     SURE.are_in(words) || names_job || is_here || words.iter().any(is_scratch_file)
+}
+
+/// "I moved the server", whatever the verb.
+fn tells_own_deed(words: &[Word]) -> bool {
+    static AUTHOR: Cues = Cues::new(&["i have|had? just|already|also|then?"]);
+    let verb = AUTHOR.find(words).and_then(|author| words.get(author.end));
+    verb.is_some_and(|verb| verb.kind == Kind::Plain && verb.text.ends_with("ed") && !verb.text.ends_with("eed"))
 }
 
 fn is_serial(word: &Word) -> bool {

@@ -28,6 +28,13 @@ fn a_file_is_vetted_section_by_section_and_is_never_bundled() {
     assert_eq!(found(file, Scope::File), expected.map(|(code, line)| (code.to_owned(), line)));
 }
 
+#[test]
+fn the_owner_of_a_file_may_say_what_they_did() {
+    let text = "I named the packages after their folders.";
+    assert_eq!(found(text, Scope::File), []);
+    assert_eq!(found(text, Scope::Proposal), [("session-only".to_owned(), 1)]);
+}
+
 proptest! {
     #![proptest_config(crate::testing::seeded())]
 
