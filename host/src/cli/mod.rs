@@ -54,12 +54,17 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(demo::Args),
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
     Withdraw(withdraw::Args),
     Reinstate(reinstate::Args),
     List(list::Args),
     Check(check::Args),
     Scan(scan::Args),
     Status(status::Args),
+    Sync(sync::Args),
     Note(note::Args),
     Group(group::Args),
     Judge(judge::Args),
@@ -70,14 +75,6 @@ enum Command {
     Adopt(adopt::Args),
     Vet(vet::Args),
     Prove(prove::Args),
-    Sync(sync::Args),
-    Demo(demo::Args),
-    Component(component::Args),
-    Completions(completions::Args),
-    Man(man::Args),
-    Install(install::Args),
-    Uninstall(uninstall::Args),
-    Doctor(doctor::Args),
     Mcp(mcp::Args),
     /// Answer a client's hook, given its payload on standard input; always exits 0
     Hook {
@@ -86,6 +83,9 @@ enum Command {
         /// The client's name for the event, when its payload has none
         event: Option<String>,
     },
+    Component(component::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 /// What every command is given.
