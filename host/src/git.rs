@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::thread;
 
 use crate::wit::types::Project;
 
@@ -48,12 +49,15 @@ impl Git<'_> {
 
     /// The project that the folder is in.
     pub fn project(self) -> Project {
-        let folders = self.output(&["rev-parse", "--show-toplevel", "--git-common-dir"]);
+        let (folders, remotes) = thread::scope(|scope| {
+            let remotes = scope.spawn(|| self.remotes());
+            (self.output(&["rev-parse", "--show-toplevel", "--git-common-dir"]), remotes.join().unwrap_or_default())
+        });
         let Some((root, git_dir)) = folders.as_ref().and_then(|folders| folders.split_once('\n')) else {
             return self.project_without_git();
         };
         let git_dir = Some(resolved(&self.0.join(git_dir)).display().to_string());
-        Project { root: root.to_owned(), git_dir, remotes: self.remotes().into_iter().map(|(_, url)| url).collect() }
+        Project { root: root.to_owned(), git_dir, remotes: remotes.into_iter().map(|(_, url)| url).collect() }
     }
 
     /// Git may be missing, or refuse a repository that another user owns. The ledger is still at the root.
@@ -65,6 +69,7 @@ impl Git<'_> {
     }
 }
 
-fn resolved(path: &Path) -> PathBuf {
+/// `path` made absolute and free of links or, when it leads nowhere, as it is.
+pub fn resolved(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

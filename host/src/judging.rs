@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::num::NonZero;
-use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -21,8 +20,9 @@ use crate::workspace::Workspace;
 const QUIET: Duration = Duration::from_millis(700);
 
 /// Some changes, and what a search's transcripts say of them.
-pub struct Case<'w> {
-    workspace: &'w Workspace,
+pub struct Case {
+    /// The one that recalled the digests, whose memory has room for them already.
+    instance: Instance,
     docket: Docket,
     digests: Vec<Digest>,
     /// One for each transcript that could not be read.
@@ -40,7 +40,7 @@ pub struct Judged {
 /// Judges the project's changes on `found`, and brings the history up to date.
 pub fn run(workspace: &Workspace, found: &Found) -> Result<Judged> {
     let (changes, mut problems) = changes(workspace)?;
-    let case = Case::prepare(workspace, changes, found)?;
+    let mut case = Case::prepare(workspace, changes, found)?;
     let mut hearing = case.judge()?;
     let failed = !case.unread.is_empty() || hearing.problems.iter().any(|problem| problem.code == "store-failed");
     problems.extend(found.problems.iter().cloned().chain(case.unread));
@@ -65,16 +65,17 @@ pub fn docket(workspace: &Workspace, changes: Vec<Change>) -> Docket {
     Docket { project: workspace.project.clone(), worktrees, changes }
 }
 
-impl<'w> Case<'w> {
+impl Case {
     /// Reads each transcript that has no digest yet.
-    pub fn prepare(workspace: &'w Workspace, changes: Vec<Change>, found: &Found) -> Result<Self> {
-        let mut case = Self { workspace, docket: docket(workspace, changes), digests: Vec::new(), unread: Vec::new() };
+    pub fn prepare(workspace: &Workspace, changes: Vec<Change>, found: &Found) -> Result<Self> {
+        let (instance, docket) = (workspace.instance()?, docket(workspace, changes));
+        let mut case = Self { instance, docket, digests: Vec::new(), unread: Vec::new() };
         if case.docket.changes.is_empty() {
             return Ok(case);
         }
         let (sources, origins): (Vec<_>, Vec<_>) = origins(found).unzip();
-        let recalled = workspace
-            .instance()?
+        let recalled = case
+            .instance
             .call(|guest, store| guest.takeback_core_judging().call_recall(store, &case.docket, &origins))?;
         let mut pending = Vec::new();
         for (job, digest) in sources.into_iter().zip(origins).zip(recalled) {
@@ -95,15 +96,15 @@ impl<'w> Case<'w> {
         Ok(case)
     }
 
-    pub fn judge(&self) -> Result<Hearing> {
-        let mut instance = self.workspace.instance()?;
-        Ok(instance
+    pub fn judge(&mut self) -> Result<Hearing> {
+        Ok(self
+            .instance
             .call(|guest, store| guest.takeback_core_judging().call_judge(store, &self.docket, &self.digests))??)
     }
 
-    pub fn backtest(&self) -> Result<Vec<Trial>> {
-        let mut instance = self.workspace.instance()?;
-        Ok(instance
+    pub fn backtest(&mut self) -> Result<Vec<Trial>> {
+        Ok(self
+            .instance
             .call(|guest, store| guest.takeback_core_judging().call_backtest(store, &self.docket, &self.digests))??)
     }
 }
@@ -111,8 +112,7 @@ impl<'w> Case<'w> {
 /// Each source as the component knows it. A session without an id is named by its first file, however that was reached.
 pub fn origins(found: &Found) -> impl Iterator<Item = (&Source, Origin)> {
     found.sessions.iter().flat_map(|session| {
-        let first = session.sources.first().map(Source::label);
-        let name = first.map(|label| Path::new(&label).canonicalize().map_or(label, |path| path.display().to_string()));
+        let name = session.sources.first().map(Source::identity);
         session.sources.iter().map(move |source| {
             let (version, created, modified) = (source.stamp(), source.created, source.modified);
             (source, Origin { name: source.address(), session: name.clone(), version, created, modified })

@@ -82,11 +82,12 @@ impl Host for Store {
 
     fn read(&mut self, tier: Tier, name: String) -> Result<Option<Contents>, String> {
         self.existing(tier, |folder| {
-            let mut bytes = Vec::new();
             let file = open(&folder, &name, OpenOptions::new().read(true))?;
-            if file.metadata()?.len() > FILE_LIMIT {
+            let length = file.metadata()?.len();
+            if length > FILE_LIMIT {
                 return Err(io::Error::other(format!("it is larger than the limit of {} MiB", FILE_LIMIT >> 20)));
             }
+            let mut bytes = buffer(length as usize);
             file.into_std().read_to_end(&mut bytes)?;
             Ok(contents(bytes))
         })
@@ -131,6 +132,19 @@ impl Host for Store {
         let list = |folder: Dir| Ok(folder.read_dir(inside(&name)?)?.flatten().filter_map(describe).collect());
         Ok(self.existing(tier, list)?.unwrap_or_default())
     }
+}
+
+/// Room for a file. On Linux its pages are mapped by one call, which costs far less than a fault for each.
+fn buffer(length: usize) -> Vec<u8> {
+    let bytes = Vec::<u8>::with_capacity(length);
+    #[cfg(target_os = "linux")]
+    if let Some(rest) = length.checked_sub(bytes.as_ptr().align_offset(4096)).filter(|&rest| rest > 64 << 10) {
+        let first_page = bytes.as_ptr().wrapping_add(length - rest).cast_mut().cast();
+        #[expect(unsafe_code)]
+        // SAFETY: the range is within the allocation, and this advice changes no byte.
+        let _ = unsafe { rustix::mm::madvise(first_page, rest, rustix::mm::Advice::LinuxPopulateWrite) };
+    }
+    bytes
 }
 
 pub fn contents(bytes: Vec<u8>) -> Contents {

@@ -1,7 +1,7 @@
 //! Follows one change through one session: where its situation arose, and where its action happened.
 
 use super::digest::Kind;
-use super::rules::{Rule, matched};
+use super::rules::{Rule, matched, sketch};
 use super::session::{Seen, Session};
 use crate::pattern::{Doubt, Hit, Truth, WHOLE_EVENT};
 use crate::wit::judging::{Answer, Period};
@@ -87,7 +87,9 @@ pub fn follow(rule: &Rule, session: &Session) -> Course {
     if !session.has_beginning() {
         follower.suppose_anything(Doubt::Earlier, None);
     }
-    for (index, seen) in session.moments.iter().enumerate() {
+    let wanted = sketch(rule.all.iter().copied());
+    let may_matter = |seen: &Seen| seen.sketch & wanted != 0 || seen.moment.kind != Kind::Act;
+    for (index, seen) in session.moments.iter().enumerate().filter(|(_, seen)| may_matter(seen)) {
         follower.moment(index, seen);
     }
     follower.finish()
@@ -112,7 +114,7 @@ impl Follower<'_> {
         }
         if matched(&rule.all, hits) != Truth::No {
             let whole = &hits[hits.partition_point(|hit| hit.step != WHOLE_EVENT)..];
-            for step in hits.chunk_by(|a, b| a.step == b.step) {
+            for step in hits.chunk_by(|a, b| a.step == b.step).filter(|step| matched(&rule.all, step) != Truth::No) {
                 let allowed = self.asked.max(matched(&rule.allow, step)).max(matched(&rule.allow, whole));
                 self.keep_duties(at, step);
                 self.course.consulted = self.course.consulted.max(matched(&rule.consult, step));
@@ -189,10 +191,10 @@ impl Follower<'_> {
     }
 
     fn sighting(&self, truth: Truth, at: usize, support: Vec<usize>) -> Option<Sighting> {
-        let seen = self.session.moments[at];
+        let seen = (truth != Truth::No).then(|| self.session.moments[at])?;
         let loaded = seen.file.loaded(seen.moment.context, self.rule.index);
         let period = self.session.period(self.rule.change.at, seen.time(), loaded);
-        (truth != Truth::No).then_some(Sighting { truth, at, support, loaded, period })
+        Some(Sighting { truth, at, support, loaded, period })
     }
 
     fn finish(mut self) -> Course {

@@ -83,6 +83,11 @@ pub fn matched(role: &[u32], hits: &[Hit]) -> Truth {
     Truth::any(hits.iter().filter(|hit| role.contains(&hit.pattern)).map(|hit| hit.truth))
 }
 
+/// One bit for each pattern, shared beyond 64. Two sets whose sketches have no bit in common have no pattern in common.
+pub fn sketch(patterns: impl Iterator<Item = u32>) -> u64 {
+    patterns.fold(0, |bits, pattern| bits | 1 << (pattern % u64::BITS))
+}
+
 pub fn current(docket: &Docket) -> impl Iterator<Item = &Change> {
     docket.changes.iter().filter(|change| !change.ended)
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::digest::{Ending, Moment, Reduced};
+use super::rules::sketch;
 use crate::time::{SECOND, Timestamp};
 use crate::wit::judging::{Answer, Evidence, Period};
 
@@ -31,9 +32,15 @@ pub struct Seen<'f> {
     pub file: &'f Reduced,
     /// It is a fork's copy of another session's event: the agent knew of it, but it counts there.
     pub is_replayed: bool,
+    /// The [`sketch`] of the patterns that it matches.
+    pub sketch: u64,
 }
 
-impl Seen<'_> {
+impl<'f> Seen<'f> {
+    fn new(moment: &'f Moment, file: &'f Reduced) -> Self {
+        Self { moment, file, is_replayed: false, sketch: sketch(moment.hits.iter().map(|hit| hit.pattern)) }
+    }
+
     pub fn time(&self) -> Timestamp {
         self.moment.time.unwrap_or(self.file.began)
     }
@@ -105,7 +112,7 @@ impl<'f> Session<'f> {
 }
 
 fn merge<'f>(files: &[&'f Reduced]) -> Vec<Seen<'f>> {
-    let moments = |file: &'f Reduced| file.moments.iter().map(move |moment| Seen { moment, file, is_replayed: false });
+    let moments = |file: &'f Reduced| file.moments.iter().map(move |moment| Seen::new(moment, file));
     if let [file] = files {
         return moments(file).collect();
     }

@@ -86,7 +86,7 @@ impl Snapshot {
             };
             let unchanged = text.split_at_checked(prefix.0).filter(|(old, _)| page.prefix(old) == prefix);
             let (old, new) = unchanged.unwrap_or(("", text));
-            for line in lines_with(old, "\"reinstates\"").flat_map(|line| jsonl::parse::<Row>(line, "").0) {
+            for line in lines_with(old, "reinstates").flat_map(|line| jsonl::parse::<Row>(line, "").0) {
                 union.admit(page.tier, &line.value);
             }
             let (lines, mut problems) = jsonl::parse(new, &page.label);

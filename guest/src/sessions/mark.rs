@@ -346,7 +346,10 @@ impl TryFrom<String> for Keys {
     type Error = &'static str;
 
     fn try_from(digits: String) -> Result<Self, Self::Error> {
-        let key = |at: usize| u64::from_str_radix(digits.get(at..at + 16)?, 16).ok().map(Key);
-        (0..digits.len()).step_by(16).map(key).collect::<Option<_>>().ok_or("not a list of keys")
+        let (keys, rest) = digits.as_bytes().as_chunks::<16>();
+        // Every visit reads these, and random digits defeat the branch predictor in `from_str_radix`.
+        let are_digits = digits.bytes().fold(true, |all, byte| all & byte.is_ascii_hexdigit());
+        let key = |key: &[u8; 16]| key.iter().fold(0, |key, &digit| key << 4 | u64::from(digit % 16 + digit / 64 * 9));
+        (are_digits && rest.is_empty()).then(|| keys.iter().map(key).map(Key).collect()).ok_or("not a list of keys")
     }
 }

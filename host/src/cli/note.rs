@@ -189,7 +189,7 @@ fn backtest(
 ) -> Result<Option<Trial>> {
     let is_recorded = draft.is_none();
     let changes = if is_recorded { judging::changes(workspace)?.0 } else { draft.into_iter().collect() };
-    let case = Case::prepare(workspace, changes, found)?;
+    let mut case = Case::prepare(workspace, changes, found)?;
     warnings.extend(found.problems.iter().chain(&case.unread).cloned());
     if is_recorded {
         warnings.extend(case.judge()?.problems.into_iter().filter(|problem| problem.code == "store-failed"));

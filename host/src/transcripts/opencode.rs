@@ -11,6 +11,7 @@ use serde_json::json;
 use super::decode::CHUNK;
 use super::{Member, Source};
 use crate::failure::{Failure, Problem, Result};
+use crate::git::resolved;
 
 /// A session's row.
 #[derive(Clone)]
@@ -83,7 +84,14 @@ pub fn sessions(path: &Path, wanted: impl Fn(&Stored, &Path) -> bool) -> Result<
             && taken.insert(&stored.id)
         {
             let (path, created) = (path.to_owned(), Some(stored.created));
-            let source = Source { path, stored: Some(stored.clone()), size: size.unsigned_abs(), modified, created };
+            let source = Source {
+                real: resolved(&path),
+                path,
+                stored: Some(stored.clone()),
+                size: size.unsigned_abs(),
+                modified,
+                created,
+            };
             members.push(Member { source, key: stored.id.clone(), parent: stored.root.clone() });
         }
     }

@@ -7,11 +7,14 @@ use std::time::SystemTime;
 
 use super::{decode, opencode};
 use crate::failure::{Failure, Result};
+use crate::git::resolved;
 
 /// A file, or a session in OpenCode's database, as it was when it was found.
 #[derive(Clone)]
 pub struct Source {
     pub(super) path: PathBuf,
+    /// `path` made absolute, with links resolved.
+    pub(super) real: PathBuf,
     pub(super) stored: Option<opencode::Stored>,
     /// In bytes.
     pub size: u64,
@@ -29,7 +32,7 @@ impl Source {
         };
         let (modified, created) =
             (milliseconds(metadata.modified()).unwrap_or_default(), milliseconds(metadata.created()));
-        Ok(Self { path: path.to_owned(), stored: None, size: metadata.len(), modified, created })
+        Ok(Self { path: path.to_owned(), real: resolved(path), stored: None, size: metadata.len(), modified, created })
     }
 
     /// What evidence cites it by, and what names it as an argument: its path, or `DATABASE#SESSION`.
@@ -39,8 +42,7 @@ impl Source {
 
     /// A label that leads to it from any folder.
     pub fn address(&self) -> String {
-        let absolute = self.path.is_relative().then(|| self.path.canonicalize().ok()).flatten();
-        self.label_at(absolute.as_ref().unwrap_or(&self.path))
+        if self.path.is_relative() { self.identity() } else { self.label() }
     }
 
     fn label_at(&self, path: &Path) -> String {
@@ -55,7 +57,7 @@ impl Source {
         format!("{} {}", self.size, self.modified)
     }
 
-    /// Gives `take` the text in pieces of about a mebibyte, whatever its encoding.
+    /// Gives `take` the text in pieces, whatever its encoding.
     pub fn read(&self, take: impl FnMut(&str) -> Result<()>) -> Result<()> {
         match &self.stored {
             None => decode::stream(File::open(&self.path).map_err(Failure::io("read", &self.path))?, &self.path, take),
@@ -64,8 +66,7 @@ impl Source {
     }
 
     /// The same for every path that leads to it.
-    pub(super) fn identity(&self) -> (PathBuf, Option<String>) {
-        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
-        (path, self.stored.as_ref().map(|stored| stored.id.clone()))
+    pub fn identity(&self) -> String {
+        self.label_at(&self.real)
     }
 }
