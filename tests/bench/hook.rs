@@ -57,7 +57,8 @@ impl Session {
 }
 
 pub fn run(table: &mut Table, scale: usize) {
-    for rows in [10, 100_000 * scale.min(5)] {
+    // These two sizes show the idle hook's growth by themselves.
+    for rows in [10, 100_000] {
         let session = Session::among(rows);
         let empty = || time(&mut session.app.command("/bin/true"), Some(&session.payload));
         let [idle, empty] = medians(1001, |_| [session.hook(None), empty()]);

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::measure::{Table, Target, medians, peak_memory, time, timed};
+use crate::measure::{Table, Target, medians, peak_memory, rounds, time, timed};
 use crate::support::{Sandbox, TAKEBACK};
 
 /// Twenty rules, each as a situation and the command that it forbids there.
@@ -59,11 +59,11 @@ pub fn run(table: &mut Table, corpus: &Path, scale: usize) {
         paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect()
     };
     let claude_code = originals("claude-code");
-    many_sessions(table, &app, &[claude_code.clone(), originals("codex")].concat(), 130 * scale);
+    many_sessions(table, &app, &[claude_code.clone(), originals("codex")].concat(), 130 * scale, rounds(scale));
     one_huge_session(table, &app, claude_code.iter().max_by_key(|text| text.len()).unwrap(), 1000 * scale);
 }
 
-fn many_sessions(table: &mut Table, app: &Sandbox, originals: &[String], megabytes: usize) {
+fn many_sessions(table: &mut Table, app: &Sandbox, originals: &[String], megabytes: usize, rounds: usize) {
     let logs = app.at(app.beside("logs")).folder;
     for (n, copy) in copies(originals, megabytes).enumerate() {
         fs::write(logs.join(format!("{n}.jsonl")), copy).unwrap();
@@ -74,7 +74,7 @@ fn many_sessions(table: &mut Table, app: &Sandbox, originals: &[String], megabyt
         assert_judged(&String::from_utf8(output.stdout).unwrap());
         took
     };
-    let [cold, again, loads, keeptrue] = medians(5, |round| {
+    let [cold, again, loads, keeptrue] = medians(rounds, |round| {
         let machine = app.with_home(&format!("home-{round}"));
         let loads = time(app.command("python3").args(["-c", JSON_LOADS]).arg(&logs), None);
         let keeptrue = time(app.command("keeptrue").args(["scan", "--agent=all", "--logs"]).arg(&logs), None);

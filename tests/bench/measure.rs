@@ -31,6 +31,11 @@ pub fn medians<const N: usize>(rounds: usize, mut round: impl FnMut(usize) -> [D
     })
 }
 
+/// How often to repeat work that takes seconds.
+pub fn rounds(scale: usize) -> usize {
+    5_usize.div_ceil(scale)
+}
+
 /// The peak resident memory of takeback in MB, and what it printed.
 pub fn peak_memory(app: &Sandbox, arguments: &[&str], stdin: Option<&Path>) -> (f64, String) {
     let report = app.beside("peak");

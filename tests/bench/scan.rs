@@ -1,7 +1,7 @@
 //! `scan`, over generated prose in which a few of the claims survive.
 
 use crate::hook::fill;
-use crate::measure::{Table, Target, medians, peak_memory, timed};
+use crate::measure::{Table, Target, medians, peak_memory, rounds, timed};
 use crate::support::{Sandbox, TAKEBACK};
 
 const CLAIMS: usize = 1000;
@@ -32,7 +32,7 @@ pub fn run(table: &mut Table, scale: usize) {
         app.write(&format!("docs/{}/{file}.md", file / 100), text);
     }
 
-    let [scan, grep] = medians(5, |_| {
+    let [scan, grep] = medians(rounds(scale), |_| {
         let (scan, found) = timed(app.command(TAKEBACK).args(["scan", "--json", "docs"]), None);
         let (grep, lines) = timed(app.command("grep").arg("-rFf").arg(&claims).arg("docs"), None);
         let found: serde_json::Value = serde_json::from_slice(&found.stdout).unwrap();

@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use crate::hook::{claim, fill};
-use crate::measure::{Table, medians, shown, timed};
+use crate::measure::{Table, medians, rounds, shown, timed};
 use crate::support::{Sandbox, TAKEBACK};
 
 /// Stands in for ssh: runs the remote's side here, and records its CPU time and the bytes in each direction.
@@ -42,7 +42,7 @@ pub fn run(table: &mut Table, scale: usize) {
         sync(&listener, [rows, 0]);
 
         let mut bytes = [0; 3];
-        let times: [Duration; 6] = medians(11, |round| {
+        let times: [Duration; 6] = medians(2 * rounds(scale) + 1, |round| {
             author.withdraw(&format!("news {round}"));
             let [push, pull, idle] = [sync(&author, [0, 1]), sync(&listener, [1, 0]), sync(&listener, [0, 0])];
             bytes = [idle.2, pull.2, push.2];
