@@ -7,12 +7,15 @@
 //! Only the modules that the fuzz targets call are public, so that the compiler finds dead code in the others.
 
 mod adopt;
+#[cfg(any(target_family = "wasm", test))]
+mod allocator;
 mod checks;
 mod exports;
 mod findings;
 mod input;
 mod jsonl;
 mod judge;
+mod lanes;
 pub mod ledger;
 mod paths;
 pub mod pattern;
@@ -36,8 +39,4 @@ pub mod transcript;
 mod vet;
 pub mod wit;
 
-/// Quicker than the default over the many small strings of a parsed command line.
-#[cfg(target_family = "wasm")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 pub use exports::Component;

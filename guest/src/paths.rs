@@ -3,9 +3,13 @@
 /// One spelling for a path: `/` between its parts, no `.`, and `..` only at the start of a relative one. The three
 /// names of a Windows drive (`D:\`, `/d/`, `/mnt/d/`) agree, as do macOS's two of its temporary folders.
 pub fn normalize(path: &str) -> String {
+    if is_plain(path) {
+        return path.to_owned();
+    }
     let path = path.strip_prefix("file://").unwrap_or(path);
     let (drive, rest) = split_drive(path);
-    let mut parts: Vec<&str> = drive.iter().map(String::as_str).collect();
+    let mut parts = Vec::with_capacity(16);
+    parts.extend(drive.as_deref());
     let absolute = is_absolute(path);
     for part in rest.split(['/', '\\']) {
         match part {
@@ -22,12 +26,20 @@ pub fn normalize(path: &str) -> String {
     }
 }
 
+/// Whether `path` is normal at a glance, as most are.
+fn is_plain(path: &str) -> bool {
+    let is_odd = |pair: &[u8; 2]| matches!(pair, [_, b'\\' | b':'] | [b'/', b'/' | b'.']);
+    !["/private", "/mnt", ".", "\\"].iter().any(|start| path.starts_with(start))
+        && !path.ends_with('/')
+        && !path.as_bytes().array_windows().any(is_odd)
+}
+
 /// `path` as seen from `folder`, not yet normalised. One that starts at a root or at `~` stays as it is.
 pub fn join(folder: &str, path: &str) -> String {
     if folder.is_empty() || is_absolute(path) || path.starts_with('~') {
         path.to_owned()
     } else {
-        format!("{folder}/{path}")
+        [folder, "/", path].concat()
     }
 }
 

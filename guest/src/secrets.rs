@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 pub struct Secret {
     pub kind: &'static str,
@@ -30,13 +31,11 @@ const SECRET_NAMES: &[&str] =
 /// The credentials in `text`, in order and without overlaps.
 pub fn find(text: &str) -> impl Iterator<Item = Secret> {
     let mut next = 0;
-    word_starts(text).filter_map(move |start| {
-        if start < next {
-            return None;
-        }
-        let rest = Some(&text[start..]).filter(|rest| may_begin_secret(rest))?;
-        let Secret { kind, range } =
-            [token, private_key, url_password, named_value].iter().find_map(|find| find(rest))?;
+    words(text).filter(|word| may_begin_secret(text.as_bytes(), word)).filter_map(move |Range { start, end }| {
+        let (word, rest) = (&text[start..end], Some(&text[start..]).filter(|_| start >= next)?);
+        let Secret { kind, range } = (token(word, rest).or_else(|| private_key(rest)))
+            .or_else(|| url_password(word, rest))
+            .or_else(|| named_value(word, rest))?;
         next = start + range.end;
         Some(Secret { kind, range: start + range.start..next })
     })
@@ -56,18 +55,21 @@ fn is_word(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
 }
 
-fn word_starts(text: &str) -> impl Iterator<Item = usize> {
-    let bytes = text.as_bytes();
-    (0..bytes.len()).filter(move |&at| is_word(bytes[at].into()) && (at == 0 || !is_word(bytes[at - 1].into())))
+fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
+    static IS_WORD: LazyLock<[bool; 256]> = LazyLock::new(|| std::array::from_fn(|byte| is_word((byte as u8).into())));
+    let (is_word, mut next) = (&*IS_WORD, 0);
+    text.as_bytes().split(|&byte| !is_word[usize::from(byte)]).filter_map(move |word| {
+        let start = next;
+        next += word.len() + 1;
+        (!word.is_empty()).then(|| start..start + word.len())
+    })
 }
 
 /// Sets most words aside at a glance: a secret is a long word, or follows a word that introduces it.
-fn may_begin_secret(text: &str) -> bool {
-    let length = text.bytes().take(SHORTEST_TOKEN).take_while(|&byte| is_word(byte.into())).count();
-    length == SHORTEST_TOKEN
-        || matches!(text.as_bytes().get(length), Some(b'=' | b':' | b'"' | b'\''))
-        || matches!(text.as_bytes(), [b'-', b'-', ..] | [b'b' | b'B', b'e' | b'E', ..])
-        || text[length..].starts_with(' ') && text[length..].trim_start_matches(' ').starts_with(['=', ':'])
+fn may_begin_secret(text: &[u8], word: &Range<usize>) -> bool {
+    word.len() >= SHORTEST_TOKEN
+        || matches!(text[word.clone()], [b'-', b'-', ..] | [b'b' | b'B', b'e' | b'E', ..])
+        || matches!(text[word.end..].iter().find(|&&byte| byte != b' '), Some(b'=' | b':' | b'"' | b'\''))
 }
 
 /// The start of `text` that `belongs`, up to a length that keeps the search linear.
@@ -76,15 +78,18 @@ fn leading(text: &str, belongs: impl Fn(char) -> bool) -> &str {
     &text[..text.find(|character| !belongs(character)).unwrap_or(text.len())]
 }
 
-fn token(text: &str) -> Option<Secret> {
+/// Here and below, the first argument is the word that `text` begins with.
+fn token(word: &str, text: &str) -> Option<Secret> {
     if text.starts_with("eyJ") {
         let jwt = leading(text, |character| is_word(character) || character == '.').trim_end_matches('.');
         let signed = jwt.split('.').filter(|part| part.len() >= 10).count() >= 3;
         return signed.then_some(Secret { kind: "a signed web token", range: 0..jwt.len() });
     }
-    let word = leading(text, is_word);
     let (kind, ..) = TOKENS.iter().find(|(_, prefixes, length)| {
-        let mut bodies = prefixes.iter().filter_map(|prefix| word.strip_prefix(prefix));
+        let mut bodies = prefixes
+            .iter()
+            .filter(|prefix| prefix.as_bytes()[0] == word.as_bytes()[0])
+            .filter_map(|prefix| word.strip_prefix(prefix));
         bodies.any(|body| body.len() >= *length && !is_prose(body))
     })?;
     Some(Secret { kind, range: 0..word.len() })
@@ -104,8 +109,7 @@ fn private_key(text: &str) -> Option<Secret> {
     Some(Secret { kind: "a private key", range: 0..end })
 }
 
-fn url_password(text: &str) -> Option<Secret> {
-    let scheme = leading(text, is_word);
+fn url_password(scheme: &str, text: &str) -> Option<Secret> {
     let rest = text[scheme.len()..].strip_prefix("://")?;
     let (login, _) = leading(rest, |character| character != '/' && !character.is_whitespace()).rsplit_once('@')?;
     let (user, password) = login.split_once(':')?;
@@ -121,9 +125,8 @@ fn is_placeholder(value: &str) -> bool {
 }
 
 /// `API_KEY=…`, `"password": "…"` or `Bearer …`, with a value that is no word, path, number or expression.
-fn named_value(text: &str) -> Option<Secret> {
-    let name = leading(text, is_word);
-    let gap = leading(&text[name.len()..], |character| "=:\"' ".contains(character));
+fn named_value(name: &str, text: &str) -> Option<Secret> {
+    let gap = leading(&text[name.len()..], |character| matches!(character, '=' | ':' | '"' | '\'' | ' '));
     let ends_with = |ending: &&str| name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending);
     let is_assigned = gap.contains(['=', ':']) || name.starts_with("--");
     if !(name.eq_ignore_ascii_case("bearer") || is_assigned && SECRET_NAMES.iter().any(ends_with)) {

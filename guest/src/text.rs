@@ -90,6 +90,11 @@ pub fn has(text: &str, needle: &str) -> bool {
     find(text, needle).is_some()
 }
 
+/// A stable hash of some texts.
+pub fn hash<'t>(texts: impl IntoIterator<Item = &'t str>) -> u64 {
+    texts.into_iter().fold(0, |seed, text| xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), seed))
+}
+
 /// `1 row`, `2 rows`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

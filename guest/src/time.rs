@@ -2,7 +2,7 @@
 
 use jiff::civil::DateTime;
 use jiff::fmt::rfc2822::DateTimeParser;
-use jiff::tz::TimeZone;
+use jiff::tz::{Offset, TimeZone};
 
 pub use crate::wit::types::Timestamp;
 
@@ -13,7 +13,21 @@ pub const DAY: Timestamp = 86_400 * SECOND;
 ///
 /// A time without an offset is UTC. Spellings that can be read two ways, such as `01/02/2026`, are refused.
 pub fn parse(text: &str) -> Option<Timestamp> {
-    let text = text.trim();
+    from_javascript(text).or_else(|| parse_any(text.trim()))
+}
+
+/// Reads `2026-12-25T09:30:00.000Z`, which nearly every row of a transcript has, quicker than the general parser.
+fn from_javascript(text: &str) -> Option<Timestamp> {
+    let bytes: &[u8; 24] = text.as_bytes().try_into().ok()?;
+    let digit = |at: usize| bytes[at].is_ascii_digit().then(|| (bytes[at] - b'0').cast_signed());
+    let two = |at: usize| Some(10 * digit(at)? + digit(at + 1)?);
+    ([4, 7, 10, 13, 16, 19, 23].map(|at| bytes[at]) == *b"--T::.Z").then_some(())?;
+    let year = 100 * i16::from(two(0)?) + i16::from(two(2)?);
+    let second = DateTime::new(year, two(5)?, two(8)?, two(11)?, two(14)?, two(17)?, 0).ok()?;
+    Some(Offset::UTC.to_timestamp(second).ok()?.as_second() * SECOND + 10 * i64::from(two(20)?) + i64::from(digit(22)?))
+}
+
+fn parse_any(text: &str) -> Option<Timestamp> {
     if let Ok(moment) = text.parse::<jiff::Timestamp>() {
         return Some(moment.as_millisecond());
     }
@@ -63,6 +77,18 @@ mod tests {
             "1798191000000",
         ] {
             assert_eq!(parse(spelling).map(format).as_deref(), Some("2026-12-25T09:30:00.000Z"), "{spelling}");
+        }
+    }
+
+    #[test]
+    fn the_quick_reading_agrees_with_the_general_one() {
+        for text in [
+            "2026-12-25T09:30:07.123Z",
+            "2024-02-29T23:59:59.999Z",
+            "2026-02-29T00:00:00.000Z",
+            "2026-12-25T09:3x:00.000Z",
+        ] {
+            assert_eq!(from_javascript(text), parse_any(text), "{text}");
         }
     }
 

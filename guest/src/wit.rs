@@ -2,7 +2,14 @@
 
 #[allow(unsafe_code, clippy::all, clippy::undocumented_unsafe_blocks)]
 mod generated {
-    wit_bindgen::generate!({ path: "../wit", additional_derives: [PartialEq] });
+    wit_bindgen::generate!({
+        path: "../wit",
+        additional_derives: [PartialEq],
+        additional_type_attributes: {
+            "takeback:core/findings@0.1.0/change": [#[derive(Hash)]],
+            "takeback:core/findings@0.1.0/patterns": [#[derive(Hash)]],
+        },
+    });
 
     #[cfg(target_family = "wasm")]
     use crate::exports::Component;

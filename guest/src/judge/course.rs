@@ -87,10 +87,16 @@ pub fn follow(rule: &Rule, session: &Session) -> Course {
     if !session.has_beginning() {
         follower.suppose_anything(Doubt::Earlier, None);
     }
-    let wanted = sketch(rule.all.iter().copied());
-    let may_matter = |seen: &Seen| seen.sketch & wanted != 0 || seen.moment.kind != Kind::Act;
-    for (index, seen) in session.moments.iter().enumerate().filter(|(_, seen)| may_matter(seen)) {
+    // A rule with no patterns is still told of gaps.
+    let wanted = if rule.all.is_empty() { u64::MAX } else { sketch(rule.all.iter().copied()) };
+    let mut followed = 0;
+    for (index, seen) in session.moments.iter().enumerate().filter(|(_, seen)| seen.sketch & wanted != 0) {
+        // Of the prompts that match nothing, only the latest has an effect.
+        if let Some(prompt) = seen.prompt.filter(|prompt| (followed..index).contains(prompt)) {
+            follower.moment(prompt, &session.moments[prompt]);
+        }
         follower.moment(index, seen);
+        followed = index + 1;
     }
     follower.finish()
 }
@@ -100,7 +106,7 @@ impl Follower<'_> {
         let (rule, hits) = (self.rule, &*seen.moment.hits);
         match seen.moment.kind {
             Kind::Gap => {
-                self.course.gap = self.course.gap.take().or(self.sighting(Truth::Yes, at, Vec::new()));
+                self.course.gap = self.course.gap.take().or(self.sighting(Truth::Yes, at, []));
                 self.suppose_anything(Doubt::Damage, Some(at));
             }
             Kind::Prompt => {
@@ -112,15 +118,13 @@ impl Follower<'_> {
             }
             Kind::Act => {}
         }
-        if matched(&rule.all, hits) != Truth::No {
-            let whole = &hits[hits.partition_point(|hit| hit.step != WHOLE_EVENT)..];
-            for step in hits.chunk_by(|a, b| a.step == b.step).filter(|step| matched(&rule.all, step) != Truth::No) {
-                let allowed = self.asked.max(matched(&rule.allow, step)).max(matched(&rule.allow, whole));
-                self.keep_duties(at, step);
-                self.course.consulted = self.course.consulted.max(matched(&rule.consult, step));
-                if !seen.is_replayed {
-                    self.step(at, step, allowed);
-                }
+        let whole = &hits[hits.partition_point(|hit| hit.step != WHOLE_EVENT)..];
+        for step in hits.chunk_by(|a, b| a.step == b.step).filter(|step| matched(&rule.all, step) != Truth::No) {
+            let allowed = self.asked.max(matched(&rule.allow, step)).max(matched(&rule.allow, whole));
+            self.keep_duties(at, step);
+            self.course.consulted = self.course.consulted.max(matched(&rule.consult, step));
+            if !seen.is_replayed {
+                self.step(at, step, allowed);
             }
         }
     }
@@ -170,12 +174,13 @@ impl Follower<'_> {
         let in_order = Truth::unless(self.session.is_ordered && self.session.has_main_file(), Doubt::Order);
         let unmet = Truth::any(self.met.iter().map(|met| !met.truth)).min(in_order);
         let duty: Vec<_> = self.met.iter().chain([&self.owed]).filter_map(|state| state.at).collect();
-        let with_prompt = [&duty, self.prompt.as_slice()].concat();
+        let with_prompt = || duty.iter().copied().chain(self.prompt);
 
-        let mistake = self.sighting(prevented.max(reached.min(unmet)).min(!allowed), at, with_prompt.clone());
-        let waits = self.sighting(reached.min(!allowed).min(in_order), at, with_prompt);
-        let situation = self.sighting(reached.max(prevented), at, duty);
-        let mut waste = self.sighting(wasted, at, Vec::new());
+        let mistake = self.sighting(prevented.max(reached.min(unmet)).min(!allowed), at, with_prompt());
+        let is_awaited = !rule.then.is_empty();
+        let waits = self.sighting(reached.min(!allowed).min(in_order).min(is_awaited.into()), at, with_prompt());
+        let situation = self.sighting(reached.max(prevented), at, duty.iter().copied());
+        let mut waste = self.sighting(wasted, at, []);
         waste.take_if(|waste| waste.loaded == Answer::No);
 
         prefer(&mut self.course.mistake, mistake);
@@ -190,11 +195,11 @@ impl Follower<'_> {
         }
     }
 
-    fn sighting(&self, truth: Truth, at: usize, support: Vec<usize>) -> Option<Sighting> {
+    fn sighting(&self, truth: Truth, at: usize, support: impl IntoIterator<Item = usize>) -> Option<Sighting> {
         let seen = (truth != Truth::No).then(|| self.session.moments[at])?;
         let loaded = seen.file.loaded(seen.moment.context, self.rule.index);
         let period = self.session.period(self.rule.change.at, seen.time(), loaded);
-        Some(Sighting { truth, at, support, loaded, period })
+        Some(Sighting { truth, at, support: support.into_iter().collect(), loaded, period })
     }
 
     fn finish(mut self) -> Course {

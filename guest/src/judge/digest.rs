@@ -1,10 +1,12 @@
 //! What is left of a transcript once it has been read.
 
+use base64_simd::STANDARD_NO_PAD as BASE64;
 use serde::{Deserialize, Serialize};
 
 use super::rules;
 use crate::pattern::Hit;
 use crate::problem::{Problem, Result};
+use crate::text;
 use crate::time::Timestamp;
 use crate::wit::judging::{Answer, Digest, Docket, Evidence, Origin};
 
@@ -46,27 +48,19 @@ pub enum Ending {
     Final,
 }
 
-/// An event that matters to some change. The keys are short because there are many.
+/// An event that matters to some change.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Moment {
-    #[serde(rename = "k")]
     pub kind: Kind,
-    #[serde(rename = "l")]
     pub line: u32,
     /// Its own, or else that of the last event that had one.
-    #[serde(rename = "t")]
     pub time: Option<Timestamp>,
     /// A hash of the client's id for it.
-    #[serde(rename = "i")]
     pub id: Option<u64>,
-    #[serde(rename = "c")]
     pub context: u32,
-    #[serde(rename = "x")]
     pub text: Box<str>,
-    #[serde(rename = "h")]
     pub hits: Box<[Hit]>,
     /// For each pattern that matched its output: the pattern, the result's line, and the matching text.
-    #[serde(rename = "q", default, skip_serializing_if = "<[_]>::is_empty")]
     pub quotes: Box<[(u32, u32, String)]>,
 }
 
@@ -96,11 +90,10 @@ impl Reduced {
         gaps.map(|gap| Problem::new("damaged-transcript", &*gap.text).in_file(&self.name).at_line(gap.line))
     }
 
-    /// One line: the [`label`], then JSON.
-    pub fn encode(&self, label: String) -> Digest {
-        let mut data = label.into_bytes();
-        serde_json::to_writer(&mut data, self).expect("a digest has string keys");
-        Digest { data: String::from_utf8(data).expect("JSON is UTF-8"), fresh: true }
+    /// One line: the [`label`], then postcard in Base64. Only the build that wrote it reads it.
+    pub fn encode(&self, mut label: String) -> Digest {
+        BASE64.encode_append(postcard::to_allocvec(self).expect("every list has a length"), &mut label);
+        Digest { data: label, fresh: true }
     }
 }
 
@@ -111,8 +104,8 @@ pub const LABEL: usize = 3 * DOCKET_LABEL;
 
 /// Says what a digest was made from, so that the cache can be searched without parsing it.
 pub fn label(fingerprint: u64, origin: &Origin) -> String {
-    let version = super::hash([&origin.version, origin.session.as_deref().unwrap_or_default()]);
-    format!("{}{:016x} {version:016x} ", docket_label(fingerprint), super::hash([&*origin.name]))
+    let version = text::hash([&origin.version, origin.session.as_deref().unwrap_or_default()]);
+    format!("{}{:016x} {version:016x} ", docket_label(fingerprint), text::hash([&*origin.name]))
 }
 
 pub fn docket_label(fingerprint: u64) -> String {
@@ -122,7 +115,8 @@ pub fn docket_label(fingerprint: u64) -> String {
 pub fn decode(docket: &Docket, digests: &[Digest]) -> Result<Vec<Reduced>> {
     let label = docket_label(rules::fingerprint(docket));
     let decode = |digest: &Digest| {
-        serde_json::from_str(digest.data.get(LABEL..).filter(|_| digest.data.starts_with(&label))?).ok()
+        let encoded = digest.data.get(LABEL..).filter(|_| digest.data.starts_with(&label))?;
+        postcard::from_bytes(&BASE64.decode_to_vec(encoded).ok()?).ok()
     };
     digests.iter().map(decode).collect::<Option<_>>().ok_or_else(|| {
         let problem = Problem::new("bad-digest", "a digest is damaged, or was made for another docket");

@@ -10,11 +10,11 @@ use super::rules;
 use super::session::Session;
 use super::verdict::Decision;
 use crate::findings::Change;
-use crate::jsonl;
 use crate::platform::{Durability, File, Platform, Tier};
 use crate::problem::{Problem, Result};
 use crate::time::Timestamp;
 use crate::wit::judging::{Answer, Evidence, Judgment, Period, Verdict};
+use crate::{jsonl, text};
 
 /// What is stored of a judgment.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -120,7 +120,7 @@ pub struct History<'p> {
 impl<'p> History<'p> {
     pub fn of(platform: &'p dyn Platform, change: &Change) -> Self {
         // An id may come from a teammate's row, and is no file name.
-        let name = format!("takeback/verdicts/{:016x}.jsonl", super::hash([&*change.id]));
+        let name = format!("takeback/verdicts/{:016x}.jsonl", text::hash([&*change.id]));
         Self { file: File::new(platform, Tier::Machine, name), revision: format!("{:016x}", rules::revision(change)) }
     }
 

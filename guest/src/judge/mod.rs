@@ -40,7 +40,7 @@ pub fn judge(platform: &dyn Platform, docket: &Docket, digests: &[Digest]) -> Re
     let files = digest::decode(docket, digests)?;
     let sessions = Session::gather(&files, platform.now());
     let mut problems: Vec<_> = rules.list.iter().filter_map(|rule| rule.fault.clone()).collect();
-    problems.extend(files.iter().flat_map(digest::Reduced::problems));
+    problems.extend(sessions.iter().flat_map(|session| &session.files).flat_map(|file| file.problems()));
     let given = Given::read(platform, &mut problems);
 
     let has_news = digests.iter().any(|digest| digest.fresh);
@@ -64,9 +64,4 @@ pub fn judge(platform: &dyn Platform, docket: &Docket, digests: &[Digest]) -> Re
         judgments.extend(by_rule.iter_mut().filter_map(Iterator::next));
     }
     Ok(Hearing { judgments, problems })
-}
-
-/// A stable hash of some texts.
-fn hash<'t>(texts: impl IntoIterator<Item = &'t str>) -> u64 {
-    texts.into_iter().fold(0, |seed, text| xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), seed))
 }

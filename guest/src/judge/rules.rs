@@ -1,8 +1,13 @@
 //! A docket's changes, with their patterns parsed once and numbered.
 
+use std::hash::{Hash, Hasher};
+
+use xxhash_rust::xxh3::Xxh3Default;
+
 use crate::findings::Change;
 use crate::pattern::{Hit, Pattern, Truth};
 use crate::problem::Problem;
+use crate::text;
 use crate::wit::judging::Docket;
 
 /// The numbers of the patterns under one flag.
@@ -79,8 +84,10 @@ impl<'d> Rules<'d> {
 }
 
 /// How surely any pattern of `role` is among `hits`.
+#[inline]
 pub fn matched(role: &[u32], hits: &[Hit]) -> Truth {
-    Truth::any(hits.iter().filter(|hit| role.contains(&hit.pattern)).map(|hit| hit.truth))
+    let is_wanted = |hit: &&Hit| role.iter().any(|&pattern| pattern == hit.pattern);
+    hits.iter().filter(is_wanted).fold(Truth::No, |truth, hit| truth.max(hit.truth))
 }
 
 /// One bit for each pattern, shared beyond 64. Two sets whose sketches have no bit in common have no pattern in common.
@@ -95,14 +102,15 @@ pub fn current(docket: &Docket) -> impl Iterator<Item = &Change> {
 /// Differs when the change's verdicts would mean something else.
 pub fn revision(change: &Change) -> u64 {
     let deciding = change.patterns.lists().into_iter().filter(|&(flag, _)| flag != "consult");
-    super::hash(deciding.flat_map(|(flag, sources)| std::iter::once(flag).chain(sources.iter().map(String::as_str))))
+    text::hash(deciding.flat_map(|(flag, sources)| std::iter::once(flag).chain(sources.iter().map(String::as_str))))
 }
 
 /// Differs when a transcript's digest would, or its verdicts: also in another build of the component.
 pub fn fingerprint(docket: &Docket) -> u64 {
-    let changes: Vec<_> = current(docket).map(|change| format!("{change:?}")).collect();
     let mut roots: Vec<_> = docket.worktrees.iter().chain([&docket.project.root]).collect();
     roots.sort();
     roots.dedup();
-    super::hash(changes.iter().chain(roots).map(String::as_str).chain(option_env!("TAKEBACK_SOURCES")))
+    let mut hasher = Xxh3Default::new();
+    (current(docket).collect::<Vec<_>>(), roots, option_env!("TAKEBACK_SOURCES")).hash(&mut hasher);
+    hasher.finish()
 }

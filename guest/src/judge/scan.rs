@@ -17,6 +17,8 @@ use crate::{secrets, text};
 const EXCERPT: usize = 240;
 const BRIEF_EXCERPT: usize = 40;
 const MANY_MOMENTS: usize = 5_000;
+/// Reading and matching take turns over this many bytes, since each drives the other's code from the processor's caches.
+const BATCH: usize = 2 << 20;
 /// Bounds the memory. What comes later in the file is a gap.
 const MOMENT_LIMIT: usize = 250_000;
 
@@ -24,8 +26,10 @@ const MOMENT_LIMIT: usize = 250_000;
 pub struct Scan {
     reader: Reader,
     reducer: Reducer,
-    /// The events of one chunk, which wait for the header that tells their session's folder.
+    /// They wait for the header that tells their session's folder, and for a batch to fill.
     events: Vec<Event>,
+    /// The bytes that were read for them.
+    batch: usize,
     ends_in_line_break: bool,
 }
 
@@ -33,7 +37,7 @@ impl Scan {
     pub fn new(docket: &Docket, origin: Origin, cited: Vec<u32>) -> Self {
         let reducer = Reducer::new(docket, origin, cited);
         let reader = Reader::new(Options { outputs: reducer.matcher.needs_outputs() });
-        Self { reader, reducer, events: Vec::new(), ends_in_line_break: true }
+        Self { reader, reducer, events: Vec::new(), batch: 0, ends_in_line_break: true }
     }
 
     pub fn push(&mut self, chunk: &str) {
@@ -42,7 +46,11 @@ impl Scan {
             self.ends_in_line_break = chunk.ends_with('\n');
         }
         self.reader.push(chunk, &mut |event| self.events.push(event));
-        self.reducer.take(self.reader.header(), self.events.drain(..));
+        self.batch += chunk.len();
+        if self.batch >= BATCH {
+            self.batch = 0;
+            self.reducer.take(self.reader.header(), self.events.drain(..));
+        }
     }
 
     pub fn finish(mut self) -> Result<Digest> {
@@ -155,7 +163,7 @@ impl Reducer {
             kind,
             line: event.line,
             time: self.time,
-            id: event.id.as_deref().map(|id| super::hash([id])),
+            id: event.id.as_deref().map(|id| text::hash([id])),
             context: self.contexts.of(&event.agent),
             text: describe(&event.action, &hits, script, length).into(),
             quotes: hits.iter().filter_map(quote).collect(),

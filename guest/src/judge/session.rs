@@ -1,8 +1,10 @@
 //! Joins the files of each session into one sequence, in which nothing is counted twice.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::digest::{Ending, Moment, Reduced};
+use rustc_hash::FxHashSet;
+
+use super::digest::{Ending, Kind, Moment, Reduced};
 use super::rules::sketch;
 use crate::time::{SECOND, Timestamp};
 use crate::wit::judging::{Answer, Evidence, Period};
@@ -32,13 +34,17 @@ pub struct Seen<'f> {
     pub file: &'f Reduced,
     /// It is a fork's copy of another session's event: the agent knew of it, but it counts there.
     pub is_replayed: bool,
-    /// The [`sketch`] of the patterns that it matches.
+    /// The [`sketch`] of the patterns that it matches. A gap may hide any.
     pub sketch: u64,
+    /// The place of the latest prompt before it.
+    pub prompt: Option<usize>,
 }
 
 impl<'f> Seen<'f> {
     fn new(moment: &'f Moment, file: &'f Reduced) -> Self {
-        Self { moment, file, is_replayed: false, sketch: sketch(moment.hits.iter().map(|hit| hit.pattern)) }
+        let patterns = moment.hits.iter().map(|hit| hit.pattern);
+        let sketch = if moment.kind == Kind::Gap { u64::MAX } else { sketch(patterns) };
+        Self { moment, file, is_replayed: false, sketch, prompt: None }
     }
 
     pub fn time(&self) -> Timestamp {
@@ -67,7 +73,7 @@ impl<'f> Session<'f> {
         sessions.sort_by_key(|session| {
             (session.began, session.files[0].created.map(|time| time / MINUTE), session.last_active)
         });
-        let mut counted = BTreeSet::new();
+        let mut counted = FxHashSet::default();
         for session in &mut sessions {
             for seen in &mut session.moments {
                 seen.is_replayed = seen.key().is_some_and(|key| counted.contains(&key));
@@ -88,7 +94,12 @@ impl<'f> Session<'f> {
         let began = files.iter().map(|file| file.began).min().unwrap_or_default();
         let mut telling = files.iter().filter(|file| file.moments.iter().any(|moment| !moment.hits.is_empty()));
         let is_ordered = telling.clone().count() < 2 || telling.all(|file| file.dated);
-        Self { id, began, last_active, is_live, is_ordered, moments: merge(&files), files }
+        let (mut moments, mut prompt) = (merge(&files), None);
+        for (index, seen) in moments.iter_mut().enumerate() {
+            seen.prompt = prompt;
+            prompt = (seen.moment.kind == Kind::Prompt).then_some(index).or(prompt);
+        }
+        Self { id, began, last_active, is_live, is_ordered, moments, files }
     }
 
     /// False when only subagents' files were read.

@@ -1,8 +1,7 @@
 //! The body of a `run:`, `ok:` or `fail:` pattern.
 
-use memchr::memmem::Finder;
-
 use super::glob::word_matches;
+use super::line::Line;
 use super::{Doubt, Truth};
 use crate::paths;
 use crate::shell::{self, Call, HOLE, Program, is_option};
@@ -16,7 +15,7 @@ pub struct CommandPattern {
     plain: Vec<String>,
     options: Vec<String>,
     /// Texts that a line must hold to spell the command out.
-    needles: Vec<Finder<'static>>,
+    needles: Vec<String>,
 }
 
 impl CommandPattern {
@@ -33,18 +32,19 @@ impl CommandPattern {
         let plain: Vec<_> = plain.iter().map(|word| without_dot(word).to_owned()).collect();
         let words = std::iter::once(&name).chain(&plain).chain(&options);
         let pieces = words.flat_map(|word| word.split(['*', ' ', '=', '"', '\''])).filter(|piece| !piece.is_empty());
-        Ok(Self {
-            needles: pieces.map(|piece| Finder::new(piece).into_owned()).collect(),
-            name,
-            folders,
-            plain,
-            options,
-        })
+        Ok(Self { needles: pieces.map(str::to_owned).collect(), name, folders, plain, options })
     }
 
     /// False when `line` does not spell this command out.
-    pub fn may_be_in(&self, line: &str) -> bool {
-        self.needles.iter().all(|needle| needle.find(line.as_bytes()).is_some())
+    pub fn may_be_in(&self, line: &Line) -> bool {
+        self.needles.iter().all(|needle| line.has(needle))
+    }
+
+    /// False for most calls of other programs, at a glance.
+    #[inline]
+    pub fn may_be(&self, call: &Call) -> bool {
+        let first = self.name.as_bytes().first();
+        first == call.name().as_bytes().first() || first == Some(&b'*') || call.has_hole_in_name()
     }
 
     /// `folder` tells where the call was made.
@@ -53,13 +53,16 @@ impl CommandPattern {
             name if word_matches(&self.name, name) => {
                 Truth::from(self.folders.is_empty() || self.has_folders(call.program(), folder()))
             }
-            name if !name.is_ascii() && name.contains(HOLE) => {
+            name if call.has_hole_in_name() => {
                 // A variable may hold the whole command.
                 let doubt = Truth::Perhaps(Doubt::Unresolved);
                 if call.words() == [HOLE.to_string()] { return doubt } else { doubt.min(could_be(name, &self.name)) }
             }
             _ => Truth::No,
         };
+        if program == Truth::No {
+            return Truth::No;
+        }
         let has = |option: &String| {
             let is = |word: &str| word_matches(option, word);
             let named = |word: &str| word.starts_with("--") && word.split_once('=').is_some_and(|(name, _)| is(name));
@@ -69,7 +72,7 @@ impl CommandPattern {
                 .zip(call.arguments())
                 .any(|(previous, word)| (is(word) || named(word)) && !message(previous))
         };
-        if program == Truth::No || !self.options.iter().all(has) || self.only_looks_up(call) {
+        if !self.options.iter().all(has) || self.only_looks_up(call) {
             return Truth::No;
         }
         program.min(self.leads(call))

@@ -1,8 +1,8 @@
 //! Wildcards in words and in paths.
 
+use super::line::Line;
 use crate::paths;
 use crate::shell::HOLE;
-use crate::text;
 
 const ALTERNATIVE_LIMIT: usize = 64;
 const WILDCARDS: [char; 4] = ['*', '?', '[', ']'];
@@ -42,6 +42,9 @@ impl Glob {
 
     /// `path` is normalised. Only an absolute glob matches an absolute path.
     pub fn matches(&self, path: &str) -> bool {
+        if !self.0.iter().flat_map(|parts| parts.last()).any(|name| path.ends_with(fixed_end(name))) {
+            return false;
+        }
         let names: Vec<_> = path.split('/').collect();
         let fits = |part: &String, name: &&str| name_matches(part, name);
         let mut rooted_alike = self.0.iter().filter(|parts| parts[0].is_empty() == names[0].is_empty());
@@ -54,7 +57,8 @@ impl Glob {
 
     /// Whether some text in the holes of `path` could make it match.
     pub fn could_match(&self, path: &str) -> bool {
-        let (Some((head, _)), Some((_, tail))) = (path.split_once(HOLE), path.rsplit_once(HOLE)) else { return false };
+        let Some((head, rest)) = path.split_once(HOLE) else { return false };
+        let tail = rest.rsplit(HOLE).next().unwrap_or_default();
         self.0.iter().map(|parts| parts.join("/")).any(|glob| {
             let (start, end) = (glob.split(WILDCARDS).next().unwrap_or_default(), fixed_end(&glob));
             (start.starts_with(head) || head.starts_with(start)) && (end.ends_with(tail) || tail.ends_with(end))
@@ -62,13 +66,13 @@ impl Glob {
     }
 
     /// False when no file that `line` spells out can match.
-    pub fn may_be_named_in(&self, line: &str) -> bool {
-        self.0.iter().flat_map(|parts| parts.last()).any(|name| text::has(line, fixed_end(name)))
+    pub fn may_be_named_in(&self, line: &Line) -> bool {
+        self.0.iter().flat_map(|parts| parts.last()).any(|name| line.has(fixed_end(name)))
     }
 }
 
 fn fixed_end(glob: &str) -> &str {
-    glob.rsplit(WILDCARDS).next().unwrap_or_default()
+    &glob[glob.bytes().rposition(|byte| WILDCARDS.contains(&byte.into())).map_or(0, |last| last + 1)..]
 }
 
 /// As in `.gitignore`, `*.md` is at any depth and `docs/` is all that the folder holds.

@@ -5,18 +5,17 @@ use std::cell::LazyCell;
 use serde::{Deserialize, Serialize};
 
 use super::glob::word_matches;
+use super::line::Line;
 use super::{Doubt, Pattern, Phrase, Places, Term, Truth};
 use crate::problem::Result;
-use crate::shell::{self, Added, Call, HOLE, Script, Simple, is_option};
-use crate::text;
+use crate::shell::{self, Added, Call, Script, Simple, is_option};
 use crate::transcript::{Action, CallResult, Dialect, Event, Outcome};
 
 /// The step of a match that is about the event as a whole, such as its output. It follows every simple command.
 pub const WHOLE_EVENT: u16 = u16::MAX;
 
-/// A pattern that matches an event, or may. Stored as a bare list, since there are many.
+/// A pattern that matches an event, or may.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "(u16, u32, Option<Doubt>)", into = "(u16, u32, Option<Doubt>)")]
 pub struct Hit {
     /// Which simple command of the line.
     pub step: u16,
@@ -31,21 +30,11 @@ impl Hit {
     }
 }
 
-impl From<(u16, u32, Option<Doubt>)> for Hit {
-    fn from((step, pattern, doubt): (u16, u32, Option<Doubt>)) -> Self {
-        Self { step, pattern, truth: doubt.map_or(Truth::Yes, Truth::Perhaps) }
-    }
-}
-
-impl From<Hit> for (u16, u32, Option<Doubt>) {
-    fn from(hit: Hit) -> Self {
-        (hit.step, hit.pattern, if let Truth::Perhaps(doubt) = hit.truth { Some(doubt) } else { None })
-    }
-}
-
 pub struct Matcher {
     /// Each with its pattern's index.
     terms: Vec<(u32, Term)>,
+    /// How many of them are about commands. Those come first.
+    commands: usize,
     pub places: Places,
     /// Whether commands count wherever they ran.
     anywhere: bool,
@@ -55,7 +44,10 @@ impl Matcher {
     pub fn new(patterns: Vec<Pattern>, places: Places) -> Self {
         let terms =
             (0..).zip(patterns).flat_map(|(index, pattern)| pattern.0.into_iter().map(move |term| (index, term)));
-        Self { terms: terms.collect(), places, anywhere: false }
+        let (mut terms, others): (Vec<_>, Vec<_>) = terms.partition(|(_, term)| matches!(term, Term::Run(..)));
+        let commands = terms.len();
+        terms.extend(others);
+        Self { terms, commands, places, anywhere: false }
     }
 
     pub fn needs_outputs(&self) -> bool {
@@ -72,7 +64,7 @@ impl Matcher {
         self.follow_worktrees(&script, event);
         // What takeback prints quotes the very texts that patterns look for.
         if !script.commands.iter().flat_map(|simple| &simple.calls).any(|call| call.name() == "takeback") {
-            let terms = self.terms.iter().filter(|(_, term)| !matches!(term, Term::Run(..)));
+            let terms = self.terms[self.commands..].iter();
             hits.extend(
                 terms.filter_map(|(pattern, term)| Hit::new(WHOLE_EVENT, *pattern, self.in_event(term, event))),
             );
@@ -82,12 +74,10 @@ impl Matcher {
 
     /// Parses the line only when its text could hold a match.
     fn in_line(&self, line: &str, dialect: Dialect, result: &CallResult, event: &Event) -> (Vec<Hit>, Script) {
-        // What a variable or a substitution holds is not in the line's text.
-        let is_spelled_out = memchr::memchr2(b'$', b'`', line.as_bytes()).is_none();
+        let text = Line::new(line);
         let may_write = self.terms.iter().any(|(_, term)| matches!(term, Term::Edit(..))) && shell::may_write(line);
-        let candidates: Vec<_> =
-            self.terms.iter().filter(|(_, term)| term.may_be_in(line, is_spelled_out, may_write)).collect();
-        if candidates.is_empty() && !text::has(line, "worktree add") && !text::has(line, "takeback") {
+        let candidates: Vec<_> = self.terms.iter().filter(|(_, term)| term.may_be_in(&text, may_write)).collect();
+        if candidates.is_empty() && !text.has("worktree add") && !text.has("takeback") {
             return Default::default();
         }
         let (mut hits, script) = (Vec::new(), shell::parse(line, dialect, result));
@@ -102,8 +92,9 @@ impl Matcher {
                 ));
             }
         }
+        let unparsed: Vec<_> = script.unparsed.iter().map(|part| Line::unparsed(part)).collect();
         for (pattern, term) in candidates {
-            let is_hidden = script.unparsed.iter().any(|part| term.may_be_in(part, !part.contains(HOLE), may_write));
+            let is_hidden = unparsed.iter().any(|part| term.may_be_in(part, may_write));
             hits.extend(Hit::new(WHOLE_EVENT, *pattern, Truth::Perhaps(Doubt::Unparsed).min(is_hidden.into())));
         }
         (hits, script)
@@ -121,7 +112,11 @@ impl Matcher {
         let named = |glob, path| self.places.names(glob, &self.places.resolve(event.cwd.as_deref(), path));
         match term {
             Term::Run(command, wanted) => {
-                let among = |calls: &[Call]| Truth::any(calls.iter().map(|call| command.matches(call, folder)));
+                let among = |calls: &[Call]| {
+                    Truth::any(
+                        calls.iter().filter(|call| command.may_be(call)).map(|call| command.matches(call, folder)),
+                    )
+                };
                 let truth = match *wanted {
                     None => among(&simple.calls).max(among(&simple.within)),
                     Some(wanted) => among(&simple.calls).min(ended(simple, wanted)),
@@ -188,10 +183,10 @@ impl Matcher {
 
 impl Term {
     /// False when nothing that `line` runs can match.
-    fn may_be_in(&self, line: &str, is_spelled_out: bool, may_write: bool) -> bool {
+    fn may_be_in(&self, line: &Line, may_write: bool) -> bool {
         match self {
-            Self::Run(command, _) => !is_spelled_out || command.may_be_in(line),
-            Self::Read(glob) => !is_spelled_out || glob.may_be_named_in(line),
+            Self::Run(command, _) => !line.is_spelled_out || command.may_be_in(line),
+            Self::Read(glob) => !line.is_spelled_out || glob.may_be_named_in(line),
             Self::Edit(..) => may_write,
             _ => false,
         }

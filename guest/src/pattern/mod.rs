@@ -2,6 +2,7 @@
 
 mod command;
 mod glob;
+mod line;
 mod matcher;
 mod places;
 #[cfg(test)]
@@ -23,7 +24,7 @@ const KINDS: [&str; 9] = ["run", "fail", "ok", "read", "edit", "output", "say", 
 const LENGTH_LIMIT: usize = 1000;
 
 /// How surely something holds. `min` is "and", `max` is "or".
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Truth {
     #[default]
     No,

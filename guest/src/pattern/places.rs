@@ -72,7 +72,7 @@ impl Places {
         // With no folder recorded, any part of the path may be where the project begins.
         let is_adrift = self.start.is_none() && path.starts_with('/') && !is_temporary(path);
         let tails = path.match_indices('/').filter(|_| is_adrift).map(|(at, _)| &path[at + 1..]);
-        let in_home = self.home().and_then(|home| below(path, home)).map(|rest| format!("~/{rest}"));
+        let in_home = self.home().filter(|_| glob.is_in_home()).and_then(|home| below(path, home));
         let outside = std::iter::once(path).filter(|path| !path.starts_with("../"));
         let spellings = relative.chain(nested).chain(tails).chain(outside);
         let truth = |path| {
@@ -82,8 +82,7 @@ impl Places {
                 Truth::Perhaps(Doubt::Unresolved).min(glob.could_match(path).into())
             }
         };
-        Truth::any(spellings.map(truth))
-            .max(in_home.is_some_and(|path| glob.is_in_home() && glob.matches(&path)).into())
+        Truth::any(spellings.map(truth)).max(in_home.is_some_and(|rest| glob.matches(&format!("~/{rest}"))).into())
     }
 
     fn bases(&self) -> impl Iterator<Item = &String> + Clone {

@@ -11,10 +11,9 @@ const OPENERS: usize = 160;
 const OPERATORS: usize = 1500;
 
 pub fn is_tractable(source: &str) -> bool {
-    if source.len() <= DEPTH {
-        return true;
-    }
-    source.len() <= BYTES && is_shallow(source)
+    let brackets = || memchr::memchr2_iter(b'(', b'{', source.as_bytes()).count();
+    // An opener takes two bytes.
+    source.len() <= 2 * OPENERS && brackets() <= DEPTH || source.len() <= BYTES && is_shallow(source)
 }
 
 fn is_shallow(source: &str) -> bool {
@@ -40,15 +39,17 @@ fn is_shallow(source: &str) -> bool {
             previous = byte;
         }
         operators += 1;
-        if source.len() > 2 * OPENERS {
-            openers += line.split([' ', '\t', ';', '(', '&', '|']).filter(|word| opens_block(word)).count();
-        }
+        let words = line.as_bytes().split(|byte| matches!(byte, b' ' | b'\t' | b';' | b'(' | b'&' | b'|'));
+        openers += words.filter(|word| opens_block(word)).count();
     }
     openers <= OPENERS && operators <= OPERATORS
 }
 
-fn opens_block(word: &str) -> bool {
-    matches!(word, "if" | "elif" | "while" | "until" | "for" | "case" | "select" | "function" | "coproc" | "time" | "!")
+fn opens_block(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"if" | b"elif" | b"while" | b"until" | b"for" | b"case" | b"select" | b"function" | b"coproc" | b"time" | b"!"
+    )
 }
 
 /// The parser copies a heredoc's body without looking into it.

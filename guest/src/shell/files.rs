@@ -3,7 +3,6 @@
 use super::programs::lists;
 use super::{Call, is_option};
 use crate::paths;
-use crate::text;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Write {
@@ -32,17 +31,23 @@ const READERS: &[(&str, &str, bool)] = &[
     ("jq yq", "", true),
 ];
 
-/// Every program that [`writes`] knows.
-const WRITERS: &str = "sed gsed perl ruby yq tee cp mv rm touch truncate patch apply Set-Content Add-Content Out-File Remove-Item Copy-Item Move-Item";
-
 /// False only when `line` changes no file in a way that this module can see.
 pub fn may_write(line: &str) -> bool {
-    let redirects = line.match_indices('>').any(|(at, _)| {
+    let redirects = memchr::memchr_iter(b'>', line.as_bytes()).any(|at| {
         let target = line[at + 1..].trim_start();
         !target.starts_with("&1") && !target.starts_with("&2") && !target.starts_with("/dev/null")
     });
-    let mut words = line.split(|character: char| !character.is_ascii_alphabetic() && character != '-');
-    redirects || words.any(|word| word.len() > 1 && text::has(WRITERS, word) && lists(WRITERS, word))
+    redirects || line.as_bytes().split(|&byte| !byte.is_ascii_alphabetic() && byte != b'-').any(names_writer)
+}
+
+/// Every program that [`writes`] knows.
+#[rustfmt::skip]
+fn names_writer(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"sed" | b"gsed" | b"perl" | b"ruby" | b"yq" | b"tee" | b"cp" | b"mv" | b"rm" | b"touch" | b"truncate" | b"patch"
+        | b"apply" | b"Set-Content" | b"Add-Content" | b"Out-File" | b"Remove-Item" | b"Copy-Item" | b"Move-Item"
+    )
 }
 
 pub fn reads(call: &Call) -> Vec<&str> {

@@ -59,6 +59,7 @@ pub struct Call {
     start: usize,
     /// Where the name is in the program's word. Every pattern asks for it.
     name: Range<usize>,
+    has_hole_in_name: bool,
 }
 
 impl Call {
@@ -76,7 +77,8 @@ impl Call {
         let program = words.get(start)?;
         let folders = program.len() - paths::file_name(program).len();
         let name = folders..folders + program_name(program).len();
-        Some(Self { words, start, name })
+        let has_hole_in_name = !program.is_ascii() && program[name.clone()].contains(HOLE);
+        Some(Self { words, start, name, has_hole_in_name })
     }
 
     pub fn words(&self) -> &[String] {
@@ -89,6 +91,10 @@ impl Call {
 
     pub fn name(&self) -> &str {
         &self.program()[self.name.clone()]
+    }
+
+    pub fn has_hole_in_name(&self) -> bool {
+        self.has_hole_in_name
     }
 
     pub fn arguments(&self) -> &[String] {

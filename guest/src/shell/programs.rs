@@ -1,5 +1,9 @@
 //! What is known of particular programs: which options take a value, and which programs run others.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 /// Lists are separated by spaces.
 #[derive(Clone, Copy, Debug)]
 pub struct Program {
@@ -152,14 +156,10 @@ const PROGRAMS: &[Program] = &[
 impl Program {
     /// `python3.12` is found as `python`.
     pub fn named(name: &str) -> Option<&'static Self> {
-        static INDEX: std::sync::LazyLock<Vec<(&str, &Program)>> = std::sync::LazyLock::new(|| {
-            let entries = PROGRAMS.iter().flat_map(|program| program.names.split(' ').map(move |name| (name, program)));
-            let mut index: Vec<_> = entries.collect();
-            index.sort_by_key(|&(name, _)| name);
-            index
+        static INDEX: LazyLock<FxHashMap<&str, &Program>> = LazyLock::new(|| {
+            PROGRAMS.iter().flat_map(|program| program.names.split(' ').map(move |name| (name, program))).collect()
         });
-        let find = |name: &str| Some(INDEX[INDEX.binary_search_by_key(&name, |&(name, _)| name).ok()?].1);
-        find(name).or_else(|| find(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')))
+        INDEX.get(name).or_else(|| INDEX.get(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))).copied()
     }
 
     /// Whether the word after `option` is its value.
@@ -202,5 +202,9 @@ impl Program {
 
 /// Whether `word` is among the space-separated `words`.
 pub fn lists(words: &str, word: &str) -> bool {
-    !word.is_empty() && words.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word.as_bytes())
+    let (words, Some(&first)) = (words.as_bytes(), word.as_bytes().first()) else { return false };
+    let is_gap = |at: usize| words.get(at).is_none_or(|&byte| byte == b' ');
+    let is_at =
+        |at: usize| is_gap(at.wrapping_sub(1)) && is_gap(at + word.len()) && words[at..].starts_with(word.as_bytes());
+    memchr::memchr_iter(first, words).any(is_at) && !word.contains(' ')
 }

@@ -1,14 +1,16 @@
 //! Joins calls to their results, and gives events out in the order of their calls.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet, VecDeque};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::json::Json;
 use super::tools::Call;
 use super::{Action, CallResult, Event, Header, InstructionFile, Instructions, Options, Outcome, Sink, injected};
+use crate::text;
 use crate::time::Timestamp;
 
 /// A call stops waiting for its result, and stays unknown, once this many events or bytes are queued.
@@ -74,8 +76,8 @@ pub struct Timeline {
     released: usize,
     bytes: usize,
     /// The numbers of each call's events.
-    calls: HashMap<String, Range<usize>>,
-    seen: HashSet<u64>,
+    calls: FxHashMap<String, Range<usize>>,
+    seen: FxHashSet<u64>,
 }
 
 impl Timeline {
@@ -112,10 +114,8 @@ impl Timeline {
     }
 
     /// Whether this is the first time that `what` is asked about, for clients that write a record twice.
-    pub fn is_new(&mut self, what: impl Hash) -> bool {
-        let mut hasher = DefaultHasher::new();
-        what.hash(&mut hasher);
-        self.seen.insert(hasher.finish())
+    pub fn is_new(&mut self, what: &[Json]) -> bool {
+        self.seen.insert(text::hash(what.iter().map(|part| part.0)))
     }
 
     /// The record looks back on earlier events. When the file has had none, they are elsewhere.

@@ -3,7 +3,8 @@
 //! There is one table for all clients: they copy each other's tools, and a benchmark's log may hold any of them.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+
+use rustc_hash::FxHashSet;
 
 use super::json::{Json, Members};
 use super::{Action, CallResult, Dialect, patch};
@@ -188,7 +189,7 @@ fn file(kind: Kind, arguments: &Arguments) -> Option<Call> {
 fn added<'a>(edit: &Arguments<'a>) -> Option<Cow<'a, str>> {
     let new = edit.get(NEW_TEXT).or(edit.get(WHOLE_TEXT)).string()?;
     let Some(old) = edit.get(OLD_TEXT).string() else { return Some(new) };
-    let old: HashSet<&str> = old.lines().collect();
+    let old: FxHashSet<&str> = old.lines().collect();
     let lines: Vec<&str> = new.lines().collect();
     let is_new = |line: &&str| !old.contains(line);
     // A repeated line between new ones is left in when it has no word, so that added text stays in one piece.

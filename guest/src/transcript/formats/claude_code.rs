@@ -204,8 +204,8 @@ impl ClaudeCode {
 
 fn message(row: &Row, version: Json, timeline: &mut Timeline) {
     let content = &row.message.content.0;
-    let first_call = content.first().map(|block| block.id.or(block.tool_use_id));
-    if row.uuid.is_some() && !timeline.is_new((row.uuid, row.timestamp, row.r#type, first_call)) {
+    let first_call = content.first().map(|block| block.id.or(block.tool_use_id)).unwrap_or_default();
+    if row.uuid.is_some() && !timeline.is_new(&[row.uuid, row.timestamp, row.r#type, first_call]) {
         return;
     }
     let texts = content.iter().filter(|block| block.r#type.word() == "text").filter_map(|block| block.text.string());

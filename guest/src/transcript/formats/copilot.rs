@@ -87,8 +87,8 @@ impl Format for Copilot {
                 timeline.header.ended = data.tool_requests.is_empty() && timeline.agent.is_none();
             }
             // The person's own command, which the next row starts like any other.
-            "tool.user_requested" => _ = timeline.is_new(data.tool_call_id),
-            "tool.execution_start" if timeline.is_new(data.tool_call_id) => {
+            "tool.user_requested" => _ = timeline.is_new(&[data.tool_call_id]),
+            "tool.execution_start" if timeline.is_new(&[data.tool_call_id]) => {
                 call(
                     &Request { tool_call_id: data.tool_call_id, name: data.tool_name, arguments: data.arguments },
                     timeline,
@@ -118,7 +118,7 @@ fn notification(kind: &Detail, timeline: &mut Timeline) {
 }
 
 fn call(request: &Request, timeline: &mut Timeline) {
-    timeline.is_new(request.tool_call_id);
+    timeline.is_new(&[request.tool_call_id]);
     timeline.call(request.tool_call_id.word(), Call::of(request.name.word(), request.arguments, Dialect::Posix));
 }
 

@@ -16,6 +16,11 @@ use crate::time::{self, Timestamp};
 /// A type that any value can be read into. What it has no use for leaves it as it was.
 pub trait Field<'a>: Default {
     fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Damage>;
+
+    /// Itself, if it is kept as written. All such fields of an object then share one inlined [`Scanner::skip`].
+    fn plain(&mut self) -> Option<&mut Json<'a>> {
+        None
+    }
 }
 
 /// Declares the members that are wanted of an object. A field is named like its key, or gives that after `=`.
@@ -34,9 +39,16 @@ macro_rules! fields {
                 &mut self,
                 scanner: &mut $crate::transcript::json::Scanner<'a>,
             ) -> Result<(), $crate::transcript::json::Damage> {
-                scanner.members(&mut |key, scanner| match key {
-                    $(fields!(key $field $($key)?) => $crate::transcript::json::Field::read(&mut self.$field, scanner),)*
-                    _ => scanner.skip().map(drop),
+                scanner.members(|key, scanner| {
+                    let unwanted = &mut $crate::transcript::json::Json::default();
+                    let plain = match key {
+                        $(fields!(key $field $($key)?) => match $crate::transcript::json::Field::plain(&mut self.$field) {
+                            Some(plain) => plain,
+                            None => return $crate::transcript::json::Field::read(&mut self.$field, scanner),
+                        })*
+                        _ => unwanted,
+                    };
+                    scanner.skip().map(|value| plain.0 = value)
                 })
             }
         }
@@ -69,7 +81,7 @@ pub fn whole<'a, T: Field<'a>>(json: &'a str) -> Result<T, Damage> {
 }
 
 /// Any value, as it was written. The default is a field that is absent.
-#[derive(Clone, Copy, Default, Hash)]
+#[derive(Clone, Copy, Default)]
 pub struct Json<'a>(pub &'a str);
 
 impl<'a> Json<'a> {
@@ -147,18 +159,22 @@ impl<'a> Field<'a> for Json<'a> {
     fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Damage> {
         scanner.skip().map(|value| self.0 = value)
     }
+
+    fn plain(&mut self) -> Option<&mut Self> {
+        Some(self)
+    }
 }
 
 impl<'a, T: Field<'a>> Field<'a> for Vec<T> {
     fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Damage> {
-        scanner.items(&mut |scanner| self.push_mut(T::default()).read(scanner))
+        scanner.items(|scanner| self.push_mut(T::default()).read(scanner))
     }
 }
 
 /// Some when the value is an object.
 impl<'a, T: Field<'a>> Field<'a> for Option<Box<T>> {
     fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Damage> {
-        if scanner.peek()? == b'{' { self.insert(Box::default()).read(scanner) } else { scanner.skip().map(drop) }
+        if scanner.peek()? == b'{' { self.insert(Box::default()).read(scanner) } else { scanner.ignore() }
     }
 }
 
@@ -168,7 +184,7 @@ pub struct Members<'a, T>(pub Vec<(Cow<'a, str>, T)>);
 
 impl<'a, T: Field<'a>> Field<'a> for Members<'a, T> {
     fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Damage> {
-        scanner.members(&mut |key, scanner| self.0.push_mut((text::unescape(key), T::default())).1.read(scanner))
+        scanner.members(|key, scanner| self.0.push_mut((text::unescape(key), T::default())).1.read(scanner))
     }
 }
 

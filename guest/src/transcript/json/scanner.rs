@@ -1,5 +1,7 @@
 //! Walks over JSON without copying any of it.
 
+use crate::lanes::places_in;
+
 /// Why a record is not JSON.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Damage {
@@ -13,9 +15,6 @@ pub struct Scanner<'a> {
     /// How many objects are being read. A type that holds itself would otherwise follow any nesting.
     depth: u32,
 }
-
-type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Scanner<'a>) -> Result<(), Damage>;
-type VisitMember<'v, 'a> = &'v mut dyn FnMut(&'a str, &mut Scanner<'a>) -> Result<(), Damage>;
 
 impl<'a> Scanner<'a> {
     const DEEPEST: u32 = 64;
@@ -37,7 +36,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Has `member` read each value of an object, given its escaped key. Any other value is skipped.
-    pub fn members(&mut self, member: VisitMember<'_, 'a>) -> Result<(), Damage> {
+    pub fn members(&mut self, mut member: impl FnMut(&'a str, &mut Self) -> Result<(), Damage>) -> Result<(), Damage> {
         self.sequence([b'{', b'}'], |scanner| {
             let key = scanner.string()?;
             scanner.expect(b':')?;
@@ -46,17 +45,18 @@ impl<'a> Scanner<'a> {
     }
 
     /// Has `item` read each value of a list. Any other value is skipped.
-    pub fn items(&mut self, item: Visit<'_, 'a>) -> Result<(), Damage> {
+    pub fn items(&mut self, item: impl FnMut(&mut Self) -> Result<(), Damage>) -> Result<(), Damage> {
         self.sequence([b'[', b']'], item)
     }
 
     /// Passes over a value, and returns it.
+    #[inline(always)]
     pub fn skip(&mut self) -> Result<&'a str, Damage> {
         let first = self.peek()?;
         let start = self.at;
         match first {
-            b'"' => self.string().map(drop)?,
-            b'{' | b'[' => self.skip_nested()?,
+            b'"' => self.at = end_of_string(self.json.as_bytes(), start + 1).ok_or(Damage::CutShort)?,
+            b'{' | b'[' => self.at = end_of_nested(self.json.as_bytes(), start)?,
             // Python writes NaN and Infinity.
             b'-' | b'0'..=b'9' | b't' | b'f' | b'n' | b'N' | b'I' => {
                 let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'+' | b'.');
@@ -67,13 +67,19 @@ impl<'a> Scanner<'a> {
         Ok(&self.json[start..self.at])
     }
 
+    /// [`Self::skip`] for where it is seldom needed, and not worth inlining.
+    #[inline(never)]
+    pub fn ignore(&mut self) -> Result<(), Damage> {
+        self.skip().map(drop)
+    }
+
     fn sequence(
         &mut self,
         [open, close]: [u8; 2],
         mut each: impl FnMut(&mut Self) -> Result<(), Damage>,
     ) -> Result<(), Damage> {
         if self.peek()? != open || self.depth == Self::DEEPEST {
-            return self.skip().map(drop);
+            return self.ignore();
         }
         (self.at, self.depth) = (self.at + 1, self.depth + 1);
         while self.peek()? != close {
@@ -86,32 +92,8 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// Checks only that brackets balance and that punctuation follows each string. A torn write cannot keep both.
-    fn skip_nested(&mut self) -> Result<(), Damage> {
-        let mut open = 0_usize;
-        loop {
-            match self.peek()? {
-                b'"' => {
-                    self.string()?;
-                    match self.peek()? {
-                        b':' | b',' => {}
-                        b'}' | b']' => continue,
-                        _ => return Err(Damage::Malformed),
-                    }
-                }
-                b'{' | b'[' => open += 1,
-                b'}' | b']' => open -= 1,
-                _ => {}
-            }
-            self.at += 1;
-            if open == 0 {
-                return Ok(());
-            }
-        }
-    }
-
     /// Returns what is between the quotes.
-    #[inline]
+    #[inline(always)]
     fn string(&mut self) -> Result<&'a str, Damage> {
         self.expect(b'"')?;
         let start = self.at;
@@ -136,18 +118,54 @@ impl<'a> Scanner<'a> {
     }
 }
 
-const BLOCK: usize = 64;
+/// The place after the list or object that begins at `start`.
+///
+/// Checks only that brackets balance and that punctuation follows each string. A torn write cannot keep both.
+fn end_of_nested(json: &[u8], start: usize) -> Result<usize, Damage> {
+    let (mut at, mut open) = (start, 0_usize);
+    loop {
+        let byte = *json.get(at).ok_or(Damage::CutShort)?;
+        at += 1;
+        match byte {
+            b'"' => {
+                at = end_of_string(json, at).ok_or(Damage::CutShort)?;
+                match json.get(at) {
+                    Some(b':' | b',') => at += 1,
+                    _ => match json[at..].trim_ascii_start().first().ok_or(Damage::CutShort)? {
+                        b':' | b',' | b'}' | b']' => {}
+                        _ => return Err(Damage::Malformed),
+                    },
+                }
+            }
+            b'{' | b'[' => open += 1,
+            b'}' | b']' if open == 1 => return Ok(at),
+            b'}' | b']' => open -= 1,
+            _ => {}
+        }
+    }
+}
 
 /// The place after the quote that closes the string whose text begins at `start`.
-///
+#[inline(always)]
+pub fn end_of_string(json: &[u8], start: usize) -> Option<usize> {
+    // Most strings are keys, names and ids: short, and free of escapes.
+    if let Some(block) = json[start..].first_chunk::<48>() {
+        let first = places_in(block, [b'"', b'\\']).trailing_zeros() as usize;
+        if block.get(first) == Some(&b'"') {
+            return Some(start + first + 1);
+        }
+    }
+    end_of_text(json, start)
+}
+
 /// Most of a transcript passes through here, and code in it is dense with escaped quotes. So this looks at a block at a
 /// time, and drops the quotes that follow a lone backslash without visiting them.
-#[inline]
-pub fn end_of_string(json: &[u8], start: usize) -> Option<usize> {
+#[inline(never)]
+fn end_of_text(json: &[u8], start: usize) -> Option<usize> {
     let is_closing = |at: &usize| json[start..*at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0;
     let mut from = start;
-    while let Some(block) = json[from..].first_chunk() {
-        let [quotes, backslashes] = marks(block);
+    while let Some(block) = json[from..].first_chunk::<64>() {
+        let (quotes, backslashes) = (places_in(block, [b'"']), places_in(block, [b'\\']));
         // What precedes a block's first backslash is not in it, so that one is not known to be alone.
         let lone = backslashes & !(backslashes << 1) & !1;
         let mut candidates = quotes & !(lone << 1);
@@ -158,25 +176,7 @@ pub fn end_of_string(json: &[u8], start: usize) -> Option<usize> {
             }
             candidates &= candidates - 1;
         }
-        from += BLOCK;
+        from += block.len();
     }
     (from..json.len()).filter(|&at| json[at] == b'"').find(is_closing).map(|at| at + 1)
-}
-
-/// The places of the quotes and of the backslashes in `block`, one bit for each byte.
-#[cfg(target_feature = "simd128")]
-#[inline]
-fn marks(block: &[u8; BLOCK]) -> [u64; 2] {
-    use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_splat, v128_load};
-    #[expect(unsafe_code)]
-    // SAFETY: each part is 16 readable bytes, and this load needs no alignment.
-    let part = |index: usize| unsafe { v128_load(block.as_chunks::<16>().0[index].as_ptr().cast()) };
-    let bits = |index, wanted| u64::from(u8x16_bitmask(u8x16_eq(part(index), u8x16_splat(wanted)))) << (16 * index);
-    let all = |wanted| bits(0, wanted) | bits(1, wanted) | bits(2, wanted) | bits(3, wanted);
-    [all(b'"'), all(b'\\')]
-}
-
-#[cfg(not(target_feature = "simd128"))]
-fn marks(block: &[u8; BLOCK]) -> [u64; 2] {
-    [b'"', b'\\'].map(|wanted| block.iter().rev().fold(0, |bits, &byte| bits << 1 | u64::from(byte == wanted)))
 }

@@ -2,18 +2,39 @@
 
 use std::borrow::Cow;
 
+use crate::lanes::places_in;
+
 /// The text of a string, from what is between its quotes. Half a surrogate pair, which JavaScript writes when it cuts
 /// a string, becomes U+FFFD.
 pub fn unescape(escaped: &str) -> Cow<'_, str> {
-    let (mut text, mut rest) = (String::new(), escaped);
-    while let Some(at) = memchr::memchr(b'\\', rest.as_bytes()) {
-        let (character, length) = escape(&rest[at..]);
-        text.reserve(rest.len());
-        text.push_str(&rest[..at]);
-        text.push(character);
-        rest = &rest[at + length..];
+    if memchr::memchr(b'\\', escaped.as_bytes()).is_none() {
+        return escaped.into();
     }
-    if text.is_empty() { rest.into() } else { (text + rest).into() }
+    let (mut text, mut at) = (Vec::with_capacity(escaped.len()), 0);
+    while let Some(&byte) = escaped.as_bytes().get(at) {
+        at += if byte == b'\\' {
+            match escape(&escaped[at..]) {
+                (character, length) if character.is_ascii() => {
+                    text.push(character as u8);
+                    length
+                }
+                (character, length) => {
+                    text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+                    length
+                }
+            }
+        } else if let Some(block) = escaped.as_bytes()[at..].first_chunk::<32>() {
+            // A copy of a fixed length is two instructions, and any other is a call to the host.
+            let plain = (places_in(block, [b'\\']).trailing_zeros() as usize).min(block.len());
+            text.extend_from_slice(block);
+            text.truncate(text.len() - block.len() + plain);
+            plain
+        } else {
+            text.push(byte);
+            1
+        };
+    }
+    String::from_utf8(text).expect("whole characters stand in for escapes, which are ASCII").into()
 }
 
 /// What the escape at the start of `text` stands for, and its length.
