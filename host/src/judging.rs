@@ -33,16 +33,18 @@ pub struct Case {
 pub struct Judged {
     pub changes: Vec<Change>,
     pub hearing: Hearing,
-    /// Whether some transcript could not be read, or the history not written.
+    /// Whether some transcript or change could not be read, or the history not written.
     pub failed: bool,
 }
 
 /// Judges the project's changes on `found`, and brings the history up to date.
 pub fn run(workspace: &Workspace, found: &Found) -> Result<Judged> {
-    let (changes, mut problems) = changes(workspace)?;
-    let mut case = Case::prepare(workspace, changes, found)?;
+    let mut instance = workspace.instance()?;
+    let (changes, mut problems) = changes_in(&mut instance, workspace)?;
+    let mut case = Case::prepare_in(instance, workspace, changes, found)?;
     let mut hearing = case.judge()?;
-    let failed = !case.unread.is_empty() || hearing.problems.iter().any(|problem| problem.code == "store-failed");
+    let failed = !(case.unread.is_empty() && found.problems.is_empty())
+        || problems.iter().chain(&hearing.problems).any(|problem| problem.code == "store-failed");
     problems.extend(found.problems.iter().cloned().chain(case.unread));
     hearing.problems.splice(..0, problems);
     let typed = Typed::of(found);
@@ -53,9 +55,12 @@ pub fn run(workspace: &Workspace, found: &Found) -> Result<Judged> {
 
 /// The project's changes that have not ended, and what could not be read.
 pub fn changes(workspace: &Workspace) -> Result<(Vec<Change>, Vec<Problem>)> {
+    changes_in(&mut workspace.instance()?, workspace)
+}
+
+fn changes_in(instance: &mut Instance, workspace: &Workspace) -> Result<(Vec<Change>, Vec<Problem>)> {
     let project = &workspace.project;
-    let mut list =
-        workspace.instance()?.call(|guest, store| guest.takeback_core_findings().call_changes(store, project))?;
+    let mut list = instance.call(|guest, store| guest.takeback_core_findings().call_changes(store, project))?;
     list.changes.retain(|change| !change.ended);
     Ok((list.changes, list.problems))
 }
@@ -68,7 +73,11 @@ pub fn docket(workspace: &Workspace, changes: Vec<Change>) -> Docket {
 impl Case {
     /// Reads each transcript that has no digest yet.
     pub fn prepare(workspace: &Workspace, changes: Vec<Change>, found: &Found) -> Result<Self> {
-        let (instance, docket) = (workspace.instance()?, docket(workspace, changes));
+        Self::prepare_in(workspace.instance()?, workspace, changes, found)
+    }
+
+    fn prepare_in(instance: Instance, workspace: &Workspace, changes: Vec<Change>, found: &Found) -> Result<Self> {
+        let docket = docket(workspace, changes);
         let mut case = Self { instance, docket, digests: Vec::new(), unread: Vec::new() };
         if case.docket.changes.is_empty() {
             return Ok(case);
@@ -163,6 +172,9 @@ pub fn read_all<T: Send>(
     mut jobs: Vec<(&Source, Origin)>,
     read: impl Fn(&mut Instance, (&Source, &Origin), &dyn Fn(usize)) -> Result<T> + Sync,
 ) -> Vec<Result<T>> {
+    if jobs.is_empty() {
+        return Vec::new();
+    }
     jobs.sort_by_key(|(source, _)| Reverse(source.size));
     let progress = Progress::new(jobs.iter().map(|(source, _)| source.size).sum());
     let next = AtomicUsize::new(0);

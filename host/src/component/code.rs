@@ -15,6 +15,8 @@ static COMPILED: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!(env!("OUT_DIR
 /// Runs the code where it lies, so call it once. Copying its megabytes would be a large part of a hook's visit.
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 pub fn load() -> wasmtime::Result<Component> {
+    use std::sync::Arc;
+
     use rustix::mm::{MprotectFlags, mprotect};
 
     struct InPlace;
@@ -34,7 +36,11 @@ pub fn load() -> wasmtime::Result<Component> {
         }
     }
 
-    let engine = Engine::new(config::shared().with_custom_code_memory(Some(std::sync::Arc::new(InPlace))))?;
+    #[cfg(target_env = "gnu")]
+    super::memory::widen_heap();
+    let mut config = config::shared();
+    config.with_custom_code_memory(Some(Arc::new(InPlace))).with_host_memory(Arc::new(super::memory::HugePages));
+    let engine = Engine::new(&config)?;
     // SAFETY: the bytes are this Wasmtime's own output, live as long as the process, and never change.
     unsafe { Component::deserialize_raw(&engine, (&COMPILED.0).into()) }
 }

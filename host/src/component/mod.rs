@@ -2,6 +2,8 @@
 
 mod code;
 mod config;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod memory;
 mod wasi;
 
 use std::sync::LazyLock;

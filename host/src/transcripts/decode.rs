@@ -41,8 +41,10 @@ impl Encoding {
 
     pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
         match self {
-            // The strict check is several times faster than the lossy one.
-            Self::Utf8 => str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed),
+            // The strict check is many times faster than the lossy one.
+            Self::Utf8 => {
+                simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+            }
             Self::Utf16(unit) => {
                 let characters = char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit));
                 characters.map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()

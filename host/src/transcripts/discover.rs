@@ -34,7 +34,9 @@ pub fn all(environment: &Environment, workspace: &Workspace) -> Found {
 
 /// The root of each of the project's worktrees, this one first.
 pub fn worktrees(workspace: &Workspace) -> Vec<PathBuf> {
-    let listed = workspace.git().output(&["worktree", "list", "--porcelain"]).unwrap_or_default();
+    let has_others = workspace.project.git_dir.as_ref().is_some_and(|git| Path::new(git).join("worktrees").exists());
+    let listed = has_others.then(|| workspace.git().output(&["worktree", "list", "--porcelain"]));
+    let listed = listed.flatten().unwrap_or_default();
     let others = listed.lines().filter_map(|line| line.strip_prefix("worktree ")).map(Path::new);
     [workspace.root()].into_iter().chain(others.filter(|&root| root != workspace.root())).map(Path::to_owned).collect()
 }

@@ -14,6 +14,7 @@ const MOST_READ: usize = 16 << 20;
 
 pub struct Head {
     path: PathBuf,
+    source: Result<Source>,
     file: Option<File>,
     bytes: Vec<u8>,
 }
@@ -21,8 +22,9 @@ pub struct Head {
 impl Head {
     /// A pipe is left unread, since what is taken from it is gone.
     pub fn of(path: &Path) -> Self {
-        let file = path.is_file().then(|| File::open(path).ok()).flatten();
-        let mut head = Self { path: path.to_owned(), file, bytes: Vec::new() };
+        let source = Source::file(path);
+        let file = source.as_ref().ok().filter(|source| source.is_file).and_then(|_| File::open(path).ok());
+        let mut head = Self { path: path.to_owned(), source, file, bytes: Vec::new() };
         head.read_more();
         head
     }
@@ -63,7 +65,7 @@ impl Head {
         } else {
             (own, None)
         };
-        Ok(Member { source: Source::file(&path)?, key, parent })
+        Ok(Member { source: self.source?, key, parent })
     }
 
     fn read_more(&mut self) -> bool {

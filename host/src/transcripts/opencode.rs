@@ -85,6 +85,7 @@ pub fn sessions(path: &Path, wanted: impl Fn(&Stored, &Path) -> bool) -> Result<
         {
             let (path, created) = (path.to_owned(), Some(stored.created));
             let source = Source {
+                is_file: true,
                 real: resolved(&path),
                 path,
                 stored: Some(stored.clone()),

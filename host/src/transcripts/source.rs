@@ -1,5 +1,6 @@
 //! One transcript, wherever it is kept.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,8 @@ pub struct Source {
     /// `path` made absolute, with links resolved.
     pub(super) real: PathBuf,
     pub(super) stored: Option<opencode::Stored>,
+    /// False for a pipe or a device.
+    pub(super) is_file: bool,
     /// In bytes.
     pub size: u64,
     /// In milliseconds since 1970.
@@ -26,13 +29,19 @@ pub struct Source {
 
 impl Source {
     pub(super) fn file(path: &Path) -> Result<Self> {
-        let metadata = path.metadata().map_err(Failure::io("read", path))?;
+        let link = path.symlink_metadata().map_err(Failure::io("read", path))?;
+        let (metadata, real) = if link.is_symlink() {
+            (path.metadata().map_err(Failure::io("read", path))?, resolved(path))
+        } else {
+            (link, in_resolved_folder(path))
+        };
         let milliseconds = |time: io::Result<SystemTime>| {
             jiff::Timestamp::try_from(time.ok()?).ok().map(jiff::Timestamp::as_millisecond)
         };
         let (modified, created) =
             (milliseconds(metadata.modified()).unwrap_or_default(), milliseconds(metadata.created()));
-        Ok(Self { path: path.to_owned(), real: resolved(path), stored: None, size: metadata.len(), modified, created })
+        let (is_file, size) = (metadata.is_file(), metadata.len());
+        Ok(Self { path: path.to_owned(), real, stored: None, is_file, size, modified, created })
     }
 
     /// What evidence cites it by, and what names it as an argument: its path, or `DATABASE#SESSION`.
@@ -69,4 +78,16 @@ impl Source {
     pub fn identity(&self) -> String {
         self.label_at(&self.real)
     }
+}
+
+/// Resolving takes a system call for each part of a path, and a search meets a folder's files one after another.
+fn in_resolved_folder(file: &Path) -> PathBuf {
+    thread_local!(static LAST: RefCell<(PathBuf, PathBuf)> = RefCell::default());
+    let folder = file.with_file_name(".");
+    LAST.with_borrow_mut(|(last, real)| {
+        if *last != folder {
+            (*real, *last) = (resolved(&folder), folder);
+        }
+        real.join(file.file_name().unwrap_or_default())
+    })
 }
