@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::thread;
+use std::{fs, thread};
 
 use crate::wit::types::Project;
 
@@ -26,7 +26,7 @@ impl Git<'_> {
     /// What the command printed, less the last line break; none when it failed or there is no git.
     pub fn output(self, arguments: &[&str]) -> Option<String> {
         let output = self.command().args(arguments).output().ok().filter(|output| output.status.success())?;
-        Some(String::from_utf8_lossy(&output.stdout).trim_end_matches(['\n', '\r']).to_owned())
+        Some(text(&output.stdout))
     }
 
     /// The commit that `revision` names.
@@ -49,27 +49,53 @@ impl Git<'_> {
 
     /// The project that the folder is in.
     pub fn project(self) -> Project {
-        let (folders, remotes) = thread::scope(|scope| {
+        let (output, remotes) = thread::scope(|scope| {
             let remotes = scope.spawn(|| self.remotes());
-            (self.output(&["rev-parse", "--show-toplevel", "--git-common-dir"]), remotes.join().unwrap_or_default())
+            let output = self.command().args(["rev-parse", "--git-common-dir", "--show-toplevel"]).output();
+            (output, remotes.join().unwrap_or_default())
         });
-        let Some((root, git_dir)) = folders.as_ref().and_then(|folders| folders.split_once('\n')) else {
-            return self.project_without_git();
-        };
-        let git_dir = Some(resolved(&self.0.join(git_dir)).display().to_string());
-        Project { root: root.to_owned(), git_dir, remotes: remotes.into_iter().map(|(_, url)| url).collect() }
-    }
-
-    /// Git may be missing, or refuse a repository that another user owns. The ledger is still at the root.
-    fn project_without_git(self) -> Project {
-        let folder = resolved(self.0);
-        let is_root = |folder: &&Path| folder.join(".git/HEAD").exists() || folder.join(".git").is_file();
-        let root = folder.ancestors().find(is_root).unwrap_or(&folder);
-        Project { root: root.display().to_string(), git_dir: None, remotes: Vec::new() }
+        // Where there is no work tree, as beside a bare repository, git gives the first answer and then fails.
+        let printed = output.map(|output| text(&output.stdout)).unwrap_or_default();
+        let mut answers = printed.splitn(2, '\n').filter(|answer| !answer.is_empty());
+        let git_dir = answers.next().map(|git_dir| self.0.join(git_dir));
+        let root = answers.next().map_or_else(|| root_above(&resolved(self.0)).to_owned(), PathBuf::from);
+        let spell = |path: &Path| resolved(path).display().to_string();
+        Project {
+            git_dir: git_dir.or_else(|| common_dir(&root)).as_deref().map(spell),
+            root: spell(&root),
+            remotes: remotes.into_iter().map(|(_, url)| url).collect(),
+        }
     }
 }
 
-/// `path` made absolute and free of links or, when it leads nowhere, as it is.
+impl Project {
+    /// The repository's first worktree; none when it is bare, or there is no repository.
+    pub fn main_root(&self) -> Option<&Path> {
+        self.git_dir.as_deref().map(Path::new).filter(|git_dir| git_dir.ends_with(".git"))?.parent()
+    }
+}
+
+/// `path` made absolute and free of links or, when it leads nowhere, as it is. On Windows it starts `C:\`, as git's and
+/// the clients' paths do, and not `\\?\C:\`.
 pub fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// Git may be missing, or refuse a repository that another user owns. The ledger is still at the root.
+fn root_above(folder: &Path) -> &Path {
+    let is_root = |folder: &&Path| folder.join(".git/HEAD").exists() || folder.join(".git").is_file();
+    folder.ancestors().find(is_root).unwrap_or(folder)
+}
+
+/// The git directory that all worktrees share, by the files that git itself follows.
+fn common_dir(root: &Path) -> Option<PathBuf> {
+    let follow = |folder: &Path, file: &str, prefix: &str| {
+        Some(folder.join(fs::read_to_string(folder.join(file)).ok()?.strip_prefix(prefix)?.trim()))
+    };
+    let own = follow(root, ".git", "gitdir:").unwrap_or_else(|| root.join(".git"));
+    Some(follow(&own, "commondir", "").unwrap_or(own)).filter(|common| common.join("HEAD").exists())
+}
+
+fn text(printed: &[u8]) -> String {
+    String::from_utf8_lossy(printed).trim_end_matches(['\n', '\r']).to_owned()
 }

@@ -5,6 +5,16 @@ a subfolder and a linked worktree are the same project:
   - {call: list, in: ../linked, expect: {withdrawals: [{id: a}]}}
   - {call: list, in: ../alias, expect: {withdrawals: [{id: a}]}}
 
+the folder that holds a bare repository is one project with its worktrees:
+  - sh: |
+      git clone -q --bare . ../all/.bare && cd ../all && echo 'gitdir: ./.bare' >.git && git worktree add -q fix
+      git remote set-url origin https://example.com/app.git
+      git init -q ../clone && git -C ../clone remote add origin https://example.com/app.git
+  - {call: withdraw, in: ../all, with: {id: a, claim: first, because: b}, expect: {id: a}}
+  - {call: list, in: ../clone, expect: {withdrawals: [{id: a}]}}
+  - sh: git -C ../all remote remove origin
+  - {call: list, in: ../all/fix, expect: {withdrawals: [{id: a}]}}
+
 a shared remote makes one project, and a shared name does not:
   - sh: |
       git remote add origin https://user:hunter2@example.com/team/app.git
@@ -23,9 +33,10 @@ outside git the folder is the project:
   - {call: list, in: ../other, expect: {withdrawals: []}}
 
 the ledger is at the root even when git refuses the repository:
-  - sh: mkdir src && echo '[broken' >>.git/config
-  - {call: withdraw, in: src, with: {claim: first, because: b}, expect: {tiers: [repository, machine]}}
+  - sh: mkdir src && git worktree add -q ../linked && echo '[broken' >>.git/config
+  - {call: withdraw, in: src, with: {id: a, claim: first, because: b}, expect: {tiers: [repository, machine]}}
   - sh: test -f .lisa/WITHDRAWN.jsonl
+  - {call: list, in: ../linked, expect: {withdrawals: [{id: a}]}}
 
 a scope decides whom a row reaches:
   - sh: git init -q ../unrelated

@@ -12,12 +12,12 @@ LOCATION_VARIABLES = {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_F
 """A git hook sets these for its own repository, and they would override the folder that we name."""
 
 
-def git(folder: Path | str, *arguments: str) -> list[str] | None:
-    """The lines that the command printed; None when it failed or there is no git."""
+def git(folder: Path | str, *arguments: str, check: bool = True) -> list[str] | None:
+    """The lines that the command printed; None when there is no git or, with `check`, when it failed."""
     kept = {name: value for name, value in os.environ.items() if name not in LOCATION_VARIABLES}
     command, environment = ["git", "-C", os.fspath(folder), *arguments], kept | {"GIT_OPTIONAL_LOCKS": "0"}
     try:
-        ran = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+        ran = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=check)
     except (OSError, subprocess.CalledProcessError):
         return None
     return re.findall(r"[^\r\n\0]+", os.fsdecode(ran.stdout))
@@ -25,17 +25,39 @@ def git(folder: Path | str, *arguments: str) -> list[str] | None:
 
 def find_project(folder: Path) -> Project:
     """The project that `folder` is in."""
-    match git(folder, "rev-parse", "--show-toplevel", "--git-common-dir"):
-        case [root, git_dir]:
-            remotes = re.findall(r"\t(.*) \(fetch\)", "\n".join(git(folder, "remote", "--verbose") or []))
-            return Project(root=root, git_dir=str(resolved(folder / git_dir)), remotes=remotes)
-        case _:
-            # Git may be missing, or refuse a repository that another user owns. The ledger is still at the root.
-            return Project(root=str(next(filter(is_root, [folder, *folder.parents]), folder)))
+    # Where there is no work tree, as beside a bare repository, git gives the first answer and then fails.
+    answers = iter(git(folder, "rev-parse", "--git-common-dir", "--show-toplevel", check=False) or [])
+    named, top = next(answers, None), next(answers, None)
+    root = resolved(Path(top) if top else root_above(folder))
+    git_dir = folder / named if named else common_dir(root)
+    if git_dir is None:
+        return Project(root=str(root))
+    remotes = re.findall(r"\t(.*) \(fetch\)", "\n".join(git(folder, "remote", "--verbose") or []))
+    return Project(root=str(root), git_dir=str(resolved(git_dir)), remotes=remotes)
+
+
+def root_above(folder: Path) -> Path:
+    """Git may be missing, or refuse a repository that another user owns. The ledger is still at the root."""
+    return next(filter(is_root, [folder, *folder.parents]), folder)
 
 
 def is_root(folder: Path) -> bool:
     return os.path.exists(folder / ".git/HEAD") or os.path.isfile(folder / ".git")
+
+
+def common_dir(root: Path) -> Path | None:
+    """The git directory that all worktrees share, by the files that git itself follows."""
+    own = follow(root / ".git", "gitdir:") or root / ".git"
+    common = follow(own / "commondir", "") or own
+    return common if os.path.exists(common / "HEAD") else None
+
+
+def follow(file: Path, prefix: str) -> Path | None:
+    try:
+        text = os.fsdecode(file.read_bytes())
+    except OSError:
+        return None
+    return file.parent / text.removeprefix(prefix).strip() if text.startswith(prefix) else None
 
 
 def head_commit(project: Project) -> str | None:
