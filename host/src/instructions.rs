@@ -4,9 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use takeback_adapters::Surface;
+pub use takeback_adapters::setup::without_own_rule;
 use takeback_adapters::setup::{LONGEST_CLAUDE_SLUG, claude_slug};
 
 use crate::environment::Environment;
+use crate::git::resolved;
 use crate::wit::types::Project;
 use crate::workspace::Workspace;
 
@@ -47,9 +49,8 @@ pub fn of_worktrees(environment: &Environment, workspace: &Workspace, others: &[
     let mut search = Search::new(environment, &workspace.project);
     search.every_client(workspace.root());
     let patterns = NAMES.map(|name| format!(":(glob)**/{name}"));
-    let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"];
-    let nested = workspace.git().output(&[&list[..], &patterns.each_ref().map(String::as_str)].concat());
-    nested.unwrap_or_default().split_terminator('\0').for_each(|name| search.add(workspace.root().join(name)));
+    let options = [&["--cached", "--others", "--"][..], &patterns.each_ref().map(String::as_str)].concat();
+    workspace.git().files(&options).into_iter().flatten().for_each(|name| search.add(workspace.root().join(name)));
     others.iter().for_each(|root| search.every_client(root));
     search.files
 }
@@ -61,18 +62,6 @@ pub fn named_or_project(named: Vec<PathBuf>, environment: &Environment, workspac
     }
     let files = of_worktree(environment, workspace).into_iter().filter(|file| !file.is_memory && !file.is_own_rule());
     files.map(|file| file.path).filter(|path| path.starts_with(workspace.root())).collect()
-}
-
-/// `text` with the lines of the block that `takeback install` added left blank, so that the others keep their numbers.
-pub fn without_own_rule(text: &str) -> String {
-    let mut is_inside = false;
-    let blank = |line: &'_ str| {
-        is_inside |= line.starts_with("<!-- begin takeback for ");
-        let kept = if is_inside { "\n" } else { line }.to_owned();
-        is_inside &= !line.starts_with("<!-- end takeback -->");
-        kept
-    };
-    text.split_inclusive('\n').map(blank).collect()
 }
 
 /// What to call a file: its path from `root`, when it is below that.
@@ -91,8 +80,7 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(environment: &'a Environment, project: &'a Project) -> Self {
-        let git_dir = project.git_dir.as_deref().map(Path::new).filter(|git_dir| git_dir.ends_with(".git"));
-        Self { environment, main_root: git_dir.and_then(Path::parent), files: Vec::new(), seen: HashSet::new() }
+        Self { environment, main_root: project.main_root(), files: Vec::new(), seen: HashSet::new() }
     }
 
     fn every_client(&mut self, root: &Path) {
@@ -161,7 +149,7 @@ impl<'a> Search<'a> {
             files.for_each(|path| self.add_with_imports(path, None, DEPTH));
         }
         // Claude Code asks before it follows a project's import out of the project, and we cannot know the answer.
-        let fence = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+        let fence = resolved(root);
         project.into_iter().for_each(|path| self.add_with_imports(path, Some(&fence), DEPTH));
         self.claude_memories(root, folder).iter().for_each(|memory| self.push(memory.join("MEMORY.md"), true));
     }
@@ -180,9 +168,8 @@ impl<'a> Search<'a> {
                 (Some(name), Some(home)) => home.join(name),
                 _ => path.with_file_name(name),
             };
-            let is_new =
-                |real: &PathBuf| !self.seen.contains(real) && fence.is_none_or(|fence| real.starts_with(fence));
-            if let Some(real) = target.canonicalize().ok().filter(is_new) {
+            let real = resolved(&target);
+            if !self.seen.contains(&real) && fence.is_none_or(|fence| real.starts_with(fence)) {
                 self.add_with_imports(real, fence, depth - 1);
             }
         }
@@ -207,7 +194,7 @@ impl<'a> Search<'a> {
     }
 
     fn push(&mut self, path: PathBuf, is_memory: bool) {
-        if path.is_file() && path.canonicalize().is_ok_and(|real| self.seen.insert(real)) {
+        if path.is_file() && self.seen.insert(resolved(&path)) {
             self.files.push(File { path, is_memory });
         }
     }

@@ -115,6 +115,76 @@ fn later_edits_survive_uninstall_and_a_teammate_can_run_it() {
 }
 
 #[test]
+fn what_the_user_edited_is_named_and_left() {
+    let app = Sandbox::new();
+    install_all(&app, &[]);
+    let edited = [
+        ".claude/rules/takeback.md",
+        ".claude/skills/takeback-retro/SKILL.md",
+        ".opencode/plugins/takeback.js",
+        "AGENTS.md",
+    ];
+    for name in edited {
+        app.write(name, app.read(name).replacen(" the ", " my very own ", 1));
+    }
+    let before = snapshot(&app);
+    app.run(&[&["install"], &ALL[..]].concat()).fails(0, &edited);
+    assert_eq!(snapshot(&app), before);
+    assert!(!app.run(&["doctor", "--json"]).stdout.contains("outdated"));
+
+    assert!(app.run(&["uninstall"]).fails(0, &edited).stdout.contains("claude-code: degraded"));
+    assert_eq!(app.git(&["ls-files", "--others"]), edited.join("\n"));
+    assert!(edited.iter().all(|name| app.read(name).contains("my very own")));
+}
+
+#[test]
+fn a_handler_that_does_more_than_call_the_hook_is_named_and_left() {
+    let app = Sandbox::new();
+    let settings = r#"{"hooks":{"PostToolUse":[{"hooks":[{"command":"./lint.sh >&2; takeback hook claude-code"}]}]}}"#;
+    app.write(".claude/settings.json", settings);
+    app.json(&["install", "claude-code"]);
+    assert_eq!(app.read(".claude/settings.json").matches("takeback hook").count(), 6);
+    for _ in 0..2 {
+        app.run(&["uninstall"]).fails(0, &["settings.json: what you edited", "by hand"]);
+        assert_eq!(app.read(".claude/settings.json"), settings);
+    }
+}
+
+#[test]
+fn uninstall_finds_a_rule_that_was_overridden_since() {
+    let app = Sandbox::new();
+    for name in ["AGENTS.md", "AGENTS.override.md"] {
+        app.write(name, "Mine.\n");
+        app.json(&["install", "codex"]);
+    }
+    app.json(&["uninstall"]);
+    assert_eq!([app.read("AGENTS.md"), app.read("AGENTS.override.md")], ["Mine.\n"; 2]);
+}
+
+#[test]
+fn skills_that_a_link_shares_stay_until_their_last_client_leaves() {
+    for [first, last] in [["antigravity", "claude-code"], ["claude-code", "antigravity"]] {
+        let app = Sandbox::new();
+        [".agents/skills", ".claude"].into_iter().for_each(|folder| fs::create_dir_all(app.path(folder)).unwrap());
+        symlink("../.agents/skills", app.path(".claude/skills")).unwrap();
+        let before = snapshot(&app);
+        app.json(&["install", first, last]);
+        app.json(&["uninstall", first]);
+        assert!(app.path(".claude/skills/takeback-retro/SKILL.md").exists());
+        app.json(&["uninstall", last]);
+        assert_eq!(snapshot(&app), before);
+    }
+}
+
+#[test]
+fn uninstall_points_to_the_other_scope() {
+    let app = Sandbox::new();
+    assert!(!app.run(&["uninstall"]).ok().contains("--user"));
+    app.json(&["install", "cursor", "--user"]);
+    assert!(app.run(&["uninstall"]).ok().contains("add `--user`"));
+}
+
+#[test]
 fn a_file_that_cannot_be_used_is_named_and_left_while_the_rest_are_installed() {
     let cases: [(&str, &[u8], &str); 4] = [
         (".claude/settings.json", b"{\n  \"model\": opus\n}", "line 2"),

@@ -8,6 +8,7 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode
 use serde_json::{Value, json};
 
 use super::EditError;
+use super::handler::{POWERSHELL_GUARD, calls_hook, is_hook_alone};
 use super::table::Dialect;
 use crate::Surface;
 
@@ -48,7 +49,7 @@ impl HookFile {
         let events = member(&top, self.key(), "an object", CstObject::object_value_or_create)?;
         for event in &self.events {
             let entries = member(&events, event, "a list", CstObject::array_value_or_create)?;
-            if !entries.elements().iter().flat_map(handlers).any(|handler| self.wrote(&handler)) {
+            if !entries.elements().iter().flat_map(handlers).any(|handler| self.is_called_by(&handler)) {
                 entries.append(input(self.entry(event)));
             }
         }
@@ -96,8 +97,21 @@ impl HookFile {
         removed
     }
 
-    fn wrote(&self, handler: &CstNode) -> bool {
+    /// Whether a handler runs the hook among commands of the user's.
+    pub(super) fn is_edited_in(&self, text: &str) -> bool {
+        let Ok(file) = parse(text) else { return false };
+        let events = file.object_value().and_then(|top| top.object_value(self.key()));
+        let lists = events.iter().flat_map(CstObject::properties).filter_map(|event| event.array_value());
+        let mut all = lists.flat_map(|entries| entries.elements()).flat_map(|entry| handlers(&entry));
+        all.any(|handler| self.is_called_by(&handler) && !self.wrote(&handler))
+    }
+
+    fn is_called_by(&self, handler: &CstNode) -> bool {
         handler.to_serde_value().is_some_and(|handler| calls_hook(&handler, self.surface))
+    }
+
+    fn wrote(&self, handler: &CstNode) -> bool {
+        handler.to_serde_value().is_some_and(|handler| is_hook_alone(&handler, self.surface))
     }
 
     /// The key that holds the events. Antigravity's file has one for each named hook.
@@ -124,7 +138,7 @@ impl HookFile {
             Dialect::Copilot => json!({
                 "type": "command",
                 "bash": format!("{guarded} {event}"),
-                "powershell": format!("if (Get-Command takeback -ErrorAction Ignore) {{ {hook} {event} }}"),
+                "powershell": format!("{POWERSHELL_GUARD} {{ {hook} {event} }}"),
                 "timeoutSec": TIMEOUT_SECONDS,
             }),
             Dialect::Antigravity => {
@@ -135,16 +149,6 @@ impl HookFile {
             }
         }
     }
-}
-
-/// Whether `handler` runs `takeback hook SURFACE`, by any path to the program.
-pub(super) fn calls_hook(handler: &Value, surface: Surface) -> bool {
-    ["command", "bash"].into_iter().filter_map(|key| handler[key].as_str()).any(|command| {
-        let words: Vec<_> = command.split([' ', ';', '"', '\'', '/', '\\']).filter(|word| !word.is_empty()).collect();
-        words
-            .windows(3)
-            .any(|words| matches!(words, ["takeback" | "takeback.exe", "hook", name] if *name == surface.name()))
-    })
 }
 
 pub(super) fn parse(text: &str) -> Result<CstRootNode, EditError> {

@@ -5,17 +5,21 @@
 
 mod block;
 mod folders;
+mod handler;
 mod hook_file;
 mod obstacles;
 mod part;
 #[cfg(test)]
 mod published;
+mod seal;
 mod table;
+mod whole;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+pub use block::without_own_rule;
 pub use folders::{LONGEST_CLAUDE_SLUG, claude_slug};
 pub use obstacles::Obstacle;
 pub use part::{EditError, Part, Presence, Role};
@@ -59,10 +63,22 @@ impl Site {
     /// Every file that `surface` gets in `scope`.
     pub fn parts(&self, surface: Surface, scope: Scope) -> Vec<Part> {
         let Profile { files, skills: (in_project, in_home), .. } = surface.profile();
-        let part = |file| Some(Part::new(self, surface, scope, self.locate(surface, scope, file)?, file));
+        let part = |file| {
+            let path = self.locate(surface, scope, file)?;
+            Some(Part::new(self, surface, scope, overriding(file, &path).unwrap_or(path), file))
+        };
         let folder = self.folder(surface, scope).join(if scope == Scope::Project { in_project } else { in_home });
         let skills = table::SKILLS.map(|(name, text)| Part::skill(folder.join(name).join("SKILL.md"), text));
         files.iter().filter_map(part).chain(skills).collect()
+    }
+
+    /// The parts that `surface` may have got before a file that it reads instead appeared.
+    pub fn overridden_parts(&self, surface: Surface, scope: Scope) -> Vec<Part> {
+        let part = |file| {
+            let path = self.locate(surface, scope, file).filter(|path| overriding(file, path).is_some())?;
+            Some(Part::new(self, surface, scope, path, file))
+        };
+        surface.profile().files.iter().filter_map(part).collect()
     }
 
     /// Whether the client is on this machine or, for the project's scope, has left its mark on the project.
@@ -95,9 +111,7 @@ impl Site {
             Scope::Project => file.project?,
             Scope::User => file.user?,
         };
-        let path = self.folder(surface, scope).join(name);
-        let winner = file.overridden_by.map(|name| path.with_file_name(name)).filter(|winner| winner.exists());
-        Some(winner.unwrap_or(path))
+        Some(self.folder(surface, scope).join(name))
     }
 
     fn variable(&self, name: &str) -> Option<&OsString> {
@@ -106,6 +120,11 @@ impl Site {
             self.variables.iter().find(|(key, _)| *key == name || cfg!(windows) && key.eq_ignore_ascii_case(name));
         found.map(|(_, value)| value).filter(|value| !value.is_empty())
     }
+}
+
+/// The file that the client reads in place of `file`, which is at `path`.
+fn overriding(file: &table::File, path: &Path) -> Option<PathBuf> {
+    file.overridden_by.map(|name| path.with_file_name(name)).filter(|winner| winner.exists())
 }
 
 impl Surface {

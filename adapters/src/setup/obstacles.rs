@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use toml_edit::{DocumentMut, Item};
 
-use super::hook_file::{self, calls_hook};
+use super::handler::calls_hook;
 use super::part::split_mark;
-use super::{Scope, Site};
+use super::{Scope, Site, hook_file};
 use crate::Surface;
 
 /// The plugin's name and its marketplace's.

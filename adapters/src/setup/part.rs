@@ -4,11 +4,9 @@ use std::path::PathBuf;
 
 use super::hook_file::HookFile;
 use super::table::{Content, File, RULE};
+use super::whole::{self, SIGNATURE};
 use super::{Scope, Site, block};
 use crate::Surface;
-
-/// Marks a whole file as ours. Any other file of the same name is left alone.
-const SIGNATURE: &str = "Written by `takeback install`, which replaces any edits.";
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -104,8 +102,7 @@ impl Part {
         let (mark, text) = split_mark(text.unwrap_or_default());
         let edited = match &self.edit {
             Edit::Hooks(hooks) => hooks.add_to(text)?,
-            Edit::Whole(_) if !text.is_empty() && !text.contains(SIGNATURE) => return Err(EditError::Foreign),
-            Edit::Whole(ours) => block::with_line_ends_of(text, ours),
+            Edit::Whole(ours) => whole::add_to(text, ours)?,
             Edit::Block { owner, hides } => block::add_to(text, *owner, *hides)?,
         };
         Ok(format!("{mark}{edited}"))
@@ -116,16 +113,33 @@ impl Part {
         let (mark, text) = split_mark(text);
         let rest = match &self.edit {
             Edit::Hooks(hooks) => hooks.remove_from(text)?,
-            Edit::Whole(_) => (!text.contains(SIGNATURE)).then(|| text.to_owned()),
+            Edit::Whole(_) => whole::remove_from(text),
             Edit::Block { owner, .. } => block::remove_from(text, *owner)?,
         };
         Ok(rest.map(|rest| format!("{mark}{rest}")))
     }
 
+    /// Whether the user has changed some of this part. Neither adding nor removing touches that.
+    pub fn is_edited_in(&self, text: &str) -> bool {
+        let (_, text) = split_mark(text);
+        match &self.edit {
+            Edit::Hooks(hooks) => hooks.is_edited_in(text),
+            Edit::Whole(_) => whole::is_edited(text),
+            Edit::Block { owner, .. } => block::is_edited_in(text, *owner),
+        }
+    }
+
+    /// Whether it is all of its file, which then does not say whom it was installed for.
+    pub fn is_whole_file(&self) -> bool {
+        matches!(self.edit, Edit::Whole(_))
+    }
+
     pub fn presence_in(&self, text: Option<&str>) -> Result<Presence, EditError> {
         Ok(match text {
             None => Presence::Absent,
-            Some(text) if self.remove_from(text)?.as_deref() == Some(text) => Presence::Absent,
+            Some(text) if self.remove_from(text)?.as_deref() == Some(text) && !self.is_edited_in(text) => {
+                Presence::Absent
+            }
             Some(text) if self.add_to(Some(text))? == text => Presence::Current,
             Some(_) => Presence::Outdated,
         })

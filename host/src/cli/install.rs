@@ -7,6 +7,8 @@ use crate::failure::{Failure, Problem, Result};
 use crate::setup::health::{self, Mode};
 use crate::setup::{self, Installer};
 
+const REMEDY: &str = "to have this version's instead, delete yours and run the command again";
+
 /// Set up coding agents' clients to hear of withdrawals
 ///
 /// Each client gets hooks, and a short rule that works without them. Existing settings are kept.
@@ -33,7 +35,8 @@ pub fn run(Args { selection, degraded }: &Args, cx: &Context) -> Result<Outcome>
         let mut parts = site.parts(surface, scope);
         let mut mode = Mode::of(&parts);
         parts.retain(|part| !(*degraded && part.role == Role::Hooks));
-        let files = report.apply(&parts, |part| installer.add(part).inspect(|_| mode = mode.max(Mode::given_by(part))));
+        let files =
+            report.apply(&parts, REMEDY, |part| installer.add(part).inspect(|_| mode = mode.max(Mode::given_by(part))));
         let advice = surface.advice(scope).filter(|_| mode != Mode::Degraded);
         report.surfaces.push(Changes { surface: surface.name(), mode, files, advice });
     }

@@ -10,11 +10,11 @@ use takeback_adapters::setup::{Part, Scope, Site};
 use super::{Context, Outcome};
 use crate::failure::{Problem, Result};
 use crate::setup::health::Mode;
-use crate::setup::{self, Action};
+use crate::setup::{self, Action, Effect};
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// The clients; by default, all that are found
+    /// The clients [default: `install` takes those that it finds, and `uninstall` all]
     #[arg(value_name = "SURFACE", value_parser = surface_names())]
     surfaces: Vec<Surface>,
     /// Use your own settings, which hold for every project, and not this project's
@@ -67,7 +67,15 @@ pub struct Changes {
 pub struct FileChange {
     path: String,
     role: &'static str,
-    pub action: Action,
+    action: Action,
+    #[serde(skip)]
+    kept_edits: bool,
+}
+
+impl FileChange {
+    pub fn is_news(&self) -> bool {
+        self.action != Action::Unchanged || self.kept_edits
+    }
 }
 
 impl Report {
@@ -75,14 +83,23 @@ impl Report {
         Self { scope: selection.scope().name(), dry_run: selection.dry_run, surfaces: Vec::new(), problems: Vec::new() }
     }
 
-    /// Applies `edit` to each part. A file that fails does not stop the others.
-    pub fn apply(&mut self, parts: &[Part], mut edit: impl FnMut(&Part) -> Result<Action>) -> Vec<FileChange> {
+    /// Applies `edit` to each part. A file that fails does not stop the others. `remedy` is for one that the user edited.
+    pub fn apply(
+        &mut self,
+        parts: &[Part],
+        remedy: &str,
+        mut edit: impl FnMut(&Part) -> Result<Effect>,
+    ) -> Vec<FileChange> {
         let files = parts.iter().map(|part| {
-            let action = edit(part).unwrap_or_else(|failure| {
+            let Effect { action, kept_edits } = edit(part).unwrap_or_else(|failure| {
                 self.problems.push(*failure.problem);
-                Action::Failed
+                Effect { action: Action::Failed, ..Effect::NONE }
             });
-            FileChange { path: part.path.display().to_string(), role: part.role.name(), action }
+            if kept_edits {
+                let message = format!("what you edited in takeback's {} is left as it is", part.role.name());
+                self.problems.push(Problem::new("edited", message).in_file(part.path.display()).help(remedy));
+            }
+            FileChange { path: part.path.display().to_string(), role: part.role.name(), action, kept_edits }
         });
         files.collect()
     }
@@ -111,7 +128,7 @@ impl Changes {
             self.surface,
             if self.mode == Mode::None { "not installed" } else { self.mode.name() }
         )?;
-        for FileChange { path, role, action } in &self.files {
+        for FileChange { path, role, action, .. } in &self.files {
             writeln!(text, "  {:9} {role:5} {}", <&str>::from(*action), setup::short(site, path.as_ref()).display())?;
         }
         self.advice.iter().try_for_each(|advice| writeln!(text, "  note: {advice}"))

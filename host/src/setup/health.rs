@@ -40,7 +40,7 @@ impl Mode {
 
     /// What `parts` are set up to give, whether or not something stands in their way.
     pub fn of<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Self {
-        let installed = parts.into_iter().filter(|part| super::presence(part).is_ok_and(|is| is != Presence::Absent));
+        let installed = parts.into_iter().filter(|part| super::is_installed(part));
         installed.map(Self::given_by).max().unwrap_or(Self::None)
     }
 

@@ -12,15 +12,14 @@ use takeback_adapters::setup::{EditError, Part, Presence, Site};
 
 use crate::environment::{self, Environment};
 use crate::failure::{Failure, Problem, Result};
-use crate::git::Git;
+use crate::git::{Git, resolved};
 
 /// The project of the current folder, and this user's folders.
 pub fn site(environment: &Environment) -> Result<Site> {
     let no_home = || Failure::input(Problem::new("no-home", "there is no home folder").help("set HOME"));
     let project = Git(&environment::current_folder()?).project();
-    let git_dir = project.git_dir.as_deref().map(Path::new).filter(|git_dir| git_dir.ends_with(".git"));
     Ok(Site {
-        main_root: git_dir.and_then(Path::parent).unwrap_or(project.root.as_ref()).to_owned(),
+        main_root: project.main_root().unwrap_or(project.root.as_ref()).to_owned(),
         root: project.root.into(),
         home: environment.home.clone().ok_or_else(no_home)?,
         variables: std::env::vars_os().collect(),
@@ -56,6 +55,28 @@ impl From<Action> for &str {
     }
 }
 
+/// What became of a part.
+#[derive(Clone, Copy)]
+pub struct Effect {
+    pub action: Action,
+    /// Whether some of it was left as it is, because the user has edited that.
+    pub kept_edits: bool,
+}
+
+impl Effect {
+    pub const NONE: Self = Self { action: Action::Unchanged, kept_edits: false };
+
+    fn of(part: &Part, before: Option<&str>, after: Option<&str>) -> Self {
+        let action = match (before, after) {
+            _ if before == after => Action::Unchanged,
+            (None, _) => Action::Created,
+            (_, None) => Action::Removed,
+            _ => Action::Updated,
+        };
+        Self { action, kept_edits: after.is_some_and(|after| part.is_edited_in(after)) }
+    }
+}
+
 pub struct Installer<'a> {
     /// Folders that stay even when they are left empty.
     tops: [&'a Path; 2],
@@ -68,16 +89,14 @@ impl<'a> Installer<'a> {
         Self { tops: [&site.root, &site.home], originals: Originals::load(environment.own("originals.json")), dry_run }
     }
 
-    pub fn add(&mut self, part: &Part) -> Result<Action> {
+    pub fn add(&mut self, part: &Part) -> Result<Effect> {
         let file = disk::follow_links(&part.path);
         let before = disk::read(&file)?;
         let after = part.add_to(before.as_deref()).map_err(refusal(part))?;
-        if before.as_ref() == Some(&after) {
-            return Ok(Action::Unchanged);
-        }
-        if !self.dry_run {
-            if presence_in(part, before.as_deref())? == Presence::Absent {
-                self.originals.remember(&file, before.as_deref(), part.remove_from(&after).map_err(refusal(part))?);
+        if !self.dry_run && before.as_ref() != Some(&after) {
+            let bare = |text: &str| part.remove_from(text).map_err(refusal(part));
+            if before.as_deref().map_or(Ok(None), bare)? == before {
+                self.originals.remember(&file, before.as_deref(), bare(&after)?);
             }
             let nearest = file.ancestors().find(|nearest| nearest.exists());
             if let Some(folder) = nearest.filter(|folder| disk::is_empty_folder(folder) && !self.tops.contains(folder))
@@ -87,16 +106,16 @@ impl<'a> Installer<'a> {
             self.originals.save();
             disk::replace(&file, &after)?;
         }
-        Ok(if before.is_some() { Action::Updated } else { Action::Created })
+        Ok(Effect::of(part, before.as_deref(), Some(&after)))
     }
 
     /// Folders that `add` made go too, once they are empty.
-    pub fn remove(&mut self, part: &Part) -> Result<Action> {
+    pub fn remove(&mut self, part: &Part) -> Result<Effect> {
         let file = disk::follow_links(&part.path);
-        let Some(before) = disk::read(&file)? else { return Ok(Action::Unchanged) };
+        let Some(before) = disk::read(&file)? else { return Ok(Effect::NONE) };
         let bare = part.remove_from(&before).map_err(refusal(part))?;
         if bare.as_ref() == Some(&before) {
-            return Ok(Action::Unchanged);
+            return Ok(Effect::of(part, Some(&before), Some(&before)));
         }
         let after = self.originals.restore(&file, bare);
         if !self.dry_run {
@@ -106,17 +125,22 @@ impl<'a> Installer<'a> {
             }
             self.originals.save();
         }
-        Ok(if after.is_some() { Action::Updated } else { Action::Removed })
+        Ok(Effect::of(part, Some(&before), after.as_deref()))
     }
 }
 
 /// How much of `part` is on disk.
 pub fn presence(part: &Part) -> Result<Presence> {
-    presence_in(part, disk::read(&part.path)?.as_deref())
+    part.presence_in(disk::read(&part.path)?.as_deref()).map_err(refusal(part))
 }
 
-fn presence_in(part: &Part, text: Option<&str>) -> Result<Presence> {
-    part.presence_in(text).map_err(refusal(part))
+pub fn is_installed(part: &Part) -> bool {
+    presence(part).is_ok_and(|presence| presence != Presence::Absent)
+}
+
+/// Whether links make the two one whole file.
+pub fn is_same_file(one: &Part, other: &Part) -> bool {
+    one.is_whole_file() && resolved(&one.path) == resolved(&other.path)
 }
 
 fn refusal(part: &Part) -> impl FnOnce(EditError) -> Failure {

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::git::resolved;
 use crate::store::create_private_folder;
 
 #[derive(Default, Deserialize, Serialize)]
@@ -55,12 +56,12 @@ impl Originals {
     }
 
     pub fn hold(&mut self, folder: &Path) {
-        self.folders.insert(folder.to_owned());
+        self.folders.insert(resolved(folder));
     }
 
     /// Whether `folder`, which is empty again, was there before.
     pub fn release(&mut self, folder: &Path) -> bool {
-        self.folders.remove(folder)
+        self.folders.remove(&resolved(folder))
     }
 
     pub fn save(&self) {
