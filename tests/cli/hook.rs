@@ -24,6 +24,41 @@ fn a_withdrawal_in_another_worktree_is_heard_once_by_each_agent() {
 }
 
 #[test]
+fn a_session_beside_a_bare_repository_shares_withdrawals_with_its_worktrees() {
+    let app = Sandbox::new();
+    app.git(&["clone", "-q", "--bare", ".", "../all/.bare"]);
+    let top = app.at(app.beside("all"));
+    top.write(".git", "gitdir: ./.bare\n");
+    let fix = top.worktree("fix");
+    for (author, listener, session) in [(&fix, &top, "top"), (&top, &fix, "fix")] {
+        listener.start(session);
+        let id = author.withdraw(&format!("news for {session}"));
+        assert!(listener.tool_result(session).contains(&id));
+    }
+}
+
+#[test]
+fn a_hook_without_git_on_its_path_still_knows_the_other_worktrees() {
+    let app = Sandbox::new();
+    let linked = app.worktree("linked");
+    let mut hook = linked.command(TAKEBACK);
+    hook.args(["hook", "claude-code"]).env("PATH", &app.home);
+    assert_eq!(Ran::of(&mut hook, linked.payload("s", "SessionStart", json!({}))).notice(), "");
+    app.withdraw("news");
+    assert!(linked.tool_result("s").contains("news"));
+}
+
+#[test]
+fn antigravity_gets_one_empty_object_whatever_goes_wrong() {
+    let app = sandboxed(&Sandbox::new());
+    let whole = json!({ "conversationId": "c", "workspacePaths": [app.folder], "invocationNum": 1 }).to_string();
+    for payload in [&whole, "{\"cut"] {
+        let ran = app.run_with(&["hook", "antigravity", "PreInvocation"], payload).fails(0, &["takeback hook:"]);
+        assert_eq!(ran.stdout, "{}");
+    }
+}
+
+#[test]
 fn compaction_repeats_the_news_though_no_ledger_changed() {
     let app = Sandbox::new();
     app.start("s");

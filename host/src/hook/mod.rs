@@ -11,12 +11,16 @@ mod visit;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::panic;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use idle::wake_all;
 use takeback_adapters::{Call, Moment, Surface};
 
 use crate::environment::Environment;
 use crate::failure::{Failure, Problem, Result};
+
+/// Whether a reply was begun. A client takes only one.
+static HAS_REPLIED: AtomicBool = AtomicBool::new(false);
 
 pub struct Invocation {
     pub surface: String,
@@ -41,29 +45,25 @@ impl Invocation {
 }
 
 pub fn run(invocation: &Invocation) {
-    let environment = match Environment::of_process() {
-        Ok(environment) => environment,
-        Err(failure) => return complain(&failure.problem),
-    };
-    let crashed = |_| Err(Failure::failed(Problem::new("panic", "the hook crashed; this is a bug in takeback")));
-    if let Err(failure) = panic::catch_unwind(|| serve(&environment, invocation)).unwrap_or_else(crashed) {
-        // Recorded under the installed name, since a payload that cannot be read names no caller.
-        trace::failed(&environment, invocation.surface.parse().ok(), &failure.problem);
+    // The installed name, since a payload that cannot be read names no caller.
+    let installed = invocation.surface.parse().ok();
+    let served = Environment::of_process().and_then(|environment| {
+        let crashed = |_| Err(Failure::failed(Problem::new("panic", "the hook crashed; this is a bug in takeback")));
+        let served = panic::catch_unwind(|| serve(&environment, invocation)).unwrap_or_else(crashed);
+        served.inspect_err(|failure| trace::failed(&environment, installed, &failure.problem))
+    });
+    if let Err(failure) = served {
+        installed.into_iter().for_each(fall_silent);
         complain(&failure.problem);
     }
 }
 
 fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
     let payload = payload::read()?;
-    let surface = invocation.surface.parse::<Surface>().map_err(|_| {
-        let names = Surface::ALL.map(Surface::name).join(", ");
-        let problem = Problem::new("unknown-surface", format!("{:?} is not a surface", invocation.surface));
-        Failure::input(problem.help(format!("use one of {names}")))
-    })?;
-    let call = Call::parse(surface, invocation.event.as_deref(), &payload).map_err(|error| {
-        let _ = say(surface.silence());
-        Failure::input(Problem::new("bad-payload", error.to_string()))
-    })?;
+    let surface = (invocation.surface.parse::<Surface>())
+        .map_err(|error| Failure::input(Problem::new("unknown-surface", error.to_string())))?;
+    let call = Call::parse(surface, invocation.event.as_deref(), &payload)
+        .map_err(|error| Failure::input(Problem::new("bad-payload", error.to_string())))?;
 
     let memo = idle::Memo::of(environment, &call);
     let is_idle = match call.moment {
@@ -72,14 +72,20 @@ fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
         Moment::Prompt => memo.is_current() && memo.has_same_surroundings(),
         _ => false,
     };
-    let spoke = if is_idle { Ok(false) } else { visit::run(environment, &call, &memo) };
-    if matches!(spoke, Ok(false)) {
-        let _ = say(call.silence());
-    }
-    spoke.map(drop)
+    let visited = if is_idle { Ok(()) } else { visit::run(environment, &call, &memo).map(drop) };
+    fall_silent(call.surface);
+    visited
+}
+
+/// Tells the client that there is no news, unless it has had a reply.
+fn fall_silent(surface: Surface) {
+    let _ = say(surface.silence());
 }
 
 fn say(reply: &str) -> io::Result<()> {
+    if HAS_REPLIED.swap(true, Ordering::Relaxed) {
+        return Err(io::Error::other("the hook has replied already"));
+    }
     let mut stdout = io::stdout().lock();
     stdout.write_all(reply.as_bytes())?;
     stdout.flush()
