@@ -1,5 +1,5 @@
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
@@ -7,8 +7,10 @@ use serde_json::json;
 use super::output::one_line;
 use super::{Context, Outcome, judgment};
 use crate::failure::{Failure, Problem, Result};
+use crate::judging;
+use crate::transcripts::{self, Found, Source};
 use crate::wit::judging::{Ruling, Verdict};
-use crate::{judging, transcripts};
+use crate::workspace::Workspace;
 
 const GIVEN: [Verdict; 4] = [Verdict::Recurring, Verdict::AddedWork, Verdict::Effective, Verdict::Excused];
 
@@ -22,12 +24,15 @@ pub struct Args {
     /// `excused` takes the session out of the counts
     #[arg(value_parser = verdicts())]
     verdict: Verdict,
-    /// The session's transcript
+    /// The session's transcript, or its id as `takeback judge` shows it
     #[arg(long, value_name = "FILE")]
     transcript: PathBuf,
-    /// The lines that show it, as `takeback events` numbers them; only `excused` needs none
-    #[arg(long = "line", value_name = "N", num_args = 1.., value_delimiter = ',')]
+    /// A line that shows it, as `takeback events` numbers them; repeat it, or write 41,57. Only `excused` needs none
+    #[arg(long = "line", value_name = "N", value_delimiter = ',')]
     lines: Vec<u32>,
+    /// The 57 of `--line 41 57`. Were it the flag's own, the flag would also take a change's id that follows it
+    #[arg(hide = true, requires = "lines", value_name = "N")]
+    more_lines: Vec<u32>,
     /// Why
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     because: String,
@@ -44,7 +49,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     let change = instance.call(|guest, store| {
         guest.takeback_core_judging().call_find_change(store, &workspace.project, &args.change)
     })??;
-    let found = transcripts::find(std::slice::from_ref(&args.transcript), &cx.environment, &workspace)?;
+    let found = find(&args.transcript, cx, &workspace)?;
     let Some((source, origin)) = judging::origins(&found).next().filter(|_| found.sessions.len() == 1) else {
         let problem = Problem::new("not-one-session", "this is not one session's transcript");
         return Err(Failure::input(
@@ -52,9 +57,10 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
         ));
     };
 
+    let lines = [args.lines, args.more_lines].concat();
     let docket = judging::docket(&workspace, vec![change]);
-    let digest = judging::scan(&mut instance, &docket, (source, &origin), &args.lines, |_| ())?;
-    let ruling = Ruling { verdict: args.verdict, lines: args.lines, because: args.because };
+    let digest = judging::scan(&mut instance, &docket, (source, &origin), &lines, |_| ())?;
+    let ruling = Ruling { verdict: args.verdict, lines, because: args.because };
     let mut given =
         instance.call(|guest, store| guest.takeback_core_judging().call_give(store, &docket, &digest, &ruling))??;
     judging::Typed::of(&found).cite(&mut given.evidence);
@@ -64,4 +70,22 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
         judgment::write(text, &given)
     })?;
     Ok(Outcome::Done)
+}
+
+/// The transcripts at `name` or, where there is no such path, this project's sessions with that id.
+fn find(name: &Path, cx: &Context, workspace: &Workspace) -> Result<Found> {
+    transcripts::find(&[name.to_owned()], &cx.environment, workspace).or_else(|failure| {
+        let mut found = transcripts::find(&[], &cx.environment, workspace)?;
+        found.sessions.retain(|session| session.sources.first().is_some_and(|own| is_named_for(own, name)));
+        let help =
+            "give a transcript's path as `takeback events` shows it, or the whole id of a session of this project";
+        if found.sessions.is_empty() { Err(Failure::input(failure.problem.help(help))) } else { Ok(found) }
+    })
+}
+
+/// Clients put a session's id at the end of its file's name, or name its folder so.
+fn is_named_for(source: &Source, id: &Path) -> bool {
+    let (label, id) = (source.label(), id.to_string_lossy());
+    let mut names = label.trim_end_matches(".jsonl").rsplit(['/', '\\', '#']);
+    names.next().is_some_and(|file| file == id || file.ends_with(&format!("-{id}"))) || names.any(|folder| folder == id)
 }
