@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use crate::failure::{Failure, Problem, Result};
-use crate::git::Git;
+use crate::git::{Git, resolved};
 
 /// A longer addition is known by its start.
 const WORDING_LINES: usize = 12;
@@ -29,9 +29,9 @@ impl Location {
         let (file, lines) = split.unwrap_or((spelling, None));
         // The name itself is not resolved: CLAUDE.md is often a link to AGENTS.md.
         let path = folder.join(file);
-        let resolved = path.parent().and_then(|parent| Some(parent.canonicalize().ok()?.join(path.file_name()?)));
-        let inside = resolved.filter(|path| path.exists()).and_then(|path| {
-            Some(path.strip_prefix(root.canonicalize().ok()?).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+        let real = path.parent().and_then(|parent| Some(resolved(parent).join(path.file_name()?)));
+        let inside = real.filter(|path| path.exists()).and_then(|path| {
+            Some(path.strip_prefix(resolved(root)).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
         });
         Self { file: inside.unwrap_or_else(|| file.to_owned()), lines }
     }
@@ -66,13 +66,23 @@ impl Location {
     /// When its lines were last changed, in seconds since 1970; none while they are not committed.
     pub fn blame_date(&self, git: Git) -> Option<String> {
         let lines = self.lines.as_ref()?;
-        let file = git.0.join(&self.file).canonicalize().ok()?;
+        let file = resolved(&git.0.join(&self.file));
         let range = format!("-L{},{}", lines.start(), lines.end());
         let blame = git.output(&["blame", "--porcelain", "-w", &range, "--", file.to_str()?])?;
         let is_committed = !blame.lines().any(|line| line.starts_with("0000000000000000"));
         let dates = blame.lines().filter_map(|line| line.strip_prefix("author-time ")?.parse::<u64>().ok());
         dates.max().filter(|_| is_committed).map(|date| date.to_string())
     }
+}
+
+/// A warning when one of `blame_dates` is where a shallow clone's history ends: git blames every older line on that commit.
+pub fn shallow_warning<'a>(git: Git, blame_dates: impl IntoIterator<Item = &'a String>) -> Option<Problem> {
+    git.output(&["rev-parse", "--is-shallow-repository"]).filter(|answer| answer == "true")?;
+    let boundary = git.output(&["log", "--max-parents=0", "--no-show-signature", "--format=%at"])?;
+    blame_dates.into_iter().any(|date| boundary.lines().any(|end| end == date)).then(|| {
+        Problem::new("shallow-clone", "a rule is dated by this shallow clone's oldest commit, and may be older")
+            .help("run `git fetch --unshallow` before you record it, or give its date to `takeback note` with --at")
+    })
 }
 
 /// In seconds since 1970.

@@ -24,15 +24,18 @@ pub struct Session {
     pub surface: String,
     pub checkout: String,
     #[serde(serialize_with = "as_text")]
-    pub started: jiff::Timestamp,
+    pub started: i64,
     #[serde(serialize_with = "as_text")]
-    pub last_active: jiff::Timestamp,
+    pub last_active: i64,
     /// What it started with: the commit, and the versions of takeback and of its plugin.
     pub commit: Option<String>,
     pub version: Option<String>,
     pub plugin: Option<String>,
     /// The ids of the rows that it has not been sent.
     pub pending: Vec<String>,
+    /// Whether a ledger could not be read, so that more may be pending.
+    #[serde(skip)]
+    pub has_unread_ledger: bool,
     /// The instruction files that differ from what it loaded.
     pub stale: Vec<String>,
     /// Those of them whose changed lines it has been sent.
@@ -45,7 +48,7 @@ pub struct Session {
 #[derive(Serialize)]
 pub struct FixState {
     pub fix_in_checkout: Option<bool>,
-    pub has_fix: Option<bool>,
+    pub fix_in_effect: Option<bool>,
 }
 
 /// The agents that were active since then, oldest first, and what could not be read of their ledgers.
@@ -60,9 +63,9 @@ pub fn sessions(
         .call(|guest, store| guest.takeback_core_sessions().call_roster(store, project, since.as_millisecond()))??;
     let (mut sessions, mut problems) = (Vec::new(), Vec::new());
     for presence in roster {
-        let Some(mut arrears) = arrears(environment, &mut instance, &presence)? else { continue };
-        arrears.problems.retain(|problem| !problems.contains(problem));
-        problems.append(&mut arrears.problems);
+        let Some(arrears) = arrears(environment, &mut instance, &presence)? else { continue };
+        let new: Vec<_> = arrears.problems.iter().filter(|problem| !problems.contains(*problem)).cloned().collect();
+        problems.extend(new);
         let fix = fix.as_mut().map(|fix| FixState::of(fix, &presence, workspace));
         sessions.push(Session::new(presence, arrears, fix));
     }
@@ -92,7 +95,7 @@ fn present_files(environment: &Environment, presence: &Presence, launch: &Launch
 }
 
 impl Session {
-    fn new(presence: Presence, Arrears { pending, stale, .. }: Arrears, fix: Option<FixState>) -> Self {
+    fn new(presence: Presence, Arrears { pending, stale, problems }: Arrears, fix: Option<FixState>) -> Self {
         let (commit, version, plugin) =
             presence.launch.map(|launch| (launch.commit, Some(launch.version), launch.plugin)).unwrap_or_default();
         Self {
@@ -101,12 +104,13 @@ impl Session {
             parent: presence.parent,
             surface: presence.surface,
             checkout: presence.project.root,
-            started: timestamp(presence.started),
-            last_active: timestamp(presence.active),
+            started: presence.started,
+            last_active: presence.active,
             commit,
             version,
             plugin,
             pending,
+            has_unread_ledger: problems.iter().any(|problem| problem.code == "store-failed"),
             changes_sent: stale.iter().filter(|file| file.sent).map(|file| file.name.clone()).collect(),
             stale: stale.into_iter().map(|file| file.name).collect(),
             fix,
@@ -121,11 +125,12 @@ impl FixState {
         let start = presence.launch.as_ref().and_then(|launch| launch.commit.as_ref());
         Self {
             fix_in_checkout: fix.is_in(checkout, "HEAD"),
-            has_fix: start.and_then(|start| fix.is_in(workspace.root(), start).or_else(|| fix.is_in(checkout, start))),
+            fix_in_effect: start
+                .and_then(|start| fix.is_in(workspace.root(), start).or_else(|| fix.is_in(checkout, start))),
         }
     }
 }
 
-fn as_text<S: serde::Serializer>(moment: &jiff::Timestamp, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(moment)
+fn as_text<S: serde::Serializer>(milliseconds: &i64, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&timestamp(*milliseconds))
 }

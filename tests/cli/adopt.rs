@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::Sandbox;
 use crate::support::session::call;
+use crate::support::{Sandbox, eventually};
 
 const RULES: &str =
     "# Rules\n\n- Use `pnpm`, not `npm`.\n- Keep functions short.\n- Run `pnpm test` before committing.\n";
@@ -27,7 +27,7 @@ fn adopting_and_reporting_show_which_rules_get_broken() {
     assert!(!app.path(".lisa").exists());
     let numbers: Vec<_> = rules.as_array().unwrap().iter().map(|rule| rule["number"].as_u64()).collect();
     assert_eq!(numbers, [Some(1), None, Some(2)]);
-    assert_eq!((&rules[0]["at"], &rules[0]["backtest"]["recurred"]), (&json!("2026-02-01T00:00:00Z"), &json!(2)));
+    assert_eq!((&rules[0]["at"], &rules[0]["backtest"]["recurred"]), (&json!("2026-02-01T00:00:00.000Z"), &json!(2)));
 
     assert!(app.run(&["adopt", "--accept", "2"]).ok().contains("Recorded 1 change."));
     assert_eq!(app.json(&["adopt", "--accept", "all"])["recorded"].as_array().unwrap().len(), 1);
@@ -46,4 +46,36 @@ fn a_wrong_number_records_nothing() {
         app.run(&["adopt", "--accept", numbers]).fails(2, &["none of the 2 drafts", "hint:"]);
     }
     assert!(!app.path(".lisa").exists());
+}
+
+#[test]
+fn a_date_that_a_shallow_clone_cut_off_is_doubted() {
+    let app = project();
+    app.git(&["commit", "-q", "--allow-empty", "-m", "later", "--date=2026-03-01T00:00:00Z"]);
+    app.git(&["clone", "-q", "--depth=1", &format!("file://{}", app.folder.display()), "../shallow"]);
+    let shallow = app.at(app.beside("shallow"));
+    shallow.run(&["adopt"]).fails(0, &["may be older", "git fetch --unshallow", "--at"]);
+
+    shallow.write("NEW.md", "- Never run `git push --force`.\n");
+    shallow.commit("a rule that is younger than the clone");
+    assert_eq!(shallow.json(&["adopt", "NEW.md"])["problems"], json!([]));
+    assert_eq!(app.json(&["adopt"])["problems"], json!([]));
+}
+
+#[test]
+fn an_automatic_sync_follows_a_write_and_nothing_else() {
+    let app = project();
+    app.git(&["clone", "-q", "--bare", ".", "../app.git"]);
+    app.git(&["remote", "add", "origin", "../app.git"]);
+    app.json(&["sync", "--auto"]);
+    let last_sync = || app.json(&["status"])["sync"]["last"]["at"].take();
+    let first = last_sync();
+    app.json(&["note", "--applied", "Use pnpm", "--dry-run"]);
+    app.json(&["adopt"]);
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    assert_eq!(last_sync(), first);
+
+    app.json(&["adopt", "--accept", "1"]);
+    eventually("a sync has run", || last_sync() != first);
+    assert!(app.git(&["ls-remote", "origin"]).contains("refs/takeback/ledger"));
 }

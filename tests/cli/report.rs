@@ -35,7 +35,9 @@ fn the_text_gives_intervals_and_says_what_it_cannot_tell() {
     {
         assert!(text.contains(phrase), "{phrase}: {text}");
     }
-    assert!(Sandbox::new().run(&["report"]).ok().contains("takeback note --applied"));
+    assert!(text.contains("Loaded      situation not seen since the change"), "{text}");
+    let empty = Sandbox::new().run(&["report"]).ok();
+    assert!(empty.contains("takeback note --applied") && empty.contains("takeback adopt --accept"));
 }
 
 #[test]
@@ -48,10 +50,34 @@ fn no_form_of_the_report_holds_a_secret_and_the_page_holds_no_markup_from_a_tran
 }
 
 #[test]
-fn the_page_never_replaces_a_transcript() {
+fn the_page_replaces_only_a_page() {
     let app = Sandbox::new();
-    app.write("a.jsonl", "{}");
-    app.run(&["report", "--html", "a.jsonl"]).fails(2, &["would overwrite"]);
-    assert_eq!(app.read("a.jsonl"), "{}");
+    for name in ["a.jsonl", "AGENTS.md", "Makefile"] {
+        app.write(name, "mine");
+        app.run(&["report", "--html", name]).fails(2, &["would overwrite"]);
+        assert_eq!(app.read(name), "mine");
+    }
+    app.write("old.HTM", "mine");
+    app.write("empty", "");
+    for name in ["old.HTM", "empty", "page", "page"] {
+        app.run(&["report", "--html", name]).ok();
+    }
     app.run(&["report", "--html", "missing/report.html"]).fails(1, &["missing/report.html: cannot write"]);
+}
+
+#[test]
+fn a_verdict_takes_its_session_by_id_and_its_lines_in_any_spelling() {
+    let app = history::month();
+    let id = change(&app.json(&["report"]), "pytest")["change"].as_str().unwrap().to_owned();
+    let give = |session: &str, rest: &str| {
+        app.shell(
+            &format!("takeback verdict --json --because so --transcript {session} {}", rest.replace("ID", &id)),
+            "",
+        )
+    };
+    for rest in ["--line 1 --line 3 ID recurring", "--line 1,3 ID recurring", "ID recurring --line 1 3"] {
+        let given = give("day-1", rest).fails(0, &[]).json()["judgments"][0].take();
+        assert_eq!(json!([given["session"], given["evidence"][1]["line"]]), json!(["day-1", 3]));
+    }
+    give("day-99", "ID excused").fails(2, &["day-99", "the whole id of a session"]);
 }

@@ -66,6 +66,15 @@ fn a_refutation_that_proves_wrong_is_reinstated_for_all_three_agents_that_heard_
 }
 
 #[test]
+fn status_fails_when_it_cannot_read_a_ledger() {
+    let app = Sandbox::new();
+    app.start("s");
+    app.write(".lisa/WITHDRAWN.jsonl/a folder in the file's place", "");
+    let text = app.run(&["status"]).fails(1, &["WITHDRAWN.jsonl"]).stdout;
+    assert!(text.contains("sent:     unknown") && !text.contains("every withdrawal"), "{text}");
+}
+
+#[test]
 fn a_fix_on_main_exists_and_is_not_in_effect_for_an_older_session() {
     let app = Sandbox::new();
     app.write("CLAUDE.md", "# Rules\nRun pytest.\nBe brief.\n");
@@ -77,7 +86,7 @@ fn a_fix_on_main_exists_and_is_not_in_effect_for_an_older_session() {
     let fix = app.commit("fix the rule");
     app.start("new");
     app.tool_result("unseen");
-    let shown = || status(&app, &["--fix", &fix], &["fix_in_checkout", "has_fix", "stale", "changes_sent"]);
+    let shown = || status(&app, &["--fix", &fix], &["fix_in_checkout", "fix_in_effect", "stale", "changes_sent"]);
     let with_others = |old, subagent| json!([old, subagent, [true, true, [], []], [true, null, [], []]]);
 
     assert_eq!(

@@ -31,6 +31,18 @@ fn the_version_names_the_wit_package() {
 }
 
 #[test]
+fn bad_usage_is_a_json_object_too() {
+    let app = Sandbox::new();
+    let problem = app.run(&["withdraw", "c", "--json"]).fails(2, &["--because"]).json()["problems"][0].take();
+    assert!(
+        problem["code"] == "usage" && problem["message"].as_str().unwrap().ends_with("--because <TEXT>"),
+        "{problem}"
+    );
+    assert_eq!(app.run(&["withdraw", "--", "--json"]).fails(2, &["--because"]).stdout, "");
+    assert!(app.run(&["withdraw", "--json", "--help"]).ok().contains("Usage:"));
+}
+
+#[test]
 fn a_reader_that_stops_early_is_no_error() {
     let app = Sandbox::new();
     app.withdraw("c");

@@ -5,16 +5,16 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
-use super::output::{self, count, moment, one_line};
+use super::output::{self, count, moment, one_line, timestamp};
 use super::{Context, Outcome, judgment, vet};
 use crate::failure::{Failure, Problem, Result};
 use crate::judging::{self, Case};
-use crate::provenance::Location;
+use crate::provenance::{self, Location};
 use crate::transcripts::{self, Found};
 use crate::wit::judging::Trial;
 use crate::wit::retro::Rule;
 use crate::workspace::Workspace;
-use crate::{environment, instructions};
+use crate::{environment, instructions, sync};
 
 /// Draft applied changes from the rules that a project already has, and record those that you accept
 ///
@@ -47,12 +47,14 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     let mut accepted = args.accept.as_deref().map(|numbers| choose(numbers, drafts)).transpose()?;
     let found = transcripts::find(&[], &cx.environment, &workspace)?;
     let mut problems = backtest(&workspace, &found, &mut entries)?;
+    let dates = entries.iter().filter_map(|entry| entry.rule.draft.as_ref()?.at.as_ref());
+    let mut shallow = provenance::shallow_warning(workspace.git(), dates);
 
     let is_open = |entry: &Entry| entry.number.is_some() && entry.rule.change.is_none();
     let is_at_terminal = !cx.output.json && io::stdin().is_terminal() && io::stdout().is_terminal();
     let is_listed = accepted.is_none() && is_at_terminal && entries.iter().any(is_open);
     if is_listed {
-        cx.output.report(&(), &[], |text| write_entries(text, &entries))?;
+        cx.output.report(&(), shallow.take().as_slice(), |text| write_entries(text, &entries))?;
         accepted = Some(ask(drafts)?);
     }
     let is_accepted = |entry: &&mut Entry| accepted.iter().flatten().any(|&number| Some(number) == entry.number);
@@ -67,10 +69,11 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
         recorded.push(noted.obs_id);
     }
     if !recorded.is_empty() {
+        sync::background::after_write(&cx.environment);
         // Clients delete old transcripts, so the baselines are kept at once.
         problems = judging::run(&workspace, &found)?.hearing.problems;
     }
-    problems.extend(unwritten.iter().cloned());
+    problems.extend(unwritten.iter().cloned().chain(shallow));
 
     let body = json!({ "rules": entries.iter().map(Entry::json).collect::<Vec<_>>(), "recorded": recorded });
     cx.output.report(&body, &problems, |text| {
@@ -176,7 +179,7 @@ impl Entry {
             "file": file,
             "line": rule.line,
             "text": rule.text,
-            "at": blamed.and_then(|seconds| jiff::Timestamp::from_second(seconds).ok()).map(|at| at.to_string()),
+            "at": blamed.map(|seconds| timestamp(seconds * 1000).to_string()),
             "patterns": lists.map(|lists| lists.map(|(flag, list)| (flag.to_owned(), json!(list))).collect::<Map<_, _>>()),
             "backtest": trial,
             "change": rule.change,

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::output::one_line;
+use super::output::{one_line, timestamp};
 use super::{Context, Outcome};
 use crate::component::Instance;
 use crate::failure::{Kind, Problem, Result};
@@ -132,7 +132,6 @@ fn outcome_name(outcome: CallOutcome) -> &'static str {
 impl Serialize for Cited<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (event, (kind, key)) = (self.event, names(self.event.kind));
-        let time = event.time.and_then(|time| jiff::Timestamp::from_millisecond(time).ok());
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("kind", kind)?;
         map.serialize_entry("file", self.file)?;
@@ -140,7 +139,7 @@ impl Serialize for Cited<'_> {
         map.serialize_entry(key, &event.text)?;
         event.outcome.iter().try_for_each(|&outcome| map.serialize_entry("outcome", outcome_name(outcome)))?;
         event.exit_code.iter().try_for_each(|code| map.serialize_entry("exit_code", code))?;
-        time.iter().try_for_each(|time| map.serialize_entry("time", &time.to_string()))?;
+        event.time.iter().try_for_each(|&time| map.serialize_entry("time", &timestamp(time).to_string()))?;
         event.agent.iter().try_for_each(|agent| map.serialize_entry("agent", agent))?;
         event.folder.iter().try_for_each(|folder| map.serialize_entry("folder", folder))?;
         map.end()

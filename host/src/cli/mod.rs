@@ -117,7 +117,15 @@ impl Context {
 }
 
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
-    let Cli { command, json } = Cli::parse_from(["takeback".into()].into_iter().chain(from_lisa(arguments)));
+    let wants_json = arguments.iter().take_while(|&argument| argument != "--").any(|argument| argument == "--json");
+    let Cli { command, json } = match Cli::try_parse_from(["takeback".into()].into_iter().chain(from_lisa(arguments))) {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => {
+            Output { json: wants_json }.usage_error(&error);
+            return ExitCode::from(2);
+        }
+        Err(help_or_version) => help_or_version.exit(),
+    };
     let output = Output { json };
     match Environment::of_process().and_then(|environment| dispatch(command, &Context { environment, output })) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
@@ -135,6 +143,7 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Withdraw(args) => withdraw::run(args, cx).inspect(share),
         Command::Reinstate(args) => reinstate::run(&args, cx).inspect(share),
         Command::List(args) => list::run(&args, cx),
+        Command::Note(args) if args.dry_run => note::run(&args, cx),
         Command::Note(args) => note::run(&args, cx).inspect(share),
         Command::Retro(args) => retro::run(&args, cx),
         Command::Adopt(args) => adopt::run(args, cx),

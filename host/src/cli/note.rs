@@ -56,7 +56,7 @@ pub struct Args {
     at: Option<String>,
     /// Try the patterns on past sessions, and write nothing
     #[arg(long, requires = "change")]
-    dry_run: bool,
+    pub dry_run: bool,
     /// Try them on this transcript or folder, in place of the project's own; may be repeated
     #[arg(long = "transcript", value_name = "PATH", requires = "change")]
     transcripts: Vec<PathBuf>,

@@ -57,10 +57,23 @@ impl Output {
     }
 
     pub fn failure(self, failure: &Failure) {
-        if self.json {
-            let _ = print_json(&Envelope { body: &(), problems: std::slice::from_ref(&failure.problem) });
-        }
+        self.only_problem(&failure.problem);
         diagnose(ERROR, "error", &failure.problem);
+    }
+
+    /// Standard error gets clap's own words.
+    pub fn usage_error(self, error: &clap::Error) {
+        let text = error.to_string();
+        let mut paragraphs = text.split("\n\n").map(|lines| Vec::from_iter(lines.split_whitespace()).join(" "));
+        let message = paragraphs.next().unwrap_or_default().replacen("error: ", "", 1);
+        self.only_problem(&Problem { help: paragraphs.next(), ..Problem::new("usage", message) });
+        let _ = error.print();
+    }
+
+    fn only_problem(self, problem: &Problem) {
+        if self.json {
+            let _ = print_json(&Envelope { body: &(), problems: std::slice::from_ref(problem) });
+        }
     }
 }
 
@@ -84,19 +97,24 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// A time of the component's. It prints as RFC 3339.
-pub fn timestamp(milliseconds: i64) -> jiff::Timestamp {
+/// A time of the component's.
+pub fn instant(milliseconds: i64) -> jiff::Timestamp {
     jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+}
+
+/// `2026-12-25T09:30:00.000Z`, as in the rows.
+pub fn timestamp(milliseconds: i64) -> impl fmt::Display {
+    fmt::from_fn(move |f| write!(f, "{:.3}", instant(milliseconds)))
 }
 
 /// `2026-12-25 09:30 UTC`.
 pub fn moment(milliseconds: i64) -> impl fmt::Display {
-    timestamp(milliseconds).strftime("%F %R UTC")
+    instant(milliseconds).strftime("%F %R UTC")
 }
 
 fn escape(text: &str, keep: fn(char) -> bool) -> Cow<'_, str> {
-    let steers =
-        |c: char| (c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')) && !keep(c);
+    let is_invisible = |c| matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{E0000}'..='\u{E007F}');
+    let steers = |c: char| (c.is_control() || is_invisible(c)) && !keep(c);
     if !text.contains(steers) {
         return text.into();
     }
@@ -132,5 +150,21 @@ fn diagnose(style: Style, label: &str, problem: &Problem) {
     let _ = writeln!(stderr, "{style}{label}:{style:#} {}", one_line(&problem.to_string()));
     if let Some(help) = &problem.help {
         let _ = writeln!(stderr, "{HINT}hint:{HINT:#} {}", one_line(help));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn invisible_characters_are_spelled_out() {
+        assert_eq!(one_line("é\u{1B}\u{202E}\u{E0041}"), r"é\u{1b}\u{202e}\u{e0041}");
+    }
+
+    #[test]
+    fn a_timestamp_always_has_three_decimals() {
+        let printed = [0, 59_100].map(|milliseconds| timestamp(milliseconds).to_string());
+        assert_eq!(printed, ["1970-01-01T00:00:00.000Z", "1970-01-01T00:00:59.100Z"]);
     }
 }

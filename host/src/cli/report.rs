@@ -1,8 +1,11 @@
 use std::fmt::Write;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Context, Outcome};
 use crate::failure::{Failure, Problem, Result};
+use crate::git::resolved;
 use crate::report::{json, page, terminal};
 use crate::wit::reporting::Overview;
 use crate::{judging, transcripts};
@@ -40,15 +43,21 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     Ok(Outcome::found_if(judged.failed))
 }
 
-/// `report --html a.jsonl b.jsonl` is an easy slip, and must not cost a transcript.
+/// `report --html a.jsonl b.jsonl` is an easy slip, and must not cost a file.
 fn save(path: &Path, page: &str) -> Result<()> {
-    if path.is_file()
-        && path.extension().is_some_and(|extension| ["jsonl", "json", "db"].iter().any(|own| extension == *own))
-    {
+    if path.is_file() && !may_replace(path) {
         let problem = Problem::new("not-a-page", "--html would overwrite this file, which is no page");
         return Err(Failure::input(
             problem.in_file(path.display()).help("name the page first, as in `--html report.html`"),
         ));
     }
-    std::fs::write(path, page).map_err(Failure::io("write", path))
+    fs::write(path, page).map_err(Failure::io("write", path))
+}
+
+/// Whether the file is named as a page, is an earlier report, or is empty.
+fn may_replace(file: &Path) -> bool {
+    let is_named = |extension: &str| resolved(file).extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
+    let mut start = Vec::new();
+    let read = File::open(file).and_then(|file| file.take(1024).read_to_end(&mut start));
+    is_named("html") || is_named("htm") || read.is_ok_and(|length| length == 0 || page::is_ours(&start))
 }

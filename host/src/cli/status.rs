@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::output::one_line;
+use super::output::{instant, one_line};
 use super::{Context, Outcome};
 use crate::failure::Result;
 use crate::fix::Fix;
@@ -50,7 +50,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
         body.sessions.iter().try_for_each(|session| write_session(text, session))?;
         writeln!(text, "Sync: {sync}")
     })?;
-    Ok(Outcome::Done)
+    Ok(Outcome::found_if(body.sessions.iter().any(|session| session.has_unread_ledger)))
 }
 
 fn write_fix(text: &mut String, fix: &Fix, sessions: &[Session]) -> fmt::Result {
@@ -59,7 +59,8 @@ fn write_fix(text: &mut String, fix: &Fix, sessions: &[Session]) -> fmt::Result 
         (Some(branch), _) => format!("is not on {branch}"),
         (None, _) => "is a commit, but there is no default branch to look for it on".to_owned(),
     };
-    let having = sessions.iter().filter(|session| session.fix.as_ref().is_some_and(|fix| fix.has_fix == Some(true)));
+    let having =
+        sessions.iter().filter(|session| session.fix.as_ref().is_some_and(|fix| fix.fix_in_effect == Some(true)));
     writeln!(text, "Fix {} {existence}. In effect for {} of {}.", short(&fix.commit), having.count(), sessions.len())
 }
 
@@ -73,9 +74,12 @@ fn write_session(text: &mut String, session: &Session) -> fmt::Result {
     writeln!(text, "{}", one_line(&format!("{surface} {who} in {checkout}")))?;
     let from = session.commit.as_ref().map(|commit| format!(" from {}", short(commit))).unwrap_or_default();
     writeln!(text, "  started:  {} ago{from}, last active {} ago", age(session.started), age(session.last_active))?;
-    if pending.is_empty() {
+    if session.has_unread_ledger {
+        writeln!(text, "  sent:     unknown, since a ledger cannot be read")?;
+    } else if pending.is_empty() {
         writeln!(text, "  sent:     every withdrawal since then")?;
-    } else {
+    }
+    if !pending.is_empty() {
         writeln!(text, "  not sent: {}", one_line(&pending.join(", ")))?;
     }
     for file in stale {
@@ -91,7 +95,7 @@ fn describe(fix: &FixState) -> String {
         Some(false) => "not in its checkout",
         None => "its checkout is gone",
     };
-    let effect = match (fix.has_fix, fix.fix_in_checkout) {
+    let effect = match (fix.fix_in_effect, fix.fix_in_checkout) {
         (Some(true), _) => "in effect",
         (Some(false), Some(true)) => "not in effect until a new session starts there",
         (Some(false), _) => "not in effect",
@@ -101,8 +105,8 @@ fn describe(fix: &FixState) -> String {
 }
 
 /// `40 s`, `12 min`, `5 h`, `3 days`.
-fn age(moment: Timestamp) -> String {
-    let seconds = Timestamp::now().duration_since(moment).as_secs().max(0);
+fn age(milliseconds: i64) -> String {
+    let seconds = Timestamp::now().duration_since(instant(milliseconds)).as_secs().max(0);
     let units = [(86_400, "days"), (3600, "h"), (60, "min")];
     let (length, unit) = units.into_iter().find(|(length, _)| seconds >= 2 * length).unwrap_or((1, "s"));
     format!("{} {unit}", seconds / length)

@@ -5,13 +5,14 @@ pub mod json;
 pub mod page;
 pub mod terminal;
 
-use crate::cli::output::{count, timestamp};
+use crate::cli::output::{count, instant};
 use crate::wit::reporting::{Answers, Basis, ChangeReport, Tally, Trend};
 
 const CAVEAT: &str = "This is observation, not an experiment: tasks, models and people changed too. \
     Ranges are 95% Wilson intervals. Sessions that the transcripts cannot decide are in no count.";
 
-const NO_CHANGES: &str = "No applied change is recorded. Record one with `takeback note --applied`.";
+const NO_CHANGES: &str = "No applied change is recorded. Record one with `takeback note --applied`, \
+    or take the rules that the project has with `takeback adopt` (`takeback adopt --accept all` without a terminal).";
 
 impl Trend {
     fn name(self) -> &'static str {
@@ -56,7 +57,7 @@ impl Answers {
     fn phrase(&self) -> String {
         let known = format!("in {} of {}", self.yes, count((self.yes + self.no) as usize, "session"));
         match (self.yes + self.no, self.unknown) {
-            (0, 0) => "no session yet".to_owned(),
+            (0, 0) => "situation not seen since the change".to_owned(),
             (0, unknown) => format!("unknown in {}", count(unknown as usize, "session")),
             (_, 0) => known,
             (_, unknown) => format!("{known}; unknown in {unknown}"),
@@ -103,5 +104,5 @@ impl ChangeReport {
 
 /// `2026-12-25`, in UTC.
 fn day(milliseconds: i64) -> String {
-    timestamp(milliseconds).strftime("%F").to_string()
+    instant(milliseconds).strftime("%F").to_string()
 }

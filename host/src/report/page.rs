@@ -9,12 +9,20 @@ use crate::wit::reporting::{ChangeReport, Point};
 /// How many sessions of a change are listed. The timeline shows them all.
 const LISTED: usize = 100;
 
+const GENERATOR: &str = r#"<meta name="generator" content="takeback">"#;
+
+/// Whether `render` wrote the file that starts so.
+pub fn is_ours(start: &[u8]) -> bool {
+    start.starts_with(DOCTYPE.0.as_bytes()) && String::from_utf8_lossy(start).contains(GENERATOR)
+}
+
 pub fn render(project: &str, changes: &[ChangeReport], now: i64) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
+                (PreEscaped(GENERATOR))
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
                 title { (project) ": applied changes" }
