@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::output::one_line;
 use super::{Context, Outcome};
 use crate::failure::{Failure, Problem, Result};
+use crate::git::resolved;
 use crate::scratch::Scratch;
 use crate::wit::checks::{Place, Stage};
 use crate::workspace::Workspace;
@@ -132,7 +133,7 @@ fn violation(args: &Args, workspace: &Workspace) -> Result<Violation> {
 }
 
 fn from_root(workspace: &Workspace, path: &Path) -> Result<PathBuf> {
-    let inside = path.canonicalize().ok().and_then(|real| Some(real.strip_prefix(workspace.root()).ok()?.to_owned()));
+    let inside = resolved(path).strip_prefix(workspace.root()).ok().filter(|_| path.exists()).map(Path::to_owned);
     let problem = Problem::new("not-in-project", "there is no such path in this project").in_file(path.display());
     inside.ok_or_else(|| Failure::input(problem.help("name a file or folder below the project's root")))
 }

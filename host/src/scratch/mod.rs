@@ -42,7 +42,7 @@ impl Scratch {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.prefix("takeback-prove-").tempdir().map_err(Failure::io("write in", &temporary))?;
-        let place = folder.path().canonicalize().map_err(Failure::io("find", folder.path()))?;
+        let place = git::resolved(folder.path());
         let paths = Relocation { from: root.to_owned(), to: place.join(root.file_name().unwrap_or("root".as_ref())) };
         fs::create_dir(&paths.to).map_err(Failure::io("create", &paths.to))?;
         let _cleanup = Cleanup::spawn("rm -rf \"$1\"", Some(&place))?;
@@ -129,7 +129,7 @@ impl Scratch {
     /// Runs `check` in the copy of `folder`.
     pub fn run(&self, check: &str, folder: &Path, limit: Duration) -> Result<Run> {
         let has_bash = env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|it| it.join("bash").is_file());
-        let mut command = Command::new(if has_bash { "bash" } else { "sh" });
+        let mut command = Command::new(if has_bash { "bash".into() } else { process::sh() });
         let folder: PathBuf = self.paths.to.join(folder);
         fs::create_dir_all(&folder).map_err(Failure::io("create", &folder))?;
         command.arg("-c").arg(self.paths.in_text(check)).current_dir(&folder);

@@ -3,11 +3,12 @@
 use std::io::{self, Read, Seek, SeekFrom};
 #[cfg(unix)]
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use crate::failure::{Failure, Result};
+use crate::git::Git;
 use crate::process::{self, Group};
 use crate::wit::checks::Run;
 
@@ -20,7 +21,7 @@ pub struct Cleanup(Child);
 
 impl Cleanup {
     pub fn spawn(command: &str, argument: Option<&Path>) -> Result<Self> {
-        let mut shell = Command::new("sh");
+        let mut shell = Command::new(sh());
         shell.args(["-c", &format!("read -r _; {command}"), "takeback"]).args(argument);
         #[cfg(unix)]
         shell.process_group(0);
@@ -34,6 +35,15 @@ impl Drop for Cleanup {
         // Waiting closes its input first.
         let _ = self.0.wait();
     }
+}
+
+/// On Windows that is Git's own, which is seldom on PATH.
+pub fn sh() -> PathBuf {
+    let of_git = || {
+        let programs = PathBuf::from(Git(".".as_ref()).output(&["--exec-path"])?);
+        Some(programs.ancestors().nth(3)?.join("bin/sh.exe")).filter(|shell| shell.is_file())
+    };
+    cfg!(windows).then(of_git).flatten().unwrap_or_else(|| "sh".into())
 }
 
 pub fn run(mut command: Command, limit: Duration) -> Result<Run> {
