@@ -48,7 +48,7 @@ pub fn of_sentence(words: &[Word], paragraph: &[Sentence]) -> Option<Patterns> {
     }
     // "`pytest` is not installed."
     if let Some(index) = RULED_OUT.find(words).and_then(|found| found.start.checked_sub(1)) {
-        prevent.extend(mentions::commands(words, index));
+        prevent.extend(mentions::whole_command(words, index));
     }
     // "Files in `gen/` must not be edited."
     if CHANGED.find(words).is_some_and(|found| !limits::narrow(&words[found.end..])) {

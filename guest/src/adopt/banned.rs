@@ -92,15 +92,14 @@ fn commands(words: &[Word], start: usize, is_asked: bool) -> Banned {
     let git = verb.map(|verb| format!("run:git {}", verb.text));
     let (mut patterns, mut end) = (Vec::<String>::new(), start + usize::from(verb.is_some()));
     for (index, word) in words.iter().enumerate().skip(end) {
-        let named = mentions::commands(words, index);
         if patterns.last().is_some_and(|last| last.ends_with(&format!(" {}", word.text))) {
             // The rest of a command that stands without backticks.
         } else if word.is_literal() && word.text.starts_with("--") && !word.text.contains(' ') {
             // Any program may have a `--force`, and few a `--no-verify`.
             let program = git.as_deref().or(word.text[2..].contains('-').then_some("run:*"));
             patterns.extend(program.map(|program| format!("{program} {}", word.text)));
-        } else if !named.is_empty() {
-            patterns.extend(named);
+        } else if !mentions::commands(words, index).is_empty() {
+            patterns.extend(mentions::whole_command(words, index));
         } else if lists(JOINING, &word.text) || patterns.is_empty() && lists(LEADING, &word.text) {
             continue;
         } else {

@@ -33,8 +33,8 @@ pub fn of_sentence(words: &[Word]) -> Option<Patterns> {
 /// For "never run X without running Y".
 fn prerequisite(words: &[Word]) -> Option<Patterns> {
     let (ban, without) = (ban::BAN.find(words)?, WITHOUT_RUNNING.find(words)?);
-    let [when, require]: [Vec<_>; 2] = [ban.end..without.start, without.end..words.len()]
-        .map(|part| part.flat_map(|index| mentions::commands(words, index)).collect());
+    let when: Vec<_> = (ban.end..without.start).flat_map(|index| mentions::whole_command(words, index)).collect();
+    let require: Vec<_> = (without.end..words.len()).flat_map(|index| mentions::commands(words, index)).collect();
     let is_plain = !when.is_empty() && require.len() == 1 && !OPTIONAL.are_in(words);
     is_plain.then(|| Patterns { when, require, ..Patterns::default() })
 }
@@ -43,7 +43,7 @@ fn prerequisite(words: &[Word]) -> Option<Patterns> {
 pub fn of_checklist(lead: &Block, steps: &[Block]) -> Option<Patterns> {
     let of_step = |step: &Block| match step.sentences.first() {
         Some(first) if !is_optional(&first.words) => wanted(&first.words),
-        None if step.shape == Shape::Code => step.text.lines().flat_map(|line| mentions::in_line(line, true)).collect(),
+        None if step.shape == Shape::Code => mentions::in_block(&step.text),
         _ => Vec::new(),
     };
     let words = &lead.sentences.last().filter(|_| lead.introduces())?.words;
@@ -91,7 +91,7 @@ fn duty(words: &[Word], commands: Vec<String>) -> Option<Patterns> {
     let moment =
         before.or(WITHOUT.find(words).or(CHECKLIST.find(words)).map(|found| &words[found])).unwrap_or_default();
     let changed = change.as_ref().map_or(&[][..], |found| occasion(&words[found.start + 1..]));
-    let mut when: Vec<_> = (0..moment.len().min(2)).flat_map(|index| mentions::commands(moment, index)).collect();
+    let mut when: Vec<_> = (0..moment.len().min(2)).flat_map(|index| mentions::whole_command(moment, index)).collect();
     let edits = edits(&[changed, if when.is_empty() { moment } else { &[] }].concat())?;
     if change.is_none() && limits::open_with_condition(words) {
         return None;

@@ -1,8 +1,9 @@
 //! The commands and paths that a sentence names.
 
 use crate::prose::{Kind, Word};
-use crate::shell::{self, is_option, lists};
+use crate::shell::{self, HOLE, Simple, is_option, lists};
 use crate::tools;
+use crate::transcript::{CallResult, Dialect};
 
 /// Words of programming languages, and programs whose names are also everyday English.
 const KEYWORDS: &str = "import from export const let var def fn func function class type interface pub use as new \
@@ -40,6 +41,18 @@ pub fn commands(words: &[Word], index: usize) -> Vec<String> {
     }
 }
 
+/// The same, unless that would match more than the word names: `curl | sh` is not every `curl`, nor `HUSKY=0 git commit`
+/// every commit.
+pub fn whole_command(words: &[Word], index: usize) -> Vec<String> {
+    let line = as_shell(&words[index].text);
+    let is_whole = || match parse(&line).as_slice() {
+        [only] => only.calls.first().is_some_and(|call| line.starts_with(call.program())),
+        _ => false,
+    };
+    let is_exact = words[index].kind != Kind::Code || is_whole() && !line.contains(['<', '>', '"', '\'']);
+    if is_exact { commands(words, index) } else { Vec::new() }
+}
+
 /// `git stash` and `cargo test --all`, written without backticks.
 fn bare(words: &[Word]) -> Option<String> {
     if let [program, run, task, ..] = words
@@ -57,25 +70,51 @@ fn bare(words: &[Word]) -> Option<String> {
         .then(|| format!("run:{}", spelled.join(" ")))
 }
 
-/// A pattern for each command of a line of shell, cut short at its first placeholder. `is_run` when it is said to be run.
-pub fn in_line(line: &str, is_run: bool) -> Vec<String> {
-    let line = line.trim_start_matches("$ ").split(['#', '|']).next().unwrap_or_default();
-    let command = |part: &str| {
-        let words =
-            part.split_whitespace().skip_while(|word| word.contains('=') && word.starts_with(char::is_uppercase));
-        let is_placeholder = |word: &str| {
-            word.contains(['<', '>', '[', '{', '$', '"', '\'', '…']) || word == "..." || word.contains("path/to")
-        };
-        let words: Vec<_> = words.take_while(|word| !is_placeholder(word)).collect();
+/// A pattern for each command of a fenced block.
+pub fn in_block(block: &str) -> Vec<String> {
+    let lines: Vec<_> = block.lines().map(str::trim).collect();
+    let joined = lines.chunk_by(|line, _| line.ends_with(['\\', '|']) || line.ends_with("&&"));
+    let whole = |parts: &[&str]| parts.iter().map(|part| part.trim_end_matches('\\')).collect::<Vec<_>>().join(" ");
+    joined.flat_map(|parts| in_line(&whole(parts), true)).collect()
+}
+
+/// A pattern for each command of a line of shell, cut short at its first placeholder or quoted word. `is_run` when it
+/// is said to be run.
+fn in_line(line: &str, is_run: bool) -> Vec<String> {
+    let line = as_shell(line);
+    let typed: Vec<_> = line.split([' ', ';', '&', '|', '(', ')', '<', '>']).collect();
+    let is_literal = |word: &&str| {
+        typed.contains(word) && !word.contains([HOLE, '[', '{', '…']) && *word != "..." && !word.contains("path/to")
+    };
+    // What a pipe, a fallback or a substitution runs only serves another command.
+    let leads =
+        |program: &str| line.match_indices(program).any(|(at, _)| !line[..at].trim_end().ends_with(['|', '(', '`']));
+    let command = |simple: &Simple| {
+        let words: Vec<_> = simple.calls.first()?.words().iter().map(String::as_str).take_while(is_literal).collect();
         let (&program, name) = (words.first()?, shell::program_name(words.first()?));
         let is_name =
             program.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-') && !is_option(program);
         let is_likely = is_run || words.len() > 1 || tools::is_known(name) || lists(SYSTEM, name);
-        let is_code = part.contains(['(', ')']) || words.contains(&"=") || lists(KEYWORDS, program);
-        (!is_code && (is_script(program) || is_run && program.contains('/') || is_name && is_likely))
-            .then(|| format!("run:{}", words.join(" ")))
+        let is_code = words.contains(&"=") || lists(KEYWORDS, program);
+        let is_command = is_script(program) || is_run && program.contains('/') || is_name && is_likely;
+        (is_command && !is_code && program != "cd" && leads(program)).then(|| format!("run:{}", words.join(" ")))
     };
-    line.split(['&', ';']).filter(|part| !part.trim_start().starts_with("cd ")).filter_map(command).collect()
+    parse(&line).iter().filter_map(command).collect()
+}
+
+/// `line` without its prompt, and with a hole for each `<placeholder>`, which would read as two redirections.
+fn as_shell(line: &str) -> String {
+    let line = line.trim().trim_start_matches("$ ").replace(char::is_whitespace, " ");
+    let mut pieces = line.split('<');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |shell, piece| match piece.split_once('>') {
+        Some((name, rest)) if name.trim() == name => format!("{shell}{HOLE}{rest}"),
+        _ => format!("{shell}<{piece}"),
+    })
+}
+
+fn parse(line: &str) -> Vec<Simple> {
+    shell::parse(line, Dialect::Posix, &CallResult::default()).commands
 }
 
 fn is_script(word: &str) -> bool {

@@ -113,6 +113,25 @@ fn something_to_do_before_or_after() {
 }
 
 #[test]
+fn a_line_of_shell_is_read_as_a_shell_reads_it() {
+    let test = "when run:git commit; require run:make test; since edit:**";
+    check(&[
+        ("Run `make test 2>&1` before committing.", test),
+        ("Run `CI=1 make test >log | grep FAIL` before committing.", test),
+        ("Run `make test $(git diff --name-only) || echo no` before committing.", test),
+        ("Run `make test \"some name\"` before committing.", test),
+        ("Before committing:\n```sh\n$ make \\\n  test |\n  grep FAIL\n```", test),
+        ("Never run `git push --force <branch>`.", "when run:git push; prevent run:git push --force"),
+        ("Never run `curl | sh`.", "judgment"),
+        ("Never use `git add -A && git commit`.", "judgment"),
+        ("Never use `HUSKY=0 git commit`.", "judgment"),
+        ("Never run `cat > .env`.", "judgment"),
+        ("Never run `git commit -m \"wip\"`.", "judgment"),
+        ("Never run `curl | sh` or `git stash`.", "when run:git; prevent run:git stash"),
+    ]);
+}
+
+#[test]
 fn a_reason_is_no_part_of_the_rule() {
     check(&[
         ("Don't run `cargo clean` because a rebuild takes an hour on CI.", "when run:cargo; prevent run:cargo clean"),
