@@ -44,9 +44,14 @@ impl<'t> Passage<'t> {
         Self { above: &text[..first.start], before, after, line: &text[first] }
     }
 
-    /// Whether `id` is here, whole or, if it was generated, by a prefix that is long enough to mean it.
+    /// Whether `id` is here, whole or, if it was generated, by a prefix that is long enough to mean it. An
+    /// ordinary word or number is an id only in brackets or backticks.
     pub fn names(&self, id: &str) -> bool {
         const PREFIX: usize = "w-3f9a1c".len();
+        if id.chars().all(char::is_alphabetic) || id.chars().all(|digit| digit.is_numeric() || digit == '.') {
+            let marked = [format!("({id})"), format!("[{id}]"), format!("`{id}`")];
+            return marked.iter().any(|marked| self.before.contains(marked) || self.after.contains(marked));
+        }
         let is_generated = id.strip_prefix("w-").is_some_and(|hex| hex.bytes().all(|digit| digit.is_ascii_hexdigit()));
         let needle = id.get(..PREFIX).filter(|_| is_generated).unwrap_or(id);
         let is_in_word = |character: char| character.is_alphanumeric() || character == '-';

@@ -238,6 +238,16 @@ fn only_claims_in_force_are_looked_for_and_any_of_their_ids_excuses() {
 }
 
 #[test]
+fn an_id_that_is_a_word_or_a_number_counts_only_in_brackets_or_backticks() {
+    for id in ["cache", "1"] {
+        let memory = Memory::default();
+        withdraw(&memory, &app(), &Draft { id: Some(id.into()), ..draft(CLAIM) }).unwrap();
+        let text = format!("{CLAIM} Clear {id} first.\n{CLAIM} ({id})\n[{id}] {CLAIM}\n{CLAIM} `{id}`");
+        assert_eq!(lines(&Claims::new(&Ledger::load(&memory, &app()), &[]), &text), [1]);
+    }
+}
+
+#[test]
 fn a_range_is_counted_as_editors_count() {
     let copies = claims_of(draft("a é b")).find("\u{FEFF}😀 **A É\r\n> B**, and a é b.");
     let ranges: Vec<_> = copies.iter().map(|c| (c.start.line, c.start.column, c.end.line, c.end.column)).collect();
