@@ -87,6 +87,7 @@ impl Group<'_> {
             proposal: is_sound.then_some(proposal),
             change: None,
             loaded: None,
+            basis: None,
         }
     }
 
@@ -163,28 +164,31 @@ fn did_not_fire(change: &Change, loaded: Answer, finding: Finding) -> Finding {
         proposal: Some(Proposal { kind: "repair".to_owned(), text: repair, application: None }),
         change: Some(change.id.clone()),
         loaded: Some(loaded),
+        basis: None,
         ..finding
     }
 }
 
 fn standing_gap(late: Option<&Group>) -> Finding {
     let gap = "This repository has neither CI nor a pre-commit step";
-    let basis = format!("a check that no mistake calls for tends to go unused (RQ1 of {STUDY})");
-    match late.map(|group| group.finding("check", None)) {
+    let reason = "a check that no mistake calls for tends to go unused";
+    let finding = match late.map(|group| group.finding("check", None)) {
         Some(finding) => {
-            Finding { summary: format!("{gap}, and {}. Add that check only: {basis}", finding.summary), ..finding }
+            Finding { summary: format!("{gap}, and {}. Add that check only: {reason}", finding.summary), ..finding }
         }
         None => Finding {
             kind: STANDING_GAP.to_owned(),
-            summary: format!("{gap}. No mistake here is one that a check would have caught, and {basis}"),
+            summary: format!("{gap}. No mistake here is one that a check would have caught, and {reason}"),
             sessions: 0,
             occurrences: 0,
             evidence: Vec::new(),
             proposal: None,
             change: None,
             loaded: None,
+            basis: None,
         },
-    }
+    };
+    Finding { basis: Some(STUDY.to_owned()), ..finding }
 }
 
 /// The file that this project keeps its instructions in.

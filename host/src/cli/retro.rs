@@ -79,6 +79,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let body = Body { transcripts, findings: &findings, judgments: &known.judgments };
     cx.output.report(&body, &problems, |text| {
         match &found.sessions[..] {
+            [] => writeln!(text, "{} in the repository, and no session to read", count(findings.len(), "finding"))?,
             [only] => writeln!(text, "{} in {}", count(findings.len(), "finding"), one_line(&only.sources[0].label()))?,
             all => writeln!(text, "{} in {}", count(findings.len(), "finding"), count(all.len(), "session"))?,
         }
@@ -161,7 +162,7 @@ fn quoted(word: &str) -> String {
     if is_plain { word.to_owned() } else { format!("'{}'", one_line(word).replace('\'', r"'\''")) }
 }
 
-/// `{kind, summary, sessions, occurrences, evidence, proposal, change?, loaded?}`.
+/// `{kind, summary, sessions, occurrences, evidence, proposal, change?, loaded?, basis?}`.
 impl Serialize for Finding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
@@ -173,6 +174,7 @@ impl Serialize for Finding {
         map.serialize_entry("proposal", &self.proposal)?;
         self.change.iter().try_for_each(|change| map.serialize_entry("change", change))?;
         self.loaded.iter().try_for_each(|loaded| map.serialize_entry("loaded", loaded.name()))?;
+        self.basis.iter().try_for_each(|basis| map.serialize_entry("basis", basis))?;
         map.end()
     }
 }
