@@ -10,7 +10,9 @@ mod adopt;
 #[cfg(any(target_family = "wasm", test))]
 mod allocator;
 mod checks;
+mod copies;
 mod exports;
+mod fields;
 mod findings;
 mod input;
 mod jsonl;

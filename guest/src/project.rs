@@ -26,6 +26,28 @@ impl Identity {
         self.places().any(|ours| other.places().any(|theirs| ours == theirs))
     }
 
+    /// Whether a row from here may be written to the work tree and the remotes of `other`: the same repository with all
+    /// the remotes that it had, or a clone with just the same ones.
+    ///
+    /// This is narrower than [`Self::is_same`], which a private fork is to its upstream, and a repository to the next one
+    /// at its path.
+    pub fn may_publish_through(&self, other: &Self) -> bool {
+        let within = |ours: &[String], theirs: &[String]| {
+            ours.iter().all(|ours| theirs.iter().any(|theirs| without_git_suffix(ours) == without_git_suffix(theirs)))
+        };
+        self.has_dir_of(other) && within(&self.remotes, &other.remotes)
+            || within(self.homes(), other.homes()) && within(other.homes(), self.homes())
+    }
+
+    pub fn has_dir_of(&self, other: &Self) -> bool {
+        without_git_suffix(&self.dir) == without_git_suffix(&other.dir)
+    }
+
+    /// Where a clone of it comes from.
+    fn homes(&self) -> &[String] {
+        if self.remotes.is_empty() { std::slice::from_ref(&self.dir) } else { &self.remotes }
+    }
+
     fn places(&self) -> impl Iterator<Item = &str> {
         let places = std::iter::once(&self.dir).chain(&self.remotes);
         places.map(|place| without_git_suffix(place)).filter(|place| !place.is_empty())
@@ -104,6 +126,28 @@ mod tests {
     fn a_clone_of_a_folder_is_that_project() {
         for url in ["/src/app", "file:///src/app/.git", "../../src/app/"] {
             assert!(same(&checkout("/src/app", &[]), &checkout("/tmp/clone", &[url])), "{url}");
+        }
+    }
+
+    #[test]
+    fn fewer_may_publish_a_row_than_hear_it() {
+        let (private, public) = ("git@example.com:us/app", "git@example.com:them/app");
+        for (from, through, expected) in [
+            (checkout("/a", &[]), checkout("/a", &[public]), true),
+            (checkout("/a", &[private]), checkout("/a", &[private, public]), true),
+            (checkout("/a", &[private, public]), checkout("/b", &[public, private]), true),
+            (checkout("/a", &[]), checkout("/b", &["/a"]), true),
+            (checkout("/a", &[private, public]), checkout("/b", &[public]), false),
+            (checkout("/a", &[private]), checkout("/b", &[private, public]), false),
+            (checkout("/a", &[private]), checkout("/a", &[public]), false),
+            (checkout("/a", &[private, public]), checkout("/a", &[public]), false),
+        ] {
+            assert!(same(&from, &through));
+            assert_eq!(
+                Identity::of(&from).may_publish_through(&Identity::of(&through)),
+                expected,
+                "{from:?} {through:?}"
+            );
         }
     }
 

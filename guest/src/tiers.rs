@@ -1,8 +1,8 @@
 //! Writing one row to both tiers, and the outbox for a writer that a sandbox keeps from the machine tier.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
+use crate::fields::Fields;
 use crate::jsonl;
 use crate::platform::{Durability, File, Platform, Tier};
 use crate::problem::{Error, Problem, Result};
@@ -10,9 +10,6 @@ use crate::project::{Identity, Project};
 
 /// Holds one file for each waiting row, and ignores itself.
 const OUTBOX: &str = "outbox";
-
-/// A row with every key it has, known or not.
-pub type Object = Map<String, Value>;
 
 /// A kind of row that is kept in both tiers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,7 +46,7 @@ pub struct Written {
 #[derive(Serialize, Deserialize)]
 struct Parcel {
     book: Book,
-    row: Object,
+    row: Fields,
 }
 
 impl Book {
@@ -78,23 +75,37 @@ impl Book {
         row: &impl Serialize,
         route: Route,
     ) -> Result<Written> {
+        self.complete(platform, project, Fields::of(row), route, &[])
+    }
+
+    /// The same for a row that the tiers in `held` have already.
+    pub(crate) fn complete(
+        self,
+        platform: &dyn Platform,
+        project: &Project,
+        row: Fields,
+        route: Route,
+        held: &[Tier],
+    ) -> Result<Written> {
         let row = portable(row);
-        let mut written = Written::default();
+        let mut written = Written { tiers: held.to_vec(), ..Written::default() };
         let mut record = |tier, result: Result<()>| match result {
-            Ok(()) => written.tiers.insert(0, tier),
+            Ok(()) => written.tiers.push(tier),
             Err(error) => written.warnings.push(error.into_problem()),
         };
         let mut queued = false;
-        if route.machine {
-            let result = self.append(platform, Tier::Machine, &machine_copy(&row, project, route.everywhere));
+        if route.machine && !held.contains(&Tier::Machine) {
+            let copy = machine_copy(row.clone(), project, route.everywhere);
+            let result = self.append(platform, Tier::Machine, &copy);
             // Queued before the ledger changes, since that change is what wakes the hook that carries it.
             queued = result.is_err() && route.repository && self.queue(platform, &row).is_ok();
             record(Tier::Machine, result);
         }
-        if route.repository {
+        if route.repository && !held.contains(&Tier::Repository) {
             let result = declare_union(platform).and_then(|()| self.append(platform, Tier::Repository, &row));
             record(Tier::Repository, result);
         }
+        written.tiers.sort();
         match written.warnings.first() {
             Some(cause) if written.tiers.is_empty() => {
                 let kept = if queued { "the row is only in the outbox" } else { "nothing was written" };
@@ -105,11 +116,11 @@ impl Book {
         }
     }
 
-    fn append(self, platform: &dyn Platform, tier: Tier, row: &Object) -> Result<()> {
+    fn append(self, platform: &dyn Platform, tier: Tier, row: &Fields) -> Result<()> {
         self.file(platform, tier).append_lines(&jsonl::line(row), Durability::Power)
     }
 
-    fn queue(self, platform: &dyn Platform, row: &Object) -> Result<()> {
+    fn queue(self, platform: &dyn Platform, row: &Fields) -> Result<()> {
         let file = |name: &str| File::new(platform, Tier::Repository, format!("{OUTBOX}/{name}"));
         file(".gitignore").create("*\n")?;
         let name = format!("{}-{:016x}", platform.now(), platform.random());
@@ -128,7 +139,7 @@ pub fn carry_outbox(platform: &dyn Platform, project: &Project) -> Result<u32> {
         if file.name.ends_with(".json")
             && let Ok((_, Parcel { book, row })) = jsonl::object(&file.read()?)
         {
-            book.append(platform, Tier::Machine, &machine_copy(&portable(&row), project, false))?;
+            book.append(platform, Tier::Machine, &machine_copy(portable(row), project, false))?;
             file.remove()?;
             carried += 1;
         }
@@ -137,24 +148,17 @@ pub fn carry_outbox(platform: &dyn Platform, project: &Project) -> Result<u32> {
 }
 
 /// `row` without the keys that speak of one machine.
-pub fn portable(row: &impl Serialize) -> Object {
-    let Ok(Value::Object(mut row)) = serde_json::to_value(row) else { unreachable!("a row is an object") };
-    row.retain(|key, _| !matches!(key.as_str(), "project" | "origin" | "checkout"));
-    row
+pub(crate) fn portable(row: Fields) -> Fields {
+    row.without(&["project", "origin", "checkout"])
 }
 
 /// The machine copy of a row from a remote. It was written in no checkout here, and is no secret of this machine.
-pub fn fetched_copy(row: &Object, project: &Project) -> Object {
-    let mut row = machine_copy(&portable(row), project, false);
-    row.retain(|key, _| !matches!(key.as_str(), "checkout" | "local"));
-    row
+pub(crate) fn fetched_copy(row: Fields, project: &Project) -> Fields {
+    machine_copy(portable(row), project, false).without(&["checkout", "local"])
 }
 
-fn machine_copy(row: &Object, project: &Project, everywhere: bool) -> Object {
-    let mut row = row.clone();
-    row.insert(if everywhere { "origin" } else { "project" }.into(), serde_json::json!(Identity::of(project)));
-    row.insert("checkout".into(), project.root.as_str().into());
-    row
+fn machine_copy(row: Fields, project: &Project, everywhere: bool) -> Fields {
+    row.with(if everywhere { "origin" } else { "project" }, &Identity::of(project)).with("checkout", &project.root)
 }
 
 /// Every book is declared at once, so that two branches which each add the file add the same one.

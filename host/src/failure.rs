@@ -76,6 +76,11 @@ impl Problem {
     pub fn in_file(self, file: impl Display) -> Self {
         Self { file: Some(file.to_string()), ..self }
     }
+
+    /// Whether a file of a tier could not be read or written.
+    pub fn is_store_failure(&self) -> bool {
+        self.code == "store-failed"
+    }
 }
 
 /// `file:line: message`, without the help.

@@ -80,6 +80,16 @@ fn each_fault_comes_with_its_fix() {
 }
 
 #[test]
+fn a_row_that_is_committed_on_another_branch_is_not_lost() {
+    let app = sound();
+    app.git(&["switch", "-q", "-c", "feature"]);
+    app.withdraw("the queue keeps its order");
+    app.commit("Withdraw");
+    app.git(&["switch", "-q", "main"]);
+    app.run(&["doctor"]).ok();
+}
+
+#[test]
 fn faults_of_the_environment_are_found_too() {
     let app = Sandbox::new();
     app.json(&["install", "claude-code"]);

@@ -59,6 +59,24 @@ fn antigravity_gets_one_empty_object_whatever_goes_wrong() {
 }
 
 #[test]
+fn a_remote_that_was_added_in_mid_session_counts_from_the_next_prompt_or_resume() {
+    for (event, extra) in [("UserPromptSubmit", json!({})), ("SessionStart", json!({ "source": "resume" }))] {
+        let app = Sandbox::new();
+        app.start("s");
+        app.hook("s", "UserPromptSubmit", json!({}));
+        let clone = app.repository("clone");
+        for checkout in [&app, &clone] {
+            checkout.git(&["remote", "add", "origin", "https://example.com/team/app"]);
+        }
+        clone.withdraw("first");
+        assert_eq!(app.tool_result("s"), "");
+        assert!(app.hook("s", event, extra).contains("first"), "{event}");
+        clone.withdraw("second");
+        assert!(app.tool_result("s").contains("second"));
+    }
+}
+
+#[test]
 fn compaction_repeats_the_news_though_no_ledger_changed() {
     let app = Sandbox::new();
     app.start("s");
@@ -154,6 +172,13 @@ fn the_next_hook_carries_a_sandboxed_write_to_the_machine() {
 
     assert!(app.tool_result("writer").contains("news"));
     assert!(other.tool_result("listener").contains("news"));
+}
+
+#[test]
+fn a_sandboxed_change_waits_in_the_outbox_too() {
+    let app = Sandbox::new();
+    let noted = sandboxed(&app).json(&["note", "--applied", "Do not call pytest"]);
+    assert_eq!((&noted["queued"], &noted["change"]), (&json!(true), &noted["obs_id"]));
 }
 
 #[test]

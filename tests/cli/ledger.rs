@@ -95,6 +95,55 @@ fn bad_input_names_the_cause_and_the_next_step_and_writes_nothing() {
 }
 
 #[test]
+fn a_flag_is_not_taken_for_text() {
+    let app = Sandbox::new();
+    for (words, hint) in [
+        ("withdraw --dry-run --because b", "after `--`"),
+        ("withdraw -n --because b", "after `--`"),
+        ("withdraw c --because --local", "--because=--local"),
+        ("withdraw c --because=--local --instead --local", "--instead=--local"),
+        ("reinstate x --because --json", "--because=--json"),
+        ("note --local", "after `--`"),
+        ("note --applied s --text --dry-run", "--text=--dry-run"),
+    ] {
+        app.run(&words.split(' ').collect::<Vec<_>>()).fails(2, &[hint]);
+    }
+    assert!(!app.path(".lisa").exists() && !app.path("~/.lisa").exists());
+
+    app.run(&["withdraw", "--because=--local", "--instead", "-1", "--", "--force"]).ok();
+    app.run(&["note", "- a bullet"]).ok();
+    assert_eq!(app.claims(), ["--force"]);
+}
+
+#[test]
+fn check_covers_the_findings() {
+    let app = Sandbox::new();
+    let change = app.json(&["note", "--applied", "Do not call pytest"])["change"].take();
+    app.write(".lisa/FINDINGS.jsonl", "");
+    assert_eq!(app.json(&["check", "--restore"]), json!({ "rows": 0, "restored": [change], "problems": [] }));
+
+    app.write(".lisa/FINDINGS.jsonl", app.read(".lisa/FINDINGS.jsonl") + "<<<<<<< HEAD\n");
+    for command in ["check", "doctor"] {
+        assert!(app.run(&[command]).fails(1, &[]).stdout.contains("FINDINGS.jsonl:2:"));
+    }
+}
+
+#[test]
+fn a_change_keeps_its_commit_and_can_be_moved() {
+    let app = Sandbox::new();
+    let change =
+        app.json(&["note", "--applied", "s", "--source-id", "HEAD", "--text", "Use bin/test."])["change"].take();
+    let change = change.as_str().unwrap();
+    assert!(app.read(".lisa/FINDINGS.jsonl").contains(&app.git(&["rev-parse", "HEAD"])));
+
+    app.write("AGENTS.md", "Always use bin/test.\n");
+    let amended = app.json(&["note", "--amend", change, "--location", "AGENTS.md:1", "--at", "2026-01-01"]);
+    assert!(amended["change"] == change && amended["problems"][0]["help"].as_str().unwrap().contains(change));
+    let report = app.json(&["report"])["changes"][0].take();
+    assert_eq!([&report["location"], &report["text"]], ["AGENTS.md:1", "Always use bin/test."]);
+}
+
+#[test]
 fn a_damaged_line_is_cited_and_costs_nothing_else() {
     let app = Sandbox::new();
     app.withdraw("before");

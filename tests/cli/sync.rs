@@ -110,7 +110,7 @@ fn hooks_start_one_sync_a_minute_together_and_do_not_wait_for_it() {
     app.withdraw("while automatic mode is off");
     assert!(!app.path("~/.lisa/takeback/sync").exists());
 
-    app.run(&["sync", "--auto", "--timeout=1"]).fails(1, &["no answer within 1 seconds", "no row is lost"]);
+    app.run(&["sync", "--auto", "--timeout=1"]).fails(1, &["no answer within 1 seconds", "automatic sync is on"]);
     assert_eq!(silent.incoming().map_while(Result::ok).count(), 1);
     thread::scope(|scope| {
         for (n, checkout) in checkouts.iter().cycle().take(6).enumerate() {
@@ -209,10 +209,20 @@ fn a_branch_of_code_is_never_taken_for_the_ledger() {
     let commit = app.commit("code");
     app.git(&["push", "-q"]);
     app.withdraw("c");
-    app.run(&["sync", "--ref=refs/heads/main"]).fails(1, &["is not a ledger"]);
+    app.run(&["sync", "--auto", "--ref=refs/heads/main"]).fails(1, &["is not a ledger"]);
+    assert_eq!(app.json(&["sync"])["automatic"], false);
     app.run(&["sync", "--ref=main"]).fails(2, &["not a full ref name"]);
     app.run(&["sync", "upstream"]).fails(2, &["no remote `upstream`"]);
     assert_eq!(server.bare.git(&["rev-parse", "main"]), commit);
+}
+
+#[test]
+fn automatic_mode_follows_the_configured_ref() {
+    let server = Server::start();
+    let app = server.machine("one");
+    app.run(&["sync", "--auto"]).ok();
+    app.git(&["config", "takeback.ref", "refs/heads/ledger"]);
+    assert_eq!(app.json(&["sync"])["ref"], "refs/heads/ledger");
 }
 
 #[test]

@@ -87,8 +87,9 @@ class Takeback {
   }
 
   /** Alters the applied change that `id`, or a unique prefix of it, names. */
-  amend(id: string, { patterns, text, ended = false }: types.AmendOptions): types.Noted {
-    return this.call(({ findings }) => findings.amend(this.project, id, { patterns: full(patterns), text, ended }));
+  amend(id: string, { patterns, text, location, at, ended = false }: types.AmendOptions): types.Noted {
+    const amendment = { patterns: full(patterns), text, location, at: at?.toISOString(), ended };
+    return this.call(({ findings }) => findings.amend(this.project, id, amendment));
   }
 
   /** The applied changes, oldest first, ended ones included. */

@@ -67,6 +67,9 @@ export interface AmendOptions {
   /** A list with items replaces the change's, and `["none"]` empties it. */
   patterns?: Patterns;
   text?: string;
+  location?: string;
+  /** When it was applied. */
+  at?: Date;
   /** The change is gone, and is judged no more. */
   ended?: boolean;
 }

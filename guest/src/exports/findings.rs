@@ -26,6 +26,10 @@ impl Guest for Component {
         findings::preview_amendment(&Imported, &project, &id, &amendment)
     }
 
+    fn restore(project: Project) -> Result<Vec<String>> {
+        findings::restore(&Imported, &project)
+    }
+
     fn changes(project: Project) -> ChangeList {
         findings::changes(&Imported, &project)
     }

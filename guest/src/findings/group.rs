@@ -15,7 +15,7 @@ const FIELDS: [&str; 8] = ["signal", "location", "kind", "source_id", "producer"
 pub fn group(platform: &dyn Platform, project: &Project, by: &[String]) -> Result<Grouping> {
     let Rows { rows, problems } = Rows::read(platform, project);
     let fields: Vec<_> = if by.is_empty() { vec!["signal"] } else { by.iter().map(|field| field.trim()).collect() };
-    let is_known = |field: &str| FIELDS.contains(&field) || rows.iter().any(|row| row.0.contains_key(field));
+    let is_known = |field: &str| FIELDS.contains(&field) || rows.iter().any(|row| row.keys.contains_key(field));
     if let Some(field) = fields.iter().find(|field| !is_known(field)) {
         let problem = Problem::new("unknown-field", format!("no row has the field {}", text::quote(field)));
         return Err(problem.help(format!("group by any of {}", FIELDS.join(", "))).invalid());

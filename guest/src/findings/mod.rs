@@ -1,7 +1,7 @@
 //! Notes and applied changes.
 //!
 //! Rows are only ever appended. An amendment names its change and a revision one above those its author saw, so the
-//! state depends on neither the order of lines nor on clocks.
+//! state does not depend on the order of lines. Clocks only order amendments that were made without seeing each other.
 
 mod group;
 mod patterns;
@@ -13,43 +13,63 @@ use serde_json::json;
 
 pub use crate::wit::findings::{Amendment, Application, Change, ChangeList, Noted, Observation, Patterns, Preview};
 pub use group::group;
-use rows::{AMENDMENT, APPLIED, Rows};
+pub use rows::Head;
+use rows::{AMENDMENT, APPLIED, Row, Rows};
 
+use crate::fields::{Fields, Object};
 use crate::platform::Platform;
 use crate::problem::{Problem, Result};
 use crate::project::Project;
-use crate::tiers::{self, Book, Object, Route};
+use crate::tiers::{Book, Route, Written};
 use crate::{input, text, time, vet};
 
 pub fn note(platform: &dyn Platform, project: &Project, observation: &Observation) -> Result<Noted> {
     let id = platform.new_id("f");
-    write(platform, project, &id, &row(platform, &id, observation)?, Route::MACHINE)
+    let written = Book::Findings.write(platform, project, &row(platform, &id, observation)?, Route::MACHINE)?;
+    Ok(noted(id, written, Vec::new()))
 }
 
 pub fn apply(platform: &dyn Platform, project: &Project, application: &Application) -> Result<Noted> {
-    let change = preview_application(platform, application)?.change;
+    let change = drafted(platform.new_id("f"), platform, application)?;
+    let is_repeated = |(row, known): &(&Row, Change)| {
+        let at = if application.at.is_some() { known.at } else { change.at };
+        row.copies.ours && change == Change { id: change.id.clone(), at, earlier_texts: Vec::new(), ..known.clone() }
+    };
+    if let Some((row, known)) = Rows::read(platform, project).applied().find(is_repeated) {
+        let mut written =
+            Book::Findings.complete(platform, project, row.stored.clone(), Route::BOTH, &row.copies.tiers)?;
+        written.warnings.push(Problem::new("already-recorded", format!("{} records this change already", known.id)));
+        return Ok(noted(known.id.clone(), written, advice(&known)));
+    }
     let mut row = row(platform, &change.id, &application.observation)?;
     row.insert("kind".into(), APPLIED.into());
     row.insert("at".into(), time::format(change.at).into());
-    row.extend(change.text.map(|text| ("text".into(), text.into())));
+    row.extend(change.text.clone().map(|text| ("text".into(), text.into())));
     row.insert("patterns".into(), change.patterns.to_json().into());
-    write(platform, project, &change.id, &row, Route::BOTH)
+    let written = Book::Findings.write(platform, project, &row, Route::BOTH)?;
+    Ok(noted(change.id.clone(), written, advice(&change)))
 }
 
 pub fn preview_application(platform: &dyn Platform, application: &Application) -> Result<Preview> {
+    // Its id will never be recorded, so the advice does not give it.
+    let change = drafted("CHANGE".to_owned(), platform, application)?;
+    Ok(Preview { warnings: advice(&change), change: Change { id: platform.new_id("f"), ..change } })
+}
+
+fn drafted(id: String, platform: &dyn Platform, application: &Application) -> Result<Change> {
     let observation = &application.observation;
     application.patterns.check()?;
-    let change = Change {
-        id: platform.new_id("f"),
+    Ok(Change {
+        id,
         signal: input::text("the signal", &observation.signal)?.to_owned(),
         source_id: optional("the source id", &observation.source_id)?,
         location: optional("the location", &observation.location)?,
         text: optional("the wording", &application.text)?,
+        earlier_texts: Vec::new(),
         at: application.at.as_deref().map_or(Ok(platform.now()), moment)?,
         patterns: application.patterns.clone(),
         ended: false,
-    };
-    Ok(preview(change))
+    })
 }
 
 pub fn amend(platform: &dyn Platform, project: &Project, id: &str, amendment: &Amendment) -> Result<Noted> {
@@ -62,7 +82,8 @@ pub fn amend(platform: &dyn Platform, project: &Project, id: &str, amendment: &A
     row.insert("amends".into(), change.id.as_str().into());
     row.insert("revision".into(), rows.revision(&change.id).saturating_add(1).into());
     row.append(&mut keys);
-    write(platform, project, &change.id, &row, Route::BOTH)
+    let written = Book::Findings.write(platform, project, &row, Route::BOTH)?;
+    Ok(noted(change.id.clone(), written, advice(&change)))
 }
 
 pub fn preview_amendment(
@@ -71,7 +92,16 @@ pub fn preview_amendment(
     id: &str,
     amendment: &Amendment,
 ) -> Result<Preview> {
-    Ok(preview(amended(&Rows::read(platform, project), id, amendment)?.0))
+    let (change, _) = amended(&Rows::read(platform, project), id, amendment)?;
+    Ok(Preview { warnings: advice(&change), change })
+}
+
+pub fn restore(platform: &dyn Platform, project: &Project) -> Result<Vec<String>> {
+    let write = |row: Row| {
+        Book::Findings.write(platform, project, &row.stored, Route::REPOSITORY)?;
+        Ok(row.field("obs_id").unwrap_or_default())
+    };
+    Rows::read(platform, project).rows.into_iter().filter(|row| row.copies.is_missing()).map(write).collect()
 }
 
 pub fn changes(platform: &dyn Platform, project: &Project) -> ChangeList {
@@ -116,9 +146,11 @@ fn amended(rows: &Rows, id: &str, amendment: &Amendment) -> Result<(Change, Obje
     let patterns = amendment.patterns.to_replacements()?;
     keys.extend((!patterns.is_empty()).then(|| ("patterns".into(), patterns.into())));
     keys.extend(optional("the wording", &amendment.text)?.map(|text| ("text".into(), text.into())));
+    keys.extend(optional("the location", &amendment.location)?.map(|location| ("location".into(), location.into())));
+    keys.extend(amendment.at.as_deref().map(moment).transpose()?.map(|at| ("at".into(), time::format(at).into())));
     keys.extend(amendment.ended.then(|| ("ended".into(), true.into())));
     if keys.is_empty() {
-        let help = "give new patterns such as --when, new wording with --text, or --ended";
+        let help = "give new patterns such as --when, or any of --text, --location, --at and --ended";
         return Err(Problem::new("empty-amendment", "the amendment alters nothing").help(help).invalid());
     }
     if change.ended && !amendment.ended {
@@ -129,26 +161,27 @@ fn amended(rows: &Rows, id: &str, amendment: &Amendment) -> Result<(Change, Obje
     Ok((change, keys))
 }
 
-fn preview(change: Change) -> Preview {
+/// What will keep the change from getting verdicts, and the faults of its wording.
+fn advice(change: &Change) -> Vec<Problem> {
     let faults = change.text.iter().flat_map(|text| vet::vet(text, vet::Scope::Proposal));
-    Preview { warnings: change.lack().into_iter().chain(faults).filter(|_| !change.ended).collect(), change }
+    change.lack().into_iter().chain(faults).filter(|_| !change.ended).collect()
 }
 
 fn row(platform: &dyn Platform, id: &str, observation: &Observation) -> Result<Object> {
-    let mut row = tiers::portable(&json!({
+    let mut row = Fields::of(&json!({
         "obs_id": id,
         "ts": time::format(platform.now()),
         "producer": optional("the producer", &observation.producer)?.as_deref().unwrap_or("takeback"),
         "signal": input::text("the signal", &observation.signal)?,
         "source_id": optional("the source id", &observation.source_id)?,
-    }));
+    }))
+    .decoded();
     row.extend(optional("the location", &observation.location)?.map(|location| ("location".into(), location.into())));
     Ok(row)
 }
 
-fn write(platform: &dyn Platform, project: &Project, id: &str, row: &Object, route: Route) -> Result<Noted> {
-    let written = Book::Findings.write(platform, project, row, route)?;
-    Ok(Noted { obs_id: id.to_owned(), tiers: written.tiers, warnings: written.warnings })
+fn noted(obs_id: String, Written { tiers, queued, warnings }: Written, advice: Vec<Problem>) -> Noted {
+    Noted { obs_id, tiers, queued, warnings: [warnings, advice].concat() }
 }
 
 fn optional(what: &str, value: &Option<String>) -> Result<Option<String>> {

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::Patterns;
+use crate::fields::Object;
 use crate::input;
 use crate::pattern::Pattern;
 use crate::problem::Result;
-use crate::tiers::Object;
 
 impl Default for Patterns {
     fn default() -> Self {

@@ -6,46 +6,77 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Change, Patterns};
+use crate::copies::{Audience, Copies, Stamp};
+use crate::fields::{Fields, Object, lenient};
+use crate::input;
+use crate::jsonl::{self, Line};
 use crate::platform::{Platform, Tier};
 use crate::problem::{Problem, Result};
 use crate::project::{Identity, Project};
-use crate::tiers::{self, Book, Object};
+use crate::tiers::{self, Book};
 use crate::time::{self, Timestamp};
-use crate::{input, jsonl};
 
 pub const APPLIED: &str = "applied";
 pub const AMENDMENT: &str = "amendment";
 
 /// What a line must have to be a row.
 #[derive(Deserialize)]
-struct Head {
-    obs_id: String,
+pub struct Head {
+    pub obs_id: String,
     #[serde(rename = "signal")]
     _signal: String,
-    project: Option<Identity>,
+    #[serde(default, deserialize_with = "lenient")]
+    kind: Option<String>,
+    #[serde(default)]
+    project: Audience,
+    #[serde(default, deserialize_with = "lenient")]
+    checkout: Option<String>,
 }
 
-pub struct Row(pub Object);
+impl Head {
+    /// A plain note, which has no kind, stays on the machine.
+    pub fn stamp(&self) -> Stamp<'_> {
+        Stamp { audience: &self.project, origin: None, checkout: self.checkout.as_deref(), local: self.kind.is_none() }
+    }
+}
+
+pub struct Row {
+    pub keys: Object,
+    pub stored: Fields,
+    pub copies: Copies,
+}
 
 impl Row {
+    fn new(json: &str) -> Self {
+        let stored = tiers::portable(Fields::parse(json));
+        Self { keys: stored.clone().decoded(), stored, copies: Copies::default() }
+    }
+
     pub fn field(&self, key: &str) -> Option<String> {
-        self.0.get(key).filter(|value| !value.is_null()).map(spelled)
+        field(&self.keys, key)
     }
 
     pub fn is(&self, kind: &str) -> bool {
-        self.0.get("kind").and_then(Value::as_str).is_some_and(|value| value.trim().eq_ignore_ascii_case(kind))
+        self.keys.get("kind").and_then(Value::as_str).is_some_and(|value| value.trim().eq_ignore_ascii_case(kind))
     }
 
     fn time(&self, key: &str) -> Option<Timestamp> {
         time::parse(&self.field(key)?)
     }
 
+    fn fault(&self) -> Option<Problem> {
+        let is_undated = self.is(APPLIED) && self.time("at").or(self.time("ts")).is_none();
+        is_undated.then(|| {
+            Problem::new("undated-change", "this change has no date that can be read").help("correct its `at`")
+        })
+    }
+
     fn revision(&self) -> u64 {
-        self.0.get("revision").and_then(Value::as_u64).unwrap_or_default()
+        self.keys.get("revision").and_then(Value::as_u64).unwrap_or_default()
     }
 
     pub fn json(&self) -> String {
-        Value::Object(self.0.clone()).to_string()
+        Value::Object(self.keys.clone()).to_string()
     }
 }
 
@@ -64,18 +95,24 @@ impl Rows {
             let text = file.read().map_err(|error| problems.push(error.into_problem())).unwrap_or_default();
             let (lines, damage) = jsonl::parse::<Head>(&text, &file.label());
             problems.extend(damage);
-            for line in lines {
-                let is_ours =
-                    tier == Tier::Repository || line.value.project.is_none_or(|theirs| identity.is_same(&theirs));
-                let Some(Ok((_, object))) = is_ours.then(|| jsonl::object::<Object>(&line.json)) else { continue };
-                let row = Row(tiers::portable(&object));
-                if row.is(APPLIED) && row.time("at").or(row.time("ts")).is_none() {
-                    let problem = Problem::new("undated-change", "this change has no date that can be read");
-                    problems.push(problem.help("correct its `at`").in_file(file.label()).at_line(line.number));
-                // Should two rows share an id, any rule will do that ignores their order.
-                } else if by_id.get(&line.value.obs_id).is_none_or(|kept| kept.0 != row.0 && kept.json() < row.json()) {
-                    by_id.insert(line.value.obs_id, row);
+            for Line { number, json, value: head } in lines {
+                let (stamp, is_machine) = (head.stamp(), tier == Tier::Machine);
+                if is_machine && !stamp.applies_to(&identity) {
+                    continue;
                 }
+                let mut row = Row::new(&json);
+                if let Some(fault) = stamp.fault("no project has it").filter(|_| is_machine).or_else(|| row.fault()) {
+                    problems.push(fault.in_file(file.label()).at_line(number));
+                    continue;
+                }
+                // Should two rows share an id, any rule will do that ignores their order.
+                match by_id.remove(&head.obs_id) {
+                    Some(kept) if kept.keys == row.keys || kept.json() > row.json() => row = kept,
+                    Some(kept) => row.copies = kept.copies,
+                    None => {}
+                }
+                row.copies.add(tier, stamp, &identity, &project.root);
+                by_id.insert(head.obs_id, row);
             }
         }
         let mut rows: Vec<_> = by_id.into_values().collect();
@@ -84,7 +121,12 @@ impl Rows {
     }
 
     pub fn changes(&self) -> Vec<Change> {
-        self.rows.iter().filter(|row| row.is(APPLIED)).map(|row| self.change_of(row)).collect()
+        self.applied().map(|(_, change)| change).collect()
+    }
+
+    /// Each change, after the row that recorded it.
+    pub fn applied(&self) -> impl Iterator<Item = (&Row, Change)> {
+        self.rows.iter().filter(|row| row.is(APPLIED)).map(|row| (row, self.change_of(row)))
     }
 
     /// The change that `prefix` names.
@@ -103,7 +145,7 @@ impl Rows {
     fn amendments(&self, id: &str) -> impl Iterator<Item = &Row> {
         self.rows
             .iter()
-            .filter(move |row| row.is(AMENDMENT) && row.0.get("amends").is_some_and(|amended| amended == id))
+            .filter(move |row| row.is(AMENDMENT) && row.keys.get("amends").is_some_and(|amended| amended == id))
     }
 
     fn change_of(&self, row: &Row) -> Change {
@@ -114,13 +156,14 @@ impl Rows {
             id: id.clone(),
             signal: row.field("signal").unwrap_or_default(),
             source_id: row.field("source_id"),
-            location: row.field("location"),
+            location: None,
             text: None,
-            at: row.time("at").or(row.time("ts")).unwrap_or_default(),
+            earlier_texts: Vec::new(),
+            at: row.time("ts").unwrap_or_default(),
             patterns: Patterns::default(),
             ended: false,
         };
-        std::iter::once(row).chain(amendments).for_each(|row| alter(&mut change, &row.0));
+        std::iter::once(row).chain(amendments).for_each(|row| alter(&mut change, &row.keys));
         change
     }
 }
@@ -128,8 +171,17 @@ impl Rows {
 /// Applies the keys that a change's row and its amendments share.
 pub fn alter(change: &mut Change, keys: &Object) {
     change.patterns.replace_from(keys.get("patterns").unwrap_or(&Value::Null));
-    change.text = keys.get("text").and_then(Value::as_str).map(str::to_owned).or(change.text.take());
+    if let Some(text) = keys.get("text").and_then(Value::as_str) {
+        change.earlier_texts.extend(change.text.replace(text.to_owned()));
+        change.earlier_texts.retain(|earlier| earlier != text);
+    }
+    change.location = field(keys, "location").or(change.location.take());
+    change.at = field(keys, "at").and_then(|at| time::parse(&at)).unwrap_or(change.at);
     change.ended |= keys.get("ended").is_some_and(|ended| ended == true);
+}
+
+fn field(keys: &Object, key: &str) -> Option<String> {
+    keys.get(key).filter(|value| !value.is_null()).map(spelled)
 }
 
 /// A string as it is, and any other value as JSON.

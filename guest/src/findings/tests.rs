@@ -24,7 +24,7 @@ pub fn application(json: Value) -> Application {
 }
 
 pub fn amendment(json: Value) -> Amendment {
-    Amendment { patterns: patterns(json), text: None, ended: false }
+    Amendment { patterns: patterns(json), text: None, location: None, at: None, ended: false }
 }
 
 #[test]
@@ -109,4 +109,54 @@ fn a_kind_that_was_typed_in_another_case_still_counts() {
     let row = r#"{"obs_id":"f-1","ts":"2026-01-01","signal":"s","kind":"Applied "}"#;
     memory.put(Tier::Repository, "FINDINGS.jsonl", row);
     assert_eq!(rows::Rows::read(&memory, &app()).changes().len(), 1);
+}
+
+#[test]
+fn an_amendment_moves_a_change_and_keeps_its_earlier_wordings() {
+    let memory = Memory::default();
+    let id = apply(&memory, &app(), &Application { text: Some("a".into()), ..application(json!({})) }).unwrap().obs_id;
+    for text in ["b", "a", "c"] {
+        amend(&memory, &app(), &id, &Amendment { text: Some(text.into()), ..amendment(json!({})) }).unwrap();
+    }
+    let moved =
+        Amendment { location: Some("AGENTS.md:2".into()), at: Some("2026-01-01".into()), ..amendment(json!({})) };
+    amend(&memory, &app(), &id, &moved).unwrap();
+    let change = changes(&memory, &app()).changes.remove(0);
+    assert_eq!((change.location, Some(change.at)), (moved.location, time::parse("2026-01-01")));
+    assert_eq!((change.text.unwrap(), change.earlier_texts), ("c".into(), vec!["b".into(), "a".into()]));
+}
+
+#[test]
+fn a_change_that_is_typed_twice_is_one_row_until_it_ends() {
+    let memory = Memory::default();
+    let typed = application(json!({"when": "run:a", "prevent": "run:b"}));
+    let id = apply(&memory, &app(), &typed).unwrap().obs_id;
+    memory.advance(1);
+    let again = apply(&memory, &app(), &typed).unwrap();
+    assert_eq!((&again.obs_id, again.warnings[0].code.as_str()), (&id, "already-recorded"));
+    assert_eq!(memory.text(Tier::Repository, "FINDINGS.jsonl").lines().count(), 1);
+
+    amend(&memory, &app(), &id, &Amendment { ended: true, ..amendment(json!({})) }).unwrap();
+    assert_ne!(apply(&memory, &app(), &typed).unwrap().obs_id, id);
+}
+
+#[test]
+fn a_change_can_be_restored_and_a_note_cannot() {
+    let memory = Memory::default();
+    note(&memory, &app(), &observation("Slow tests", None)).unwrap();
+    let id = apply(&memory.other_checkout(), &app(), &application(json!({}))).unwrap().obs_id;
+    assert_eq!([(); 2].map(|()| restore(&memory, &app()).unwrap()), [vec![id], vec![]]);
+}
+
+#[test]
+fn keys_of_other_tools_are_no_damage_in_the_repository() {
+    let memory = Memory::default();
+    let row = r#"{"obs_id":"f-1","ts":"2026-01-01","signal":"s","kind":"applied","project":"web","n":1e999}"#;
+    memory.put(Tier::Repository, "FINDINGS.jsonl", row);
+    let found = changes(&memory, &app());
+    assert_eq!((found.changes.len(), found.problems), (1, vec![]));
+
+    memory.put(Tier::Machine, "takeback/findings.jsonl", row);
+    let found = changes(&memory.other_checkout(), &app());
+    assert_eq!((found.changes.len(), found.problems[0].code.as_str()), (0, "bad-project"));
 }

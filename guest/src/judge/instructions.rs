@@ -12,7 +12,8 @@ const NO: char = 'n';
 const UNKNOWN: char = '?';
 
 struct Wording {
-    text: Option<String>,
+    /// Its wording and those that it has had. Any of them shows that it was loaded.
+    texts: Vec<String>,
     /// False for a change that lives in a script or a configuration file: no instruction record can show it absent.
     is_prose: bool,
 }
@@ -27,7 +28,13 @@ pub struct Contexts {
 impl Contexts {
     pub fn new<'c>(changes: impl Iterator<Item = &'c Change>) -> Self {
         let wording = |change: &Change| Wording {
-            text: change.text.as_deref().map(flatten).filter(|text| !text.is_empty()),
+            texts: change
+                .text
+                .iter()
+                .chain(&change.earlier_texts)
+                .map(|text| flatten(text))
+                .filter(|text| !text.is_empty())
+                .collect(),
             is_prose: change.file().map_or(change.text.is_some(), is_prose),
         };
         let wordings: Vec<_> = changes.map(wording).collect();
@@ -41,11 +48,11 @@ impl Contexts {
     pub fn record(&mut self, agent: &Option<Rc<str>>, instructions: &Instructions) {
         let texts: Vec<_> = instructions.files.iter().filter_map(|file| file.text.as_deref().map(flatten)).collect();
         let all_recorded = texts.len() == instructions.files.len();
-        let answer = |(wording, before): (&Wording, char)| match &wording.text {
-            Some(wanted) if texts.iter().any(|text| text.contains(wanted)) => YES,
+        let answer = |(wording, before): (&Wording, char)| match wording.texts.as_slice() {
+            wanted if wanted.iter().any(|wanted| texts.iter().any(|text| text.contains(wanted))) => YES,
             _ if !instructions.complete && before == YES => YES,
             _ if !wording.is_prose || !all_recorded => UNKNOWN,
-            None if !texts.is_empty() => UNKNOWN,
+            [] if !texts.is_empty() => UNKNOWN,
             _ if instructions.complete => NO,
             _ => before,
         };
@@ -71,4 +78,26 @@ fn flatten(text: &str) -> String {
     let visible =
         first.into_iter().chain(pieces.map(|piece| piece.split_once("-->").map_or(piece, |(_, after)| after)));
     visible.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::findings::{self, tests::application};
+    use crate::platform::Memory;
+    use crate::transcript::InstructionFile;
+
+    #[test]
+    fn an_earlier_wording_counts_as_loaded() {
+        let change = findings::preview_application(&Memory::default(), &application(json!({}))).unwrap().change;
+        let change = Change { text: Some("Use bin/test.".into()), earlier_texts: vec!["No pytest.".into()], ..change };
+        for (text, expected) in [("Use bin/test.", "y"), ("- No\n  pytest.", "y"), ("Be brief.", "n")] {
+            let mut contexts = Contexts::new([&change].into_iter());
+            let files = vec![InstructionFile { path: None, text: Some(text.into()) }];
+            contexts.record(&None, &Instructions { files, complete: true });
+            assert_eq!(contexts.answers[contexts.of(&None) as usize], expected, "{text}");
+        }
+    }
 }

@@ -13,6 +13,7 @@ pub use row::{Key, Row, shown_id};
 pub use snapshot::{Bookmark, Snapshot};
 pub use write::{reinstate, restore, withdraw};
 
+use crate::copies::Copies;
 use crate::jsonl::Line;
 use crate::platform::{Platform, Tier};
 use crate::problem::Problem;
@@ -28,11 +29,12 @@ pub struct Ledger {
 
 /// A row, once for all its copies.
 pub struct Entry {
+    /// The first copy that is this repository's own, or else the first, with the phrasings of all.
     pub row: Row,
     pub key: Key,
-    /// The first copy, as it is stored.
+    /// That copy, as it is stored.
     pub json: String,
-    pub tiers: Vec<Tier>,
+    pub(crate) copies: Copies,
     pub standing: Standing,
 }
 
@@ -44,12 +46,16 @@ impl Ledger {
     pub fn in_force(&self) -> impl DoubleEndedIterator<Item = &Entry> {
         self.entries.iter().filter(|entry| entry.standing == Standing::InForce)
     }
-}
 
-impl Entry {
-    /// Whether the row was written to this checkout's repository tier, and is no longer there.
-    fn is_missing_from(&self, project: &Project) -> bool {
-        self.tiers == [Tier::Machine] && !self.row.local && self.row.checkout.as_ref() == Some(&project.root)
+    /// For a reinstatement or a withdrawal that it took back: another withdrawal of the claim, which is in force.
+    pub fn rival_of(&self, Entry { row, standing, .. }: &Entry) -> Option<&Entry> {
+        let withdrawal = || self.entries.iter().map(|entry| &entry.row).find(|other| row.takes_back(other));
+        let claim = match standing {
+            Standing::InForce => return None,
+            Standing::Reinstated => &row.claim,
+            Standing::Reinstatement => row.reinstated_claim.as_ref().or_else(|| Some(&withdrawal()?.claim))?,
+        };
+        self.in_force().rfind(|entry| entry.row.has_claim(claim))
     }
 }
 
@@ -57,14 +63,14 @@ pub fn list(platform: &dyn Platform, project: &Project, all: bool) -> Listing {
     let Ledger { entries, problems } = Ledger::load(platform, project);
     let listed = entries.into_iter().rev().filter(|entry| all || entry.standing == Standing::InForce);
     let withdrawals = listed.map(|entry| Withdrawal {
-        missing_from_repository: entry.is_missing_from(project),
+        missing_from_repository: entry.copies.is_missing(),
         id: entry.row.id,
         claim: entry.row.claim,
         because: entry.row.because,
         instead: entry.row.instead,
         withdrawn_at: entry.row.withdrawn_at,
         standing: entry.standing,
-        tiers: entry.tiers,
+        tiers: entry.copies.tiers,
         json: entry.json,
     });
     Listing { withdrawals: withdrawals.collect(), problems }
@@ -73,6 +79,7 @@ pub fn list(platform: &dyn Platform, project: &Project, all: bool) -> Listing {
 /// Gathers the lines of both tiers into a [`Ledger`].
 struct Union {
     project: Identity,
+    root: String,
     ledger: Ledger,
     positions: HashMap<Key, usize>,
     /// For each withdrawal's id, the claims that were reinstated; none stands for all of them.
@@ -85,6 +92,7 @@ impl Union {
     fn new(project: &Project) -> Self {
         Self {
             project: Identity::of(project),
+            root: project.root.clone(),
             ledger: Ledger::default(),
             positions: HashMap::new(),
             reinstated: HashMap::new(),
@@ -94,24 +102,34 @@ impl Union {
 
     /// Whether `row` applies to the project. If it does and reinstates something, that takes effect.
     fn admit(&mut self, tier: Tier, row: &Row) -> bool {
-        let applies = tier == Tier::Repository || row.applies_to(&self.project);
+        let applies = tier == Tier::Repository || row.stamp().applies_to(&self.project);
         if let Some(id) = row.reinstates.as_ref().filter(|_| applies) {
             self.reinstated.entry(id.clone()).or_default().push(row.reinstated_claim.clone());
         }
         applies
     }
 
-    fn add(&mut self, tier: Tier, file: &str, Line { number, json, value: row }: Line<'_, Row>) {
+    fn add(&mut self, tier: Tier, file: &str, Line { number, json, value: mut row }: Line<'_, Row>) {
         if !self.admit(tier, &row) {
             return;
+        }
+        if tier == Tier::Machine
+            && let Some(fault) = row.stamp().fault("it applies to every project")
+        {
+            self.ledger.problems.push(fault.in_file(file).at_line(number));
         }
         let key = row.key();
         match self.positions.entry(key) {
             Slot::Occupied(position) => {
                 let entry = &mut self.ledger.entries[*position.get()];
-                if !entry.tiers.contains(&tier) {
-                    entry.tiers.push(tier);
-                    entry.row = Row { withdrawn_at: entry.row.withdrawn_at, ..row };
+                let was_ours = entry.copies.ours;
+                entry.copies.add(tier, row.stamp(), &self.project, &self.root);
+                if entry.copies.ours && !was_ours {
+                    std::mem::swap(&mut entry.row, &mut row);
+                    entry.json = json.into_owned();
+                }
+                if row.phrasings != entry.row.phrasings {
+                    entry.row.phrasings.extend(row.phrasings);
                 }
             }
             Slot::Vacant(position) => {
@@ -119,8 +137,9 @@ impl Union {
                 if let Some(first) = self.first_use.insert(row.id.clone(), (tier, number)) {
                     self.ledger.problems.push(shared_id(&row.id, first).in_file(file).at_line(number));
                 }
-                let (json, tiers) = (json.into_owned(), vec![tier]);
-                self.ledger.entries.push(Entry { row, key, json, tiers, standing: Standing::InForce });
+                let (json, mut copies) = (json.into_owned(), Copies::default());
+                copies.add(tier, row.stamp(), &self.project, &self.root);
+                self.ledger.entries.push(Entry { row, key, json, copies, standing: Standing::InForce });
             }
         }
     }
@@ -130,7 +149,7 @@ impl Union {
             let mut claims = self.reinstated.get(&row.id).into_iter().flatten();
             if row.reinstates.is_some() {
                 *standing = Standing::Reinstatement;
-            } else if claims.any(|claim| claim.as_ref().is_none_or(|claim| row.has_claim(claim))) {
+            } else if claims.any(|claim| row.is_meant_by(claim.as_deref())) {
                 *standing = Standing::Reinstated;
             }
         }

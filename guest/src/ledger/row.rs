@@ -1,10 +1,12 @@
 //! One line of the ledger, as it is read.
 
-use serde::de::{DeserializeOwned, Error};
+use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use crate::copies::{Audience, Stamp};
+use crate::fields::lenient;
 use crate::project::Identity;
 use crate::time::{self, Timestamp};
 use crate::{input, text};
@@ -30,22 +32,21 @@ pub struct Row {
     #[serde(default, deserialize_with = "lenient", rename = "match")]
     pub phrasings: Vec<String>,
     #[serde(default, deserialize_with = "lenient")]
-    pub local: bool,
+    local: bool,
     /// The id of the withdrawal that this row takes back.
     #[serde(default, deserialize_with = "lenient")]
     pub reinstates: Option<String>,
     /// That withdrawal's claim, which tells it from another under the same id.
     #[serde(default, deserialize_with = "lenient")]
     pub reinstated_claim: Option<String>,
-    /// Whom a machine row is for; none means every project.
-    #[serde(default, deserialize_with = "lenient")]
-    pub project: Option<Identity>,
+    #[serde(default)]
+    project: Audience,
     /// Where a machine row for every project was written.
     #[serde(default, deserialize_with = "lenient")]
-    pub origin: Option<Identity>,
+    origin: Option<Identity>,
     /// The work tree that a machine row was written in.
     #[serde(default, deserialize_with = "lenient")]
-    pub checkout: Option<String>,
+    checkout: Option<String>,
 }
 
 /// Tells rows apart: the same in every tier and copy, and different for two claims under one id.
@@ -53,8 +54,19 @@ pub struct Row {
 pub struct Key(pub u64);
 
 impl Row {
+    /// Agrees with [`Self::has_claim`].
     pub fn key(&self) -> Key {
-        Key(xxh3_64_with_seed(self.claim.trim().as_bytes(), xxh3_64(self.id.as_bytes())))
+        let hash = |claim: &str| Key(xxh3_64_with_seed(claim.as_bytes(), xxh3_64(self.id.as_bytes())));
+        // A hook takes the key of every new row, and nearly all claims need no copy.
+        if self
+            .claim
+            .as_bytes()
+            .split(|&byte| byte == b' ')
+            .all(|word| !word.is_empty() && word.iter().all(u8::is_ascii_graphic))
+        {
+            return hash(&self.claim);
+        }
+        hash(&self.claim.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 
     /// Whether this row withdraws `claim`, however either was wrapped.
@@ -62,9 +74,19 @@ impl Row {
         self.claim.split_whitespace().eq(claim.split_whitespace())
     }
 
-    /// Whether this row, found in the machine tier, applies to `project`.
-    pub fn applies_to(&self, project: &Identity) -> bool {
-        self.project.as_ref().is_none_or(|own| own.is_same(project))
+    /// Whether this row reinstates `withdrawal`.
+    pub fn takes_back(&self, withdrawal: &Self) -> bool {
+        self.reinstates.as_ref() == Some(&withdrawal.id) && withdrawal.is_meant_by(self.reinstated_claim.as_deref())
+    }
+
+    /// Whether a reinstatement of this row's id, which gives `claim` or none, is of this row.
+    pub(super) fn is_meant_by(&self, claim: Option<&str>) -> bool {
+        claim.is_none_or(|claim| self.has_claim(claim))
+    }
+
+    pub(crate) fn stamp(&self) -> Stamp<'_> {
+        let (origin, checkout) = (self.origin.as_ref(), self.checkout.as_deref());
+        Stamp { audience: &self.project, origin, checkout, local: self.local }
     }
 }
 
@@ -76,10 +98,6 @@ pub fn shown_id(id: &str) -> String {
 fn not_blank<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let text = String::deserialize(deserializer)?;
     if text.trim().is_empty() { Err(D::Error::custom("its id or claim is empty")) } else { Ok(text) }
-}
-
-fn lenient<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(deserializer: D) -> Result<T, D::Error> {
-    Ok(serde_json::from_str(<&RawValue>::deserialize(deserializer)?.get()).unwrap_or_default())
 }
 
 fn moment<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {

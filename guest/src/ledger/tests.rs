@@ -118,7 +118,7 @@ fn reinstating_a_row_of_unknown_origin_keeps_it_out_of_the_work_tree() {
 fn reinstating_takes_back_every_withdrawal_of_the_claim_until_it_is_withdrawn_again() {
     let memory = Memory::default();
     let first = add(&memory, "the cache is\nstale");
-    add(&memory, "the cache is stale");
+    withdraw(&memory, &app(), &Draft { because: "another reason".into(), ..draft("the cache is stale") }).unwrap();
     add(&memory, "another");
 
     let receipts = reinstate(&memory, &app(), &first[..8], None, "it was stale after all").unwrap();
@@ -161,7 +161,7 @@ fn repeating_a_withdrawal_fills_in_the_tier_that_lacks_it() {
 #[test]
 fn a_row_needs_only_three_keys_and_keeps_the_others() {
     let memory = Memory::default();
-    let row = r#"{"id":"x","claim":"c","because":"","withdrawnAt":{},"derived":"one","project":7,"theirs":1.50}"#;
+    let row = r#"{"id":"x","claim":"c","because":"","withdrawnAt":{},"derived":"one","theirs":1.50}"#;
     memory.put(Tier::Machine, MACHINE, row);
     let listing = list(&memory, &app(), false);
     assert_eq!((listing.withdrawals[0].json.as_str(), listing.problems), (row, vec![]));
@@ -206,6 +206,123 @@ fn a_row_that_the_repository_tier_lacks_can_be_restored() {
     assert_eq!(restore(&memory, &app()), Ok(vec![receipt.id]));
     assert!(!memory.text(Tier::Repository, REPOSITORY).contains("/src/app"));
     assert_eq!(restore(&memory, &app()), Ok(vec![]));
+}
+
+fn named(id: &str, scope: Scope) -> Draft {
+    Draft { id: Some(id.to_owned()), scope, ..draft("c") }
+}
+
+#[test]
+fn a_claim_is_the_same_however_it_is_wrapped() {
+    let memory = Memory::default();
+    memory.put(Tier::Repository, REPOSITORY, ["a b é", " a  b\né", "a\u{A0}b é"].map(|it| line("x", it)).concat());
+    memory.put(Tier::Machine, MACHINE, ["a b", "a\tb "].map(|it| line("y", it)).concat());
+    let Listing { withdrawals, problems } = list(&memory, &app(), false);
+    assert_eq!((withdrawals.len(), problems), (2, vec![]));
+}
+
+#[test]
+fn a_withdrawal_that_is_typed_twice_is_one_row() {
+    let memory = Memory::default();
+    let first = add(&memory, "c");
+    let again = withdraw(&memory, &app(), &Draft { commit: Some("later".into()), ..draft("c") }).unwrap();
+    assert_eq!((&again.id, again.warnings[0].code.as_str()), (&first, "already-withdrawn"));
+    for more in [Draft { instead: Some("d".into()), ..draft("c") }, Draft { because: "e".into(), ..draft("c") }] {
+        assert_ne!(withdraw(&memory, &app(), &more).unwrap().id, first);
+    }
+
+    let private = withdraw(&memory, &app(), &Draft { scope: Scope::Local, ..draft("mine") }).unwrap().id;
+    assert_ne!(add(&memory, "mine"), private);
+
+    let sandboxed = Memory::default().read_only(Tier::Machine);
+    let [one, two] = [(); 2].map(|()| withdraw(&sandboxed, &app(), &draft("c")).unwrap());
+    assert_eq!((one.id, one.queued), (two.id, two.queued));
+}
+
+#[test]
+fn repeating_a_reinstated_id_makes_one_new_row() {
+    let memory = Memory::default();
+    withdraw(&memory, &app(), &named("x", Scope::Project)).unwrap();
+    reinstate(&memory, &app(), "x", None, "b").unwrap();
+    let [one, two] = [(); 2].map(|()| withdraw(&memory, &app(), &named("x", Scope::Project)).unwrap().id);
+    assert!(one == two && one != "x" && claims(&memory, &app()) == ["c"]);
+}
+
+#[test]
+fn repeating_a_withdrawal_for_every_project_widens_it() {
+    for (first, widened) in [(Scope::Project, Scope::Everywhere), (Scope::Local, Scope::LocalEverywhere)] {
+        let memory = Memory::default();
+        withdraw(&memory, &app(), &named("x", first)).unwrap();
+        for _ in 0..2 {
+            assert_eq!(withdraw(&memory, &app(), &named("x", Scope::Everywhere)).unwrap().scope, widened);
+        }
+        assert_eq!(claims(&memory.other_checkout(), &checkout("/other", &[])), ["c"]);
+        assert_eq!(memory.text(Tier::Machine, MACHINE).lines().count(), 2);
+        assert_eq!(memory.is_empty(Tier::Repository), first == Scope::Local);
+    }
+}
+
+#[test]
+fn a_copy_keeps_numbers_as_they_were_written() {
+    let memory = Memory::default();
+    memory.put(Tier::Repository, REPOSITORY, r#"{"id":"x","claim":"c","because":"b","n":1e999,"m":1.50}"#);
+    withdraw(&memory, &app(), &draft("c")).unwrap();
+    withdraw(&memory, &app(), &named("x", Scope::Project)).unwrap();
+    assert!(memory.text(Tier::Machine, MACHINE).contains(r#""n":1e999,"m":1.50"#));
+}
+
+#[test]
+fn a_reinstatement_from_another_project_can_be_repeated_where_the_row_is_committed() {
+    let memory = Memory::default();
+    withdraw(&memory, &app(), &named("x", Scope::Everywhere)).unwrap();
+    let (elsewhere, other) = (memory.other_checkout(), checkout("/other", &[]));
+    assert_eq!(reinstate(&elsewhere, &other, "x", None, "b").unwrap()[0].warnings[0].code, "other-repository");
+    assert_eq!(code(reinstate(&elsewhere, &other, "x", None, "b")), "not-in-force");
+
+    reinstate(&memory, &app(), "x", None, "b").unwrap();
+    assert_eq!(code(reinstate(&memory, &app(), "x", None, "b")), "not-in-force");
+    let teammate = Memory::default();
+    teammate.put(Tier::Repository, REPOSITORY, memory.text(Tier::Repository, REPOSITORY));
+    assert!(claims(&teammate, &app()).is_empty());
+}
+
+#[test]
+fn a_local_copy_does_not_hide_the_committed_row() {
+    let memory = Memory::default();
+    withdraw(&memory, &app(), &named("x", Scope::Local)).unwrap();
+    memory.put(Tier::Repository, REPOSITORY, r#"{"id":"x","claim":"c","because":"the team's","match":["d"]}"#);
+    let row = Ledger::load(&memory, &app()).entries.remove(0).row;
+    assert_eq!((row.because.as_str(), row.phrasings), ("the team's", vec!["d".to_owned()]));
+    assert_eq!(reinstate(&memory, &app(), "x", None, "b").unwrap()[0].scope, Scope::Project);
+}
+
+#[test]
+fn the_next_repository_at_a_path_hears_the_old_rows_and_publishes_none() {
+    let memory = Memory::default();
+    withdraw(&memory, &app(), &Draft { because: "a secret".into(), ..named("x", Scope::Project) }).unwrap();
+    add(&memory, "a secret");
+    let (memory, next) = (memory.other_checkout(), checkout("/src/app", &["git@example.com:other/app"]));
+    assert_eq!((claims(&memory, &next).len(), restore(&memory, &next)), (2, Ok(vec![])));
+    reinstate(&memory, &next, "w-", None, "b").unwrap();
+    assert!(memory.is_empty(Tier::Repository));
+
+    withdraw(&memory, &next, &named("x", Scope::Project)).unwrap();
+    let emptied = memory.other_checkout();
+    assert_eq!(restore(&emptied, &next), Ok(vec!["x".to_owned()]));
+    assert!([memory, emptied].iter().all(|memory| !memory.text(Tier::Repository, REPOSITORY).contains("secret")));
+}
+
+#[test]
+fn an_unreadable_project_is_reported_on_the_machine_and_nothing_in_the_repository() {
+    for project in ["7", r#""web""#, "{}"] {
+        let memory = Memory::default();
+        let row = format!(r#"{{"id":"x","claim":"c","because":"b","project":{project}}}"#);
+        memory.put(Tier::Repository, REPOSITORY, row.clone());
+        assert_eq!(list(&memory, &app(), false).problems, []);
+        memory.put(Tier::Machine, MACHINE, row);
+        let Listing { withdrawals, problems } = list(&memory.other_checkout(), &app(), false);
+        assert_eq!((withdrawals.len(), problems[0].code.as_str(), problems[0].line), (1, "bad-project", Some(1)));
+    }
 }
 
 /// Withdrawals and reinstatements over few ids and claims, so that they collide.

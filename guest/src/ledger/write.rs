@@ -3,12 +3,13 @@
 use serde::Serialize;
 
 use super::{Entry, Ledger, shown_id};
+use crate::fields::Fields;
 use crate::platform::{Platform, Tier};
 use crate::problem::{Problem, Result};
-use crate::project::{Identity, Project};
-use crate::tiers::{Book, Object, Route, Written};
+use crate::project::Project;
+use crate::tiers::{Book, Route, Written};
 use crate::wit::ledger::{Draft, Receipt, Scope, Standing};
-use crate::{input, jsonl, text, time};
+use crate::{input, text, time};
 
 /// What Lisa's flags take for "there is none".
 const NONE: &str = "none";
@@ -49,9 +50,27 @@ impl<'a> NewRow<'a> {
         let written = Book::Withdrawals.write(platform, project, &row, scope.route())?;
         Ok(receipt(row.id, scope, written))
     }
+
+    /// Whether `entry` says all that this row does.
+    fn is_said_by(&self, entry: &Entry) -> bool {
+        entry.row.has_claim(self.claim) && {
+            let stored = Fields::parse(&entry.json).decoded();
+            let typed = Fields::of(self).without(&["id", "withdrawnAt", "claim", "commit"]).decoded();
+            typed.iter().all(|(key, value)| stored.get(key) == Some(value))
+        }
+    }
 }
 
 impl Scope {
+    fn new(is_shared: bool, everywhere: bool) -> Self {
+        match (is_shared, everywhere) {
+            (true, false) => Self::Project,
+            (true, true) => Self::Everywhere,
+            (false, false) => Self::Local,
+            (false, true) => Self::LocalEverywhere,
+        }
+    }
+
     fn route(self) -> Route {
         let repository = matches!(self, Self::Project | Self::Everywhere);
         Route { repository, machine: true, everywhere: matches!(self, Self::Everywhere | Self::LocalEverywhere) }
@@ -70,43 +89,57 @@ pub fn withdraw(platform: &dyn Platform, project: &Project, draft: &Draft) -> Re
         commit: input::texts("the commit", &draft.commit)?.pop(),
         ..NewRow::new(platform, input::text("the claim", &draft.claim)?, input::text("the reason", &draft.because)?)
     };
-    let Some(id) = draft.id.as_deref().map(input::id).transpose()? else {
-        return row.write(platform, project, draft.scope);
-    };
+    let id = draft.id.as_deref().map(input::id).transpose()?;
 
-    let ledger = Ledger::load(platform, project);
-    let mut namesakes = ledger.entries.iter().filter(|entry| entry.row.id == id).peekable();
-    if namesakes.peek().is_none() {
-        id.clone_into(&mut row.id);
-        return row.write(platform, project, draft.scope);
-    }
-    match namesakes.find(|entry| entry.row.has_claim(row.claim)) {
-        Some(entry) if entry.standing == Standing::InForce => complete(platform, project, entry, draft.scope),
-        Some(_) => {
+    let (ledger, is_shared) = (Ledger::load(platform, project), draft.scope.route().repository);
+    let mut warning = None;
+    if let Some(id) = id {
+        match namesake(&ledger, id, row.claim)? {
             // The reinstatement refers to the old id, and would cancel this row too.
-            let mut receipt = row.write(platform, project, draft.scope)?;
-            receipt.warnings.push(Problem::new("new-id", format!("{id} was reinstated, so this row has a new id")));
-            Ok(receipt)
+            Some(entry) if entry.standing != Standing::InForce => {
+                warning = Some(Problem::new("new-id", format!("{id} was reinstated, so this row has a new id")));
+            }
+            Some(entry) if entry.copies.ours || !entry.copies.shared || !is_shared => {
+                return complete(platform, project, entry, draft.scope);
+            }
+            // Of another repository's row, only what was typed here may be published.
+            _ => {
+                id.clone_into(&mut row.id);
+                return row.write(platform, project, draft.scope);
+            }
         }
-        None => Err(Problem::new("id-taken", format!("the id {id} names another claim"))
+    }
+    let mut receipt = match ledger.in_force().find(|entry| (entry.copies.ours || !is_shared) && row.is_said_by(entry)) {
+        Some(entry) => complete(platform, project, entry, draft.scope)?,
+        None => row.write(platform, project, draft.scope)?,
+    };
+    receipt.warnings.extend(warning);
+    Ok(receipt)
+}
+
+/// The row that has this id and claim. An id that is in use for other claims alone is refused.
+fn namesake<'l>(ledger: &'l Ledger, id: &str, claim: &str) -> Result<Option<&'l Entry>> {
+    let mut namesakes = ledger.entries.iter().filter(|entry| entry.row.id == id).peekable();
+    match (namesakes.peek().is_some(), namesakes.find(|entry| entry.row.has_claim(claim))) {
+        (true, None) => Err(Problem::new("id-taken", format!("the id {id} names another claim"))
             .help("choose another id, or leave it out to get one")
             .invalid()),
+        (_, found) => Ok(found),
     }
 }
 
-/// Copies a row that exists to the tiers of `scope` that lack it.
+/// Copies a row that exists to wherever `scope` reaches and it does not. A local row stays local.
 fn complete(platform: &dyn Platform, project: &Project, entry: &Entry, scope: Scope) -> Result<Receipt> {
-    let route = Route {
-        repository: scope.route().repository && !entry.row.local && !entry.tiers.contains(&Tier::Repository),
-        machine: !entry.tiers.contains(&Tier::Machine),
-        ..scope.route()
-    };
-    let mut written = Book::Withdrawals.write(platform, project, &stored(entry), route)?;
-    written.tiers.extend(&entry.tiers);
-    written.tiers.sort();
-    let message = format!("{} withdraws this claim already, and keeps its reason", entry.row.id);
+    let (asked, copies) = (scope.route(), &entry.copies);
+    let scope = Scope::new(asked.repository && copies.ours, asked.everywhere || copies.everywhere);
+    let mut held = copies.tiers.clone();
+    held.retain(|&tier| tier == Tier::Repository || copies.everywhere || !asked.everywhere);
+    let (row, route) = (Fields::parse(&entry.json), scope.route());
+    let row = if route.repository { row.without(&["local"]) } else { row.with("local", &true) };
+    let mut written = Book::Withdrawals.complete(platform, project, row, route, &held)?;
+    let message = format!("{} withdraws this claim already, and keeps its reason", shown_id(&entry.row.id));
     written.warnings.push(Problem::new("already-withdrawn", message));
-    Ok(receipt(entry.row.id.clone(), if entry.row.local { scope_of(entry, project) } else { scope }, written))
+    Ok(receipt(entry.row.id.clone(), scope, written))
 }
 
 pub fn reinstate(
@@ -119,7 +152,8 @@ pub fn reinstate(
     let because = input::text("the reason", because)?;
     let ledger = Ledger::load(platform, project);
     let named = &find(&ledger, id, claim)?.row;
-    let withdrawals: Vec<_> = ledger.in_force().filter(|entry| entry.row.has_claim(&named.claim)).collect();
+    let withdrawals: Vec<_> =
+        ledger.entries.iter().filter(|entry| entry.row.has_claim(&named.claim) && binds(&ledger, entry)).collect();
     if withdrawals.is_empty() {
         let state = if named.reinstates.is_some() { "a reinstatement" } else { "reinstated already" };
         let problem = Problem::new("not-in-force", format!("{} is {state}", shown_id(&named.id)));
@@ -132,9 +166,28 @@ pub fn reinstate(
             reinstated_claim: Some(&entry.row.claim),
             ..NewRow::new(platform, &claim, because)
         };
-        row.write(platform, project, scope_of(entry, project))
+        let mut receipt = row.write(platform, project, Scope::new(entry.copies.ours, entry.copies.everywhere))?;
+        if entry.copies.shared && !entry.copies.ours {
+            let id = shown_id(&entry.row.id);
+            let message = format!("{id} came from another repository, so it is reinstated on this machine only");
+            receipt.warnings.push(Problem::new("other-repository", message).help("repeat this command in that one"));
+        }
+        Ok(receipt)
     };
     withdrawals.into_iter().map(take_back).collect()
+}
+
+/// Whether the withdrawal is in force here, or for other readers of this repository whom no reinstatement will reach.
+fn binds(ledger: &Ledger, withdrawal: &Entry) -> bool {
+    let reaches_as_far =
+        |other: &Entry| other.copies.ours && (other.copies.is_in_repository() || !withdrawal.copies.is_in_repository());
+    match withdrawal.standing {
+        Standing::InForce => true,
+        Standing::Reinstated if withdrawal.copies.ours => {
+            !ledger.entries.iter().any(|other| other.row.takes_back(&withdrawal.row) && reaches_as_far(other))
+        }
+        Standing::Reinstated | Standing::Reinstatement => false,
+    }
 }
 
 fn find<'l>(ledger: &'l Ledger, prefix: &str, claim: Option<&str>) -> Result<&'l Entry> {
@@ -150,28 +203,12 @@ fn find<'l>(ledger: &'l Ledger, prefix: &str, claim: Option<&str>) -> Result<&'l
     Err(problem.help("choose one with `--claim`").invalid())
 }
 
-/// The scope that reaches whom `entry` reached. A row that may be another project's stays out of this one's work tree.
-fn scope_of(entry: &Entry, project: &Project) -> Scope {
-    let everywhere = entry.tiers.contains(&Tier::Machine) && entry.row.project.is_none();
-    let is_ours = entry.tiers.contains(&Tier::Repository)
-        || entry.row.origin.as_ref().is_some_and(|origin| origin.is_same(&Identity::of(project)));
-    match (everywhere, entry.row.local) {
-        (false, false) => Scope::Project,
-        (false, true) => Scope::Local,
-        (true, false) if is_ours => Scope::Everywhere,
-        (true, _) => Scope::LocalEverywhere,
-    }
-}
-
 pub fn restore(platform: &dyn Platform, project: &Project) -> Result<Vec<String>> {
-    let ledger = Ledger::load(platform, project);
-    let missing = ledger.entries.into_iter().filter(|entry| entry.is_missing_from(project));
-    let write = |entry| Book::Withdrawals.write(platform, project, &stored(&entry), Route::REPOSITORY).map(|_| entry);
-    missing.map(write).map(|entry| Ok(entry?.row.id)).collect()
-}
-
-fn stored(entry: &Entry) -> Object {
-    jsonl::object(&entry.json).expect("the row was read from this text").1
+    let write = |entry: Entry| {
+        let row = Fields::parse(&entry.json);
+        Book::Withdrawals.write(platform, project, &row, Route::REPOSITORY).map(|_| entry.row.id)
+    };
+    Ledger::load(platform, project).entries.into_iter().filter(|entry| entry.copies.is_missing()).map(write).collect()
 }
 
 fn receipt(id: String, scope: Scope, Written { tiers, queued, warnings }: Written) -> Receipt {

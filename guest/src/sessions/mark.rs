@@ -35,6 +35,10 @@ pub enum Record {
     Dated {
         missed: Keys,
     },
+    /// The project has gained remotes, so rows that were passed over may apply to it.
+    Connected {
+        remotes: Vec<String>,
+    },
     /// The agent is owed the [`GREETING`].
     Greet,
     Reserved(Reservation),
@@ -199,6 +203,14 @@ impl Mark {
             Record::Dated { missed } => {
                 if std::mem::take(&mut self.birth.undated) {
                     self.birth.knew.0.retain(|key| !missed.0.contains(key));
+                    self.birth.bookmark = Bookmark::default();
+                    self.rewind();
+                }
+            }
+            Record::Connected { mut remotes } => {
+                remotes.retain(|remote| !self.birth.project.remotes.contains(remote));
+                if !remotes.is_empty() {
+                    self.birth.project.remotes.append(&mut remotes);
                     self.birth.bookmark = Bookmark::default();
                     self.rewind();
                 }

@@ -18,8 +18,9 @@ use watch::Occasion;
 use crate::ledger::{Bookmark, Entry, Ledger, Snapshot};
 use crate::platform::Platform;
 use crate::problem::{Error, Problem, Result};
-use crate::project;
+use crate::project::{self, Project};
 use crate::time::{SECOND, Timestamp};
+use crate::wit::ledger::Standing;
 use crate::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice, Recollection, Surroundings};
 
 /// How often a hook that lost a race looks for rows that the winner left.
@@ -129,7 +130,16 @@ impl<'p> Visit<'p> {
             Some(_) => append(&log, &Record::Alive { at: platform.now() })?,
             None => append(&log, &Record::Born(Box::new(birth(platform, caller, &snapshot, undated)?)))?,
         };
-        Ok(Self { platform, log, mark, snapshot })
+        let mut visit = Self { platform, log, mark, snapshot };
+        visit.connect(&caller.project)?;
+        Ok(visit)
+    }
+
+    /// Adds the remotes that the mark's checkout has gained. Those that it has lost stay, since other clones may have them.
+    fn connect(&mut self, now: &Project) -> Result<()> {
+        let (known, remotes) = (&self.mark.birth.project, project::without_credentials(now).remotes);
+        let has_gained = now.root == known.root && remotes.iter().any(|remote| !known.remotes.contains(remote));
+        if has_gained { self.record(&Record::Connected { remotes }) } else { Ok(()) }
     }
 
     fn record(&mut self, record: &Record) -> Result<()> {
@@ -147,7 +157,13 @@ impl<'p> Visit<'p> {
 
     fn announce(mut self) -> Result<Announcement> {
         let from = if self.mark.is_owed(GREETING) { Bookmark::default() } else { self.mark.bookmark };
-        let ledger = self.snapshot.ledger_after(from, &self.mark.birth.project);
+        let mut ledger = self.snapshot.ledger_after(from, &self.mark.birth.project);
+        // Whether a reinstated claim stands depends on its other withdrawals, however old.
+        if from != Bookmark::default()
+            && ledger.entries.iter().any(|entry| entry.standing != Standing::InForce && self.mark.is_owed(entry.key))
+        {
+            ledger = self.snapshot.ledger(&self.mark.birth.project);
+        }
         let progress = Progress { epoch: self.mark.epoch, bookmark: self.snapshot.end() };
         let (mut notice, mut caught_up) = (None, false);
         for _ in 0..ATTEMPTS {
@@ -210,7 +226,7 @@ impl Offer {
         let owed: Vec<_> = ledger.entries.iter().filter(|entry| mark.is_owed(entry.key)).collect();
         let mut free: Vec<_> = owed.iter().copied().filter(|entry| !mark.is_reserved(entry.key, now)).collect();
         let mut composer = Composer::default();
-        let fitting = composer.news(&free);
+        let fitting = composer.news(&free, ledger);
         free.truncate(fitting);
         let mut is_all = free.len() == owed.len();
         let mut keys: Keys = free.iter().map(|entry| entry.key).collect();

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::ledger::{Entry, shown_id};
+use crate::ledger::{Entry, Ledger, shown_id};
 use crate::platform::Tier;
 use crate::wit::ledger::Standing;
 use crate::{text, time};
@@ -24,11 +24,14 @@ pub struct Composer {
 
 impl Composer {
     /// Adds as many of `entries` as fit, and returns that number. The first always does, cut short if need be.
-    pub fn news(&mut self, entries: &[&Entry]) -> usize {
+    pub fn news(&mut self, entries: &[&Entry], ledger: &Ledger) -> usize {
         let Some((first, others)) = entries.split_first() else { return 0 };
         self.push(NEWS);
-        self.push(&fitted(first, self.room()));
-        let sent = 1 + others.iter().take_while(|entry| self.try_push(&describe(entry, LIMIT))).count();
+        self.push(&fitted(first, ledger.rival_of(first), self.room()));
+        let sent = 1 + others
+            .iter()
+            .take_while(|entry| self.try_push(&describe(entry, ledger.rival_of(entry), LIMIT)))
+            .count();
         if sent < entries.len() {
             self.push(&format!(
                 "{} will follow after the next tool result.",
@@ -50,7 +53,7 @@ impl Composer {
             text::count(known.len(), "withdrawn claim"),
         ));
         for (left, entry) in newest.iter().enumerate().rev() {
-            self.push(&fitted(entry, self.room() / (left + 1)));
+            self.push(&fitted(entry, None, self.room() / (left + 1)));
         }
         true
     }
@@ -80,21 +83,24 @@ impl Composer {
 }
 
 /// `entry` in at most `room` bytes. Its longest fields are cut first.
-fn fitted(entry: &Entry, room: usize) -> String {
+fn fitted(entry: &Entry, rival: Option<&Entry>, room: usize) -> String {
     let limits = std::iter::successors(Some(LIMIT), |limit| Some(limit * 7 / 8).filter(|&limit| limit >= 8));
-    let mut candidates = limits.map(|limit| describe(entry, limit));
+    let mut candidates = limits.map(|limit| describe(entry, rival, limit));
     candidates
         .find(|text| text.len() <= room)
         .unwrap_or_else(|| text::shorten(&format!("- (cut short) {}", shown_id(&entry.row.id)), room).into_owned())
 }
 
-/// `entry`, with at most `limit` bytes of each field.
-fn describe(entry: &Entry, limit: usize) -> String {
+/// `entry`, with at most `limit` bytes of each field. `rival` keeps its claim withdrawn, though it is not in force itself.
+fn describe(entry: &Entry, rival: Option<&Entry>, limit: usize) -> String {
     let row = &entry.row;
-    let headline = match (entry.standing, &row.reinstates) {
-        (Standing::Reinstated, _) => "Withdrawn but since reinstated, so it stands".to_owned(),
-        (_, Some(id)) => format!("Reinstated, as the withdrawal {} was wrong", shown_id(id)),
-        (_, None) => "Withdrawn".to_owned(),
+    let headline = match (entry.standing, row.reinstates.as_deref().map(shown_id), rival.map(|it| shown_id(&it.row.id)))
+    {
+        (_, Some(id), Some(rival)) => format!("Still withdrawn by {rival}, though the withdrawal {id} was taken back"),
+        (_, None, Some(rival)) => format!("Still withdrawn by {rival}, though this withdrawal was since taken back"),
+        (_, Some(id), None) => format!("Reinstated, as the withdrawal {id} was wrong"),
+        (Standing::Reinstated, None, None) => "Withdrawn but since reinstated, so it stands".to_owned(),
+        (_, None, None) => "Withdrawn".to_owned(),
     };
     let fields = [
         (
@@ -113,7 +119,7 @@ fn describe(entry: &Entry, limit: usize) -> String {
         let _ = writeln!(lines, "{label}: {value}");
         is_cut |= cut;
     }
-    let source = match entry.tiers.as_slice() {
+    let source = match entry.copies.tiers.as_slice() {
         [Tier::Repository] => "the repository's ledger",
         [Tier::Machine] => "this machine's ledger",
         _ => "the repository's and this machine's ledgers",

@@ -4,19 +4,22 @@ mod state;
 #[cfg(test)]
 mod tests;
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 pub use state::{automatic, last_attempt, record_attempt, set_automatic};
 
+use crate::copies::Stamp;
+use crate::fields::Fields;
+use crate::findings::Head;
 use crate::jsonl::{self, Line};
 use crate::ledger::{Key, Row};
 use crate::platform::{Durability, Platform, Tier};
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::project::{Identity, Project};
 use crate::text;
-use crate::tiers::{self, Book, Object};
+use crate::tiers::{self, Book};
 use crate::wit::sync::{FetchedFile, Merge, MergedFile};
 
 /// A kind of row that travels.
@@ -26,11 +29,7 @@ trait Shared: DeserializeOwned {
     /// The same for every copy of the row.
     fn key(&self) -> Key;
 
-    /// Whether this machine row is read in `project`.
-    fn applies_to(&self, project: &Identity) -> bool;
-
-    /// Whether this machine row may leave the machine for `project`'s remote.
-    fn is_shared_with(&self, project: &Identity) -> bool;
+    fn stamp(&self) -> Stamp<'_>;
 }
 
 impl Shared for Row {
@@ -40,36 +39,20 @@ impl Shared for Row {
         self.key()
     }
 
-    fn applies_to(&self, project: &Identity) -> bool {
-        self.applies_to(project)
-    }
-
-    fn is_shared_with(&self, project: &Identity) -> bool {
-        !self.local && self.project.as_ref().or(self.origin.as_ref()).is_some_and(|own| own.is_same(project))
+    fn stamp(&self) -> Stamp<'_> {
+        self.stamp()
     }
 }
 
-#[derive(Deserialize)]
-struct Finding {
-    obs_id: String,
-    kind: Option<String>,
-    project: Option<Identity>,
-}
-
-impl Shared for Finding {
+impl Shared for Head {
     const BOOK: Book = Book::Findings;
 
     fn key(&self) -> Key {
         Key(xxhash_rust::xxh3::xxh3_64(self.obs_id.as_bytes()))
     }
 
-    fn applies_to(&self, project: &Identity) -> bool {
-        self.project.as_ref().is_some_and(|own| own.is_same(project))
-    }
-
-    /// A plain note has no kind.
-    fn is_shared_with(&self, project: &Identity) -> bool {
-        self.kind.is_some() && self.applies_to(project)
+    fn stamp(&self) -> Stamp<'_> {
+        self.stamp()
     }
 }
 
@@ -84,7 +67,7 @@ pub fn exchange(platform: &dyn Platform, project: &Project, mut fetched: Vec<Fet
         file.map(|file| text::decode(file.contents)).unwrap_or_default()
     };
     unite::<Row>(platform, project, &take(Book::Withdrawals), &mut merge)?;
-    unite::<Finding>(platform, project, &take(Book::Findings), &mut merge)?;
+    unite::<Head>(platform, project, &take(Book::Findings), &mut merge)?;
     Ok(merge)
 }
 
@@ -92,25 +75,37 @@ fn unite<T: Shared>(platform: &dyn Platform, project: &Project, remote: &str, me
     let (name, machine) = (T::BOOK.name(Tier::Repository), T::BOOK.file(platform, Tier::Machine));
     let (identity, local) = (Identity::of(project), machine.read()?);
     let (ours, _) = jsonl::parse::<T>(&local, "");
-    let (theirs, damage) = jsonl::parse::<T>(remote, name);
+    let Fetched { rows: theirs, kept, damage } = Fetched::<T>::read(remote, name);
 
-    let mut here: HashSet<_> = keys(ours.iter().filter(|line| line.value.applies_to(&identity)));
-    let arrivals = theirs.iter().filter(|line| here.insert(line.value.key())).filter_map(object);
-    let arrivals: Vec<_> = arrivals.map(|row| jsonl::line(&tiers::fetched_copy(&row, project))).collect();
+    // A row that was only heard from another repository gets a copy for this one, which may then reinstate it for all.
+    let heard = keys(ours.iter().filter(|line| line.value.stamp().applies_to(&identity)));
+    let was_fetched =
+        |stamp: Stamp<'_>| stamp.checkout.is_none() && Stamp { local: false, ..stamp }.belongs_to(&identity);
+    let is_settled = |stamp: Stamp<'_>| stamp.belongs_to(&identity) || was_fetched(stamp);
+    let mut settled = keys(ours.iter().filter(|line| is_settled(line.value.stamp())));
+    let arrivals: Vec<_> = theirs.iter().filter(|line| settled.insert(line.value.key())).collect();
     if !arrivals.is_empty() {
-        machine.append_lines(&arrivals.concat(), Durability::Power)?;
+        let copy = |line: &&Line<'_, T>| jsonl::line(&tiers::fetched_copy(Fields::parse(&line.json), project));
+        machine.append_lines(&arrivals.iter().map(copy).collect::<String>(), Durability::Power)?;
     }
 
+    // Once a remote's address has changed, only the work tree can show that this is still the row's repository.
+    let checked_out = LazyCell::new(|| {
+        let text = T::BOOK.file(platform, Tier::Repository).read().unwrap_or_default();
+        keys(jsonl::parse::<T>(&text, "").0.iter())
+    });
+    let may_leave = |row: &T| {
+        let was_written_here = row.stamp().source().is_some_and(|source| source.has_dir_of(&identity));
+        row.stamp().belongs_to(&identity) || was_written_here && checked_out.contains(&row.key())
+    };
     let mut there = keys(theirs.iter());
-    let offers = ours.iter().filter(|line| line.value.is_shared_with(&identity) && there.insert(line.value.key()));
-    let offers: Vec<_> = offers.filter_map(object).map(|row| jsonl::line(&tiers::portable(&row))).collect();
+    let offers = ours.iter().filter(|line| may_leave(&line.value) && there.insert(line.value.key()));
+    let offers: Vec<_> = offers.map(|line| jsonl::line(&tiers::portable(Fields::parse(&line.json)))).collect();
     if !(offers.is_empty() && damage.is_empty()) {
-        let kept = theirs.iter().flat_map(|line| [&line.json, "\n"]);
-        let text = kept.chain(offers.iter().map(String::as_str)).collect();
-        merge.changed.push(MergedFile { name: name.to_owned(), text });
+        merge.changed.push(MergedFile { name: name.to_owned(), text: kept + &offers.concat() });
     }
 
-    merge.received += arrivals.len() as u32;
+    merge.received += arrivals.iter().filter(|line| !heard.contains(&line.value.key())).count() as u32;
     merge.offered += offers.len() as u32;
     let help = "the other rows were exchanged; a push leaves this line out, and the ref's history keeps it";
     merge.problems.extend(damage.into_iter().map(|problem| problem.help(help)));
@@ -121,6 +116,27 @@ fn keys<'l, T: Shared + 'l>(lines: impl Iterator<Item = &'l Line<'l, T>>) -> Has
     lines.map(|line| line.value.key()).collect()
 }
 
-fn object<T>(line: &Line<'_, T>) -> Option<Object> {
-    jsonl::object(&line.json).ok().map(|(_, row)| row)
+/// A file of the remote's.
+struct Fetched<'t, T> {
+    rows: Vec<Line<'t, T>>,
+    /// Its text without the damage. An object that is no row here may be one to a later version, and stays.
+    kept: String,
+    damage: Vec<Problem>,
+}
+
+impl<'t, T: Shared> Fetched<'t, T> {
+    fn read(text: &'t str, name: &str) -> Self {
+        let mut fetched = Self { rows: Vec::new(), kept: String::new(), damage: Vec::new() };
+        for (number, line) in jsonl::numbered(text) {
+            let (rows, damage) = jsonl::parse::<T>(line, name);
+            if !damage.is_empty() && jsonl::object::<IgnoredAny>(line).is_ok() {
+                fetched.kept.extend([line, "\n"]);
+                continue;
+            }
+            fetched.kept.extend(rows.iter().flat_map(|row| [&row.json, "\n"]));
+            fetched.rows.extend(rows);
+            fetched.damage.extend(damage.into_iter().map(|problem| problem.at_line(number)));
+        }
+        fetched
+    }
 }

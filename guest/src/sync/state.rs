@@ -1,6 +1,6 @@
 //! What the machine remembers of syncing: where it is automatic, and how it last went.
 //!
-//! Both are kept by remote, so that all checkouts of a project share them, and so that automatic mode sends rows only
+//! Both are kept by remote, so that the checkouts of a project share them, and so that automatic mode sends rows only
 //! to the very remote that it was turned on for.
 
 use serde::de::DeserializeOwned;
@@ -18,6 +18,15 @@ struct Setting {
     remote: String,
     #[serde(rename = "ref")]
     reference: Option<String>,
+    /// The git directories in which it was turned on.
+    repositories: Vec<String>,
+}
+
+impl Setting {
+    /// A repository with other remotes has to ask for itself, since this one may be the upstream of a private fork.
+    fn holds_for(&self, project: &Identity) -> bool {
+        self.repositories.contains(&project.dir) || project.remotes.iter().all(|remote| *remote == self.remote)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -28,13 +37,11 @@ struct StoredAttempt {
 }
 
 pub fn automatic(platform: &dyn Platform, project: &Project) -> Result<Option<Link>> {
-    for (remote, place) in project.remotes.iter().zip(Identity::of(project).remotes) {
-        if let Some(Setting { reference, .. }) = read(&file(platform, "automatic", &place))? {
-            return Ok(Some(Link {
-                remote: remote.clone(),
-                ref_: reference,
-                pace: file(platform, "pace", &place).name,
-            }));
+    let identity = Identity::of(project);
+    for (remote, place) in project.remotes.iter().zip(&identity.remotes) {
+        if let Some(setting) = setting(platform, place)?.filter(|setting| setting.holds_for(&identity)) {
+            let pace = file(platform, "pace", place).name;
+            return Ok(Some(Link { remote: remote.clone(), ref_: setting.reference, pace }));
         }
     }
     Ok(None)
@@ -46,9 +53,23 @@ pub fn set_automatic(
     remote: Option<&str>,
     reference: Option<String>,
 ) -> Result<()> {
-    Identity::of(project).remotes.iter().try_for_each(|place| file(platform, "automatic", place).remove())?;
-    let Some(remote) = remote.map(|url| project::remote(url, &project.root)) else { return Ok(()) };
-    file(platform, "automatic", &remote).replace(&jsonl::line(&Setting { remote, reference }))
+    let (identity, remote) = (Identity::of(project), remote.map(|url| project::remote(url, &project.root)));
+    for place in identity.remotes.iter().filter(|&place| Some(place) != remote.as_ref()) {
+        if setting(platform, place)?.is_some_and(|setting| setting.holds_for(&identity)) {
+            file(platform, "automatic", place).remove()?;
+        }
+    }
+    let Some(remote) = remote else { return Ok(()) };
+    let (earlier, mut repositories) =
+        setting(platform, &remote)?.map(|old| (old.reference, old.repositories)).unwrap_or_default();
+    repositories.retain(|dir| *dir != identity.dir);
+    repositories.push(identity.dir);
+    let file = file(platform, "automatic", &remote);
+    file.replace(&jsonl::line(&Setting { remote, reference: reference.or(earlier), repositories }))
+}
+
+fn setting(platform: &dyn Platform, place: &str) -> Result<Option<Setting>> {
+    read(&file(platform, "automatic", place))
 }
 
 pub fn record_attempt(platform: &dyn Platform, project: &Project, url: &str, error: Option<&str>) -> Result<()> {

@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::*;
 use crate::ledger::tests::{MACHINE, REPOSITORY, add, app, draft, line};
-use crate::ledger::{Ledger, withdraw};
+use crate::ledger::{Ledger, reinstate, withdraw};
 use crate::platform::{Contents, Memory};
 use crate::project::checkout;
 use crate::wit::ledger::{Draft, Scope};
@@ -31,7 +31,10 @@ fn only_rows_written_here_for_this_project_are_offered() {
     ] {
         withdraw(&memory.other_checkout(), &project, &Draft { scope, ..draft(claim) }).unwrap();
     }
-    for row in [json!({ "obs_id": "1", "kind": "applied" }), json!({ "obs_id": "secret: a plain note" })] {
+    for row in [
+        json!({ "obs_id": "1", "signal": "s", "kind": "applied" }),
+        json!({ "obs_id": "2", "signal": "secret: a note" }),
+    ] {
         Book::Findings.write(&memory, &app(), &row, tiers::Route::MACHINE).unwrap();
     }
 
@@ -75,14 +78,55 @@ fn a_damaged_remote_is_cited_and_mended() {
 }
 
 #[test]
-fn automatic_mode_is_for_one_remote_in_every_checkout_that_has_it() {
+fn what_a_later_version_wrote_stays_on_the_remote() {
     let memory = Memory::default();
-    let clone = checkout("/clone", &["https://example.com/fork", "https://dev:pw1@example.com/team/app"]);
+    let future = r#"{"id":"n1", "kind":"future","about":{"id":"y","claim":"c","because":"b"}}"#;
+    let remote = format!("{future}\n{}\n", r#"{"id":"x","claim":"c","because":"b","n":1e999}"#);
+    let merge = with_remote(&memory, &remote);
+    assert_eq!((merge.received, merge.changed, merge.problems), (1, vec![], vec![]));
+    add(&memory, "ours");
+    assert!(with_remote(&memory, &remote).changed[0].text.starts_with(&remote));
+}
+
+#[test]
+fn a_row_leaves_only_through_its_own_repository_or_a_clone_with_the_same_remotes() {
+    let (private, public) = ("git@example.com:us/app", "git@example.com:them/app");
+    let (memory, fork) = (Memory::default(), checkout("/fork", &[private, public]));
+    withdraw(&memory, &fork, &draft("c")).unwrap();
+    let offered = |memory: &Memory, project: Project| exchange(memory, &project, vec![]).unwrap().offered;
+    assert_eq!(offered(&memory.other_checkout(), checkout("/plain", &[public])), 0);
+    assert_eq!(offered(&memory.other_checkout(), checkout("/twin", &[public, private])), 1);
+    // Another repository at the same path, and then this one after its remote was renamed.
+    assert_eq!(offered(&memory.other_checkout(), checkout("/fork", &["git@example.com:new/app"])), 0);
+    assert_eq!(offered(&memory, checkout("/fork", &["git@example.com:new/app"])), 1);
+}
+
+#[test]
+fn a_row_that_a_fork_fetched_first_can_be_reinstated_from_any_clone_that_fetches_it() {
+    let (memory, fork) = (Memory::default(), checkout("/fork", &["git@example.com:us/app", &app().remotes[0]]));
+    let file = FetchedFile { name: REPOSITORY.to_owned(), contents: Contents::Text(line("x", "c")) };
+    exchange(&memory.other_checkout(), &fork, vec![file]).unwrap();
+    assert_eq!([(); 2].map(|()| with_remote(&memory, &line("x", "c")).received), [0, 0]);
+    assert_eq!(memory.text(Tier::Machine, MACHINE).lines().count(), 2);
+    reinstate(&memory, &app(), "x", None, "b").unwrap();
+    assert_eq!(with_remote(&memory, &line("x", "c")).offered, 1);
+}
+
+#[test]
+fn automatic_mode_is_for_one_remote_and_a_fork_has_to_ask_for_itself() {
+    let memory = Memory::default();
+    let clone = checkout("/clone", &["https://dev:pw1@example.com/team/app"]);
+    let fork = checkout("/fork", &["https://example.com/fork", &clone.remotes[0]]);
     assert_eq!(automatic(&memory, &app()), Ok(None));
 
     set_automatic(&memory, &app(), Some(&app().remotes[0]), None).unwrap();
     let (ours, theirs) = (automatic(&memory, &app()).unwrap().unwrap(), automatic(&memory, &clone).unwrap().unwrap());
-    assert_eq!((&theirs.remote, &theirs.pace), (&clone.remotes[1], &ours.pace));
+    assert_eq!((&theirs.remote, &theirs.pace), (&clone.remotes[0], &ours.pace));
+    assert_eq!(automatic(&memory, &fork), Ok(None));
+
+    set_automatic(&memory, &fork, Some(&fork.remotes[0]), None).unwrap();
+    assert_eq!(automatic(&memory, &fork).unwrap().unwrap().remote, fork.remotes[0]);
+    assert_eq!(automatic(&memory, &app()), Ok(Some(ours)));
 
     set_automatic(&memory, &clone, None, None).unwrap();
     assert_eq!(automatic(&memory, &app()), Ok(None));

@@ -58,13 +58,14 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
         accepted = Some(ask(drafts)?);
     }
     let is_accepted = |entry: &&mut Entry| accepted.iter().flatten().any(|&number| Some(number) == entry.number);
-    let (mut recorded, mut unwritten) = (Vec::new(), Vec::new());
+    let (mut recorded, mut unwritten, mut falls_short) = (Vec::new(), Vec::new(), false);
     let mut instance = workspace.instance()?;
     for entry in entries.iter_mut().filter(is_accepted).filter(|entry| is_open(entry)) {
         let Some(draft) = &entry.rule.draft else { continue };
         let noted = instance
             .call(|guest, store| guest.takeback_core_findings().call_apply(store, &workspace.project, draft))??;
-        unwritten.extend(noted.warnings);
+        unwritten.extend(noted.kept().warnings().into_iter().filter(Problem::is_store_failure));
+        falls_short |= noted.kept().falls_short();
         entry.rule.change = Some(noted.obs_id.clone());
         recorded.push(noted.obs_id);
     }
@@ -73,7 +74,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
         // Clients delete old transcripts, so the baselines are kept at once.
         problems = judging::run(&workspace, &found)?.hearing.problems;
     }
-    problems.extend(unwritten.iter().cloned().chain(shallow));
+    problems.extend(unwritten.into_iter().chain(shallow));
 
     let body = json!({ "rules": entries.iter().map(Entry::json).collect::<Vec<_>>(), "recorded": recorded });
     cx.output.report(&body, &problems, |text| {
@@ -91,7 +92,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
             some => writeln!(text, "Recorded {}. See `takeback report`, and commit .lisa/.", count(some, "change")),
         }
     })?;
-    Ok(Outcome::found_if(!unwritten.is_empty()))
+    Ok(Outcome::found_if(falls_short))
 }
 
 fn read(workspace: &Workspace, files: &[PathBuf]) -> Result<Vec<Entry>> {

@@ -1,8 +1,15 @@
+use std::fmt::Write;
+
+use serde_json::json;
+
 use super::output::count;
 use super::{Context, Outcome};
+use crate::component::Instance;
 use crate::failure::Result;
+use crate::wit::ledger::Listing;
+use crate::wit::types::Project;
 
-/// Find damaged ledger lines, and ids that have two claims; exits 1 if there are any
+/// Find damaged lines among the withdrawals and the findings, and ids that have two claims; exits 1 if there are any
 #[derive(clap::Args)]
 pub struct Args {
     /// First write back the rows that this checkout's repository tier has lost, as by `git checkout .`
@@ -13,13 +20,29 @@ pub struct Args {
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let workspace = cx.workspace()?;
     let (project, mut instance) = (&workspace.project, workspace.instance()?);
-    let mut summary = String::new();
+    let mut restored = Vec::new();
     if args.restore {
-        let restored = instance.call(|guest, store| guest.takeback_core_ledger().call_restore(store, project))??;
-        summary = format!("Restored {}. ", count(restored.len(), "row"));
+        restored = instance.call(|guest, store| guest.takeback_core_ledger().call_restore(store, project))??;
+        restored.extend(instance.call(|guest, store| guest.takeback_core_findings().call_restore(store, project))??);
     }
-    let listing = instance.call(|guest, store| guest.takeback_core_ledger().call_list(store, project, true))?;
-    summary += &format!("The ledger is sound: {}.", count(listing.withdrawals.len(), "row"));
-    cx.output.findings(&listing.problems, &summary)?;
-    Ok(Outcome::found_if(!listing.problems.is_empty()))
+    let Listing { withdrawals, problems } = examine(&mut instance, project)?;
+    cx.output.report(
+        &json!({ "rows": withdrawals.len(), "restored": restored }),
+        if cx.output.json { &problems } else { &[] },
+        |text| {
+            if args.restore { writeln!(text, "Restored {}.", count(restored.len(), "row")) } else { Ok(()) }
+        },
+    )?;
+    if !cx.output.json {
+        cx.output.findings(&problems, &format!("The ledger is sound: {}.", count(withdrawals.len(), "row")))?;
+    }
+    Ok(Outcome::found_if(!problems.is_empty()))
+}
+
+/// Every row of the ledger, with its faults and those of the findings.
+pub fn examine(instance: &mut Instance, project: &Project) -> Result<Listing> {
+    let mut listing = instance.call(|guest, store| guest.takeback_core_ledger().call_list(store, project, true))?;
+    let findings = instance.call(|guest, store| guest.takeback_core_findings().call_changes(store, project))?;
+    listing.problems.extend(findings.problems);
+    Ok(listing)
 }

@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::fmt::{self, Write};
 use std::time::SystemTime;
 
@@ -7,9 +8,11 @@ use takeback_adapters::Surface;
 use takeback_adapters::setup::Site;
 
 use super::output::{count, moment, one_line};
-use super::{Context, Outcome};
+use super::{Context, Outcome, check};
 use crate::failure::{Problem, Result};
+use crate::git::Git;
 use crate::setup::health::{self, Checkup, Mode};
+use crate::store::REPOSITORY_FOLDER;
 use crate::wit::ledger::Withdrawal;
 use crate::{setup, sync};
 
@@ -47,9 +50,8 @@ pub fn run(Args {}: &Args, cx: &Context) -> Result<Outcome> {
 fn ask_component(cx: &Context, problems: &mut Vec<Problem>) -> Result<sync::State> {
     let workspace = cx.workspace()?;
     let mut instance = workspace.instance()?;
-    let listing =
-        instance.call(|guest, store| guest.takeback_core_ledger().call_list(store, &workspace.project, true))?;
-    problems.extend(listing.problems.into_iter().chain(lost_rows(&listing.withdrawals)));
+    let listing = check::examine(&mut instance, &workspace.project)?;
+    problems.extend(listing.problems.into_iter().chain(lost_rows(&listing.withdrawals, workspace.git())));
 
     let state = sync::State::of(&mut instance, &workspace)?;
     if let Some(error) = state.last.as_ref().and_then(|attempt| attempt.error.as_ref()) {
@@ -59,8 +61,16 @@ fn ask_component(cx: &Context, problems: &mut Vec<Problem>) -> Result<sync::Stat
     Ok(state)
 }
 
-fn lost_rows(rows: &[Withdrawal]) -> Option<Problem> {
-    let lost: Vec<_> = rows.iter().filter(|row| row.missing_from_repository).collect();
+/// A row that another branch has is not lost.
+fn lost_rows(rows: &[Withdrawal], git: Git<'_>) -> Option<Problem> {
+    let on_other_branches = LazyCell::new(|| {
+        let patches = ["log", "-U0", "--format=", "--text", "--no-color", "--no-ext-diff", "--no-textconv"];
+        let commits = ["--branches", "--remotes", "--not", "HEAD", "--", REPOSITORY_FOLDER];
+        git.output(&[&patches[..], &commits].concat()).unwrap_or_default()
+    });
+    let is_lost =
+        |row: &&Withdrawal| row.missing_from_repository && !on_other_branches.contains(&json!(row.id).to_string());
+    let lost: Vec<_> = rows.iter().filter(is_lost).collect();
     let (rows, newest) = (count(lost.len(), "row"), &lost.first()?.id);
     let message = format!("this checkout's ledger has lost {rows} that it once had; the newest is {newest}");
     Some(Problem::new("missing-from-repository", message).help("run `takeback check --restore`, and commit"))

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::output::one_line;
 use super::{Context, Outcome};
-use crate::failure::Result;
+use crate::failure::{Problem, Result};
 use crate::wit::findings::Grouping;
 
 /// Count how often the same thing was noted, once for each pull request or commit
@@ -47,7 +47,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
         }
         body.groups.iter().try_for_each(|group| write_group(text, group))
     })?;
-    Ok(Outcome::found_if(problems.iter().any(|problem| problem.code == "store-failed")))
+    Ok(Outcome::found_if(problems.iter().any(Problem::is_store_failure)))
 }
 
 fn write_group(text: &mut String, group: &Group) -> fmt::Result {

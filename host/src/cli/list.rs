@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::output::{moment, one_line};
 use super::{Context, Outcome};
-use crate::failure::Result;
+use crate::failure::{Problem, Result};
 use crate::wit::ledger::{Listing, Standing, Withdrawal};
 
 /// Show the withdrawals in force, newest first
@@ -41,7 +41,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
         }
         withdrawals.iter().try_for_each(|row| write_row(text, row))
     })?;
-    Ok(Outcome::found_if(problems.iter().any(|problem| problem.code == "store-failed")))
+    Ok(Outcome::found_if(problems.iter().any(Problem::is_store_failure)))
 }
 
 fn write_row(text: &mut String, row: &Withdrawal) -> fmt::Result {

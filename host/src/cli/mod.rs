@@ -7,6 +7,7 @@ mod component;
 mod demo;
 mod doctor;
 mod events;
+mod free_text;
 mod group;
 mod install;
 mod judge;

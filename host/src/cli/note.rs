@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use clap::ArgGroup;
 use serde_json::json;
 
+use super::free_text::FreeText;
 use super::output::one_line;
 use super::{Context, Outcome, judgment};
 use crate::failure::{Problem, Result};
@@ -20,8 +21,8 @@ Patterns:
   run:git push --force    a command that ran; also ok:... and fail:...
   read:GLOB  edit:GLOB  edit:GLOB+TEXT
   output:TEXT  say:TEXT  user:TEXT  tool:NAME  P or Q
-Repeat a flag for \"any of\"; every --require and --then must hold. With --amend, a flag replaces its earlier
-patterns, and `none` clears them.";
+Repeat a flag for \"any of\"; every --require and --then must hold.
+With --amend, a flag replaces its earlier patterns, and `none` clears them.";
 
 /// Note something that a retro found, or a change that was applied because of it
 ///
@@ -31,13 +32,13 @@ patterns, and `none` clears them.";
 #[command(group = ArgGroup::new("change").args(["applied", "amend"]), after_help = PATTERNS_HELP)]
 pub struct Args {
     /// What happened; with --applied, the situation that the change targets and the action it should prevent
-    #[arg(required_unless_present = "amend", conflicts_with = "amend")]
+    #[arg(required_unless_present = "amend", conflicts_with = "amend", allow_hyphen_values = true, value_parser = FreeText)]
     signal: Option<String>,
     /// The signal describes a change that was applied
     #[arg(long)]
     applied: bool,
-    /// Alter the patterns or the wording of this change, and judge it again
-    #[arg(long, value_name = "CHANGE", conflicts_with_all = ["source_id", "location", "at"])]
+    /// Alter the patterns, wording, location or time of this change, and judge it again
+    #[arg(long, value_name = "CHANGE", conflicts_with = "source_id")]
     amend: Option<String>,
     /// With --amend: the change is gone, so stop judging it
     #[arg(long, requires = "change", conflicts_with = "applied")]
@@ -49,7 +50,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE[:LINE]")]
     location: Option<String>,
     /// The wording that was added [default: from --location FILE:LINE, or the commit]
-    #[arg(long, value_name = "WORDING", requires = "change", allow_hyphen_values = true)]
+    #[arg(long, value_name = "WORDING", requires = "change", allow_hyphen_values = true, value_parser = FreeText)]
     text: Option<String>,
     /// When it was applied [default: from --location FILE:LINE, or the commit, or now]
     #[arg(long, value_name = "TIME", requires = "change")]
@@ -101,82 +102,94 @@ impl From<PatternArgs> for Patterns {
 }
 
 /// What the command did.
-#[derive(Default)]
 struct Done {
     /// None in a dry run.
     noted: Option<Noted>,
+    /// The id of a change that is recorded, now or from before.
+    change: Option<String>,
     trial: Option<Trial>,
     warnings: Vec<Problem>,
 }
 
+/// A change that was written or, in a dry run, that would be.
+enum Step {
+    Written(Noted),
+    Previewed(Box<Preview>),
+}
+
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let workspace = cx.workspace()?;
-    let Done { noted, trial, mut warnings } =
+    let Done { noted, change, trial, warnings } =
         if args.applied || args.amend.is_some() { change(args, cx, &workspace)? } else { plain(args, &workspace)? };
 
-    let unwritten = noted.iter().flat_map(|noted| &noted.warnings);
-    warnings.extend(unwritten.clone().map(|problem| problem.clone().help("the row was kept in the other tier")));
     let body = json!({
         "obs_id": noted.as_ref().map(|noted| &noted.obs_id),
-        "tiers": noted.iter().flat_map(|noted| &noted.tiers).map(|tier| tier.name()).collect::<Vec<_>>(),
+        "change": change,
+        "tiers": noted.as_ref().map(|noted| noted.kept().tiers()).unwrap_or_default(),
+        "queued": noted.as_ref().is_some_and(|noted| noted.queued),
         "backtest": trial,
     });
     cx.output.report(&body, &warnings, |text| {
         write_receipt(text, args, noted.as_ref())?;
         trial.iter().try_for_each(|trial| judgment::write_trial(text, trial))
     })?;
-    Ok(Outcome::found_if(unwritten.count() > 0))
+    Ok(Outcome::found_if(noted.is_some_and(|noted| noted.kept().falls_short())))
 }
 
 fn plain(args: &Args, workspace: &Workspace) -> Result<Done> {
-    let observation = observation(args, location(args, workspace)?.as_ref());
+    let observation = observation(args, commit(args, workspace), location(args, workspace)?.as_ref());
     let noted = workspace
         .instance()?
         .call(|guest, store| guest.takeback_core_findings().call_note(store, &workspace.project, &observation))??;
-    Ok(Done { noted: Some(noted), ..Done::default() })
+    Ok(Done { warnings: noted.kept().warnings(), noted: Some(noted), change: None, trial: None })
 }
 
 fn change(args: &Args, cx: &Context, workspace: &Workspace) -> Result<Done> {
     let found = transcripts::find(&args.transcripts, &cx.environment, workspace)?;
-    let (Preview { change, mut warnings }, noted) = match &args.amend {
+    let step = match &args.amend {
         Some(id) => amend(args, id, workspace)?,
         None => apply(args, workspace)?,
     };
-    let id = noted.as_ref().map_or(&change.id, |noted| &noted.obs_id).clone();
-    for help in warnings.iter_mut().filter_map(|warning| warning.help.as_mut()) {
-        *help = help.replace(&change.id, if noted.is_some() || args.amend.is_some() { &id } else { "CHANGE" });
-    }
+    let (id, mut warnings, noted, draft) = match step {
+        Step::Written(noted) => (noted.obs_id.clone(), noted.kept().warnings(), Some(noted), None),
+        Step::Previewed(preview) => (preview.change.id.clone(), preview.warnings, None, Some(preview.change)),
+    };
     // The row is written by now, so a backtest that fails is only a warning.
-    let trial = backtest(workspace, &found, &id, noted.is_none().then_some(change), &mut warnings);
+    let trial = backtest(workspace, &found, &id, draft, &mut warnings);
     let trial = trial.map_err(|failure| warnings.push(*failure.problem)).unwrap_or_default();
     warnings.extend(trial.iter().flat_map(|trial| trial.warnings.clone()));
-    Ok(Done { noted, trial, warnings })
+    Ok(Done { change: (noted.is_some() || args.amend.is_some()).then_some(id), noted, trial, warnings })
 }
 
-fn apply(args: &Args, workspace: &Workspace) -> Result<(Preview, Option<Noted>)> {
+fn apply(args: &Args, workspace: &Workspace) -> Result<Step> {
     let (application, project) = (application(args, workspace)?, &workspace.project);
-    let mut instance = workspace.instance()?;
-    let preview = instance
-        .call(|guest, store| guest.takeback_core_findings().call_preview_application(store, &application))??;
-    if args.dry_run {
-        return Ok((preview, None));
-    }
-    let noted =
-        instance.call(|guest, store| guest.takeback_core_findings().call_apply(store, project, &application))??;
-    Ok((preview, Some(noted)))
+    Ok(workspace.instance()?.call(|guest, store| {
+        let findings = guest.takeback_core_findings();
+        Ok(if args.dry_run {
+            findings.call_preview_application(store, &application)?.map(Box::new).map(Step::Previewed)
+        } else {
+            findings.call_apply(store, project, &application)?.map(Step::Written)
+        })
+    })??)
 }
 
-fn amend(args: &Args, id: &str, workspace: &Workspace) -> Result<(Preview, Option<Noted>)> {
-    let amendment = Amendment { patterns: args.patterns.clone().into(), text: args.text.clone(), ended: args.ended };
-    let (mut instance, project) = (workspace.instance()?, &workspace.project);
-    let preview = instance
-        .call(|guest, store| guest.takeback_core_findings().call_preview_amendment(store, project, id, &amendment))??;
-    if args.dry_run {
-        return Ok((preview, None));
-    }
-    let noted =
-        instance.call(|guest, store| guest.takeback_core_findings().call_amend(store, project, id, &amendment))??;
-    Ok((preview, Some(noted)))
+fn amend(args: &Args, id: &str, workspace: &Workspace) -> Result<Step> {
+    let (location, project) = (location(args, workspace)?, &workspace.project);
+    let amendment = Amendment {
+        patterns: args.patterns.clone().into(),
+        text: wording(args, location.as_ref(), workspace)?,
+        location: location.as_ref().map(Location::spelling),
+        at: args.at.clone(),
+        ended: args.ended,
+    };
+    Ok(workspace.instance()?.call(|guest, store| {
+        let findings = guest.takeback_core_findings();
+        Ok(if args.dry_run {
+            findings.call_preview_amendment(store, project, id, &amendment)?.map(Box::new).map(Step::Previewed)
+        } else {
+            findings.call_amend(store, project, id, &amendment)?.map(Step::Written)
+        })
+    })??)
 }
 
 /// Tries a `draft` alone. A recorded change is judged with the others, so that its baseline is kept from now on.
@@ -192,18 +205,14 @@ fn backtest(
     let mut case = Case::prepare(workspace, changes, found)?;
     warnings.extend(found.problems.iter().chain(&case.unread).cloned());
     if is_recorded {
-        warnings.extend(case.judge()?.problems.into_iter().filter(|problem| problem.code == "store-failed"));
+        warnings.extend(case.judge()?.problems.into_iter().filter(Problem::is_store_failure));
     }
     Ok(case.backtest()?.into_iter().find(|trial| trial.change == id))
 }
 
 fn application(args: &Args, workspace: &Workspace) -> Result<Application> {
     let (git, mut location) = (workspace.git(), location(args, workspace)?);
-    let commit = args.source_id.as_deref().and_then(|source| git.commit(source));
-    let mut text = match (&args.text, &location) {
-        (None, Some(location)) => location.wording(workspace.root())?,
-        (text, _) => text.clone(),
-    };
+    let (commit, mut text) = (commit(args, workspace), wording(args, location.as_ref(), workspace)?);
     if let (None, Some(commit)) = (&text, &commit)
         && let Some((file, wording)) =
             provenance::commit_wording(git, commit, location.as_ref().map(|known| &*known.file))
@@ -214,7 +223,7 @@ fn application(args: &Args, workspace: &Workspace) -> Result<Application> {
     let blamed = || location.as_ref()?.blame_date(git);
     let at = args.at.clone().or_else(blamed).or_else(|| provenance::commit_date(git, commit.as_ref()?));
     Ok(Application {
-        observation: observation(args, location.as_ref()),
+        observation: observation(args, commit, location.as_ref()),
         text,
         at,
         patterns: args.patterns.clone().into(),
@@ -226,8 +235,20 @@ fn location(args: &Args, workspace: &Workspace) -> Result<Option<Location>> {
     Ok(args.location.as_deref().map(|spelling| Location::parse(spelling, &folder, workspace.root())))
 }
 
-fn observation(args: &Args, location: Option<&Location>) -> Observation {
-    let (signal, source_id) = (args.signal.clone().unwrap_or_default(), args.source_id.clone());
+fn wording(args: &Args, location: Option<&Location>, workspace: &Workspace) -> Result<Option<String>> {
+    match (&args.text, location) {
+        (None, Some(location)) => location.wording(workspace.root()),
+        (text, _) => Ok(text.clone()),
+    }
+}
+
+/// The commit that the source id names. It is stored in that one's place, since `HEAD` moves and a hash has many lengths.
+fn commit(args: &Args, workspace: &Workspace) -> Option<String> {
+    workspace.git().commit(args.source_id.as_deref()?)
+}
+
+fn observation(args: &Args, commit: Option<String>, location: Option<&Location>) -> Observation {
+    let (signal, source_id) = (args.signal.clone().unwrap_or_default(), commit.or_else(|| args.source_id.clone()));
     Observation { signal, source_id, location: location.map(Location::spelling), producer: None }
 }
 

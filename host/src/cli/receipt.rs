@@ -3,11 +3,54 @@
 use std::fmt::{self, Write};
 
 use crate::failure::Problem;
+use crate::wit::findings::Noted;
 use crate::wit::ledger::{Receipt, Scope};
 use crate::wit::store::Tier;
 
-pub fn tiers(receipt: &Receipt) -> Vec<&'static str> {
-    receipt.tiers.iter().map(|tier| tier.name()).collect()
+/// What became of a row of either kind.
+pub struct Kept<'a> {
+    tiers: &'a [Tier],
+    queued: bool,
+    warnings: &'a [Problem],
+}
+
+impl Receipt {
+    pub fn kept(&self) -> Kept<'_> {
+        Kept { tiers: &self.tiers, queued: self.queued, warnings: &self.warnings }
+    }
+}
+
+impl Noted {
+    pub fn kept(&self) -> Kept<'_> {
+        Kept { tiers: &self.tiers, queued: self.queued, warnings: &self.warnings }
+    }
+}
+
+impl Kept<'_> {
+    pub fn tiers(&self) -> Vec<&'static str> {
+        self.tiers.iter().map(|tier| tier.name()).collect()
+    }
+
+    /// Those about a tier that could not be written say what was kept.
+    pub fn warnings(&self) -> Vec<Problem> {
+        let kept = match (self.tiers, self.queued) {
+            ([Tier::Repository], true) => {
+                "the row was kept in the repository tier and the outbox, and reaches only this worktree until the next \
+                 hook here carries it to the machine tier"
+            }
+            ([Tier::Repository], false) => {
+                "the row was kept in the repository tier only, so other worktrees will not hear it"
+            }
+            _ => "the row was kept in the machine tier only; once the file is writable, run `takeback check --restore`",
+        };
+        let explain = |warning: Problem| if warning.is_store_failure() { warning.help(kept) } else { warning };
+        self.warnings.iter().cloned().map(explain).collect()
+    }
+
+    /// Whether a tier lacks the row, and will go on lacking it.
+    pub fn falls_short(&self) -> bool {
+        !self.queued && self.warnings.iter().any(Problem::is_store_failure)
+    }
 }
 
 pub fn write_reach(text: &mut String, receipt: &Receipt) -> fmt::Result {
@@ -22,25 +65,4 @@ pub fn write_reach(text: &mut String, receipt: &Receipt) -> fmt::Result {
         writeln!(text, "  reaches every future reader, once .lisa/ is committed")?;
     }
     Ok(())
-}
-
-/// The receipt's warnings. Those about a tier that could not be written say what was kept.
-pub fn warnings(receipt: &Receipt) -> Vec<Problem> {
-    let kept = match (receipt.tiers.as_slice(), receipt.queued) {
-        ([Tier::Repository], true) => {
-            "the row was kept in the repository tier and the outbox, and reaches only this worktree until the next \
-             hook here carries it to the machine tier"
-        }
-        ([Tier::Repository], false) => {
-            "the row was kept in the repository tier only, so other worktrees will not hear it"
-        }
-        _ => "the row was kept in the machine tier only; once the file is writable, run `takeback check --restore`",
-    };
-    let explain = |warning: Problem| if warning.code == "store-failed" { warning.help(kept) } else { warning };
-    receipt.warnings.iter().cloned().map(explain).collect()
-}
-
-/// Whether a tier lacks the row, and will go on lacking it.
-pub fn falls_short(receipt: &Receipt) -> bool {
-    !receipt.queued && receipt.warnings.iter().any(|warning| warning.code == "store-failed")
 }

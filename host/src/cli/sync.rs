@@ -53,16 +53,23 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let wanted = args.remote.as_deref().or(link.as_ref().map(|link| link.remote.as_str()));
     let reference = args.reference.clone().or_else(|| link.as_ref()?.ref_.clone());
     let settings = Settings { timeout: Duration::from_secs(args.timeout), background: args.background };
-    let remote = Remote::find(workspace.git(), wanted, reference, settings)?;
-    if args.auto {
-        if !workspace.project.remotes.contains(&remote.url) {
-            let problem = Problem::new("no-remote", "automatic mode needs one of the repository's remotes");
-            return Err(Failure::input(problem.help("add the address with `git remote add`")));
-        }
-        set_automatic(cx, &workspace, Some(&remote.url), Some(&remote.reference))?;
+    let remote = Remote::find(workspace.git(), wanted, reference.clone(), settings)?;
+    if args.auto && !workspace.project.remotes.contains(&remote.url) {
+        let problem = Problem::new("no-remote", "automatic mode needs one of the repository's remotes");
+        return Err(Failure::input(problem.help("add the address with `git remote add`")));
     }
 
-    let exchanged = sync::run(&workspace, &remote)?;
+    let mut exchanged = sync::run(&workspace, &remote);
+    // A remote that is away may come back, and a job's set-up step has no second chance to turn this on.
+    if args.auto && !exchanged.as_ref().is_err_and(|failure| failure.problem.code == sync::NOT_A_LEDGER) {
+        set_automatic(cx, &workspace, Some(&remote.url), reference.as_deref())?;
+        if let Err(failure) = &mut exchanged {
+            let help =
+                "no row is lost, and automatic sync is on and will try again; `takeback sync --no-auto` turns it off";
+            failure.problem.help = Some(help.to_owned());
+        }
+    }
+    let exchanged = exchanged?;
     let automatic = args.auto || link.is_some();
     let body = json!({ "remote": remote.label(), "ref": remote.reference, "received": exchanged.received,
                        "sent": exchanged.sent, "automatic": automatic });

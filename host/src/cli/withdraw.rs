@@ -3,6 +3,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
+use super::free_text::FreeText;
 use super::output::{count, one_line};
 use super::{Context, Outcome, receipt};
 use crate::failure::{Problem, Result};
@@ -22,15 +23,15 @@ const COPIES_SHOWN: usize = 20;
 #[derive(clap::Args)]
 pub struct Args {
     /// The claim, word for word as it was stated
-    #[arg(required_unless_present = "lisa_claim", allow_hyphen_values = true)]
+    #[arg(required_unless_present = "lisa_claim", allow_hyphen_values = true, value_parser = FreeText)]
     claim: Option<String>,
-    #[arg(long = "claim", hide = true, conflicts_with = "claim", allow_hyphen_values = true)]
+    #[arg(long = "claim", hide = true, conflicts_with = "claim", allow_hyphen_values = true, value_parser = FreeText)]
     lisa_claim: Option<String>,
     /// What disproved it
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = FreeText)]
     because: String,
     /// What holds instead
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = FreeText)]
     instead: Option<String>,
     /// An id of your choice, in place of a generated one
     #[arg(long)]
@@ -45,7 +46,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT")]
     reached: Vec<String>,
     /// Another phrasing of the claim, for `scan`; may be repeated
-    #[arg(long = "match", value_name = "PHRASE", allow_hyphen_values = true)]
+    #[arg(long = "match", value_name = "PHRASE", allow_hyphen_values = true, value_parser = FreeText)]
     phrasings: Vec<String>,
     /// Tell the sessions of every project on this machine
     #[arg(long)]
@@ -79,19 +80,19 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
         .call(|guest, store| guest.takeback_core_ledger().call_withdraw(store, &workspace.project, &draft))??;
 
     let Report { copies, problems, .. } = surviving_copies(&receipt.id, &workspace, cx);
-    let mut warnings = receipt::warnings(&receipt);
+    let mut warnings = receipt.kept().warnings();
     warnings.extend(behind_upstream(workspace.git(), &receipt.id));
     // The ledger's own faults are for `check`.
-    warnings.extend(problems.into_iter().filter(|problem| problem.line.is_none() && problem.code != "store-failed"));
+    warnings.extend(problems.into_iter().filter(|problem| problem.line.is_none() && !problem.is_store_failure()));
 
-    let tiers = receipt::tiers(&receipt);
+    let tiers = receipt.kept().tiers();
     let body = json!({ "id": receipt.id, "tiers": tiers, "queued": receipt.queued, "copies": copies });
     cx.output.report(&body, &warnings, |text| {
         writeln!(text, "Withdrawn as {}", receipt.id)?;
         receipt::write_reach(text, &receipt)?;
         write_copies(text, &copies)
     })?;
-    Ok(Outcome::found_if(receipt::falls_short(&receipt)))
+    Ok(Outcome::found_if(receipt.kept().falls_short()))
 }
 
 /// The row is written by now, so a failure here is only a warning.

@@ -1,6 +1,5 @@
 //! The idle path: knowing from file metadata alone that an agent is owed nothing.
 
-use std::fmt::Write as _;
 use std::fs::{self, File, Metadata};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
@@ -26,6 +25,12 @@ const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 /// The state of the files that can make something owed. Take it before they are read.
 pub struct Fingerprint(String);
 
+/// The file that lists a project's remotes, and its state. Take it before git is asked for them.
+pub struct GitSettings {
+    path: String,
+    state: String,
+}
+
 /// A cache of the fingerprint at which one agent was last owed nothing. The mark is the truth, and this may be deleted.
 pub struct Memo<'a> {
     environment: &'a Environment,
@@ -41,11 +46,19 @@ impl Fingerprint {
             environment.state.join("withdrawn-rulings.jsonl"),
             repository.join(OUTBOX),
         ];
-        Self(watched.iter().fold(String::new(), |mut text, path| {
-            let _ = write!(text, "{:?};", fs::metadata(path).ok().as_ref().map(identity));
-            text
-        }))
+        Self(watched.map(|path| state(&path)).concat())
     }
+}
+
+impl GitSettings {
+    pub fn of(project: &Project) -> Self {
+        let path = project.git_dir.clone().unwrap_or_else(|| format!("{}/.git", project.root)) + "/config";
+        Self { state: state(path.as_ref()), path }
+    }
+}
+
+fn state(path: &Path) -> String {
+    format!("{:?};", fs::metadata(path).ok().as_ref().map(identity))
 }
 
 impl<'a> Memo<'a> {
@@ -82,17 +95,22 @@ impl<'a> Memo<'a> {
         self.write(&self.path, &[root, mark, pace.unwrap_or_default(), fingerprint]);
     }
 
-    /// Whether the instruction files and the plugin are as the last prompt found them.
+    /// Whether the instruction files, the plugin and the remotes are as the last prompt found them.
     pub fn has_same_surroundings(&self) -> bool {
         let text = fs::read_to_string(self.prompt_path()).unwrap_or_default();
-        let [root, folder, saved] = text.split('\0').collect::<Vec<_>>()[..] else { return false };
+        let [root, folder, config, config_state, saved] = text.split('\0').collect::<Vec<_>>()[..] else {
+            return false;
+        };
+        if state(config.as_ref()) != config_state {
+            return false;
+        }
         // The rest of a project only finds its memory, which the digest leaves out.
         let project = Project { root: root.to_owned(), git_dir: None, remotes: Vec::new() };
         digest(&surroundings::look(self.environment, &project, self.call.surface, folder.as_ref())) == saved
     }
 
-    pub fn save_surroundings(&self, root: &str, surroundings: &Surroundings) {
-        self.write(&self.prompt_path(), &[root, &surroundings.folder, &digest(surroundings)]);
+    pub fn save_surroundings(&self, root: &str, surroundings: &Surroundings, git: &GitSettings) {
+        self.write(&self.prompt_path(), &[root, &surroundings.folder, &git.path, &git.state, &digest(surroundings)]);
     }
 
     pub fn forget(&self) {

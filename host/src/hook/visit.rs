@@ -8,7 +8,7 @@ use std::{process, thread};
 
 use takeback_adapters::{Call, Moment};
 
-use super::idle::{self, Fingerprint, Memo};
+use super::idle::{self, Fingerprint, GitSettings, Memo};
 use super::{surroundings, trace};
 use crate::component::{Instance, Runtime};
 use crate::environment::{self, Environment};
@@ -37,11 +37,17 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<bo
     let recalled = instance
         .call(|guest, store| guest.takeback_core_sessions().call_recall(store, &agent, parent.as_deref()))??;
     let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
-    let (project, folder) = match recalled {
+    let is_marked = recalled.is_some();
+    let (mut project, folder) = match recalled {
         Some(mark) => (mark.project, mark.folder),
         None => (Git(&call.cwd.clone().map_or_else(environment::current_folder, Ok)?).project(), None),
     };
     instance.files().open_project(&project.root);
+    let settings = (call.moment == Moment::Prompt).then(|| GitSettings::of(&project));
+    if is_marked && matches!(call.moment, Moment::Prompt | Moment::Resume) {
+        // The mark keeps those that it had.
+        project.remotes = Git(project.root.as_ref()).remotes().into_iter().map(|(_, url)| url).collect();
+    }
 
     let fingerprint = Fingerprint::take(environment, project.root.as_ref());
     let carried = workspace::carry_outbox(&mut instance, &project);
@@ -65,8 +71,8 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<bo
         memo.save(&caller.project.root, &announcement.mark, pace.as_deref(), &fingerprint);
     }
     // What is owed on their account is in the mark by now.
-    if let Some(surroundings) = caller.surroundings.as_ref().filter(|_| call.moment == Moment::Prompt) {
-        memo.save_surroundings(&caller.project.root, surroundings);
+    if let Some((surroundings, settings)) = caller.surroundings.as_ref().zip(settings) {
+        memo.save_surroundings(&caller.project.root, surroundings, &settings);
     }
     let _ = idle::touch(&environment.state.join(&announcement.mark));
     if call.moment == Moment::Start {

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
-pub use remote::{Remote, Settings};
+pub use remote::{NOT_A_LEDGER, Remote, Settings};
 pub use state::{State, automatic};
 
 use crate::failure::{Failure, Problem, Result};

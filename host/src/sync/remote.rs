@@ -11,6 +11,7 @@ use crate::store;
 use crate::wit::sync::{FetchedFile, MergedFile};
 
 const DEFAULT_REF: &str = "refs/takeback/ledger";
+pub const NOT_A_LEDGER: &str = "not-a-ledger";
 pub const TIMED_OUT: &str = "sync-timed-out";
 
 #[derive(Clone, Copy)]
@@ -98,9 +99,8 @@ impl<'a> Remote<'a> {
     pub fn read(&self, tip: Option<&str>, names: &[String]) -> Result<Tree> {
         let Some(tip) = tip else { return Ok(Tree::default()) };
         let not_a_ledger = || {
-            let problem =
-                Problem::new("not-a-ledger", format!("{} on {} is not a ledger", self.reference, self.label()));
-            Failure::failed(problem.help("delete that ref on the remote, or choose another with `--ref`"))
+            let problem = Problem::new(NOT_A_LEDGER, format!("{} on {} is not a ledger", self.reference, self.label()));
+            Failure::failed(problem.help("choose a ref that the remote does not use, with `--ref`"))
         };
         let listing = self.plumbing(&["ls-tree", "--full-tree", &format!("{tip}^{{commit}}")], "");
         let entries: Vec<_> = listing.map_err(|_| not_a_ledger())?.lines().map(str::to_owned).collect();

@@ -120,13 +120,20 @@ class Takeback:
             return findings.apply(guest, self.project, application)
 
     def amend(
-        self, id: str, *, patterns: findings.Patterns = NO_PATTERNS, text: str | None = None, ended: bool = False
+        self,
+        id: str,
+        *,
+        patterns: findings.Patterns = NO_PATTERNS,
+        text: str | None = None,
+        location: str | None = None,
+        at: datetime | None = None,
+        ended: bool = False,
     ) -> findings.Noted:
         """Alters an applied change. A list of patterns with items replaces the change's, and `["none"]` empties it."""
+        when = at.astimezone().isoformat() if at else None
+        amendment = findings.Amendment(patterns=patterns, text=text, location=location, at=when, ended=ended)
         with self._instance() as guest:
-            return findings.amend(
-                guest, self.project, id, findings.Amendment(patterns=patterns, text=text, ended=ended)
-            )
+            return findings.amend(guest, self.project, id, amendment)
 
     def changes(self) -> findings.ChangeList:
         """The applied changes, oldest first, ended ones included."""

@@ -153,10 +153,10 @@ fn a_row_that_is_still_being_written_is_announced_when_it_is_whole() {
 fn a_missing_or_damaged_mark_is_silent_and_then_hears() {
     let memory = Memory::default();
     let session = Session::unmarked(&memory, "s");
-    for _ in 0..2 {
-        add(&memory, "history");
+    for round in 0..2 {
+        add(&memory, &format!("history {round}"));
         assert_eq!(session.hear().text, "");
-        let news = add(&memory, "news");
+        let news = add(&memory, &format!("news {round}"));
         assert_eq!(session.hear().ids, [news]);
         memory.put(Tier::Machine, &session.ask().mark, "{\"born\":{\"at");
     }
@@ -278,6 +278,36 @@ fn a_reinstatement_is_news_and_a_late_copy_of_its_withdrawal_is_not_in_force() {
     assert!(session.hear().text.contains("since reinstated"));
 }
 
+#[test]
+fn a_claim_that_another_row_withdraws_is_not_said_to_stand() {
+    let memory = Memory::default();
+    let mine = add(&memory, "the claim");
+    let session = Session::started(&memory, "s");
+    let teammate = Memory::default();
+    teammate.put(Tier::Repository, REPOSITORY, line("x", "the  claim"));
+    reinstate(&teammate, &app(), "x", None, "it was true").unwrap();
+    memory.put(Tier::Repository, REPOSITORY, teammate.text(Tier::Repository, REPOSITORY));
+
+    let text = session.hear().text;
+    assert_eq!(text.matches(&format!("- Still withdrawn by {mine}, though")).count(), 2, "{text}");
+    assert!(!text.contains("stands") && !text.contains("Reinstated"), "{text}");
+}
+
+#[test]
+fn a_session_hears_the_clones_of_every_remote_that_its_checkout_has_had() {
+    let memory = Memory::default();
+    let mut session = Session::started(&memory, "s");
+    let (clone, added) = (memory.other_checkout(), checkout("/clone", &["https://dev:pw1@example.com/new"]));
+    let passed_over = withdraw(&clone, &added, &draft("first")).unwrap().id;
+    assert_eq!(session.hear().ids, NOTHING);
+
+    session.1.project.remotes = added.remotes;
+    assert_eq!(session.hear().ids, [passed_over]);
+    let old = withdraw(&clone, &Project { root: "/old".into(), git_dir: None, ..app() }, &draft("second")).unwrap().id;
+    assert_eq!(session.hear().ids, [old]);
+    assert!(session.ask().settled && !memory.text(Tier::Machine, &session.ask().mark).contains("pw1"));
+}
+
 #[derive(Clone, Debug)]
 enum Step {
     Withdraw { here: bool, length: usize },
@@ -309,7 +339,7 @@ proptest! {
         for step in steps {
             match step {
                 Step::Withdraw { here, length } => {
-                    written.push(add(&if here { memory.clone() } else { memory.other_checkout() }, &"c".repeat(length)));
+                    written.push(add(&if here { memory.clone() } else { memory.other_checkout() }, &format!("{} {}", written.len(), "c".repeat(length))));
                 }
                 Step::Ask => in_flight.push(session.ask()),
                 Step::Send(_) | Step::FailToSend(_) if in_flight.is_empty() => {}
