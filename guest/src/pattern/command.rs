@@ -60,27 +60,20 @@ impl CommandPattern {
             }
             _ => Truth::No,
         };
-        if program == Truth::No {
-            return Truth::No;
-        }
-        let has = |option: &String| {
-            let is = |word: &str| word_matches(option, word);
-            let named = |word: &str| word.starts_with("--") && word.split_once('=').is_some_and(|(name, _)| is(name));
-            let message = |previous: &str| call.name() == "git" && shell::lists("-m -am --message", previous);
-            call.words()
-                .iter()
-                .zip(call.arguments())
-                .any(|(previous, word)| (is(word) || named(word)) && !message(previous))
-        };
-        if !self.options.iter().all(has) || self.only_looks_up(call) {
+        if program == Truth::No || !self.options.iter().all(|option| has_option(call, option)) || self.only_looks(call)
+        {
             return Truth::No;
         }
         program.min(self.leads(call))
     }
 
-    /// `gh pr merge --help` runs `gh`, and merges nothing.
-    fn only_looks_up(&self, call: &Call) -> bool {
-        !self.plain.is_empty() && !self.names("--help") && call.arguments().last().is_some_and(|word| word == "--help")
+    /// `gh pr merge --help` runs `gh`, and merges nothing. Nor does `git push --dry-run` push.
+    fn only_looks(&self, call: &Call) -> bool {
+        let asks_help = !self.names("--help") && call.arguments().last().is_some_and(|word| word == "--help");
+        let is_off = |word: &String| shell::lists("--dry-run=none --dry-run=false", word);
+        let rehearses =
+            !self.names("--dry-run") && has_option(call, "--dry-run") && !call.arguments().iter().any(is_off);
+        !self.plain.is_empty() && (asks_help || rehearses)
     }
 
     fn has_folders(&self, program: &str, folder: &str) -> bool {
@@ -128,6 +121,13 @@ impl CommandPattern {
     fn names(&self, option: &str) -> bool {
         self.options.iter().any(|named| named == option)
     }
+}
+
+fn has_option(call: &Call, option: &str) -> bool {
+    let is = |word: &str| word_matches(option, word);
+    let named = |word: &str| word.starts_with("--") && word.split_once('=').is_some_and(|(name, _)| is(name));
+    let message = |previous: &str| call.name() == "git" && shell::lists("-m -am --message", previous);
+    call.words().iter().zip(call.arguments()).any(|(previous, word)| (is(word) || named(word)) && !message(previous))
 }
 
 /// Whether the holes in `word` could make it `wanted`.
