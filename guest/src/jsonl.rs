@@ -23,7 +23,8 @@ pub fn line(value: &impl Serialize) -> String {
 
 /// The lines of `text` that are not blank, with their numbers.
 pub fn numbered(text: &str) -> impl Iterator<Item = (u32, &str)> {
-    let trimmed = text.lines().map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}'));
+    let trimmed =
+        crate::text::lines(text).map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}'));
     (1..).zip(trimmed).filter(|(_, line)| !line.is_empty())
 }
 

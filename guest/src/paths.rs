@@ -80,6 +80,11 @@ mod tests {
             ("/mnt/d/app", "/d/app"),
             ("file:///D:/app", "/d/app"),
             ("/private/tmp/x", "/tmp/x"),
+            ("src/", "src"),
+            ("src/.", "src"),
+            ("C:", "/c"),
+            (r"\", "/"),
+            ("/app/.github/ci.yml", "/app/.github/ci.yml"),
         ] {
             assert_eq!(normalize(spelling), path);
         }

@@ -90,6 +90,13 @@ pub fn has(text: &str, needle: &str) -> bool {
     find(text, needle).is_some()
 }
 
+/// The pieces of `text` between line feeds. Over long lines, this is several times quicker than `str::lines`.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+}
+
 /// A stable hash of some texts.
 pub fn hash<'t>(texts: impl IntoIterator<Item = &'t str>) -> u64 {
     texts.into_iter().fold(0, |seed, text| xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), seed))

@@ -3,14 +3,13 @@
 //! The file may be deleted at any time. Each line is a checksum and a digest.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::mem::replace;
 
 use super::digest::{self, LABEL, TRANSCRIPT_LABEL};
 use super::rules;
 use crate::platform::{File, Platform, Tier};
 use crate::problem::Result;
 use crate::project::Identity;
-use crate::text::hash;
+use crate::text::{self, hash};
 use crate::wit::judging::{Digest, Docket, Origin};
 
 pub fn recall(platform: &dyn Platform, docket: &Docket, origins: &[Origin]) -> Vec<Option<Digest>> {
@@ -38,9 +37,7 @@ pub fn keep(platform: &dyn Platform, docket: &Docket, all: &[Digest]) -> Result<
 }
 
 fn digests(text: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    let lines = memchr::memchr_iter(b'\n', text.as_bytes()).map(move |end| &text[replace(&mut start, end + 1)..end]);
-    let lines = lines.filter_map(|line| line.split_once(' '));
+    let lines = text::lines(text).filter_map(|line| line.split_once(' '));
     lines.filter(|&(sum, data)| sum == checksum(data) && data.is_char_boundary(LABEL)).map(|(_, data)| data)
 }
 

@@ -118,6 +118,8 @@ struct Visit<'p> {
     log: Log<'p>,
     mark: Mark,
     snapshot: Snapshot,
+    /// The whole ledger and whose it is, when a birth has read it. The greeting needs it again.
+    read: Option<(Project, Ledger)>,
 }
 
 impl<'p> Visit<'p> {
@@ -125,12 +127,17 @@ impl<'p> Visit<'p> {
     fn begin(platform: &'p dyn Platform, caller: &Caller, undated: bool) -> Result<Self> {
         let log = Log::of(platform, &caller.agent);
         let (mark, snapshot) = (log.read()?, Snapshot::take(platform));
+        let mut read = None;
         let mark = match mark {
             Some(mark) if (platform.now() - mark.last_alive).abs() < HEARTBEAT => mark,
             Some(_) => append(&log, &Record::Alive { at: platform.now() })?,
-            None => append(&log, &Record::Born(Box::new(birth(platform, caller, &snapshot, undated)?)))?,
+            None => {
+                let (birth, ledger) = birth(platform, caller, &snapshot, undated)?;
+                read = ledger.map(|ledger| (birth.project.clone(), ledger));
+                append(&log, &Record::Born(Box::new(birth)))?
+            }
         };
-        let mut visit = Self { platform, log, mark, snapshot };
+        let mut visit = Self { platform, log, mark, snapshot, read };
         visit.connect(&caller.project)?;
         Ok(visit)
     }
@@ -155,15 +162,24 @@ impl<'p> Visit<'p> {
         self.record(&Record::Dated { missed: missed.map(|entry| entry.key).collect() })
     }
 
-    fn announce(mut self) -> Result<Announcement> {
-        let from = if self.mark.is_owed(GREETING) { Bookmark::default() } else { self.mark.bookmark };
-        let mut ledger = self.snapshot.ledger_after(from, &self.mark.birth.project);
-        // Whether a reinstated claim stands depends on its other withdrawals, however old.
-        if from != Bookmark::default()
-            && ledger.entries.iter().any(|entry| entry.standing != Standing::InForce && self.mark.is_owed(entry.key))
-        {
-            ledger = self.snapshot.ledger(&self.mark.birth.project);
+    /// At least the rows that may be owed.
+    fn ledger(&mut self) -> Ledger {
+        let (mark, project) = (&self.mark, &self.mark.birth.project);
+        if let Some((_, ledger)) = self.read.take().filter(|(whose, _)| whose == project) {
+            return ledger;
         }
+        if mark.is_owed(GREETING) || mark.bookmark == Bookmark::default() {
+            return self.snapshot.ledger(project);
+        }
+        let recent = self.snapshot.ledger_after(mark.bookmark, project);
+        // Whether a reinstated claim stands depends on its other withdrawals, however old.
+        let owes_reinstated =
+            recent.entries.iter().any(|entry| entry.standing != Standing::InForce && mark.is_owed(entry.key));
+        if owes_reinstated { self.snapshot.ledger(project) } else { recent }
+    }
+
+    fn announce(mut self) -> Result<Announcement> {
+        let ledger = self.ledger();
         let progress = Progress { epoch: self.mark.epoch, bookmark: self.snapshot.end() };
         let (mut notice, mut caught_up) = (None, false);
         for _ in 0..ATTEMPTS {
@@ -197,18 +213,26 @@ fn append(log: &Log<'_>, record: &Record) -> Result<Mark> {
     log.read()?.ok_or_else(|| Error::StoreFailed(vanished()))
 }
 
-/// A subagent is born knowing what its parent was, since its brief comes from the parent's context.
-fn birth(platform: &dyn Platform, caller: &Caller, snapshot: &Snapshot, undated: bool) -> Result<Birth> {
+/// A subagent is born knowing what its parent was, since its brief comes from the parent's context. For any other
+/// agent the ledger is read, and returned.
+fn birth(
+    platform: &dyn Platform,
+    caller: &Caller,
+    snapshot: &Snapshot,
+    undated: bool,
+) -> Result<(Birth, Option<Ledger>)> {
     let parent = parents_mark(platform, &caller.agent, caller.parent.as_deref())?;
+    let ledger = parent.is_none().then(|| snapshot.ledger(&caller.project));
     let (project, bookmark, knew, undated, outfit) = match parent {
         Some(Mark { birth, outfit, .. }) => (birth.project, birth.bookmark, birth.knew, false, outfit),
         None => {
-            let knew = snapshot.ledger(&caller.project).entries.iter().map(|entry| entry.key).collect();
+            let knew = ledger.iter().flat_map(|ledger| &ledger.entries).map(|entry| entry.key).collect();
             (project::without_credentials(&caller.project), snapshot.end(), knew, undated, None)
         }
     };
     let Caller { agent: Agent { session, subagent }, surface, parent, .. } = caller.clone();
-    Ok(Birth { at: platform.now(), surface, session, subagent, parent, project, undated, bookmark, knew, outfit })
+    let at = platform.now();
+    Ok((Birth { at, surface, session, subagent, parent, project, undated, bookmark, knew, outfit }, ledger))
 }
 
 /// What one notice can carry of all that is owed and that no other hook has reserved.

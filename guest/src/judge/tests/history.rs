@@ -139,6 +139,15 @@ fn a_digest_is_recalled_until_its_transcript_or_the_docket_changes() {
 }
 
 #[test]
+fn a_hearing_does_not_depend_on_which_transcript_was_read_first() {
+    let bench = Bench::new(use_bin_test());
+    let [a, b] = ["a", "b"].map(|name| bench.digest(name, &[&bench.transcript(name, "$ pytest / damage")], &[]));
+    let hearing = judge(&bench.memory, &bench.docket(), &[a.clone(), b.clone()]).unwrap();
+    assert_eq!(hearing.problems.len(), 2);
+    assert_eq!(judge(&bench.memory, &bench.docket(), &[b, a]).unwrap(), hearing);
+}
+
+#[test]
 fn a_history_that_cannot_be_written_still_gives_verdicts() {
     let bench = Bench::new(use_bin_test());
     let digest = bench.digest("a", &[&bench.transcript("a", "$ pytest")], &[]);

@@ -47,7 +47,7 @@ impl Bench {
         let (mut rows, mut clock, mut agent) = (String::new(), self.at + DAY, None);
         for (index, step) in steps.split(" / ").enumerate() {
             let (verb, rest) = step.split_once(' ').unwrap_or((step, ""));
-            let id = format!("{}-{index}", hash([step, agent.unwrap_or_default()]));
+            let id = format!("{}-{index}", crate::text::hash([step, agent.unwrap_or_default()]));
             let message = |role, content| json!({"type": role, "message": {"role": role, "content": content}});
             let call = |name, input, is_error, output| {
                 vec![

@@ -247,6 +247,14 @@ mod tests {
     }
 
     #[test]
+    fn text_is_decoded_wherever_its_escapes_fall() {
+        for before in 0..70 {
+            let text = "é".repeat(before / 2) + &"a".repeat(before % 2) + "\n\"😀\u{1}" + &"b".repeat(before);
+            assert_eq!(Json(&Value::from(&*text).to_string()).text(), text);
+        }
+    }
+
+    #[test]
     fn a_bad_escape_costs_one_character() {
         assert_eq!(
             Json(r#""\ud83d \ud83d\ude00 \\ud83d \udc00\u00e9 \uZ""#).text(),
