@@ -9,6 +9,8 @@ mod git;
 mod hook;
 mod instructions;
 mod judging;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod math;
 mod mcp;
 mod process;
 mod provenance;
