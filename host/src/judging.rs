@@ -44,7 +44,7 @@ pub fn run(workspace: &Workspace, found: &Found) -> Result<Judged> {
     let mut case = Case::prepare_in(instance, workspace, changes, found)?;
     let mut hearing = case.judge()?;
     let failed = !(case.unread.is_empty() && found.problems.is_empty())
-        || problems.iter().chain(&hearing.problems).any(|problem| problem.code == "store-failed");
+        || problems.iter().chain(&hearing.problems).any(Problem::is_store_failure);
     problems.extend(found.problems.iter().cloned().chain(case.unread));
     hearing.problems.splice(..0, problems);
     let typed = Typed::of(found);

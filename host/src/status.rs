@@ -48,7 +48,7 @@ pub struct Session {
 #[derive(Serialize)]
 pub struct FixState {
     pub fix_in_checkout: Option<bool>,
-    pub fix_in_effect: Option<bool>,
+    pub has_fix: Option<bool>,
 }
 
 /// The agents that were active since then, oldest first, and what could not be read of their ledgers.
@@ -110,7 +110,7 @@ impl Session {
             version,
             plugin,
             pending,
-            has_unread_ledger: problems.iter().any(|problem| problem.code == "store-failed"),
+            has_unread_ledger: problems.iter().any(Problem::is_store_failure),
             changes_sent: stale.iter().filter(|file| file.sent).map(|file| file.name.clone()).collect(),
             stale: stale.into_iter().map(|file| file.name).collect(),
             fix,
@@ -125,8 +125,7 @@ impl FixState {
         let start = presence.launch.as_ref().and_then(|launch| launch.commit.as_ref());
         Self {
             fix_in_checkout: fix.is_in(checkout, "HEAD"),
-            fix_in_effect: start
-                .and_then(|start| fix.is_in(workspace.root(), start).or_else(|| fix.is_in(checkout, start))),
+            has_fix: start.and_then(|start| fix.is_in(workspace.root(), start).or_else(|| fix.is_in(checkout, start))),
         }
     }
 }

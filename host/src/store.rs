@@ -13,6 +13,11 @@ use crate::wit::types;
 /// The repository tier's folder in a project.
 pub const REPOSITORY_FOLDER: &str = ".lisa";
 
+// The component names its own files. These are the ones that the host has to watch.
+pub const REPOSITORY_LEDGER: &str = "WITHDRAWN.jsonl";
+pub const REPOSITORY_FINDINGS: &str = "FINDINGS.jsonl";
+pub const MACHINE_LEDGER: &str = "withdrawn-rulings.jsonl";
+
 /// The largest file that is read. It is about a million ledger rows.
 const FILE_LIMIT: u64 = 256 << 20;
 

@@ -55,6 +55,9 @@ fn a_date_that_a_shallow_clone_cut_off_is_doubted() {
     app.git(&["clone", "-q", "--depth=1", &format!("file://{}", app.folder.display()), "../shallow"]);
     let shallow = app.at(app.beside("shallow"));
     shallow.run(&["adopt"]).fails(0, &["may be older", "git fetch --unshallow", "--at"]);
+    let note = ["note", "--applied", "x", "--location", "AGENTS.md:1", "--dry-run"];
+    shallow.run(&note).fails(0, &["may be older"]);
+    assert!(!shallow.run(&[&note[..], &["--at", "2025-01-01"]].concat()).stderr.contains("may be older"));
 
     shallow.write("NEW.md", "- Never run `git push --force`.\n");
     shallow.commit("a rule that is younger than the clone");

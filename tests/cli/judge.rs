@@ -81,6 +81,19 @@ fn a_transcript_that_cannot_be_read_costs_only_itself() {
 }
 
 #[test]
+fn a_damaged_database_or_unreadable_changes_are_failures() {
+    let app = Sandbox::new();
+    apply_example(&app);
+    app.write("opencode.db", "SQLite format 3\0garbage");
+    for command in ["judge", "report", "retro"] {
+        app.run(&[command, "opencode.db"]).fails(1, &["opencode.db"]);
+    }
+    fs::remove_file(app.path(".lisa/FINDINGS.jsonl")).unwrap();
+    fs::create_dir(app.path(".lisa/FINDINGS.jsonl")).unwrap();
+    app.run(&["judge"]).fails(1, &["FINDINGS.jsonl"]);
+}
+
+#[test]
 fn a_second_run_agrees_and_sees_what_was_appended() {
     let app = Sandbox::new();
     apply_example(&app);

@@ -86,7 +86,7 @@ fn a_fix_on_main_exists_and_is_not_in_effect_for_an_older_session() {
     let fix = app.commit("fix the rule");
     app.start("new");
     app.tool_result("unseen");
-    let shown = || status(&app, &["--fix", &fix], &["fix_in_checkout", "fix_in_effect", "stale", "changes_sent"]);
+    let shown = || status(&app, &["--fix", &fix], &["fix_in_checkout", "has_fix", "stale", "changes_sent"]);
     let with_others = |old, subagent| json!([old, subagent, [true, true, [], []], [true, null, [], []]]);
 
     assert_eq!(

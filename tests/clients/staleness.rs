@@ -40,12 +40,7 @@ fn a_fix_on_main_is_not_in_effect_and_its_lines_arrive_at_the_next_prompt() {
 
     let session = &status["sessions"][0];
     assert_eq!(
-        json!([
-            status["fix"]["on_default_branch"],
-            session["fix_in_checkout"],
-            session["fix_in_effect"],
-            session["stale"]
-        ]),
+        json!([status["fix"]["on_default_branch"], session["fix_in_checkout"], session["has_fix"], session["stale"]]),
         json!([true, true, false, ["CLAUDE.md"]])
     );
     let sightings = |text| PROMPTS.map(|prompt| model.sightings(prompt, text)).concat();

@@ -77,7 +77,7 @@ fn lost_rows(rows: &[Withdrawal], git: Git<'_>) -> Option<Problem> {
 }
 
 fn to_json(checkup: &Checkup) -> Value {
-    let time = |at: SystemTime| format!("{:.0}", timestamp(at));
+    let time = |at: SystemTime| format!("{:.3}", timestamp(at));
     let files = checkup.installed.iter().map(
         |(scope, part)| json!({ "path": part.path.to_string_lossy(), "role": part.role.name(), "scope": scope.name() }),
     );

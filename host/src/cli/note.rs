@@ -163,14 +163,21 @@ fn change(args: &Args, cx: &Context, workspace: &Workspace) -> Result<Done> {
 
 fn apply(args: &Args, workspace: &Workspace) -> Result<Step> {
     let (application, project) = (application(args, workspace)?, &workspace.project);
-    Ok(workspace.instance()?.call(|guest, store| {
+    let mut step = workspace.instance()?.call(|guest, store| {
         let findings = guest.takeback_core_findings();
         Ok(if args.dry_run {
             findings.call_preview_application(store, &application)?.map(Box::new).map(Step::Previewed)
         } else {
             findings.call_apply(store, project, &application)?.map(Step::Written)
         })
-    })??)
+    })??;
+    let blamed = application.at.as_ref().filter(|_| args.at.is_none());
+    let shallow = blamed.and_then(|date| provenance::shallow_warning(workspace.git(), [date]));
+    match &mut step {
+        Step::Previewed(preview) => preview.warnings.extend(shallow),
+        Step::Written(noted) => noted.warnings.extend(shallow),
+    }
+    Ok(step)
 }
 
 fn amend(args: &Args, id: &str, workspace: &Workspace) -> Result<Step> {

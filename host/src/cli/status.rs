@@ -59,8 +59,7 @@ fn write_fix(text: &mut String, fix: &Fix, sessions: &[Session]) -> fmt::Result 
         (Some(branch), _) => format!("is not on {branch}"),
         (None, _) => "is a commit, but there is no default branch to look for it on".to_owned(),
     };
-    let having =
-        sessions.iter().filter(|session| session.fix.as_ref().is_some_and(|fix| fix.fix_in_effect == Some(true)));
+    let having = sessions.iter().filter(|session| session.fix.as_ref().is_some_and(|fix| fix.has_fix == Some(true)));
     writeln!(text, "Fix {} {existence}. In effect for {} of {}.", short(&fix.commit), having.count(), sessions.len())
 }
 
@@ -95,7 +94,7 @@ fn describe(fix: &FixState) -> String {
         Some(false) => "not in its checkout",
         None => "its checkout is gone",
     };
-    let effect = match (fix.fix_in_effect, fix.fix_in_checkout) {
+    let effect = match (fix.has_fix, fix.fix_in_checkout) {
         (Some(true), _) => "in effect",
         (Some(false), Some(true)) => "not in effect until a new session starts there",
         (Some(false), _) => "not in effect",

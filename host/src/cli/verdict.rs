@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
+use super::free_text::FreeText;
 use super::output::one_line;
 use super::{Context, Outcome, judgment};
 use crate::failure::{Failure, Problem, Result};
@@ -34,7 +35,7 @@ pub struct Args {
     #[arg(hide = true, requires = "lines", value_name = "N")]
     more_lines: Vec<u32>,
     /// Why
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = FreeText)]
     because: String,
 }
 

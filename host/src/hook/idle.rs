@@ -10,7 +10,7 @@ use takeback_adapters::Call;
 
 use super::{surroundings, trace};
 use crate::environment::Environment;
-use crate::store::{REPOSITORY_FOLDER, create_private_folder};
+use crate::store::{MACHINE_LEDGER, REPOSITORY_FOLDER, REPOSITORY_LEDGER, create_private_folder};
 use crate::sync::background;
 use crate::wit::sessions::Surroundings;
 use crate::wit::types::Project;
@@ -41,11 +41,8 @@ pub struct Memo<'a> {
 impl Fingerprint {
     pub fn take(environment: &Environment, root: &Path) -> Self {
         let repository = root.join(REPOSITORY_FOLDER);
-        let watched = [
-            repository.join("WITHDRAWN.jsonl"),
-            environment.state.join("withdrawn-rulings.jsonl"),
-            repository.join(OUTBOX),
-        ];
+        let watched =
+            [repository.join(REPOSITORY_LEDGER), environment.state.join(MACHINE_LEDGER), repository.join(OUTBOX)];
         Self(watched.map(|path| state(&path)).concat())
     }
 }

@@ -72,7 +72,7 @@ fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
         Moment::Prompt => memo.is_current() && memo.has_same_surroundings(),
         _ => false,
     };
-    let visited = if is_idle { Ok(()) } else { visit::run(environment, &call, &memo).map(drop) };
+    let visited = if is_idle { Ok(()) } else { visit::run(environment, &call, &memo) };
     fall_silent(call.surface);
     visited
 }

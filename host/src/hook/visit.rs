@@ -13,7 +13,7 @@ use super::{surroundings, trace};
 use crate::component::{Instance, Runtime};
 use crate::environment::{self, Environment};
 use crate::failure::{Failure, Problem, Result};
-use crate::git::Git;
+use crate::git::{Git, resolved};
 use crate::store::Store;
 use crate::wit::sessions::{Agent, Beginning, Caller, Notice, Surroundings};
 use crate::wit::types::Project;
@@ -25,8 +25,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(8);
 /// How much of a transcript is read to find when it began.
 const HEAD: u64 = 512 << 10;
 
-/// Returns whether a notice was sent.
-pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<bool> {
+pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()> {
     exit_at_time_limit(environment.clone(), call);
     trace::fired(environment, call.surface);
     let runtime = Runtime::load(environment::limits(TIME_LIMIT))?;
@@ -83,7 +82,7 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<bo
     if let Some(problem) = carried.err().map(|failure| *failure.problem).or(unreadable) {
         trace::failed(environment, Some(call.surface), &problem);
     }
-    Ok(sent)
+    Ok(())
 }
 
 /// None after a tool's result, which has to stay quick, and for a subagent, which has its parent's.
@@ -97,7 +96,7 @@ fn look_around(
         return None;
     }
     let root = Path::new(&project.root);
-    let cwd = || call.cwd.as_ref()?.canonicalize().ok().filter(|cwd| cwd.starts_with(root));
+    let cwd = || call.cwd.as_deref().map(resolved).filter(|cwd| cwd.starts_with(root) && cwd.exists());
     let folder = folder.map(PathBuf::from).or_else(cwd).unwrap_or_else(|| root.to_owned());
     let commit = (call.moment == Moment::Start).then(|| Git(root).commit("HEAD")).flatten();
     Some(Surroundings { commit, ..surroundings::look(environment, project, call.surface, &folder) })
@@ -153,6 +152,7 @@ fn exit_at_time_limit(environment: Environment, call: &Call) {
     thread::spawn(move || {
         thread::sleep(TIME_LIMIT);
         trace::failed(&environment, Some(surface), &Problem::new("time-limit", "the hook gave up after 8 seconds"));
+        super::fall_silent(surface);
         process::exit(0);
     });
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::environment::Environment;
 use crate::failure::{Failure, Problem, Result};
-use crate::git::Git;
+use crate::git::{Git, resolved};
 use crate::instructions;
 use crate::store::REPOSITORY_FOLDER;
 use crate::transcripts::worktrees;
@@ -26,7 +26,7 @@ pub fn of_project(environment: &Environment, workspace: &Workspace) -> Vec<Targe
     let listed = in_folder(root);
     let is_listed: HashSet<_> = listed.iter().collect();
     // Of a link and the file that it leads to, the file is the one to edit.
-    let unlinked = |path: PathBuf| path.canonicalize().ok().filter(|real| is_listed.contains(real)).unwrap_or(path);
+    let unlinked = |path: PathBuf| Some(resolved(&path)).filter(|real| is_listed.contains(real)).unwrap_or(path);
     let instructions = instructions::of_worktrees(environment, workspace, &worktrees(workspace)[1..]);
     let first: Vec<_> = instructions.into_iter().map(|file| unlinked(file.path)).collect();
     let is_first: HashSet<_> = first.iter().collect();
@@ -49,7 +49,7 @@ pub fn of_arguments(environment: &Environment, arguments: &[PathBuf]) -> Result<
             Failure::input(problem.help("name a file or a folder, or `-` for standard input"))
         })?;
         for path in if metadata.is_dir() { in_folder(argument) } else { vec![argument.clone()] } {
-            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let real = resolved(&path);
             if !own.hold(&real) && seen.insert(real) {
                 let name = instructions::name(&path, ".".as_ref());
                 targets.push(Target { path: Some(path), name, is_named: !metadata.is_dir() });
@@ -111,7 +111,7 @@ struct OwnFiles {
 
 impl OwnFiles {
     fn of(environment: &Environment) -> Self {
-        Self { state: environment.state.canonicalize().unwrap_or_else(|_| environment.state.clone()) }
+        Self { state: resolved(&environment.state) }
     }
 
     fn hold(&self, path: &Path) -> bool {

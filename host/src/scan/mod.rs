@@ -171,7 +171,7 @@ impl Report {
 
     /// Whether a file or a tier of the ledger could not be read, which may hide a copy.
     pub fn has_gaps(&self) -> bool {
-        self.problems.iter().any(|problem| matches!(problem.code.as_str(), "io" | "store-failed"))
+        self.problems.iter().any(|problem| problem.code == "io" || problem.is_store_failure())
     }
 }
 

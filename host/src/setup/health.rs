@@ -13,7 +13,7 @@ use crate::environment::Environment;
 use crate::failure::Problem;
 use crate::git::Git;
 use crate::hook::trace;
-use crate::store::REPOSITORY_FOLDER;
+use crate::store::{MACHINE_LEDGER, REPOSITORY_FINDINGS, REPOSITORY_FOLDER, REPOSITORY_LEDGER};
 
 /// An older error of the hook's is still shown, but is no longer a fault.
 const RECENT: Duration = Duration::from_secs(24 * 60 * 60);
@@ -167,7 +167,7 @@ fn unwritable_state(environment: &Environment) -> Option<Problem> {
             nearest => tempfile::tempfile_in(nearest.unwrap_or(path)).map(drop),
         }
     };
-    let paths = [environment.state.join("withdrawn-rulings.jsonl"), environment.own("")];
+    let paths = [environment.state.join(MACHINE_LEDGER), environment.own("")];
     let error = paths.iter().find_map(|path| try_writing(path).err())?;
     let problem = Problem::new("state-unwritable", format!("the state folder cannot be written: {}", error.kind()));
     Some(problem.in_file(environment.state.display()).help("make it writable, or point LISA_STATE_HOME at another"))
@@ -175,7 +175,7 @@ fn unwritable_state(environment: &Environment) -> Option<Problem> {
 
 /// Faults in how git treats the repository tier.
 pub fn of_repository(root: &Path) -> impl Iterator<Item = Problem> {
-    let books = ["WITHDRAWN.jsonl", "FINDINGS.jsonl"]
+    let books = [REPOSITORY_LEDGER, REPOSITORY_FINDINGS]
         .into_iter()
         .filter(|name| root.join(REPOSITORY_FOLDER).join(name).exists());
     books.filter_map(|name| {

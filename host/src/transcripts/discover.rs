@@ -7,6 +7,7 @@ use takeback_adapters::{Surface, setup};
 use super::head::{self, Head};
 use super::{Found, Search, entries, files_below, name, opencode};
 use crate::environment::{Environment, path_variable};
+use crate::git::resolved;
 use crate::workspace::Workspace;
 
 /// How far into a transcript that names no folder a path is looked for.
@@ -51,8 +52,7 @@ impl Folders {
             let mut below_root = path.ancestors().take_while(|&folder| !self.0.iter().any(|root| root == folder));
             self.0.iter().any(|root| path.starts_with(root)) && !below_root.any(|folder| folder.join(".git").exists())
         };
-        path.is_absolute()
-            && path.canonicalize().map_or_else(|_| is_inside(path), |real| is_inside(&real) || is_inside(path))
+        path.is_absolute() && (is_inside(path) || is_inside(&resolved(path)))
     }
 }
 
