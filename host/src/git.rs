@@ -1,9 +1,10 @@
 //! Asking the user's own git.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{fs, thread};
 
+use crate::parallel::beside;
 use crate::wit::types::Project;
 
 /// A git hook sets these for its own repository, and they would override the folder that we name.
@@ -49,11 +50,8 @@ impl Git<'_> {
 
     /// The project that the folder is in.
     pub fn project(self) -> Project {
-        let (output, remotes) = thread::scope(|scope| {
-            let remotes = scope.spawn(|| self.remotes());
-            let output = self.command().args(["rev-parse", "--git-common-dir", "--show-toplevel"]).output();
-            (output, remotes.join().unwrap_or_default())
-        });
+        let folders = || self.command().args(["rev-parse", "--git-common-dir", "--show-toplevel"]).output();
+        let (remotes, output) = beside(|| self.remotes(), folders);
         // Where there is no work tree, as beside a bare repository, git gives the first answer and then fails.
         let printed = output.map(|output| text(&output.stdout)).unwrap_or_default();
         let mut answers = printed.splitn(2, '\n').filter(|answer| !answer.is_empty());

@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::component::Instance;
 use crate::failure::{Failure, Kind, Problem, Result};
+use crate::parallel;
 use crate::transcripts::{self, Found, Source};
 use crate::wit::findings::Change;
 use crate::wit::judging::{Digest, Docket, Evidence, Hearing, Origin, Trial};
@@ -191,10 +192,7 @@ pub fn read_all<T: Send>(
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(jobs.len());
     thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-        workers
-            .into_iter()
-            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
+        workers.into_iter().flat_map(parallel::join).collect()
     })
 }
 

@@ -12,6 +12,7 @@ mod judging;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod math;
 mod mcp;
+mod parallel;
 mod process;
 mod provenance;
 mod report;

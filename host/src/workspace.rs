@@ -7,6 +7,7 @@ use crate::component::{Instance, Runtime};
 use crate::environment::{self, Environment};
 use crate::failure::Result;
 use crate::git::Git;
+use crate::parallel::beside;
 use crate::store::{REPOSITORY_FOLDER, Store};
 use crate::wit::types::Project;
 
@@ -24,10 +25,10 @@ pub struct Workspace {
 impl Workspace {
     /// The project that `folder` is in.
     pub fn open(environment: &Environment, folder: &Path) -> Result<Self> {
-        let project = Git(folder).project();
+        let (project, runtime) = beside(|| Git(folder).project(), || Runtime::load(environment::limits(CALL_LIMIT)));
         let mut store = Store::new(&environment.state);
         store.open_project(&project.root);
-        Ok(Self { project, runtime: Runtime::load(environment::limits(CALL_LIMIT))?, store })
+        Ok(Self { project, runtime: runtime?, store })
     }
 
     pub fn root(&self) -> &Path {

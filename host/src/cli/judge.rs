@@ -33,8 +33,7 @@ struct Body<'a> {
 }
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
-    let workspace = cx.workspace()?;
-    let found = transcripts::find(&args.transcripts, &cx.environment, &workspace)?;
+    let (found, workspace) = transcripts::find_with_workspace(&args.transcripts, &cx.environment)?;
     let Judged { changes, hearing, failed } = judging::run(&workspace, &found)?;
 
     cx.output.report(&Body { judgments: &hearing.judgments }, &hearing.problems, |text| {

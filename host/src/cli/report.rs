@@ -24,8 +24,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
-    let workspace = cx.workspace()?;
-    let judged = judging::run(&workspace, &transcripts::find(&args.transcripts, &cx.environment, &workspace)?)?;
+    let (found, workspace) = transcripts::find_with_workspace(&args.transcripts, &cx.environment)?;
+    let judged = judging::run(&workspace, &found)?;
     let Overview { changes, mut problems } = workspace
         .instance()?
         .call(|guest, store| guest.takeback_core_reporting().call_report(store, &workspace.project))?;

@@ -47,8 +47,7 @@ struct Body<'a> {
 }
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
-    let workspace = cx.workspace()?;
-    let mut found = transcripts::find(&args.transcripts, &cx.environment, &workspace)?;
+    let (mut found, workspace) = transcripts::find_with_workspace(&args.transcripts, &cx.environment)?;
     if args.transcripts.is_empty() && !args.all {
         keep_current(&mut found);
     }

@@ -15,6 +15,7 @@ use wasmtime::component::ResourceAny;
 
 use crate::component::Instance;
 use crate::failure::{Failure, Problem, Result};
+use crate::parallel;
 use crate::transcripts::decode::{self, Encoding};
 use crate::wit::scan::Occurrence;
 use crate::workspace::Workspace;
@@ -69,7 +70,7 @@ impl Scan<'_> {
             let others: Vec<_> = (1..cores.min(targets.len())).map(spawn).collect();
             let mut results = first.work(targets, &next)?;
             for other in others {
-                results.extend(other.join().expect("a worker does not panic")?);
+                results.extend(parallel::join(other)?);
             }
             Ok::<_, Failure>(results)
         })?;

@@ -13,8 +13,9 @@ use std::path::{Path, PathBuf};
 pub use discover::worktrees;
 pub use source::Source;
 
-use crate::environment::Environment;
+use crate::environment::{Environment, current_folder};
 use crate::failure::{Problem, Result};
+use crate::parallel::beside;
 use crate::workspace::Workspace;
 
 /// One session: its own transcript first, when that was found, then those of its subagents.
@@ -32,6 +33,16 @@ pub struct Found {
 /// The transcripts in these files, folders and databases or, given none, this project's, oldest first.
 pub fn find(arguments: &[PathBuf], environment: &Environment, workspace: &Workspace) -> Result<Found> {
     if arguments.is_empty() { Ok(discover::all(environment, workspace)) } else { arguments::expand(arguments) }
+}
+
+/// Opens the current folder's project too. Named transcripts do not depend on it, and are listed meanwhile.
+pub fn find_with_workspace(arguments: &[PathBuf], environment: &Environment) -> Result<(Found, Workspace)> {
+    let open = || Workspace::open(environment, &current_folder()?);
+    if arguments.is_empty() {
+        return open().map(|workspace| (discover::all(environment, &workspace), workspace));
+    }
+    let (found, workspace) = beside(|| arguments::expand(arguments), open);
+    Ok((found?, workspace?))
 }
 
 impl Found {
