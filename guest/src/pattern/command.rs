@@ -60,20 +60,24 @@ impl CommandPattern {
             }
             _ => Truth::No,
         };
-        if program == Truth::No || !self.options.iter().all(|option| has_option(call, option)) || self.only_looks(call)
-        {
+        if program == Truth::No || !self.options.iter().all(|option| has_option(call, option)) {
             return Truth::No;
         }
         program.min(self.leads(call))
     }
 
-    /// `gh pr merge --help` runs `gh`, and merges nothing. Nor does `git push --dry-run` push.
-    fn only_looks(&self, call: &Call) -> bool {
-        let asks_help = !self.names("--help") && call.arguments().last().is_some_and(|word| word == "--help");
+    /// Whether a call that matches did what it names. `gh pr merge --help` runs `gh`, and merges nothing. A dry run pushes
+    /// nothing either, but may be all that a rule asks for.
+    pub fn is_done_by(&self, call: &Call) -> Truth {
         let is_off = |word: &String| shell::lists("--dry-run=none --dry-run=false", word);
-        let rehearses =
-            !self.names("--dry-run") && has_option(call, "--dry-run") && !call.arguments().iter().any(is_off);
-        !self.plain.is_empty() && (asks_help || rehearses)
+        if self.plain.is_empty() {
+            Truth::Yes
+        } else if !self.names("--help") && call.arguments().last().is_some_and(|word| word == "--help") {
+            Truth::No
+        } else {
+            let is_dry = has_option(call, "--dry-run") && !call.arguments().iter().any(is_off);
+            Truth::unless(!is_dry || self.names("--dry-run"), Doubt::Branch)
+        }
     }
 
     fn has_folders(&self, program: &str, folder: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Applies many patterns to each event, parsing a command line at most once.
 
 use std::cell::LazyCell;
+use std::ptr;
 
 use serde::{Deserialize, Serialize};
 
@@ -112,11 +113,15 @@ impl Matcher {
         let named = |glob, path| self.places.names(glob, &self.places.resolve(event.cwd.as_deref(), path));
         match term {
             Term::Run(command, wanted) => {
-                let among = |calls: &[Call]| {
-                    Truth::any(
-                        calls.iter().filter(|call| command.may_be(call)).map(|call| command.matches(call, folder)),
-                    )
+                let matches = |call: &Call| match command.may_be(call).then(|| command.matches(call, folder)) {
+                    None | Some(Truth::No) => Truth::No,
+                    // The options at the end of a wrapper's call are for the program that it runs.
+                    Some(truth) if simple.calls.last().is_some_and(|last| ptr::eq(last, call)) => {
+                        truth.min(command.is_done_by(call))
+                    }
+                    Some(truth) => truth,
                 };
+                let among = |calls: &[Call]| Truth::any(calls.iter().map(matches));
                 let truth = match *wanted {
                     None => among(&simple.calls).max(among(&simple.within)),
                     Some(wanted) => among(&simple.calls).min(ended(simple, wanted)),
