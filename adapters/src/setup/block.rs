@@ -68,16 +68,17 @@ fn blocks_of(text: &str, owner: Surface) -> impl Iterator<Item = Cut<'_>> {
 pub(super) fn add_to(text: &str, owner: Surface, hides: Option<&str>) -> Result<String, EditError> {
     let fill = |mut cut: Cut<'_>| {
         cut.owners.insert(owner.name());
-        if cut.is_edited() {
-            return cut.join(text);
-        }
         let body = match hides {
             Some(hidden) if cut.before.is_empty() && cut.after.is_empty() => format!(
                 "The other instructions are in `{hidden}`. Read that file first, unless you already have it.\n\n{RULE}"
             ),
             _ => RULE.to_owned(),
         };
-        Cut { seal: Some(&seal::of(&body)), body: &body, ..cut }.join(text)
+        let seal = seal::of(&body);
+        if cut.is_edited() || cut.seal == Some(&seal) {
+            return cut.join(text);
+        }
+        Cut { seal: Some(&seal), body: &body, ..cut }.join(text)
     };
     if Cut::last(text)?.is_some() {
         return rewrite(text, &fill);

@@ -4,9 +4,9 @@ use sha2::{Digest, Sha256};
 
 const PREFIX: &str = "sha256:";
 
-/// White space does not count, since git and formatters change it.
+/// Only letters and digits count, since git and formatters change the rest.
 pub(super) fn of(text: &str) -> String {
-    let digest = Sha256::digest(text.split_whitespace().collect::<String>());
+    let digest = Sha256::digest(text.matches(char::is_alphanumeric).collect::<String>());
     digest[..4].iter().fold(PREFIX.to_owned(), |seal, byte| format!("{seal}{byte:02x}"))
 }
 

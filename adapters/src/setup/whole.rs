@@ -10,7 +10,7 @@ pub(super) const SIGNATURE: &str = "Written by `takeback install`";
 pub(super) fn add_to(text: &str, ours: &str) -> Result<String, EditError> {
     match text {
         _ if !text.is_empty() && !text.contains(SIGNATURE) => Err(EditError::Foreign),
-        _ if is_edited(text) => Ok(text.to_owned()),
+        _ if is_edited(text) || seal_in(text) == Some(&seal::of(ours)) => Ok(text.to_owned()),
         _ => Ok(with_line_ends_of(text, &ours.replacen(SIGNATURE, &format!("{SIGNATURE} {}", seal::of(ours)), 1))),
     }
 }
@@ -20,8 +20,11 @@ pub(super) fn remove_from(text: &str) -> Option<String> {
 }
 
 pub(super) fn is_edited(text: &str) -> bool {
-    let sealed = text.split_once(SIGNATURE).and_then(|(_, rest)| rest.split_whitespace().next());
-    sealed.is_some_and(|sealed| seal::is_one(sealed) && sealed != seal::of(&text.replacen(sealed, "", 1)))
+    seal_in(text).is_some_and(|sealed| sealed != seal::of(&text.replacen(sealed, "", 1)))
+}
+
+fn seal_in(text: &str) -> Option<&str> {
+    text.split_once(SIGNATURE)?.1.split_whitespace().next().filter(|word| seal::is_one(word))
 }
 
 #[cfg(test)]
@@ -34,6 +37,9 @@ mod tests {
         let installed = add_to("", &old).unwrap();
         assert_eq!(add_to(&installed, &new).unwrap(), add_to("", &new).unwrap());
         assert_eq!(remove_from(&installed.replace('\n', "\r\n")), None);
+
+        let formatted = installed.replace("Old.", "\n*Old*;");
+        assert_eq!((&add_to(&formatted, &old).unwrap(), remove_from(&formatted)), (&formatted, None));
 
         for edited in [format!("Mine.\n{installed}"), installed.replace("Old", "Mine")] {
             assert_eq!(add_to(&edited, &new).unwrap(), edited);
