@@ -26,16 +26,16 @@ impl Identity {
         self.places().any(|ours| other.places().any(|theirs| ours == theirs))
     }
 
-    /// Whether a row from here may be written to the work tree and the remotes of `other`: the same repository with all
-    /// the remotes that it had, or a clone with just the same ones.
+    /// Whether a row from here may be written to the work tree and the remotes of `other`: the same repository, unless
+    /// it has lost every remote that it had, or a clone with just the same ones.
     ///
     /// This is narrower than [`Self::is_same`], which a private fork is to its upstream, and a repository to the next one
     /// at its path.
     pub fn may_publish_through(&self, other: &Self) -> bool {
-        let within = |ours: &[String], theirs: &[String]| {
-            ours.iter().all(|ours| theirs.iter().any(|theirs| without_git_suffix(ours) == without_git_suffix(theirs)))
-        };
-        self.has_dir_of(other) && within(&self.remotes, &other.remotes)
+        let has = |all: &[String], one: &str| all.iter().any(|own| without_git_suffix(own) == without_git_suffix(one));
+        let within = |ours: &[String], theirs: &[String]| ours.iter().all(|ours| has(theirs, ours));
+        let has_kept_one = self.remotes.is_empty() || self.remotes.iter().any(|ours| has(&other.remotes, ours));
+        self.has_dir_of(other) && has_kept_one
             || within(self.homes(), other.homes()) && within(other.homes(), self.homes())
     }
 
@@ -140,7 +140,7 @@ mod tests {
             (checkout("/a", &[private, public]), checkout("/b", &[public]), false),
             (checkout("/a", &[private]), checkout("/b", &[private, public]), false),
             (checkout("/a", &[private]), checkout("/a", &[public]), false),
-            (checkout("/a", &[private, public]), checkout("/a", &[public]), false),
+            (checkout("/a", &[private, public]), checkout("/a", &[public]), true),
         ] {
             assert!(same(&from, &through));
             assert_eq!(

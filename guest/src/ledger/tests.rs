@@ -240,6 +240,15 @@ fn a_withdrawal_that_is_typed_twice_is_one_row() {
 }
 
 #[test]
+fn the_same_words_are_a_retry_only_for_some_minutes() {
+    let memory = Memory::default();
+    let first = add(&memory, "c");
+    assert_eq!(add(&memory, "c"), first);
+    memory.advance(crate::time::DAY);
+    assert_ne!(add(&memory, "c"), first);
+}
+
+#[test]
 fn repeating_a_reinstated_id_makes_one_new_row() {
     let memory = Memory::default();
     withdraw(&memory, &app(), &named("x", Scope::Project)).unwrap();

@@ -11,6 +11,9 @@ use crate::tiers::{Book, Route, Written};
 use crate::wit::ledger::{Draft, Receipt, Scope, Standing};
 use crate::{input, text, time};
 
+/// The same words within this time are a retry. Later they are a new row, which outlasts a reinstatement not yet fetched.
+const RETRY: time::Timestamp = 5 * 60 * time::SECOND;
+
 /// What Lisa's flags take for "there is none".
 const NONE: &str = "none";
 
@@ -109,7 +112,9 @@ pub fn withdraw(platform: &dyn Platform, project: &Project, draft: &Draft) -> Re
             }
         }
     }
-    let mut receipt = match ledger.in_force().find(|entry| (entry.copies.ours || !is_shared) && row.is_said_by(entry)) {
+    let is_recent = |entry: &Entry| entry.row.withdrawn_at.is_some_and(|at| (platform.now() - at).abs() < RETRY);
+    let is_retried = |entry: &&Entry| is_recent(entry) && (entry.copies.ours || !is_shared) && row.is_said_by(entry);
+    let mut receipt = match ledger.in_force().find(is_retried) {
         Some(entry) => complete(platform, project, entry, draft.scope)?,
         None => row.write(platform, project, draft.scope)?,
     };

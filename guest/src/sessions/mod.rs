@@ -32,7 +32,17 @@ const HEARTBEAT: Timestamp = 3600 * SECOND;
 pub fn recall(platform: &dyn Platform, agent: &Agent, parent: Option<&str>) -> Result<Option<Recollection>> {
     let own = Log::of(platform, agent).read()?;
     let undated = own.as_ref().is_some_and(|mark| mark.birth.undated);
-    let mark = if own.is_some() { own } else { parents_mark(platform, agent, parent)? };
+    let mark = match (own, parents_mark(platform, agent, parent)) {
+        // A subagent gets no prompt, so it learns of new remotes from its parent.
+        (Some(mut own), Ok(Some(Mark { birth: Birth { project, .. }, .. })))
+            if project.root == own.birth.project.root =>
+        {
+            own.birth.project.remotes = project.remotes;
+            Some(own)
+        }
+        (None, parents) => parents?,
+        (own, _) => own,
+    };
     Ok(mark.map(|mark| Recollection {
         project: mark.birth.project,
         undated,

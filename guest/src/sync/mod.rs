@@ -61,7 +61,7 @@ pub fn file_names() -> Vec<String> {
 }
 
 pub fn exchange(platform: &dyn Platform, project: &Project, mut fetched: Vec<FetchedFile>) -> Result<Merge> {
-    let mut merge = Merge { changed: Vec::new(), received: 0, offered: 0, problems: Vec::new() };
+    let mut merge = Merge { changed: Vec::new(), received: 0, offered: 0, held: 0, problems: Vec::new() };
     let mut take = |book: Book| {
         let file = fetched.extract_if(.., |file| file.name == book.name(Tier::Repository)).next();
         file.map(|file| text::decode(file.contents)).unwrap_or_default()
@@ -89,18 +89,11 @@ fn unite<T: Shared>(platform: &dyn Platform, project: &Project, remote: &str, me
         machine.append_lines(&arrivals.iter().map(copy).collect::<String>(), Durability::Power)?;
     }
 
-    // Once a remote's address has changed, only the work tree can show that this is still the row's repository.
-    let checked_out = LazyCell::new(|| {
-        let text = T::BOOK.file(platform, Tier::Repository).read().unwrap_or_default();
-        keys(jsonl::parse::<T>(&text, "").0.iter())
-    });
-    let may_leave = |row: &T| {
-        let was_written_here = row.stamp().source().is_some_and(|source| source.has_dir_of(&identity));
-        row.stamp().belongs_to(&identity) || was_written_here && checked_out.contains(&row.key())
-    };
     let mut there = keys(theirs.iter());
-    let offers = ours.iter().filter(|line| may_leave(&line.value) && there.insert(line.value.key()));
-    let offers: Vec<_> = offers.map(|line| jsonl::line(&tiers::portable(Fields::parse(&line.json)))).collect();
+    let offers = offers(platform, &identity, &ours, &mut there);
+    let was_written_here = |row: &T| row.stamp().source().is_some_and(|source| source.has_dir_of(&identity));
+    merge.held +=
+        ours.iter().filter(|line| was_written_here(&line.value) && there.insert(line.value.key())).count() as u32;
     if !(offers.is_empty() && damage.is_empty()) {
         merge.changed.push(MergedFile { name: name.to_owned(), text: kept + &offers.concat() });
     }
@@ -110,6 +103,25 @@ fn unite<T: Shared>(platform: &dyn Platform, project: &Project, remote: &str, me
     let help = "the other rows were exchanged; a push leaves this line out, and the ref's history keeps it";
     merge.problems.extend(damage.into_iter().map(|problem| problem.help(help)));
     Ok(())
+}
+
+/// The lines of the machine's `rows` that `project` may publish and that are not `there`, to which they are added.
+fn offers<T: Shared>(
+    platform: &dyn Platform,
+    project: &Identity,
+    rows: &[Line<'_, T>],
+    there: &mut HashSet<Key>,
+) -> Vec<String> {
+    // Once a folder or a remote has been renamed, only the work tree can show that this is still the row's repository.
+    let text = LazyCell::new(|| T::BOOK.file(platform, Tier::Repository).read().unwrap_or_default());
+    let checked_out = LazyCell::new(|| jsonl::numbered(&text).map(|(_, line)| line).collect::<HashSet<_>>());
+    let offer = |Line { json, value: row, .. }: &Line<'_, T>| {
+        let stamp = Some(row.stamp()).filter(|stamp| stamp.source().is_some() && stamp.applies_to(project))?;
+        let line = (!there.contains(&row.key())).then(|| jsonl::line(&tiers::portable(Fields::parse(json))))?;
+        let may_leave = stamp.belongs_to(project) || checked_out.contains(line.trim_end());
+        (may_leave && there.insert(row.key())).then_some(line)
+    };
+    rows.iter().filter_map(offer).collect()
 }
 
 fn keys<'l, T: Shared + 'l>(lines: impl Iterator<Item = &'l Line<'l, T>>) -> HashSet<Key> {

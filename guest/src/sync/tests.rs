@@ -99,6 +99,20 @@ fn a_row_leaves_only_through_its_own_repository_or_a_clone_with_the_same_remotes
     // Another repository at the same path, and then this one after its remote was renamed.
     assert_eq!(offered(&memory.other_checkout(), checkout("/fork", &["git@example.com:new/app"])), 0);
     assert_eq!(offered(&memory, checkout("/fork", &["git@example.com:new/app"])), 1);
+    // Another worktree after a remote was removed, and this one after it moved and gained a remote.
+    assert_eq!(offered(&memory.other_checkout(), checkout("/fork", &[private])), 1);
+    assert_eq!(offered(&memory, checkout("/moved", &[private, public, "git@example.com:third/app"])), 1);
+}
+
+#[test]
+fn a_row_that_may_be_an_earlier_repositorys_is_counted_until_it_is_repeated() {
+    let (memory, draft) = (Memory::default(), Draft { id: Some("x".into()), ..draft("c") });
+    withdraw(&memory, &checkout("/app", &["git@example.com:old/app"]), &draft).unwrap();
+    let (memory, renamed) = (memory.other_checkout(), checkout("/app", &["git@example.com:new/app"]));
+    let counts = || exchange(&memory, &renamed, vec![]).map(|merge| (merge.offered, merge.held)).unwrap();
+    assert_eq!(counts(), (0, 1));
+    withdraw(&memory, &renamed, &draft).unwrap();
+    assert_eq!(counts(), (1, 0));
 }
 
 #[test]

@@ -72,8 +72,14 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let exchanged = exchanged?;
     let automatic = args.auto || link.is_some();
     let body = json!({ "remote": remote.label(), "ref": remote.reference, "received": exchanged.received,
-                       "sent": exchanged.sent, "automatic": automatic });
-    cx.output.report(&body, &exchanged.problems, |text| {
+                       "sent": exchanged.sent, "held": exchanged.held, "automatic": automatic });
+    let held = (exchanged.held > 0).then(|| {
+        let message =
+            format!("held back {} written at this path under other remotes", count(exchanged.held as usize, "row"));
+        Problem::new("held-back", message)
+            .help("sync from the checkout whose .lisa/ has them, or withdraw again with the same --id")
+    });
+    cx.output.report(&body, &[&exchanged.problems, held.as_slice()].concat(), |text| {
         let (received, sent) = (count(exchanged.received as usize, "row"), count(exchanged.sent as usize, "row"));
         writeln!(text, "Synced with {}: {received} received, {sent} sent.", remote.label())?;
         if args.auto { writeln!(text, "Automatic sync is on.") } else { Ok(()) }

@@ -24,6 +24,8 @@ const REFUSALS: u32 = 3;
 pub struct Exchanged {
     pub received: u32,
     pub sent: u32,
+    /// Rows that may be an earlier repository's, at the same path.
+    pub held: u32,
     /// The remote's damaged lines.
     pub problems: Vec<Problem>,
 }
@@ -60,6 +62,7 @@ fn exchange(workspace: &Workspace, remote: &Remote<'_>) -> Result<Exchanged> {
         let merge =
             instance.call(|guest, store| guest.takeback_core_sync().call_exchange(store, project, &tree.files))??;
         exchanged.received += merge.received;
+        exchanged.held = merge.held;
         exchanged.problems = merge.problems.into_iter().map(|problem| remote.locate(problem)).collect();
         if merge.changed.is_empty() {
             return Ok(exchanged);

@@ -297,12 +297,16 @@ fn a_claim_that_another_row_withdraws_is_not_said_to_stand() {
 fn a_session_hears_the_clones_of_every_remote_that_its_checkout_has_had() {
     let memory = Memory::default();
     let mut session = Session::started(&memory, "s");
+    let mut subagent = session.subagent("a");
+    subagent.start(&Beginning::Fresh);
     let (clone, added) = (memory.other_checkout(), checkout("/clone", &["https://dev:pw1@example.com/new"]));
     let passed_over = withdraw(&clone, &added, &draft("first")).unwrap().id;
     assert_eq!(session.hear().ids, NOTHING);
 
     session.1.project.remotes = added.remotes;
-    assert_eq!(session.hear().ids, [passed_over]);
+    assert_eq!(session.hear().ids, [&*passed_over]);
+    subagent.1.project = recall(&memory, &subagent.1.agent, None).unwrap().unwrap().project;
+    assert_eq!(subagent.hear().ids, [passed_over]);
     let old = withdraw(&clone, &Project { root: "/old".into(), git_dir: None, ..app() }, &draft("second")).unwrap().id;
     assert_eq!(session.hear().ids, [old]);
     assert!(session.ask().settled && !memory.text(Tier::Machine, &session.ask().mark).contains("pw1"));
