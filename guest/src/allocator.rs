@@ -1,6 +1,6 @@
 //! Small blocks from free lists, and the rest from talc.
 //!
-//! Parsing makes and drops small strings by the million, and a general allocator spent a tenth of a run merging them.
+//! Parsing makes and drops small strings by the million, and a general allocator is slow to merge them.
 #![expect(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout};

@@ -29,7 +29,7 @@ impl Problem {
 
 impl Error {
     pub fn into_problem(self) -> Problem {
-        let (Self::InvalidInput(problem) | Self::StoreFailed(problem)) = self;
+        let (Self::InvalidInput(problem) | Self::StoreFailed(problem) | Self::Other(problem)) = self;
         problem
     }
 }

@@ -123,10 +123,8 @@ impl Book {
     fn queue(self, platform: &dyn Platform, row: &Fields) -> Result<()> {
         let file = |name: &str| File::new(platform, Tier::Repository, format!("{OUTBOX}/{name}"));
         file(".gitignore").create("*\n")?;
-        let name = format!("{}-{:016x}", platform.now(), platform.random());
-        let partial = file(&format!("{name}.partial"));
-        partial.append(&jsonl::line(&Parcel { book: self, row: row.clone() }), Durability::Power)?;
-        partial.rename(format!("{OUTBOX}/{name}.json")).map(drop)
+        let name = format!("{}-{:016x}.json", platform.now(), platform.random());
+        file(&name).replace(&jsonl::line(&Parcel { book: self, row: row.clone() }), Durability::Power)
     }
 }
 

@@ -59,7 +59,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
             Error::InvalidInput(problem) => Self::input(problem),
-            Error::StoreFailed(problem) => Self::failed(problem),
+            Error::StoreFailed(problem) | Error::Other(problem) => Self::failed(problem),
         }
     }
 }

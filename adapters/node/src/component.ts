@@ -6,7 +6,7 @@ import { createContext, Script } from "node:vm";
 
 import type { Error as Refusal, Project } from "../bindings/interfaces/takeback-core-types.js";
 import { type ImportObject, instantiate, type Root } from "../bindings/takeback.js";
-import { hasCode, InvalidInputError, StoreError, TrapError } from "./errors.js";
+import { hasCode, InvalidInputError, StoreError, TakebackError, TrapError } from "./errors.js";
 import { Store } from "./store.js";
 
 type Modules = Map<string, WebAssembly.Module>;
@@ -62,6 +62,7 @@ class Instance {
       const { tag, val } = error as Refusal;
       if (tag === "invalid-input") throw new InvalidInputError(val);
       if (tag === "store-failed") throw new StoreError(val);
+      if (tag === "other") throw new TakebackError(val);
       this.guest = undefined;
       throw asTrap(error) ?? error;
     }

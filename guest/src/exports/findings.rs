@@ -3,7 +3,7 @@ use crate::findings;
 use crate::platform::Imported;
 use crate::problem::Result;
 use crate::project::Project;
-use crate::wit::findings::{Amendment, Application, ChangeList, Grouping, Guest, Noted, Observation, Preview};
+use crate::wit::findings::{Amendment, Application, Change, ChangeList, Grouping, Guest, Noted, Observation, Preview};
 
 impl Guest for Component {
     fn note(project: Project, observation: Observation) -> Result<Noted> {
@@ -32,6 +32,10 @@ impl Guest for Component {
 
     fn changes(project: Project) -> ChangeList {
         findings::changes(&Imported, &project)
+    }
+
+    fn find_change(project: Project, id: String) -> Result<Change> {
+        findings::find_change(&Imported, &project, &id)
     }
 
     fn group(project: Project, by: Vec<String>) -> Result<Grouping> {

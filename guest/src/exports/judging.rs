@@ -1,11 +1,9 @@
 use std::cell::RefCell;
 
 use super::Component;
-use crate::findings::{self, Change};
 use crate::judge;
 use crate::platform::Imported;
 use crate::problem::Result;
-use crate::project::Project;
 use crate::wit::judging::{Digest, Docket, Guest, GuestScan, Hearing, Judgment, Log, Origin, Ruling, Scan, Trial};
 
 pub struct OpenScan(RefCell<judge::Scan>);
@@ -41,10 +39,6 @@ impl Guest for Component {
 
     fn backtest(docket: Docket, digests: Vec<Digest>) -> Result<Vec<Trial>> {
         judge::backtest(&Imported, &docket, &digests)
-    }
-
-    fn find_change(project: Project, id: String) -> Result<Change> {
-        findings::find_change(&Imported, &project, &id)
     }
 
     fn give(docket: Docket, digest: Digest, ruling: Ruling) -> Result<Judgment> {

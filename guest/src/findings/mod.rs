@@ -142,6 +142,10 @@ impl Change {
 /// The change as the amendment leaves it, and the keys that say so in a row.
 fn amended(rows: &Rows, id: &str, amendment: &Amendment) -> Result<(Change, Object)> {
     let mut change = rows.change(id)?;
+    if rows.applied().any(|(row, known)| known.id == change.id && !row.copies.ours) {
+        let problem = Problem::new("other-repository", format!("{} was recorded in another repository", change.id));
+        return Err(problem.help("amend it there, or record it here with `takeback note --applied`").invalid());
+    }
     let mut keys = Object::new();
     let patterns = amendment.patterns.to_replacements()?;
     keys.extend((!patterns.is_empty()).then(|| ("patterns".into(), patterns.into())));

@@ -160,3 +160,14 @@ fn keys_of_other_tools_are_no_damage_in_the_repository() {
     let found = changes(&memory.other_checkout(), &app());
     assert_eq!((found.changes.len(), found.problems[0].code.as_str()), (0, "bad-project"));
 }
+
+#[test]
+fn a_private_forks_change_is_not_amended_through_its_upstream() {
+    let (memory, public) = (Memory::default(), "git@example.com:them/app");
+    let fork = checkout("/fork", &["git@example.com:us/app", public]);
+    let id = apply(&memory, &fork, &application(json!({}))).unwrap().obs_id;
+    let (plain, later) = (memory.other_checkout(), amendment(json!({"when": "run:make"})));
+    let refused = amend(&plain, &checkout("/plain", &[public]), &id, &later).unwrap_err();
+    assert_eq!((&*refused.into_problem().code, plain.is_empty(Tier::Repository)), ("other-repository", true));
+    amend(&memory, &fork, &id, &later).unwrap();
+}

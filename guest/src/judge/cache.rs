@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::digest::{self, LABEL, TRANSCRIPT_LABEL};
 use super::rules;
-use crate::platform::{File, Platform, Tier};
+use crate::platform::{Durability, File, Platform, Tier};
 use crate::problem::Result;
 use crate::project::Identity;
 use crate::text::{self, hash};
@@ -33,7 +33,7 @@ pub fn keep(platform: &dyn Platform, docket: &Docket, all: &[Digest]) -> Result<
     let lines: Vec<_> = surviving.chain(fresh).map(|data| (checksum(data), data)).collect();
     let text = lines.iter().flat_map(|(checksum, data)| [checksum, " ", data, "\n"]).collect::<Vec<_>>().concat();
 
-    target.replace(&text)
+    target.replace(&text, Durability::Process)
 }
 
 fn digests(text: &str) -> impl Iterator<Item = &str> {

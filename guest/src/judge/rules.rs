@@ -86,8 +86,13 @@ impl<'d> Rules<'d> {
 /// How surely any pattern of `role` is among `hits`.
 #[inline]
 pub fn matched(role: &[u32], hits: &[Hit]) -> Truth {
-    let is_wanted = |hit: &&Hit| role.iter().any(|&pattern| pattern == hit.pattern);
-    hits.iter().filter(is_wanted).fold(Truth::No, |truth, hit| truth.max(hit.truth))
+    let mut truth = Truth::No;
+    for &pattern in role {
+        for hit in hits.iter().filter(|hit| hit.pattern == pattern) {
+            truth = truth.max(hit.truth);
+        }
+    }
+    truth
 }
 
 /// One bit for each pattern, shared beyond 64. Two sets whose sketches have no bit in common have no pattern in common.

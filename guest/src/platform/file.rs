@@ -46,9 +46,9 @@ impl<'p> File<'p> {
     }
 
     /// Gives the file a new text in one step: readers see the old or the new.
-    pub fn replace(&self, text: &str) -> Result<()> {
+    pub fn replace(&self, text: &str, durability: Durability) -> Result<()> {
         let partial = Self::new(self.platform, self.tier, self.platform.new_id(&self.name) + ".partial");
-        let result = partial.append(text, Durability::Process).and_then(|()| partial.rename(self.name.clone()));
+        let result = partial.append(text, durability).and_then(|()| partial.rename(self.name.clone()));
         result.map(drop).inspect_err(|_| drop(partial.remove()))
     }
 

@@ -219,8 +219,8 @@ impl<'p> Visit<'p> {
 /// Appends `record`, and returns the mark as it then is, with whatever other hooks appended.
 fn append(log: &Log<'_>, record: &Record) -> Result<Mark> {
     log.append(record)?;
-    let vanished = || Problem::new("store-failed", "the mark vanished while it was in use").in_file(log.0.label());
-    log.read()?.ok_or_else(|| Error::StoreFailed(vanished()))
+    let vanished = || Problem::new("mark-vanished", "the mark vanished while it was in use").in_file(log.0.label());
+    log.read()?.ok_or_else(|| Error::Other(vanished()))
 }
 
 /// A subagent is born knowing what its parent was, since its brief comes from the parent's context. For any other

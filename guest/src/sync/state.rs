@@ -6,7 +6,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::platform::{File, Platform, Tier};
+use crate::platform::{Durability, File, Platform, Tier};
 use crate::problem::Result;
 use crate::project::{self, Identity, Project};
 use crate::time::Timestamp;
@@ -65,7 +65,7 @@ pub fn set_automatic(
     repositories.retain(|dir| *dir != identity.dir);
     repositories.push(identity.dir);
     let file = file(platform, "automatic", &remote);
-    file.replace(&jsonl::line(&Setting { remote, reference: reference.or(earlier), repositories }))
+    file.replace(&jsonl::line(&Setting { remote, reference: reference.or(earlier), repositories }), Durability::Process)
 }
 
 fn setting(platform: &dyn Platform, place: &str) -> Result<Option<Setting>> {
@@ -76,7 +76,7 @@ pub fn record_attempt(platform: &dyn Platform, project: &Project, url: &str, err
     let (identity, remote) = (Identity::of(project), project::remote(url, &project.root));
     let file = file(platform, "last", if identity.remotes.contains(&remote) { &remote } else { &identity.dir });
     let error = error.map(|error| secrets::mask(error).into_owned());
-    file.replace(&jsonl::line(&StoredAttempt { at: platform.now(), remote, error }))
+    file.replace(&jsonl::line(&StoredAttempt { at: platform.now(), remote, error }), Durability::Process)
 }
 
 pub fn last_attempt(platform: &dyn Platform, project: &Project) -> Result<Option<Attempt>> {

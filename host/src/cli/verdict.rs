@@ -48,7 +48,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     let workspace = cx.workspace()?;
     let mut instance = workspace.instance()?;
     let change = instance.call(|guest, store| {
-        guest.takeback_core_judging().call_find_change(store, &workspace.project, &args.change)
+        guest.takeback_core_findings().call_find_change(store, &workspace.project, &args.change)
     })??;
     let found = find(&args.transcript, cx, &workspace)?;
     let Some((source, origin)) = judging::origins(&found).next().filter(|_| found.sessions.len() == 1) else {

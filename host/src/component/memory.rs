@@ -1,4 +1,5 @@
-//! The guest's memory and our own heap, in huge pages. A run lasts milliseconds, and faults on small pages took a third of them.
+//! The guest's memory and our own heap, in huge pages. A run lasts milliseconds, and faults on small pages would
+//! take much of that.
 #![expect(unsafe_code)]
 
 use std::ffi::c_void;

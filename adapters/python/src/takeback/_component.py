@@ -16,7 +16,7 @@ from typing import Any, Self
 import wasmtime
 from wasmtime.component import Component, Linker, Record, Variant
 
-from ._errors import InvalidInputError, StoreError, TrapError
+from ._errors import InvalidInputError, StoreError, TakebackError, TrapError
 from ._store import Store
 from ._values import lift, lower, record
 from .wit.types import Problem, Project
@@ -76,6 +76,8 @@ class Instance:
                 raise InvalidInputError(lift(problem, Problem))
             case Variant("store-failed", problem):
                 raise StoreError(lift(problem, Problem))
+            case Variant("other", problem):
+                raise TakebackError(lift(problem, Problem))
             case _:
                 return lift(value, result)
 
