@@ -78,7 +78,10 @@ fn many_sessions(table: &mut Table, app: &Sandbox, originals: &[String], megabyt
         let machine = app.with_home(&format!("home-{round}"));
         let loads = time(app.command("python3").args(["-c", JSON_LOADS]).arg(&logs), None);
         let keeptrue = time(app.command("keeptrue").args(["scan", "--agent=all", "--logs"]).arg(&logs), None);
-        [judge(&machine), judge(&machine), loads, keeptrue]
+        let cold = judge(&machine);
+        // One run is short enough for any hiccup of the machine to decide it.
+        let [again] = medians(9, |_| [judge(&machine)]);
+        [cold, again, loads, keeptrue]
     });
     let work = format!("cold `judge`, 20 changes, {megabytes} MB");
     table.compare(&work, cold, ("Python's `json.loads`", loads), Target::Faster(3.0, 6.0));

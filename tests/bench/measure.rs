@@ -33,7 +33,7 @@ pub fn medians<const N: usize>(rounds: usize, mut round: impl FnMut(usize) -> [D
 
 /// How often to repeat work that takes seconds.
 pub fn rounds(scale: usize) -> usize {
-    5_usize.div_ceil(scale)
+    11_usize.div_ceil(scale) | 1
 }
 
 /// The peak resident memory of takeback in MB, and what it printed.
