@@ -1,11 +1,11 @@
 //! Looks at 16 bytes at once.
 
-pub type Lanes = [u8; 16];
+type Lanes = [u8; 16];
 
 /// The places in `lanes` of any of the `wanted` bytes, one bit for each.
 #[cfg(target_feature = "simd128")]
 #[inline(always)]
-pub fn places<const N: usize>(lanes: &Lanes, wanted: [u8; N]) -> u64 {
+fn places<const N: usize>(lanes: &Lanes, wanted: [u8; N]) -> u64 {
     use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_splat, v128_load, v128_or};
     #[expect(unsafe_code)]
     // SAFETY: these are 16 readable bytes, and this load needs no alignment.
@@ -16,11 +16,11 @@ pub fn places<const N: usize>(lanes: &Lanes, wanted: [u8; N]) -> u64 {
 }
 
 #[cfg(not(target_feature = "simd128"))]
-pub fn places<const N: usize>(lanes: &Lanes, wanted: [u8; N]) -> u64 {
+fn places<const N: usize>(lanes: &Lanes, wanted: [u8; N]) -> u64 {
     lanes.iter().rev().fold(0, |bits, byte| bits << 1 | u64::from(wanted.contains(byte)))
 }
 
-/// [`places`] in a block of up to 64 bytes, whose length is a multiple of 16.
+/// The same in a block of up to 64 bytes, whose length is a multiple of 16.
 #[inline(always)]
 pub fn places_in<const LENGTH: usize, const N: usize>(block: &[u8; LENGTH], wanted: [u8; N]) -> u64 {
     let part = |index: usize| block.as_chunks().0.get(index).map_or(0, |lanes| places(lanes, wanted) << (16 * index));

@@ -41,8 +41,8 @@ pub struct Judged {
 /// Judges the project's changes on `found`, and brings the history up to date.
 pub fn run(workspace: &Workspace, found: &Found) -> Result<Judged> {
     let mut instance = workspace.instance()?;
-    let (changes, mut problems) = changes_in(&mut instance, workspace)?;
-    let mut case = Case::prepare_in(instance, workspace, changes, found)?;
+    let (changes, mut problems) = changes(&mut instance, workspace)?;
+    let mut case = Case::prepare(instance, workspace, changes, found)?;
     let mut hearing = case.judge()?;
     let failed = !(case.unread.is_empty() && found.problems.is_empty())
         || problems.iter().chain(&hearing.problems).any(Problem::is_store_failure);
@@ -55,11 +55,7 @@ pub fn run(workspace: &Workspace, found: &Found) -> Result<Judged> {
 }
 
 /// The project's changes that have not ended, and what could not be read.
-pub fn changes(workspace: &Workspace) -> Result<(Vec<Change>, Vec<Problem>)> {
-    changes_in(&mut workspace.instance()?, workspace)
-}
-
-fn changes_in(instance: &mut Instance, workspace: &Workspace) -> Result<(Vec<Change>, Vec<Problem>)> {
+pub fn changes(instance: &mut Instance, workspace: &Workspace) -> Result<(Vec<Change>, Vec<Problem>)> {
     let project = &workspace.project;
     let mut list = instance.call(|guest, store| guest.takeback_core_findings().call_changes(store, project))?;
     list.changes.retain(|change| !change.ended);
@@ -73,11 +69,7 @@ pub fn docket(workspace: &Workspace, changes: Vec<Change>) -> Docket {
 
 impl Case {
     /// Reads each transcript that has no digest yet.
-    pub fn prepare(workspace: &Workspace, changes: Vec<Change>, found: &Found) -> Result<Self> {
-        Self::prepare_in(workspace.instance()?, workspace, changes, found)
-    }
-
-    fn prepare_in(instance: Instance, workspace: &Workspace, changes: Vec<Change>, found: &Found) -> Result<Self> {
+    pub fn prepare(instance: Instance, workspace: &Workspace, changes: Vec<Change>, found: &Found) -> Result<Self> {
         let docket = docket(workspace, changes);
         let mut case = Self { instance, docket, digests: Vec::new(), unread: Vec::new() };
         if case.docket.changes.is_empty() {

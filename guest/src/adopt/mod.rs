@@ -54,13 +54,14 @@ fn is_rule(block: &Block, sentence: &Sentence) -> bool {
 }
 
 fn rule(file: &str, line: u32, wording: &str, patterns: Option<Patterns>, changes: &[Change]) -> Rule {
-    let flat = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let last_line = line + wording.matches('\n').count() as u32;
     let location = if last_line == line { format!("{file}:{line}") } else { format!("{file}:{line}-{last_line}") };
-    let signal = text::shorten(&flat(wording).replace("**", ""), SIGNAL_LIMIT).into_owned();
+    let signal = text::shorten(&text::unwrapped(wording).replace("**", ""), SIGNAL_LIMIT).into_owned();
     let observation = Observation { signal, source_id: None, location: Some(location), producer: None };
     let can_be_stored = |patterns: &Patterns| patterns.check().is_ok() && input::text("it", wording).is_ok();
-    let records = |change: &&Change| change.text.as_deref().is_some_and(|text| flat(text).contains(&flat(wording)));
+    let records = |change: &&Change| {
+        change.text.as_deref().is_some_and(|text| text::unwrapped(text).contains(&*text::unwrapped(wording)))
+    };
     Rule {
         line,
         last_line,

@@ -22,7 +22,7 @@ pub fn group(platform: &dyn Platform, project: &Project, by: &[String]) -> Resul
     }
     let mut members = BTreeMap::<_, Vec<&Row>>::new();
     for row in rows.iter().filter(|row| !row.is(AMENDMENT)) {
-        let folded = key(row, &fields).to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+        let folded = text::unwrapped(&key(row, &fields)).to_lowercase();
         members.entry((row.is(APPLIED), folded)).or_default().push(row);
     }
     let groups = members.into_iter().map(|((applied, _), rows)| RowGroup {

@@ -9,14 +9,12 @@ mod rows;
 #[cfg(test)]
 pub mod tests;
 
-use serde_json::json;
-
 pub use crate::wit::findings::{Amendment, Application, Change, ChangeList, Noted, Observation, Patterns, Preview};
 pub use group::group;
 pub use rows::Head;
 use rows::{AMENDMENT, APPLIED, Row, Rows};
 
-use crate::fields::{Fields, Object};
+use crate::fields::Object;
 use crate::platform::Platform;
 use crate::problem::{Problem, Result};
 use crate::project::Project;
@@ -172,14 +170,15 @@ fn advice(change: &Change) -> Vec<Problem> {
 }
 
 fn row(platform: &dyn Platform, id: &str, observation: &Observation) -> Result<Object> {
-    let mut row = Fields::of(&json!({
-        "obs_id": id,
-        "ts": time::format(platform.now()),
-        "producer": optional("the producer", &observation.producer)?.as_deref().unwrap_or("takeback"),
-        "signal": input::text("the signal", &observation.signal)?,
-        "source_id": optional("the source id", &observation.source_id)?,
-    }))
-    .decoded();
+    let mut row = Object::new();
+    row.insert("obs_id".into(), id.into());
+    row.insert("ts".into(), time::format(platform.now()).into());
+    row.insert(
+        "producer".into(),
+        optional("the producer", &observation.producer)?.as_deref().unwrap_or("takeback").into(),
+    );
+    row.insert("signal".into(), input::text("the signal", &observation.signal)?.into());
+    row.insert("source_id".into(), optional("the source id", &observation.source_id)?.into());
     row.extend(optional("the location", &observation.location)?.map(|location| ("location".into(), location.into())));
     Ok(row)
 }

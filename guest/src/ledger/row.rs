@@ -56,17 +56,7 @@ pub struct Key(pub u64);
 impl Row {
     /// Agrees with [`Self::has_claim`].
     pub fn key(&self) -> Key {
-        let hash = |claim: &str| Key(xxh3_64_with_seed(claim.as_bytes(), xxh3_64(self.id.as_bytes())));
-        // A hook takes the key of every new row, and nearly all claims need no copy.
-        if self
-            .claim
-            .as_bytes()
-            .split(|&byte| byte == b' ')
-            .all(|word| !word.is_empty() && word.iter().all(u8::is_ascii_graphic))
-        {
-            return hash(&self.claim);
-        }
-        hash(&self.claim.split_whitespace().collect::<Vec<_>>().join(" "))
+        Key(xxh3_64_with_seed(text::unwrapped(&self.claim).as_bytes(), xxh3_64(self.id.as_bytes())))
     }
 
     /// Whether this row withdraws `claim`, however either was wrapped.

@@ -232,12 +232,12 @@ fn birth(
     undated: bool,
 ) -> Result<(Birth, Option<Ledger>)> {
     let parent = parents_mark(platform, &caller.agent, caller.parent.as_deref())?;
-    let ledger = parent.is_none().then(|| snapshot.ledger(&caller.project));
-    let (project, bookmark, knew, undated, outfit) = match parent {
-        Some(Mark { birth, outfit, .. }) => (birth.project, birth.bookmark, birth.knew, false, outfit),
+    let (project, bookmark, knew, undated, outfit, ledger) = match parent {
+        Some(Mark { birth, outfit, .. }) => (birth.project, birth.bookmark, birth.knew, false, outfit, None),
         None => {
-            let knew = ledger.iter().flat_map(|ledger| &ledger.entries).map(|entry| entry.key).collect();
-            (project::without_credentials(&caller.project), snapshot.end(), knew, undated, None)
+            let ledger = snapshot.ledger(&caller.project);
+            let knew = ledger.entries.iter().map(|entry| entry.key).collect();
+            (project::without_credentials(&caller.project), snapshot.end(), knew, undated, None, Some(ledger))
         }
     };
     let Caller { agent: Agent { session, subagent }, surface, parent, .. } = caller.clone();

@@ -133,7 +133,7 @@ fn backtest(workspace: &Workspace, found: &Found, entries: &mut [Entry]) -> Resu
             instance.call(|guest, store| guest.takeback_core_findings().call_preview_application(store, draft))??;
         changes.push(preview.change);
     }
-    let mut case = Case::prepare(workspace, changes, found)?;
+    let mut case = Case::prepare(instance, workspace, changes, found)?;
     let drafted = entries.iter_mut().filter(|entry| entry.number.is_some());
     drafted.zip(case.backtest()?).for_each(|(entry, trial)| entry.trial = Some(trial));
     Ok(found.problems.iter().cloned().chain(case.unread).collect())

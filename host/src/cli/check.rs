@@ -1,8 +1,6 @@
-use std::fmt::Write;
-
 use serde_json::json;
 
-use super::output::count;
+use super::output::{count, print};
 use super::{Context, Outcome};
 use crate::component::Instance;
 use crate::failure::Result;
@@ -26,16 +24,11 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
         restored.extend(instance.call(|guest, store| guest.takeback_core_findings().call_restore(store, project))??);
     }
     let Listing { withdrawals, problems } = examine(&mut instance, project)?;
-    cx.output.report(
-        &json!({ "rows": withdrawals.len(), "restored": restored }),
-        if cx.output.json { &problems } else { &[] },
-        |text| {
-            if args.restore { writeln!(text, "Restored {}.", count(restored.len(), "row")) } else { Ok(()) }
-        },
-    )?;
-    if !cx.output.json {
-        cx.output.findings(&problems, &format!("The ledger is sound: {}.", count(withdrawals.len(), "row")))?;
+    if args.restore && !cx.output.json {
+        print(&format!("Restored {}.\n", count(restored.len(), "row")))?;
     }
+    let body = json!({ "rows": withdrawals.len(), "restored": restored });
+    cx.output.findings(&body, &problems, &format!("The ledger is sound: {}.", count(withdrawals.len(), "row")))?;
     Ok(Outcome::found_if(!problems.is_empty()))
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use takeback_adapters::Surface;
 use takeback_adapters::setup::Site;
 
-use super::output::{count, moment, one_line};
+use super::output::{count, moment, one_line, timestamp};
 use super::{Context, Outcome, check};
 use crate::failure::{Problem, Result};
 use crate::git::Git;
@@ -41,7 +41,7 @@ pub fn run(Args {}: &Args, cx: &Context) -> Result<Outcome> {
     })?;
     if !cx.output.json {
         // The faults are a result here, not warnings.
-        cx.output.findings(&problems, "No fault was found.")?;
+        cx.output.findings(&(), &problems, "No fault was found.")?;
     }
     Ok(Outcome::found_if(!problems.is_empty()))
 }
@@ -77,7 +77,7 @@ fn lost_rows(rows: &[Withdrawal], git: Git<'_>) -> Option<Problem> {
 }
 
 fn to_json(checkup: &Checkup) -> Value {
-    let time = |at: SystemTime| format!("{:.3}", timestamp(at));
+    let time = |at: SystemTime| timestamp(milliseconds(at)).to_string();
     let files = checkup.installed.iter().map(
         |(scope, part)| json!({ "path": part.path.to_string_lossy(), "role": part.role.name(), "scope": scope.name() }),
     );
@@ -94,7 +94,7 @@ fn to_json(checkup: &Checkup) -> Value {
 
 fn write(text: &mut String, checkup: &Checkup, site: &Site) -> fmt::Result {
     let surface = checkup.surface;
-    let when = |at: SystemTime| moment(timestamp(at).as_millisecond());
+    let when = |at: SystemTime| moment(milliseconds(at));
     match checkup.mode {
         Mode::None if checkup.has_hooks() => writeln!(text, "{surface}: installed, but not working")?,
         Mode::None if checkup.found => writeln!(text, "{surface}: not installed; run `takeback install {surface}`")?,
@@ -116,6 +116,6 @@ fn write(text: &mut String, checkup: &Checkup, site: &Site) -> fmt::Result {
     checkup.last_error.iter().try_for_each(|(at, error)| writeln!(text, "  failed {}: {}", when(*at), one_line(error)))
 }
 
-fn timestamp(at: SystemTime) -> Timestamp {
-    Timestamp::try_from(at).unwrap_or_default()
+fn milliseconds(at: SystemTime) -> i64 {
+    Timestamp::try_from(at).unwrap_or_default().as_millisecond()
 }

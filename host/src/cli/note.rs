@@ -208,8 +208,9 @@ fn backtest(
     warnings: &mut Vec<Problem>,
 ) -> Result<Option<Trial>> {
     let is_recorded = draft.is_none();
-    let changes = if is_recorded { judging::changes(workspace)?.0 } else { draft.into_iter().collect() };
-    let mut case = Case::prepare(workspace, changes, found)?;
+    let mut instance = workspace.instance()?;
+    let changes = if is_recorded { judging::changes(&mut instance, workspace)?.0 } else { draft.into_iter().collect() };
+    let mut case = Case::prepare(instance, workspace, changes, found)?;
     warnings.extend(found.problems.iter().chain(&case.unread).cloned());
     if is_recorded {
         warnings.extend(case.judge()?.problems.into_iter().filter(Problem::is_store_failure));

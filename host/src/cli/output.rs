@@ -44,10 +44,10 @@ impl Output {
         printed
     }
 
-    /// Prints problems that are themselves the result, as those of `check` are.
-    pub fn findings(self, problems: &[Problem], when_none: &str) -> Result<()> {
+    /// Prints problems that are themselves the result, as those of `check` are. Only `--json` shows `body`.
+    pub fn findings(self, body: &impl Serialize, problems: &[Problem], when_none: &str) -> Result<()> {
         if self.json {
-            return print_json(&Envelope { body: &(), problems });
+            return print_json(&Envelope { body, problems });
         }
         let describe = |problem: &Problem| {
             let help = problem.help.as_ref().map(|help| format!("  hint: {}\n", one_line(help)));

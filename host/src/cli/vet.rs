@@ -39,7 +39,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
         [only] if only == "-" => "No fault found in the proposal.".to_owned(),
         _ => format!("No fault found in {}.", count(files.len(), "file")),
     };
-    cx.output.findings(&problems, &summary)?;
+    cx.output.findings(&(), &problems, &summary)?;
     Ok(Outcome::found_if(!problems.is_empty()))
 }
 

@@ -158,7 +158,7 @@ fn instructions(connection: &Connection, stored: &Stored) -> rusqlite::Result<Op
 
 /// Without a log beside it nobody is writing, and SQLite is told so: it would otherwise leave two new files there.
 fn open(path: &Path) -> rusqlite::Result<Connection> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned()).display().to_string();
+    let path = resolved(path).display().to_string();
     let is_live = ["-wal", "-journal"].iter().any(|log| Path::new(&format!("{path}{log}")).exists());
     let escaped = path.trim_start_matches(r"\\?\").replace('%', "%25").replace('?', "%3F").replace('#', "%23");
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;

@@ -114,8 +114,7 @@ class Takeback:
         `signal` names the situation that it targets and the action it should prevent. `at` defaults to now.
         """
         observation = findings.Observation(signal=signal, source_id=source_id, location=location, producer=producer)
-        when = at.astimezone().isoformat() if at else None
-        application = findings.Application(observation=observation, text=text, at=when, patterns=patterns)
+        application = findings.Application(observation=observation, text=text, at=_spelled(at), patterns=patterns)
         with self._instance() as guest:
             return findings.apply(guest, self.project, application)
 
@@ -130,8 +129,7 @@ class Takeback:
         ended: bool = False,
     ) -> findings.Noted:
         """Alters an applied change. A list of patterns with items replaces the change's, and `["none"]` empties it."""
-        when = at.astimezone().isoformat() if at else None
-        amendment = findings.Amendment(patterns=patterns, text=text, location=location, at=when, ended=ended)
+        amendment = findings.Amendment(patterns=patterns, text=text, location=location, at=_spelled(at), ended=ended)
         with self._instance() as guest:
             return findings.amend(guest, self.project, id, amendment)
 
@@ -160,6 +158,10 @@ class Takeback:
 
     def _instance(self) -> Instance:
         return self._runtime.instance(self.project)
+
+
+def _spelled(moment: datetime | None) -> str | None:
+    return moment.astimezone().isoformat() if moment else None
 
 
 def open(
