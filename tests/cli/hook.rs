@@ -96,7 +96,17 @@ fn a_fork_is_dated_by_its_transcript_even_when_that_is_written_late() {
     let transcript = json!({ "source": "fork", "transcript_path": app.path("fork.jsonl") });
     assert_eq!(app.hook("fork", "SessionStart", transcript.clone()), "");
 
-    app.write("fork.jsonl", r#"{"type":"user","timestamp":"2022-01-01T00:00:00Z"}"#);
+    let bookkeeping = "{\"type\":\"mode\",\"sessionId\":\"fork\"}\n".repeat(300);
+    app.write("fork.jsonl", &bookkeeping);
+    for event in ["UserPromptSubmit", "PostToolUse"] {
+        assert_eq!(app.hook("fork", event, transcript.clone()), "");
+    }
+
+    let screenshot = json!({ "type": "user", "message": "A".repeat(5 << 20), "timestamp": "2022-01-01T00:00:00Z" });
+    app.write("fork.jsonl", format!("{bookkeeping}{screenshot}\n"));
+    let subagent = json!({ "agent_id": "a1", "transcript_path": app.path("fork.jsonl") });
+    let notice = app.hook("fork", "SubagentStart", subagent);
+    assert!(notice.contains("newer") && !notice.contains("older"), "{notice}");
     let notice = app.hook("fork", "PostToolUse", transcript);
     let (news, summary) = notice.split_once("1 withdrawn claim").unwrap();
     assert!(news.contains("newer") && summary.contains("older"), "{notice}");

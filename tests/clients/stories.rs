@@ -1,10 +1,13 @@
 //! What must hold for every client. Each list of numbers says how often a text was in each of an agent's requests.
 
+use std::fs;
+use std::path::Path;
+
 use serde_json::json;
 
 use crate::client::{Client, History, Rig};
 use crate::model::Step;
-use crate::support::{Sandbox, source};
+use crate::support::{Sandbox, eventually, source};
 
 pub const ASK: &str = "Check the project.";
 pub const HELP: &str = "Do a part of the job.";
@@ -93,15 +96,35 @@ fn the_plugin_is_enough(client: Client) {
     );
 }
 
-fn check_continued_session(client: Client, history: History) {
+/// A session has ended, and then a claim was withdrawn.
+fn after_a_missed_withdrawal(client: Client) -> Rig {
     let rig = Rig::installed(client, &[]);
     rig.model.script(ASK, []);
     rig.ask(History::None, ASK);
     rig.app.worktree("other").withdraw(CLAIM);
-    rig.model.script(AGAIN, [client.shell("true"), client.shell("true")]);
+    rig
+}
+
+/// Claude Code copies a fork's history, which dates it, some time after the first prompt. Only a scripted model answers
+/// sooner.
+fn history_is_copied(app: &Sandbox) -> Step {
+    let projects = app.home.join(".claude/projects");
+    let children = |folder: &Path| folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
+    let is_fork = |text: String| text.contains(ASK) && text.contains(AGAIN);
+    Step::Meanwhile(Box::new(move || {
+        eventually("the fork's transcript holds its history", || {
+            let mut transcripts = children(&projects).flat_map(|project| children(&project));
+            transcripts.any(|path| fs::read_to_string(path).is_ok_and(is_fork))
+        });
+    }))
+}
+
+fn check_continued_session(client: Client, history: History) {
+    let rig = after_a_missed_withdrawal(client);
+    let copy = (client == Client::ClaudeCode && history == History::Forked).then(|| history_is_copied(&rig.app));
+    let may_wait = if copy.is_some() { 2 } else { 0 };
+    rig.model.script(AGAIN, [Some(client.shell("true")), copy, Some(client.shell("true"))].into_iter().flatten());
     rig.ask(history, AGAIN);
-    // Claude Code writes a fork's transcript, which dates it, only some time after the first prompt.
-    let may_wait = if (client, history) == (Client::ClaudeCode, History::Forked) { 2 } else { 0 };
     for text in [CLAIM, NEWS] {
         assert_eq!(rig.model.sightings(AGAIN, text)[may_wait..], [1, 1, 1][may_wait..]);
     }
@@ -113,6 +136,16 @@ fn a_resumed_session_hears_what_it_missed(client: Client) {
 
 fn a_fork_hears_what_its_history_missed(client: Client) {
     check_continued_session(client, History::Forked);
+}
+
+/// The fork's own hook has had no chance to date it.
+fn so_does_the_subagent_that_a_fork_starts_first(client: Client) {
+    let rig = after_a_missed_withdrawal(client);
+    rig.model.script(AGAIN, [history_is_copied(&rig.app)].into_iter().chain(client.delegate(HELP)));
+    rig.model.script(HELP, [client.shell("true")]);
+    rig.ask(History::Forked, AGAIN);
+    assert_eq!(rig.model.sightings(HELP, CLAIM), [1, 1]);
+    assert!(rig.model.sightings(AGAIN, NEWS).ends_with(&[1]));
 }
 
 /// One turn is all that a run without a terminal has, so the start event is taken away instead.
@@ -252,6 +285,7 @@ stories! {
     the_plugin_is_enough: ClaudeCode Codex Copilot;
     a_resumed_session_hears_what_it_missed: ClaudeCode Codex Copilot OpenCode1 OpenCode2;
     a_fork_hears_what_its_history_missed: ClaudeCode Codex OpenCode1 OpenCode2;
+    so_does_the_subagent_that_a_fork_starts_first: ClaudeCode;
     a_prompt_brings_news_too: ClaudeCode Codex;
     a_missing_program_changes_no_result: OpenCode1 OpenCode2;
     compaction_repeats_a_withdrawal_once: ClaudeCode Codex Copilot OpenCode1 OpenCode2;

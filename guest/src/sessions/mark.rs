@@ -35,6 +35,8 @@ pub enum Record {
     Dated {
         missed: Keys,
     },
+    /// A call found nothing to date the context by.
+    Waited,
     /// The project has gained remotes, so rows that were passed over may apply to it.
     Connected {
         remotes: Vec<String>,
@@ -142,6 +144,8 @@ pub struct Mark {
     pub bookmark: Bookmark,
     /// When the context was compacted, if nothing has happened since.
     pub just_compacted: Option<Timestamp>,
+    /// How many calls found nothing to date it by.
+    pub waits: u32,
     pub was_greeted: bool,
     pub outfit: Option<Outfit>,
     /// The files as the agent has them once it is sent every remark.
@@ -160,6 +164,7 @@ impl Mark {
             epoch: 0,
             bookmark: birth.bookmark,
             just_compacted: None,
+            waits: 0,
             was_greeted: false,
             outfit: birth.outfit.clone(),
             described: files_of(birth.outfit.as_ref()),
@@ -207,6 +212,7 @@ impl Mark {
                     self.rewind();
                 }
             }
+            Record::Waited => self.waits += 1,
             Record::Connected { mut remotes } => {
                 remotes.retain(|remote| !self.birth.project.remotes.contains(remote));
                 if !remotes.is_empty() {

@@ -29,9 +29,11 @@ const ATTEMPTS: usize = 3;
 /// How often an agent that is owed nothing leaves a sign of life.
 const HEARTBEAT: Timestamp = 3600 * SECOND;
 
+/// How many calls a mark waits for its date. Some transcripts are never written, or hold no times.
+const PATIENCE: u32 = 50;
+
 pub fn recall(platform: &dyn Platform, agent: &Agent, parent: Option<&str>) -> Result<Option<Recollection>> {
     let own = Log::of(platform, agent).read()?;
-    let undated = own.as_ref().is_some_and(|mark| mark.birth.undated);
     let mark = match (own, parents_mark(platform, agent, parent)) {
         // A subagent gets no prompt, so it learns of new remotes from its parent.
         (Some(mut own), Ok(Some(Mark { birth: Birth { project, .. }, .. })))
@@ -45,7 +47,7 @@ pub fn recall(platform: &dyn Platform, agent: &Agent, parent: Option<&str>) -> R
     };
     Ok(mark.map(|mark| Recollection {
         project: mark.birth.project,
-        undated,
+        undated: mark.birth.undated,
         folder: mark.outfit.map(|outfit| outfit.folder),
     }))
 }
@@ -59,9 +61,7 @@ pub fn start(platform: &dyn Platform, caller: &Caller, beginning: &Beginning) ->
                 visit.record(&Record::Resumed)?;
             }
             let was_undated = visit.mark.birth.undated;
-            if let Some(head) = head.as_ref().filter(|_| was_undated) {
-                visit.date(head)?;
-            }
+            visit.date(head.as_deref())?;
             // A mark that waits for its date is started again and again.
             (
                 was_undated,
@@ -89,6 +89,7 @@ pub fn announce(platform: &dyn Platform, caller: &Caller) -> Result<Announcement
     if visit.mark.just_compacted.is_some() {
         visit.record(&Record::Continued)?;
     }
+    visit.date(None)?;
     caller.own_surroundings().map_or(Ok(()), |now| visit.watch(now, Occasion::Prompt))?;
     visit.announce()
 }
@@ -164,9 +165,17 @@ impl<'p> Visit<'p> {
         Ok(())
     }
 
-    /// Makes the rows owed that were written since the transcript began.
-    fn date(&mut self, head: &str) -> Result<()> {
-        let began = origin::began(head);
+    /// Makes an undated mark owed the rows that were written since its transcript began.
+    ///
+    /// A client writes the transcript in pieces. Until one is older than the mark, the history is yet to come.
+    fn date(&mut self, head: Option<&str>) -> Result<()> {
+        if !self.mark.birth.undated {
+            return Ok(());
+        }
+        let began = head.and_then(origin::began).filter(|&began| began <= self.mark.birth.at);
+        if began.is_none() && head != Some("") && self.mark.waits < PATIENCE {
+            return self.record(&Record::Waited);
+        }
         let ledger = self.snapshot.ledger(&self.mark.birth.project);
         let missed = ledger.entries.iter().filter(|entry| began.is_some() && entry.row.withdrawn_at >= began);
         self.record(&Record::Dated { missed: missed.map(|entry| entry.key).collect() })
@@ -223,8 +232,8 @@ fn append(log: &Log<'_>, record: &Record) -> Result<Mark> {
     log.read()?.ok_or_else(|| Error::Other(vanished()))
 }
 
-/// A subagent is born knowing what its parent was, since its brief comes from the parent's context. For any other
-/// agent the ledger is read, and returned.
+/// A subagent is born knowing what its parent was, and undated if that is, since its brief comes from the parent's
+/// context. For any other agent the ledger is read, and returned.
 fn birth(
     platform: &dyn Platform,
     caller: &Caller,
@@ -233,7 +242,7 @@ fn birth(
 ) -> Result<(Birth, Option<Ledger>)> {
     let parent = parents_mark(platform, &caller.agent, caller.parent.as_deref())?;
     let (project, bookmark, knew, undated, outfit, ledger) = match parent {
-        Some(Mark { birth, outfit, .. }) => (birth.project, birth.bookmark, birth.knew, false, outfit, None),
+        Some(Mark { birth, outfit, .. }) => (birth.project, birth.bookmark, birth.knew, birth.undated, outfit, None),
         None => {
             let ledger = snapshot.ledger(&caller.project);
             let knew = ledger.entries.iter().map(|entry| entry.key).collect();

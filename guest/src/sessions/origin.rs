@@ -1,13 +1,24 @@
 //! When a context began, from the first lines of its transcript.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::jsonl;
 use crate::time::{self, Timestamp};
 
 #[derive(Deserialize)]
-struct Dated {
+#[serde(rename_all = "camelCase")]
+struct Row {
     timestamp: String,
+    session_id: Option<IgnoredAny>,
+    uuid: Option<IgnoredAny>,
+}
+
+impl Row {
+    /// None for Claude Code's bookkeeping, which has no `uuid`, and which a fork writes before it copies its history.
+    fn time(&self) -> Option<Timestamp> {
+        time::parse(&self.timestamp).filter(|_| self.session_id.is_none() || self.uuid.is_some())
+    }
 }
 
 /// Codex's first row. Its forks copy nothing, and refer to the session that holds their history.
@@ -25,7 +36,7 @@ struct Fork {
 pub fn began(head: &str) -> Option<Timestamp> {
     let lines = || jsonl::numbered(head).map(|(_, line)| line);
     let meta = lines().next().and_then(|line| jsonl::object::<Meta>(line).ok());
-    let rows = lines().filter_map(|line| time::parse(&jsonl::object::<Dated>(line).ok()?.1.timestamp));
+    let rows = lines().filter_map(|line| jsonl::object::<Row>(line).ok()?.1.time());
     rows.chain(meta.and_then(|(_, meta)| time_in_uuid(&meta.payload.forked_from_id))).min()
 }
 

@@ -1,7 +1,7 @@
 //! The hook's full path: asking the component what an agent is owed, and sending it.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{process, thread};
@@ -15,15 +15,17 @@ use crate::environment::{self, Environment};
 use crate::failure::{Failure, Problem, Result};
 use crate::git::{Git, resolved};
 use crate::store::Store;
-use crate::wit::sessions::{Agent, Beginning, Caller, Notice, Surroundings};
+use crate::wit::sessions::{Agent, Beginning, Caller, Notice, Recollection, Surroundings};
 use crate::wit::types::Project;
 use crate::{sync, workspace};
 
 /// Well below the 30 seconds that `install` asks clients to wait.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
 
-/// How much of a transcript is read to find when it began.
-const HEAD: u64 = 512 << 10;
+/// How much of a transcript is read to find when it began. Hundreds of lines of bookkeeping may come first, and one
+/// line may hold pasted images.
+const HEAD_LINES: usize = 1000;
+const HEAD_BYTES: u64 = 32 << 20;
 
 pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()> {
     exit_at_time_limit(environment.clone(), call);
@@ -35,7 +37,7 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
     let parent = call.parent.clone();
     let recalled = instance
         .call(|guest, store| guest.takeback_core_sessions().call_recall(store, &agent, parent.as_deref()))??;
-    let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
+    let beginning = beginning(call, recalled.as_ref());
     let is_marked = recalled.is_some();
     let (mut project, folder) = match recalled {
         Some(mark) => (mark.project, mark.folder),
@@ -104,11 +106,13 @@ fn look_around(
 
 /// An undated mark waits until the client has written its transcript. Where there will be none, it is given an empty
 /// one, which dates it to its stamping.
-fn beginning(call: &Call, undated: bool) -> Option<Beginning> {
+fn beginning(call: &Call, mark: Option<&Recollection>) -> Option<Beginning> {
+    let undated = mark.is_some_and(|mark| mark.undated);
     let head = || call.history.clone().or_else(|| transcript_head(call.transcript.as_ref()?));
     match call.moment {
-        Moment::Start => Some(Beginning::Fresh),
-        Moment::Resume => Some(Beginning::Continued(head())),
+        Moment::Start if !undated => Some(Beginning::Fresh),
+        Moment::Resume if mark.is_none() || undated => Some(Beginning::Continued(head())),
+        Moment::Resume => Some(Beginning::Continued(None)),
         Moment::Compacted => Some(Beginning::Compacted),
         _ if undated && (call.moment == Moment::Prompt || call.transcript.is_some()) => {
             Some(Beginning::Continued(head()))
@@ -118,8 +122,9 @@ fn beginning(call: &Call, undated: bool) -> Option<Beginning> {
 }
 
 fn transcript_head(path: &Path) -> Option<String> {
-    let mut head = Vec::new();
-    File::open(Some(path).filter(|path| path.is_file())?).ok()?.take(HEAD).read_to_end(&mut head).ok()?;
+    let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
+    let lines = BufReader::new(file.take(HEAD_BYTES)).split(b'\n').take(HEAD_LINES);
+    let head = lines.map_while(Result::ok).collect::<Vec<_>>().join(&b'\n');
     (!head.is_empty()).then(|| String::from_utf8_lossy(&head).into_owned())
 }
 

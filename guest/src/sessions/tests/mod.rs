@@ -218,6 +218,58 @@ fn a_fork_hears_what_was_withdrawn_since_its_transcript_began() {
 }
 
 #[test]
+fn a_transcript_dates_a_fork_only_once_it_holds_the_history() {
+    let memory = Memory::default();
+    let history = transcript_from(memory.now());
+    let news = [add(&memory, "news")];
+    memory.advance(2);
+    let (before, after) = (time::format(memory.now() - 1), time::format(memory.now() + 1));
+    let fork = Session::unmarked(&memory, "fork");
+    for head in [
+        r#"{"type":"mode","sessionId":"fork"}"#.to_owned(),
+        format!(r#"{{"type":"queue-operation","sessionId":"fork","timestamp":"{before}"}}"#),
+        format!(r#"{{"type":"progress","sessionId":"fork","uuid":"u","timestamp":"{after}"}}"#),
+        r#"{"type":"user","message":"cut"#.to_owned(),
+    ] {
+        assert_eq!(fork.start(&Beginning::Continued(Some(head.clone()))).text, "", "{head}");
+    }
+    assert_eq!(fork.start(&history).ids, news);
+}
+
+#[test]
+fn the_subagent_of_an_undated_fork_waits_for_the_date_too() {
+    let memory = Memory::default();
+    let history = transcript_from(memory.now());
+    let news = [add(&memory, "news")];
+    let fork = Session::unmarked(&memory, "fork");
+    fork.start(&Beginning::Continued(None));
+    let subagent = fork.subagent("a");
+    for _ in ["without a mark", "with one"] {
+        assert!(recall(&memory, &subagent.1.agent, None).unwrap().unwrap().undated);
+        assert_eq!(subagent.start(&Beginning::Fresh).ids, NOTHING);
+    }
+    assert_eq!(subagent.start(&history).ids, news);
+    assert_eq!(fork.start(&history).ids, news);
+}
+
+#[test]
+fn a_context_that_nothing_dates_is_greeted_in_the_end() {
+    let memory = Memory::default();
+    add(&memory, "history");
+    let is_greeting = |notice: Notice| notice.text.contains("1 withdrawn claim");
+    let without_transcript = Session::unmarked(&memory, "without a transcript");
+    assert!(is_greeting(without_transcript.start(&Beginning::Continued(Some(String::new())))));
+
+    for (name, head) in [("never written", None), ("without times", Some("{}".to_owned()))] {
+        let session = Session::unmarked(&memory, name);
+        for _ in 0..PATIENCE {
+            assert_eq!(session.start(&Beginning::Continued(head.clone())).text, "", "{name}");
+        }
+        assert!(is_greeting(session.hear()) && session.ask().settled, "{name}");
+    }
+}
+
+#[test]
 fn each_compaction_repeats_the_sessions_news_once() {
     let memory = Memory::default();
     add(&memory, "history");
