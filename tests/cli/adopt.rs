@@ -40,6 +40,16 @@ fn adopting_and_reporting_show_which_rules_get_broken() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_terminal_is_asked_until_it_names_drafts() {
+    let app = project();
+    let shown = app.shell("script --quiet --return --command 'takeback adopt' /dev/null", "3\n2\n").ok();
+    assert_eq!(shown.matches("Record which drafts?").count(), 2, "{shown}");
+    assert!(shown.contains("none of the 2 drafts") && shown.contains("Recorded 1 change."), "{shown}");
+    assert!(app.read(".lisa/FINDINGS.jsonl").contains("pnpm test"));
+}
+
+#[test]
 fn a_wrong_number_records_nothing() {
     let app = project();
     for numbers in ["1,3", "0", "2-1", "yes"] {

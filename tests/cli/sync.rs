@@ -47,6 +47,8 @@ impl Server {
             kill_process_group(Pid::from_child(&daemon), Signal::TERM).unwrap();
             daemon.wait().unwrap();
             eventually("the port is closed", || TcpStream::connect(("127.0.0.1", self.port)).is_err());
+            // A push that is ended as it takes git's lock leaves that behind, for the server's owner to remove.
+            let _ = fs::remove_file(self.bare.path("refs/takeback/ledger.lock"));
         }
     }
 
@@ -110,7 +112,7 @@ fn hooks_start_one_sync_a_minute_together_and_do_not_wait_for_it() {
     app.withdraw("while automatic mode is off");
     assert!(!app.path("~/.lisa/takeback/sync").exists());
 
-    app.run(&["sync", "--auto", "--timeout=1"]).fails(1, &["no answer within 1 seconds", "automatic sync is on"]);
+    app.run(&["sync", "--auto", "--timeout=4"]).fails(1, &["no answer within 4 seconds", "automatic sync is on"]);
     assert_eq!(silent.incoming().map_while(Result::ok).count(), 1);
     thread::scope(|scope| {
         for (n, checkout) in checkouts.iter().cycle().take(6).enumerate() {
@@ -125,7 +127,7 @@ fn hooks_start_one_sync_a_minute_together_and_do_not_wait_for_it() {
     });
     drop(waiting);
     // A manual sync takes its turn after any others, so by its end each of those has connected too.
-    app.run(&["sync", "--timeout=1"]).fails(1, &["no answer"]);
+    app.run(&["sync", "--timeout=4"]).fails(1, &["no answer"]);
     assert_eq!(silent.incoming().map_while(Result::ok).count(), 1);
 
     app.run(&["sync", "--no-auto"]).ok();

@@ -39,6 +39,8 @@ test("the extension, in a real editor", async (t) => {
   await inView("Withdrawals").waitFor();
   await page.getByRole("treeitem", { name: "AGENTS.md" }).dblclick();
   await line("build cache").waitFor();
+  // The editor takes the focus last, which would close the command palette.
+  await page.locator(".editor-instance .monaco-editor.focused").waitFor();
   await command("View: Focus Problems");
   await page.getByText("No problems have been detected").first().waitFor();
 
