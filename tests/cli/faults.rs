@@ -5,12 +5,13 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::process::Stdio;
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
 use crate::ledger::{MACHINE, REPOSITORY};
-use crate::support::{Ran, Sandbox, TAKEBACK};
+use crate::support::session::call;
+use crate::support::{Ran, Sandbox, TAKEBACK, eventually};
 
 #[test]
 fn sixteen_writers_beside_polling_hooks_are_each_announced_once() {
@@ -28,7 +29,11 @@ fn sixteen_writers_beside_polling_hooks_are_each_announced_once() {
         }
         (writers.into_iter().flat_map(|writer| writer.join().unwrap()).collect::<Vec<_>>(), heard)
     });
-    heard.extend(std::iter::repeat_with(|| app.tool_result("s")).take_while(|notice| !notice.is_empty()));
+    eventually("every row is heard", || {
+        let notice = app.tool_result("s");
+        heard.push_str(&notice);
+        notice.is_empty() && ids.iter().all(|id| heard.contains(id))
+    });
 
     assert_eq!(ids.iter().map(|id| heard.matches(id).count()).collect::<Vec<_>>(), [1; 32]);
     assert!(app.run(&["check"]).ok().contains("32 rows"));
@@ -199,6 +204,37 @@ fn the_hook_does_not_wait_for_stdin_to_close_or_for_a_lock() {
 }
 
 #[test]
+fn a_payload_that_comes_slowly_is_read_whole() {
+    let app = Sandbox::new();
+    app.start("s");
+    app.withdraw("news");
+    let mut hook = app.command(TAKEBACK);
+    let mut hook = hook.args(["hook", "claude-code"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut stdin = hook.stdin.take().unwrap();
+    for _ in 0..12 {
+        stdin.write_all(b" ").unwrap();
+        thread::sleep(Duration::from_millis(200));
+    }
+    stdin.write_all(app.payload("s", "PostToolUse", json!({})).as_bytes()).unwrap();
+    assert!(String::from_utf8_lossy(&hook.wait_with_output().unwrap().stdout).contains("news"));
+}
+
+#[test]
+#[cfg(unix)]
+fn the_hook_gives_up_on_a_git_that_hangs_and_still_answers_antigravity() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let app = Sandbox::new();
+    let git = app.write("~/bin/git", "#!/bin/sh\nwhile kill -0 $PPID 2>/dev/null; do /bin/sleep 0.1; done\n");
+    fs::set_permissions(git, fs::Permissions::from_mode(0o755)).unwrap();
+    let mut hook = app.command(TAKEBACK);
+    hook.args(["hook", "antigravity", "SessionStart"]).env("PATH", app.path("~/bin"));
+    let ran = Ran::of(&mut hook, json!({ "conversationId": "c", "workspacePaths": [app.folder] }).to_string());
+    assert_eq!(ran.stdout, "{}");
+    assert!(error_left(&app, Ran { stdout: String::new(), ..ran }).contains("gave up after 8 seconds"));
+}
+
+#[test]
 fn a_trap_in_the_guest_delays_a_notice_and_loses_none() {
     let app = Sandbox::new();
     app.start("s");
@@ -209,6 +245,21 @@ fn a_trap_in_the_guest_delays_a_notice_and_loses_none() {
     let trapped = Ran::of(&mut hook, app.payload("s", "PostToolUse", json!({})));
     assert!(error_left(&app, trapped).contains("memory limit"));
     assert!(app.tool_result("s").contains("news"));
+}
+
+#[test]
+fn a_transcript_that_traps_the_judge_costs_only_its_own_verdict() {
+    let app = Sandbox::new();
+    app.run(&["note", "--applied", "No pytest", "--prevent", "run:pytest", "--at", "2026-01-01"]).ok();
+    for day in 1..=8 {
+        let padding = if day <= 2 { 24 << 20 } else { 0 };
+        app.session(day, "", &[call(&format!("pytest {}", "x".repeat(padding)), 0, "")]);
+    }
+    let trapped = Ran::of(app.command(TAKEBACK).args(["judge", "--json"]).env("TAKEBACK_MEMORY_MIB", "16"), "");
+    let (judged, problems) = (trapped.json(), trapped.json()["problems"].to_string());
+    assert!(trapped.code == 1 && problems.contains("day-1.jsonl") && problems.contains("day-2.jsonl"), "{problems}");
+    assert_eq!(judged["judgments"].as_array().unwrap().len(), 6);
+    assert_eq!(app.json(&["judge"])["judgments"].as_array().unwrap().len(), 8);
 }
 
 #[test]

@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use crate::failure::{Failure, Problem, Result};
 
-/// For the whole payload.
+/// For the whole payload, which a busy machine may take seconds to pass on.
+const TIME_LIMIT: Duration = Duration::from_secs(8);
+/// For its next piece.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// For the end of input, once the payload looks whole.
 const GRACE: Duration = Duration::from_millis(250);
@@ -13,7 +15,7 @@ const SIZE_LIMIT: usize = 256 << 20;
 
 /// All that arrives in time. Whether it is a payload is the adapter's to say.
 pub fn read() -> Result<Vec<u8>> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIME_LIMIT;
     let mut stdin = io::stdin().lock();
     // Larger than standard input's own buffer, which is then bypassed and hides nothing from `poll`.
     let mut chunk = [0; 16 << 10];
@@ -21,7 +23,7 @@ pub fn read() -> Result<Vec<u8>> {
     loop {
         let left = deadline.saturating_duration_since(Instant::now());
         let looks_whole = payload.trim_ascii_end().ends_with(b"}") && payload.len() < chunk.len();
-        if !is_readable(&stdin, if looks_whole { GRACE.min(left) } else { left }) {
+        if !is_readable(&stdin, left.min(if looks_whole { GRACE } else { PATIENCE })) {
             return Ok(payload);
         }
         match stdin.read(&mut chunk) {
