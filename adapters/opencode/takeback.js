@@ -4,10 +4,12 @@
 import { execFile } from "node:child_process";
 
 const TIMEOUT_MS = 30_000;
+/** At how many events a session is looked up before it is taken to be a new one. */
+const LOOK_UPS = 3;
 
 /**
- * @typedef {{ cwd: string, parentID?: string }} Place
- * @typedef {Place & { began?: number }} Origin `began` is the time of the oldest message, if there is one.
+ * @typedef {{ cwd: string, parentID?: string, began?: number }} Origin `began` is the time of the oldest message.
+ * @typedef {{ origin?: Origin, failures: number, isStarted?: boolean }} Session
  */
 
 /**
@@ -27,31 +29,32 @@ function runHook(event, payload) {
 
 /**
  * Makes the function that reports a session's events, in order, and resolves to the text to show its agent.
- * OpenCode awaits no start event, so a session starts with the first event that this process sees of it.
+ * OpenCode awaits no start event, so a session starts with the first event whose reply its agent hears.
  *
  * @param {string} directory
  * @param {(sessionID: string) => Promise<Origin>} lookUp
  * @returns {(event: string, sessionID: string) => Promise<string>}
  */
 function reporter(directory, lookUp) {
-  /** @type {Map<string, Promise<Place>>} */
+  /** @type {Map<string, Promise<Session>>} */
   const sessions = new Map();
   return async (event, sessionID) => {
     /** @type {string[]} */
     const notices = [];
-    const start = async () => {
-      const { began, ...place } = await lookUp(sessionID).catch(() => /** @type {Origin} */ ({ cwd: directory }));
-      const history = began ? { source: "resume", began: new Date(began) } : {};
+    const advance = async (/** @type {Session} */ session) => {
+      const giveUp = () => (++session.failures < LOOK_UPS ? undefined : { cwd: directory });
+      session.origin ??= await lookUp(sessionID).catch(giveUp);
+      const { began, ...place } = session.origin ?? { cwd: directory };
       // Nobody hears the reply to a compaction.
-      if (event !== "session.compacted") {
+      if (session.origin && !session.isStarted && event !== "session.compacted") {
+        session.isStarted = true;
+        const history = began ? { source: "resume", began: new Date(began) } : {};
         notices.push(await runHook("session.created", { sessionID, ...place, ...history }));
       }
-      return place;
-    };
-    const done = (sessions.get(sessionID) ?? start()).then(async (place) => {
       notices.push(await runHook(event, { sessionID, ...place }));
-      return place;
-    });
+      return session;
+    };
+    const done = (sessions.get(sessionID) ?? Promise.resolve({ failures: 0 })).then(advance);
     sessions.set(sessionID, done);
     await done;
     return notices.filter(Boolean).join("\n\n");

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use serde_json::json;
 
 use crate::ledger::MACHINE;
-use crate::support::{Ran, Sandbox, TAKEBACK};
+use crate::support::{Ran, Sandbox, TAKEBACK, eventually};
 
 #[test]
 fn a_withdrawal_in_another_worktree_is_heard_once_by_each_agent() {
@@ -89,6 +89,41 @@ fn compaction_repeats_the_news_though_no_ledger_changed() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_hook_that_a_compaction_overtakes_does_not_hide_the_repeat() {
+    use std::io::{Read, Write};
+    use std::os::{fd::OwnedFd, unix::net::UnixStream};
+
+    let app = Sandbox::new();
+    app.start("s");
+    app.withdraw("news");
+    // The hook stalls at its reply, since nothing more fits.
+    let (mut client, mut stdout) = UnixStream::pair().unwrap();
+    stdout.set_nonblocking(true).unwrap();
+    while stdout.write(b" ").is_ok() {}
+    stdout.set_nonblocking(false).unwrap();
+    let payload = File::open(app.write("payload", app.payload("s", "PostToolUse", json!({})))).unwrap();
+    let mut hook = app
+        .command(TAKEBACK)
+        .args(["hook", "claude-code"])
+        .stdin(payload)
+        .stdout(OwnedFd::from(stdout))
+        .spawn()
+        .unwrap();
+    let mark = fs::read_dir(app.path("~/.lisa/takeback/marks")).unwrap().next().unwrap().unwrap().path();
+    eventually("the hook has reserved its notice", || {
+        fs::read_to_string(&mark).unwrap().matches("reserved").count() == 1
+    });
+
+    let compaction = json!({ "conversation_id": "s", "hook_event_name": "preCompact", "cursor_version": "2" });
+    app.run_with(&["hook", "cursor"], compaction.to_string()).ok();
+    let mut before = String::new();
+    client.read_to_string(&mut before).unwrap();
+    assert!(hook.wait().unwrap().success() && before.contains("news"));
+    assert!(app.tool_result("s").contains("news"));
+}
+
+#[test]
 fn a_fork_is_dated_by_its_transcript_even_when_that_is_written_late() {
     let app = Sandbox::new();
     let row = |id, year| json!({ "id": id, "claim": id, "because": "b", "withdrawnAt": format!("{year}-01-01") });
@@ -102,7 +137,7 @@ fn a_fork_is_dated_by_its_transcript_even_when_that_is_written_late() {
         assert_eq!(app.hook("fork", event, transcript.clone()), "");
     }
 
-    let screenshot = json!({ "type": "user", "message": "A".repeat(5 << 20), "timestamp": "2022-01-01T00:00:00Z" });
+    let screenshot = json!({ "uuid": "u", "message": "A".repeat(5 << 20), "timestamp": "2022-01-01T00:00:00Z" });
     app.write("fork.jsonl", format!("{bookkeeping}{screenshot}\n"));
     let subagent = json!({ "agent_id": "a1", "transcript_path": app.path("fork.jsonl") });
     let notice = app.hook("fork", "SubagentStart", subagent);

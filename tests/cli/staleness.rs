@@ -217,7 +217,7 @@ fn a_dead_sessions_mark_is_cleaned_up_and_it_comes_back_as_a_fork() {
     assert_eq!(own_files(&app, "texts").len(), 2);
 
     app.withdraw("news");
-    let transcript = app.write("~/dead.jsonl", r#"{"type":"user","timestamp":"2022-01-01T00:00:00Z"}"#);
+    let transcript = app.write("~/dead.jsonl", r#"{"type":"user","uuid":"u","timestamp":"2022-01-01T00:00:00Z"}"#);
     let notice = app.hook("dead", "SessionStart", json!({ "source": "resume", "transcript_path": transcript }));
     assert!(notice.contains("has changed since this session began") && notice.contains("news"), "{notice}");
 }

@@ -8,5 +8,6 @@ mod client;
 mod codex;
 mod mcp;
 mod model;
+mod opencode;
 mod staleness;
 mod stories;

@@ -16,7 +16,7 @@ const AGAIN: &str = "Carry on.";
 pub const CLAIM: &str = "the cache expires after an hour";
 const LATER_CLAIM: &str = "the queue keeps its order";
 /// Tells news from the greeting that a new session gets.
-const NEWS: &str = "has changed since this session began";
+pub const NEWS: &str = "has changed since this session began";
 const RULE: &str = "Before you escalate";
 
 /// Somebody withdraws `claim` in a new worktree.

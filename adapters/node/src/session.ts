@@ -23,7 +23,10 @@ export class Session {
     return this.visit(deliver, { tag: "fresh" });
   }
 
-  /** Call this for a context that is older than this process. A fork is dated by its transcript's first lines. */
+  /**
+   * Call this for a context that is older than this process. A fork is dated by the earliest `timestamp` in its
+   * transcript's first lines. If they have none yet, call this again once they do: the greeting waits, for 50 calls.
+   */
   resume(deliver: Deliver, transcriptHead = ""): Promise<Problem[]> {
     return this.visit(deliver, { tag: "continued", val: transcriptHead });
   }

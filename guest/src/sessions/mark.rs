@@ -51,7 +51,7 @@ pub enum Record {
     SentUntilResume {
         ticket: String,
     },
-    /// What was sent that way is owed again.
+    /// What was sent that way is owed again, and an assumed age is awaited.
     Resumed,
     Released {
         ticket: String,
@@ -104,12 +104,23 @@ pub struct Birth {
     pub parent: Option<String>,
     #[serde(with = "StoredProject")]
     pub project: Project,
-    pub undated: bool,
+    pub age: Age,
     /// Every row before this is in `knew`.
     pub bookmark: Bookmark,
     pub knew: Keys,
     /// A subagent's parent's.
     pub outfit: Option<Outfit>,
+}
+
+/// Whether [`Birth::knew`] goes back to when the context began.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Age {
+    Known,
+    /// The agent was met in mid-run, and is taken to be as old as its mark until it is resumed.
+    Assumed,
+    /// The context is older than the mark, and nothing has shown yet by how much.
+    Awaited,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -177,6 +188,10 @@ impl Mark {
         }
     }
 
+    pub fn is_undated(&self) -> bool {
+        self.birth.age == Age::Awaited
+    }
+
     pub fn has_remark(&self, text: &str) -> bool {
         self.remarks.iter().any(|remark| remark.text == text)
     }
@@ -206,7 +221,8 @@ impl Mark {
         match record {
             Record::Born(_) => {}
             Record::Dated { missed } => {
-                if std::mem::take(&mut self.birth.undated) {
+                if self.is_undated() {
+                    self.birth.age = Age::Known;
                     self.birth.knew.0.retain(|key| !missed.0.contains(key));
                     self.birth.bookmark = Bookmark::default();
                     self.rewind();
@@ -232,12 +248,7 @@ impl Mark {
                 let keys = self.send(&ticket);
                 self.fleeting.extend(keys.0);
             }
-            Record::Resumed if self.has_fleeting() => {
-                let dropped = std::mem::take(&mut self.fleeting);
-                self.sent.retain(|key| !dropped.contains(key));
-                self.rewind();
-            }
-            Record::Resumed => {}
+            Record::Resumed => self.resume(),
             Record::Released { ticket } => drop(self.take_reservation(&ticket)),
             Record::CaughtUp(progress) => self.advance(progress),
             Record::Compacted { at } => {
@@ -273,6 +284,17 @@ impl Mark {
                 self.add_remark(text, Some(file));
             }
             Record::Alive { at } => self.last_alive = at,
+        }
+    }
+
+    fn resume(&mut self) {
+        if self.birth.age == Age::Assumed {
+            self.birth.age = Age::Awaited;
+        }
+        if self.has_fleeting() {
+            let dropped = std::mem::take(&mut self.fleeting);
+            self.sent.retain(|key| !dropped.contains(key));
+            self.rewind();
         }
     }
 

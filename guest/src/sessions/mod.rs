@@ -10,7 +10,7 @@ mod roster;
 mod tests;
 mod watch;
 
-use mark::{Birth, GREETING, Keys, Log, Mark, Progress, Record, Reservation};
+use mark::{Age, Birth, GREETING, Keys, Log, Mark, Progress, Record, Reservation};
 use notice::Composer;
 pub use roster::{arrears, roster};
 use watch::Occasion;
@@ -29,9 +29,6 @@ const ATTEMPTS: usize = 3;
 /// How often an agent that is owed nothing leaves a sign of life.
 const HEARTBEAT: Timestamp = 3600 * SECOND;
 
-/// How many calls a mark waits for its date. Some transcripts are never written, or hold no times.
-const PATIENCE: u32 = 50;
-
 pub fn recall(platform: &dyn Platform, agent: &Agent, parent: Option<&str>) -> Result<Option<Recollection>> {
     let own = Log::of(platform, agent).read()?;
     let mark = match (own, parents_mark(platform, agent, parent)) {
@@ -46,27 +43,30 @@ pub fn recall(platform: &dyn Platform, agent: &Agent, parent: Option<&str>) -> R
         (own, _) => own,
     };
     Ok(mark.map(|mark| Recollection {
+        undated: mark.is_undated(),
         project: mark.birth.project,
-        undated: mark.birth.undated,
         folder: mark.outfit.map(|outfit| outfit.folder),
     }))
 }
 
 pub fn start(platform: &dyn Platform, caller: &Caller, beginning: &Beginning) -> Result<Announcement> {
-    let mut visit = Visit::begin(platform, caller, matches!(beginning, Beginning::Continued(_)))?;
+    let age = match beginning {
+        Beginning::Fresh => Age::Known,
+        Beginning::Continued(_) => Age::Awaited,
+        Beginning::Compacted => Age::Assumed,
+    };
+    let mut visit = Visit::begin(platform, caller, age)?;
     let (is_first, occasion) = match beginning {
         Beginning::Fresh => (true, Occasion::Birth),
         Beginning::Continued(head) => {
-            if visit.mark.has_fleeting() {
+            let age = visit.mark.birth.age;
+            if visit.mark.has_fleeting() || age == Age::Assumed {
                 visit.record(&Record::Resumed)?;
             }
-            let was_undated = visit.mark.birth.undated;
-            visit.date(head.as_deref())?;
+            visit.date(caller, head.as_deref())?;
             // A mark that waits for its date is started again and again.
-            (
-                was_undated,
-                if was_undated && visit.mark.outfit.is_some() { Occasion::Prompt } else { Occasion::Relaunch },
-            )
+            let is_repeat = age == Age::Awaited && visit.mark.outfit.is_some();
+            (age != Age::Known, if is_repeat { Occasion::Prompt } else { Occasion::Relaunch })
         }
         Beginning::Compacted => {
             visit.record(&Record::Compacted { at: platform.now() })?;
@@ -85,11 +85,11 @@ pub fn start(platform: &dyn Platform, caller: &Caller, beginning: &Beginning) ->
 }
 
 pub fn announce(platform: &dyn Platform, caller: &Caller) -> Result<Announcement> {
-    let mut visit = Visit::begin(platform, caller, false)?;
+    let mut visit = Visit::begin(platform, caller, Age::Assumed)?;
     if visit.mark.just_compacted.is_some() {
         visit.record(&Record::Continued)?;
     }
-    visit.date(None)?;
+    visit.date(caller, None)?;
     caller.own_surroundings().map_or(Ok(()), |now| visit.watch(now, Occasion::Prompt))?;
     visit.announce()
 }
@@ -135,7 +135,7 @@ struct Visit<'p> {
 
 impl<'p> Visit<'p> {
     /// Stamps a mark when there is none.
-    fn begin(platform: &'p dyn Platform, caller: &Caller, undated: bool) -> Result<Self> {
+    fn begin(platform: &'p dyn Platform, caller: &Caller, age: Age) -> Result<Self> {
         let log = Log::of(platform, &caller.agent);
         let (mark, snapshot) = (log.read()?, Snapshot::take(platform));
         let mut read = None;
@@ -143,7 +143,7 @@ impl<'p> Visit<'p> {
             Some(mark) if (platform.now() - mark.last_alive).abs() < HEARTBEAT => mark,
             Some(_) => append(&log, &Record::Alive { at: platform.now() })?,
             None => {
-                let (birth, ledger) = birth(platform, caller, &snapshot, undated)?;
+                let (birth, ledger) = birth(platform, caller, &snapshot, age)?;
                 read = ledger.map(|ledger| (birth.project.clone(), ledger));
                 append(&log, &Record::Born(Box::new(birth)))?
             }
@@ -163,22 +163,6 @@ impl<'p> Visit<'p> {
     fn record(&mut self, record: &Record) -> Result<()> {
         self.mark = append(&self.log, record)?;
         Ok(())
-    }
-
-    /// Makes an undated mark owed the rows that were written since its transcript began.
-    ///
-    /// A client writes the transcript in pieces. Until one is older than the mark, the history is yet to come.
-    fn date(&mut self, head: Option<&str>) -> Result<()> {
-        if !self.mark.birth.undated {
-            return Ok(());
-        }
-        let began = head.and_then(origin::began).filter(|&began| began <= self.mark.birth.at);
-        if began.is_none() && head != Some("") && self.mark.waits < PATIENCE {
-            return self.record(&Record::Waited);
-        }
-        let ledger = self.snapshot.ledger(&self.mark.birth.project);
-        let missed = ledger.entries.iter().filter(|entry| began.is_some() && entry.row.withdrawn_at >= began);
-        self.record(&Record::Dated { missed: missed.map(|entry| entry.key).collect() })
     }
 
     /// At least the rows that may be owed.
@@ -219,8 +203,8 @@ impl<'p> Visit<'p> {
                 break;
             }
         }
-        let Mark { epoch, just_compacted, birth, .. } = &self.mark;
-        let settled = caught_up && *epoch == progress.epoch && just_compacted.is_none() && !birth.undated;
+        let mark = &self.mark;
+        let settled = caught_up && mark.epoch == progress.epoch && mark.just_compacted.is_none() && !mark.is_undated();
         Ok(Announcement { notice, settled, mark: self.log.0.name, problems: ledger.problems })
     }
 }
@@ -234,24 +218,19 @@ fn append(log: &Log<'_>, record: &Record) -> Result<Mark> {
 
 /// A subagent is born knowing what its parent was, and undated if that is, since its brief comes from the parent's
 /// context. For any other agent the ledger is read, and returned.
-fn birth(
-    platform: &dyn Platform,
-    caller: &Caller,
-    snapshot: &Snapshot,
-    undated: bool,
-) -> Result<(Birth, Option<Ledger>)> {
+fn birth(platform: &dyn Platform, caller: &Caller, snapshot: &Snapshot, age: Age) -> Result<(Birth, Option<Ledger>)> {
     let parent = parents_mark(platform, &caller.agent, caller.parent.as_deref())?;
-    let (project, bookmark, knew, undated, outfit, ledger) = match parent {
-        Some(Mark { birth, outfit, .. }) => (birth.project, birth.bookmark, birth.knew, birth.undated, outfit, None),
+    let (project, bookmark, knew, age, outfit, ledger) = match parent {
+        Some(Mark { birth, outfit, .. }) => (birth.project, birth.bookmark, birth.knew, birth.age, outfit, None),
         None => {
             let ledger = snapshot.ledger(&caller.project);
             let knew = ledger.entries.iter().map(|entry| entry.key).collect();
-            (project::without_credentials(&caller.project), snapshot.end(), knew, undated, None, Some(ledger))
+            (project::without_credentials(&caller.project), snapshot.end(), knew, age, None, Some(ledger))
         }
     };
     let Caller { agent: Agent { session, subagent }, surface, parent, .. } = caller.clone();
     let at = platform.now();
-    Ok((Birth { at, surface, session, subagent, parent, project, undated, bookmark, knew, outfit }, ledger))
+    Ok((Birth { at, surface, session, subagent, parent, project, age, bookmark, knew, outfit }, ledger))
 }
 
 /// What one notice can carry of all that is owed and that no other hook has reserved.
@@ -286,7 +265,7 @@ impl Offer {
         let is_known = |entry: &&Entry| mark.birth.knew.0.contains(&entry.key);
         let known: Vec<_> = if mark.is_owed(GREETING) { ledger.in_force().filter(is_known).collect() } else { vec![] };
         // An undated mark may yet learn that some of these are news.
-        if !known.is_empty() && !mark.birth.undated {
+        if !known.is_empty() && !mark.is_undated() {
             if !mark.is_reserved(GREETING, now) && composer.greeting(&known) {
                 keys.0.insert(GREETING);
             } else {

@@ -1,24 +1,61 @@
-//! When a context began, from the first lines of its transcript.
+//! What a context that is older than its mark has missed, by its transcript and by the mark that it came from.
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::mark::{Keys, Log, Mark, Record};
+use super::{Visit, parents_mark};
 use crate::jsonl;
+use crate::problem::Result;
+use crate::project::Identity;
 use crate::time::{self, Timestamp};
+use crate::wit::sessions::{Agent, Caller};
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Row {
-    timestamp: String,
-    session_id: Option<IgnoredAny>,
-    uuid: Option<IgnoredAny>,
+/// How many calls a mark waits for its date. Some transcripts are never written, or hold no times.
+pub const PATIENCE: u32 = 50;
+
+impl Visit<'_> {
+    /// Makes an undated mark owed what its context has missed, once that can be told.
+    pub(super) fn date(&mut self, caller: &Caller, head: Option<&str>) -> Result<()> {
+        if !self.mark.is_undated() {
+            return Ok(());
+        }
+        let parent = parents_mark(self.platform, &caller.agent, caller.parent.as_deref())?;
+        let missed = match &parent {
+            Some(parent) if !parent.is_undated() => Some(self.unknown_to(parent)),
+            _ => self.missed_since(head.unwrap_or_default(), parent.as_ref().unwrap_or(&self.mark))?,
+        };
+        match missed {
+            None if head != Some("") && self.mark.waits < PATIENCE => self.record(&Record::Waited),
+            missed => self.record(&Record::Dated { missed: missed.unwrap_or_default() }),
+        }
+    }
+
+    /// A client writes a transcript in pieces. Until one is older than its `owner`'s mark, the history is yet to come.
+    fn missed_since(&self, head: &str, owner: &Mark) -> Result<Option<Keys>> {
+        let Some(began) = began(head, &owner.birth.surface).filter(|&began| began <= owner.birth.at) else {
+            return Ok(None);
+        };
+        let ledger = self.snapshot.ledger(&self.mark.birth.project);
+        let later = ledger.entries.iter().filter(|entry| entry.row.withdrawn_at >= Some(began));
+        // The source of a fork may be a fork itself, and then older than its id says.
+        let source = forked_from(head).map(|session| Log::of(self.platform, &Agent { session, subagent: None }).read());
+        let inherited = source.transpose()?.flatten().map(|source| self.unknown_to(&source)).unwrap_or_default();
+        Ok(Some(later.map(|entry| entry.key).chain(inherited.0).collect()))
+    }
+
+    /// The rows of this mark's birth that came after `elder` began. The mark of another project says nothing of them.
+    fn unknown_to(&self, elder: &Mark) -> Keys {
+        let (own, elder) = (&self.mark.birth, &elder.birth);
+        let is_related = Identity::of(&own.project).is_same(&Identity::of(&elder.project));
+        if is_related { own.knew.0.difference(&elder.knew.0).copied().collect() } else { Keys::default() }
+    }
 }
 
-impl Row {
-    /// None for Claude Code's bookkeeping, which has no `uuid`, and which a fork writes before it copies its history.
-    fn time(&self) -> Option<Timestamp> {
-        time::parse(&self.timestamp).filter(|_| self.session_id.is_none() || self.uuid.is_some())
-    }
+#[derive(Deserialize)]
+struct Row {
+    timestamp: String,
+    uuid: Option<IgnoredAny>,
 }
 
 /// Codex's first row. Its forks copy nothing, and refer to the session that holds their history.
@@ -33,11 +70,17 @@ struct Fork {
 }
 
 /// The earliest time in `head`. A fork's own rows may come before the older ones that it copied.
-pub fn began(head: &str) -> Option<Timestamp> {
-    let lines = || jsonl::numbered(head).map(|(_, line)| line);
-    let meta = lines().next().and_then(|line| jsonl::object::<Meta>(line).ok());
-    let rows = lines().filter_map(|line| jsonl::object::<Row>(line).ok()?.1.time());
-    rows.chain(meta.and_then(|(_, meta)| time_in_uuid(&meta.payload.forked_from_id))).min()
+fn began(head: &str, surface: &str) -> Option<Timestamp> {
+    let rows = jsonl::numbered(head).filter_map(|(_, line)| Some(jsonl::object::<Row>(line).ok()?.1));
+    // Claude Code's bookkeeping has no `uuid`, and a fork may write some before its hook has run.
+    let history = rows.filter(|row| surface != "claude-code" || row.uuid.is_some());
+    let times = history.filter_map(|row| time::parse(&row.timestamp));
+    times.chain(forked_from(head).and_then(|session| time_in_uuid(&session))).min()
+}
+
+fn forked_from(head: &str) -> Option<String> {
+    let (_, line) = jsonl::numbered(head).next()?;
+    Some(jsonl::object::<Meta>(line).ok()?.1.payload.forked_from_id)
 }
 
 /// A version 7 UUID starts with the millisecond at which it was made.
@@ -63,7 +106,7 @@ mod tests {
         ];
         for (parent, expected) in cases {
             let head = format!(r#"{{"timestamp":"{own}","payload":{{"forked_from_id":"{parent}"}}}}"#);
-            assert_eq!(began(&head), time::parse(expected), "{parent}");
+            assert_eq!(began(&head, "codex"), time::parse(expected), "{parent}");
         }
     }
 }

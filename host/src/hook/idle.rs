@@ -38,6 +38,20 @@ pub struct Memo<'a> {
     path: PathBuf,
 }
 
+/// A memo's file, still empty. Take it before the mark is read: a parallel hook that makes something owed deletes the
+/// file afterwards, so what is saved here from an outdated mark goes nowhere.
+pub struct Blank(Option<File>);
+
+impl Blank {
+    pub fn save(self, root: &str, mark: &str, pace: Option<&str>, Fingerprint(fingerprint): &Fingerprint) {
+        self.write(&[root, mark, pace.unwrap_or_default(), fingerprint]);
+    }
+
+    fn write(self, fields: &[&str]) {
+        let _ = self.0.map(|mut file| file.write_all(fields.join("\0").as_bytes()));
+    }
+}
+
 impl Fingerprint {
     pub fn take(environment: &Environment, root: &Path) -> Self {
         let repository = root.join(REPOSITORY_FOLDER);
@@ -88,8 +102,12 @@ impl<'a> Memo<'a> {
         Ok(true)
     }
 
-    pub fn save(&self, root: &str, mark: &str, pace: Option<&str>, Fingerprint(fingerprint): &Fingerprint) {
-        self.write(&self.path, &[root, mark, pace.unwrap_or_default(), fingerprint]);
+    pub fn blank(&self) -> Blank {
+        self.replace(&self.path)
+    }
+
+    pub fn forget(&self) {
+        let _ = fs::remove_file(&self.path);
     }
 
     /// Whether the instruction files, the plugin and the remotes are as the last prompt found them.
@@ -107,11 +125,12 @@ impl<'a> Memo<'a> {
     }
 
     pub fn save_surroundings(&self, root: &str, surroundings: &Surroundings, git: &GitSettings) {
-        self.write(&self.prompt_path(), &[root, &surroundings.folder, &git.path, &git.state, &digest(surroundings)]);
+        let blank = self.replace(&self.prompt_path());
+        blank.write(&[root, &surroundings.folder, &git.path, &git.state, &digest(surroundings)]);
     }
 
-    pub fn forget(&self) {
-        let _ = (fs::remove_file(&self.path), fs::remove_file(self.prompt_path()));
+    pub fn forget_surroundings(&self) {
+        let _ = fs::remove_file(self.prompt_path());
     }
 
     /// A plugin's hook and a settings hook may both fire, and they see different surroundings.
@@ -121,9 +140,9 @@ impl<'a> Memo<'a> {
 
     /// A memo that is missing or cut short matches nothing, and costs only time. So no failure is reported, and none
     /// is replaced by a rename, for which some file systems wait for the disk.
-    fn write(&self, path: &Path, fields: &[&str]) {
+    fn replace(&self, path: &Path) -> Blank {
         let _ = (create_private_folder(&self.environment.own("idle")), fs::remove_file(path));
-        let _ = File::create_new(path).and_then(|mut file| file.write_all(fields.join("\0").as_bytes()));
+        Blank(File::create_new(path).ok())
     }
 }
 

@@ -15,7 +15,7 @@ use crate::environment::{self, Environment};
 use crate::failure::{Failure, Problem, Result};
 use crate::git::{Git, resolved};
 use crate::store::Store;
-use crate::wit::sessions::{Agent, Beginning, Caller, Notice, Recollection, Surroundings};
+use crate::wit::sessions::{Agent, Beginning, Caller, Notice, Surroundings};
 use crate::wit::types::Project;
 use crate::{sync, workspace};
 
@@ -37,7 +37,7 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
     let parent = call.parent.clone();
     let recalled = instance
         .call(|guest, store| guest.takeback_core_sessions().call_recall(store, &agent, parent.as_deref()))??;
-    let beginning = beginning(call, recalled.as_ref());
+    let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
     let is_marked = recalled.is_some();
     let (mut project, folder) = match recalled {
         Some(mark) => (mark.project, mark.folder),
@@ -55,8 +55,9 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
     let surroundings = look_around(environment, call, &project, folder);
     let caller = Caller { agent, surface: call.surface.name().to_owned(), parent, project, surroundings };
     if beginning.is_some() || caller.surroundings.is_some() {
-        memo.forget();
+        memo.forget_surroundings();
     }
+    let blank = memo.blank();
     let announcement = match &beginning {
         Some(beginning) => {
             instance.call(|guest, store| guest.takeback_core_sessions().call_start(store, &caller, beginning))??
@@ -69,7 +70,9 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
     };
     let pace = sync_when_due(environment, &mut instance, &caller.project)?;
     if announcement.settled && sent == announcement.notice.is_some() && carried.is_ok() {
-        memo.save(&caller.project.root, &announcement.mark, pace.as_deref(), &fingerprint);
+        blank.save(&caller.project.root, &announcement.mark, pace.as_deref(), &fingerprint);
+    } else {
+        memo.forget();
     }
     // What is owed on their account is in the mark by now.
     if let Some((surroundings, settings)) = caller.surroundings.as_ref().zip(settings) {
@@ -106,13 +109,11 @@ fn look_around(
 
 /// An undated mark waits until the client has written its transcript. Where there will be none, it is given an empty
 /// one, which dates it to its stamping.
-fn beginning(call: &Call, mark: Option<&Recollection>) -> Option<Beginning> {
-    let undated = mark.is_some_and(|mark| mark.undated);
+fn beginning(call: &Call, undated: bool) -> Option<Beginning> {
     let head = || call.history.clone().or_else(|| transcript_head(call.transcript.as_ref()?));
     match call.moment {
         Moment::Start if !undated => Some(Beginning::Fresh),
-        Moment::Resume if mark.is_none() || undated => Some(Beginning::Continued(head())),
-        Moment::Resume => Some(Beginning::Continued(None)),
+        Moment::Resume => Some(Beginning::Continued(head())),
         Moment::Compacted => Some(Beginning::Compacted),
         _ if undated && (call.moment == Moment::Prompt || call.transcript.is_some()) => {
             Some(Beginning::Continued(head()))

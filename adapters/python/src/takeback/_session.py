@@ -31,7 +31,11 @@ class Session:
         return self._visit(Variant("fresh"))
 
     def resume(self, transcript_head: str = "") -> AbstractContextManager[str | None]:
-        """Use this for a context that is older than this process. A fork is dated by its transcript's first lines."""
+        """Use this for a context that is older than this process.
+
+        A fork is dated by the earliest `timestamp` in its transcript's first lines. If they have none yet, use this
+        again once they do: the greeting waits, for 50 calls.
+        """
         return self._visit(Variant("continued", well_formed(transcript_head)))
 
     def compacted(self) -> AbstractContextManager[str | None]:

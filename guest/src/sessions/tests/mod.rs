@@ -3,6 +3,7 @@ mod surroundings;
 use proptest::prelude::*;
 
 use super::mark::LEASE;
+use super::origin::PATIENCE;
 use super::*;
 use crate::ledger::tests::{MACHINE, REPOSITORY, add, app, draft, line};
 use crate::ledger::{reinstate, withdraw};
@@ -58,7 +59,7 @@ impl<'m> Session<'m> {
 }
 
 fn transcript_from(moment: time::Timestamp) -> Beginning {
-    let row = |moment| format!("{{\"timestamp\":\"{}\"}}\n", time::format(moment));
+    let row = |moment| format!("{{\"uuid\":\"u\",\"timestamp\":\"{}\"}}\n", time::format(moment));
     Beginning::Continued(Some(format!("{{}}\n{}{}{{\"cut", row(moment + time::DAY), row(moment))))
 }
 
@@ -224,7 +225,8 @@ fn a_transcript_dates_a_fork_only_once_it_holds_the_history() {
     let news = [add(&memory, "news")];
     memory.advance(2);
     let (before, after) = (time::format(memory.now() - 1), time::format(memory.now() + 1));
-    let fork = Session::unmarked(&memory, "fork");
+    let mut fork = Session::unmarked(&memory, "fork");
+    fork.1.surface = "claude-code".to_owned();
     for head in [
         r#"{"type":"mode","sessionId":"fork"}"#.to_owned(),
         format!(r#"{{"type":"queue-operation","sessionId":"fork","timestamp":"{before}"}}"#),
@@ -249,7 +251,47 @@ fn the_subagent_of_an_undated_fork_waits_for_the_date_too() {
         assert_eq!(subagent.start(&Beginning::Fresh).ids, NOTHING);
     }
     assert_eq!(subagent.start(&history).ids, news);
+
+    memory.advance(2);
+    let without_history = fork.subagent("b");
+    assert_eq!(without_history.start(&transcript_from(memory.now() - 1)).ids, NOTHING);
     assert_eq!(fork.start(&history).ids, news);
+    assert_eq!(without_history.hear().ids, news);
+}
+
+#[test]
+fn an_event_that_comes_before_a_forks_start_swallows_nothing() {
+    let memory = Memory::default();
+    let history = transcript_from(memory.now());
+    let news = [add(&memory, "news")];
+    let [prompted, compacted] = ["prompted", "compacted"].map(|name| Session::unmarked(&memory, name));
+    assert_eq!([prompted.hear().text, compacted.start(&Beginning::Compacted).text], ["", ""]);
+    for fork in [prompted, compacted] {
+        assert_eq!(fork.start(&history).ids, news);
+        assert_eq!(fork.start(&history).ids, NOTHING);
+    }
+}
+
+#[test]
+fn a_codex_fork_is_owed_what_its_source_in_the_same_project_was() {
+    let memory = Memory::default();
+    add(&memory, "history");
+    memory.advance(1);
+    let history = transcript_from(memory.now());
+    let news = [add(&memory, "news")];
+    memory.advance(1);
+    Session::unmarked(&memory, "fork").start(&history);
+    let mut elsewhere = Session::unmarked(&memory, "elsewhere");
+    elsewhere.1.project = Project { root: "/other".to_owned(), git_dir: None, remotes: vec![] };
+    elsewhere.start(&Beginning::Fresh);
+
+    let fork_of = |source: &str| {
+        let meta =
+            serde_json::json!({ "timestamp": time::format(memory.now()), "payload": { "forked_from_id": source } });
+        Session::unmarked(&memory, &format!("from {source}")).start(&Beginning::Continued(Some(meta.to_string()))).ids
+    };
+    assert_eq!(fork_of("fork"), news);
+    assert_eq!(fork_of("elsewhere"), NOTHING);
 }
 
 #[test]
