@@ -50,12 +50,12 @@ pub fn recall(platform: &dyn Platform, agent: &Agent, parent: Option<&str>) -> R
 }
 
 pub fn start(platform: &dyn Platform, caller: &Caller, beginning: &Beginning) -> Result<Announcement> {
-    let age = match beginning {
+    let age_if_unmarked = match beginning {
         Beginning::Fresh => Age::Known,
         Beginning::Continued(_) => Age::Awaited,
         Beginning::Compacted => Age::Assumed,
     };
-    let mut visit = Visit::begin(platform, caller, age)?;
+    let mut visit = Visit::begin(platform, caller, age_if_unmarked)?;
     let (is_first, occasion) = match beginning {
         Beginning::Fresh => (true, Occasion::Birth),
         Beginning::Continued(head) => {
