@@ -112,7 +112,8 @@ fn hooks_start_one_sync_a_minute_together_and_do_not_wait_for_it() {
     app.withdraw("while automatic mode is off");
     assert!(!app.path("~/.lisa/takeback/sync").exists());
 
-    app.run(&["sync", "--auto", "--timeout=4"]).fails(1, &["no answer within 4 seconds", "automatic sync is on"]);
+    app.run(&["sync", "--auto", "--timeout=4"])
+        .fails(1, &["no answer within 4 seconds", "no row is lost", "automatic sync is on"]);
     assert_eq!(silent.incoming().map_while(Result::ok).count(), 1);
     thread::scope(|scope| {
         for (n, checkout) in checkouts.iter().cycle().take(6).enumerate() {
