@@ -50,6 +50,12 @@ pub fn from_epoch(number: i64) -> Option<Timestamp> {
     }
 }
 
+/// A version 7 UUID starts with the millisecond at which it was made.
+pub fn from_uuid(uuid: &str) -> Option<Timestamp> {
+    let digits = [uuid.get(..8)?, uuid.get(9..13)?].concat();
+    (uuid.len() == 36 && uuid.get(13..15) == Some("-7")).then(|| Timestamp::from_str_radix(&digits, 16).ok())?
+}
+
 /// RFC 3339 in UTC, with milliseconds.
 pub fn format(moment: Timestamp) -> String {
     format!("{:.3}", jiff::Timestamp::from_millisecond(moment).unwrap_or_default())

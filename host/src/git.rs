@@ -42,6 +42,10 @@ impl Git<'_> {
         remotes.map(|(name, url)| (name.to_owned(), url.to_owned())).collect()
     }
 
+    pub fn remote_urls(self) -> Vec<String> {
+        self.remotes().into_iter().map(|(_, url)| url).collect()
+    }
+
     /// What `git ls-files` lists with these options, under the usual rules for ignoring.
     pub fn files(self, options: &[&str]) -> Option<Vec<String>> {
         let listed = self.output(&[&["ls-files", "-z", "--exclude-standard"], options].concat())?;
@@ -51,18 +55,14 @@ impl Git<'_> {
     /// The project that the folder is in.
     pub fn project(self) -> Project {
         let folders = || self.command().args(["rev-parse", "--git-common-dir", "--show-toplevel"]).output();
-        let (remotes, output) = beside(|| self.remotes(), folders);
+        let (remotes, output) = beside(|| self.remote_urls(), folders);
         // Where there is no work tree, as beside a bare repository, git gives the first answer and then fails.
         let printed = output.map(|output| text(&output.stdout)).unwrap_or_default();
         let mut answers = printed.splitn(2, '\n').filter(|answer| !answer.is_empty());
         let git_dir = answers.next().map(|git_dir| self.0.join(git_dir));
         let root = answers.next().map_or_else(|| root_above(&resolved(self.0)).to_owned(), PathBuf::from);
         let spell = |path: &Path| resolved(path).display().to_string();
-        Project {
-            git_dir: git_dir.or_else(|| common_dir(&root)).as_deref().map(spell),
-            root: spell(&root),
-            remotes: remotes.into_iter().map(|(_, url)| url).collect(),
-        }
+        Project { git_dir: git_dir.or_else(|| common_dir(&root)).as_deref().map(spell), root: spell(&root), remotes }
     }
 }
 

@@ -224,8 +224,7 @@ impl Mark {
                 if self.is_undated() {
                     self.birth.age = Age::Known;
                     self.birth.knew.0.retain(|key| !missed.0.contains(key));
-                    self.birth.bookmark = Bookmark::default();
-                    self.rewind();
+                    self.rewind_past_birth();
                 }
             }
             Record::Waited => self.waits += 1,
@@ -233,8 +232,7 @@ impl Mark {
                 remotes.retain(|remote| !self.birth.project.remotes.contains(remote));
                 if !remotes.is_empty() {
                     self.birth.project.remotes.append(&mut remotes);
-                    self.birth.bookmark = Bookmark::default();
-                    self.rewind();
+                    self.rewind_past_birth();
                 }
             }
             Record::Greet => self.was_greeted = true,
@@ -325,6 +323,11 @@ impl Mark {
     fn rewind(&mut self) {
         self.epoch += 1;
         self.bookmark = self.birth.bookmark;
+    }
+
+    fn rewind_past_birth(&mut self) {
+        self.birth.bookmark = Bookmark::default();
+        self.rewind();
     }
 }
 

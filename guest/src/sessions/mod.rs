@@ -129,7 +129,7 @@ struct Visit<'p> {
     log: Log<'p>,
     mark: Mark,
     snapshot: Snapshot,
-    /// The whole ledger and whose it is, when a birth has read it. The greeting needs it again.
+    /// The whole ledger and whose it is, once it has been read. A start needs it up to four times.
     read: Option<(Project, Ledger)>,
 }
 
@@ -163,6 +163,12 @@ impl<'p> Visit<'p> {
     fn record(&mut self, record: &Record) -> Result<()> {
         self.mark = append(&self.log, record)?;
         Ok(())
+    }
+
+    fn whole_ledger(&mut self) -> &Ledger {
+        let project = &self.mark.birth.project;
+        let read = self.read.take().filter(|(whose, _)| whose == project);
+        &self.read.insert(read.unwrap_or_else(|| (project.clone(), self.snapshot.ledger(project)))).1
     }
 
     /// At least the rows that may be owed.

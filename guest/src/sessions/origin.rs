@@ -23,7 +23,12 @@ impl Visit<'_> {
         let parent = parents_mark(self.platform, &caller.agent, caller.parent.as_deref())?;
         let missed = match &parent {
             Some(parent) if !parent.is_undated() => Some(self.unknown_to(parent)),
-            _ => self.missed_since(head.unwrap_or_default(), parent.as_ref().unwrap_or(&self.mark))?,
+            _ => {
+                let owner = &parent.as_ref().unwrap_or(&self.mark).birth;
+                // A client writes a transcript in pieces. Until one is older than the mark, the history is yet to come.
+                let origin = head.and_then(|head| Origin::of(head, &owner.surface));
+                origin.filter(|origin| origin.began <= owner.at).map(|origin| self.missed_since(origin)).transpose()?
+            }
         };
         match missed {
             None if head != Some("") && self.mark.waits < PATIENCE => self.record(&Record::Waited),
@@ -31,17 +36,12 @@ impl Visit<'_> {
         }
     }
 
-    /// A client writes a transcript in pieces. Until one is older than its `owner`'s mark, the history is yet to come.
-    fn missed_since(&self, head: &str, owner: &Mark) -> Result<Option<Keys>> {
-        let Some(began) = began(head, &owner.birth.surface).filter(|&began| began <= owner.birth.at) else {
-            return Ok(None);
-        };
-        let ledger = self.snapshot.ledger(&self.mark.birth.project);
-        let later = ledger.entries.iter().filter(|entry| entry.row.withdrawn_at >= Some(began));
+    fn missed_since(&mut self, Origin { began, source }: Origin) -> Result<Keys> {
         // The source of a fork may be a fork itself, and then older than its id says.
-        let source = forked_from(head).map(|session| Log::of(self.platform, &Agent { session, subagent: None }).read());
+        let source = source.map(|session| Log::of(self.platform, &Agent { session, subagent: None }).read());
         let inherited = source.transpose()?.flatten().map(|source| self.unknown_to(&source)).unwrap_or_default();
-        Ok(Some(later.map(|entry| entry.key).chain(inherited.0).collect()))
+        let later = self.whole_ledger().entries.iter().filter(|entry| entry.row.withdrawn_at >= Some(began));
+        Ok(later.map(|entry| entry.key).chain(inherited.0).collect())
     }
 
     /// The rows of this mark's birth that came after `elder` began. The mark of another project says nothing of them.
@@ -69,27 +69,24 @@ struct Fork {
     forked_from_id: String,
 }
 
-/// The earliest time in `head`. A fork's own rows may come before the older ones that it copied.
-fn began(head: &str, surface: &str) -> Option<Timestamp> {
-    let rows = jsonl::numbered(head).filter_map(|(_, line)| Some(jsonl::object::<Row>(line).ok()?.1));
-    // Claude Code's bookkeeping has no `uuid`, and a fork may write some before its hook has run.
-    let history = rows.filter(|row| surface != "claude-code" || row.uuid.is_some());
-    let times = history.filter_map(|row| time::parse(&row.timestamp));
-    times.chain(forked_from(head).and_then(|session| time_in_uuid(&session))).min()
+/// What the head of a transcript says of its context.
+struct Origin {
+    /// The earliest time in it. A fork's own rows may come before the older ones that it copied.
+    began: Timestamp,
+    /// The session that it was forked from.
+    source: Option<String>,
 }
 
-fn forked_from(head: &str) -> Option<String> {
-    let (_, line) = jsonl::numbered(head).next()?;
-    Some(jsonl::object::<Meta>(line).ok()?.1.payload.forked_from_id)
-}
-
-/// A version 7 UUID starts with the millisecond at which it was made.
-fn time_in_uuid(uuid: &str) -> Option<Timestamp> {
-    let mut groups = uuid.split('-');
-    let digits = [groups.next()?, groups.next()?].concat();
-    Timestamp::from_str_radix(&digits, 16)
-        .ok()
-        .filter(|_| digits.len() == 12 && groups.next().is_some_and(|third| third.starts_with('7')))
+impl Origin {
+    fn of(head: &str, surface: &str) -> Option<Self> {
+        let (_, first) = jsonl::numbered(head).next()?;
+        let source = jsonl::object::<Meta>(first).ok().map(|(_, meta)| meta.payload.forked_from_id);
+        let rows = jsonl::numbered(head).filter_map(|(_, line)| Some(jsonl::object::<Row>(line).ok()?.1));
+        // Claude Code's bookkeeping has no `uuid`, and a fork may write some before its hook has run.
+        let history = rows.filter(|row| surface != "claude-code" || row.uuid.is_some());
+        let times = history.filter_map(|row| time::parse(&row.timestamp));
+        Some(Self { began: times.chain(source.as_deref().and_then(time::from_uuid)).min()?, source })
+    }
 }
 
 #[cfg(test)]
@@ -106,7 +103,7 @@ mod tests {
         ];
         for (parent, expected) in cases {
             let head = format!(r#"{{"timestamp":"{own}","payload":{{"forked_from_id":"{parent}"}}}}"#);
-            assert_eq!(began(&head, "codex"), time::parse(expected), "{parent}");
+            assert_eq!(Origin::of(&head, "codex").map(|origin| origin.began), time::parse(expected), "{parent}");
         }
     }
 }

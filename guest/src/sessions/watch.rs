@@ -58,7 +58,7 @@ impl Visit<'_> {
         if now.files.is_empty() {
             return Ok(());
         }
-        let claims = Claims::new(&self.snapshot.ledger(&self.mark.birth.project), &[]);
+        let claims = Claims::new(self.whole_ledger(), &[]);
         let mut remarks = now.files.iter().filter_map(|file| remark::copies(file, &claims.find(&file.text)));
         remarks.try_for_each(|text| self.remark(text))
     }

@@ -47,7 +47,7 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
     let settings = (call.moment == Moment::Prompt).then(|| GitSettings::of(&project));
     if is_marked && matches!(call.moment, Moment::Prompt | Moment::Resume) {
         // The mark keeps those that it had.
-        project.remotes = Git(project.root.as_ref()).remotes().into_iter().map(|(_, url)| url).collect();
+        project.remotes = Git(project.root.as_ref()).remote_urls();
     }
 
     let fingerprint = Fingerprint::take(environment, project.root.as_ref());
@@ -124,8 +124,12 @@ fn beginning(call: &Call, undated: bool) -> Option<Beginning> {
 
 fn transcript_head(path: &Path) -> Option<String> {
     let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
-    let lines = BufReader::new(file.take(HEAD_BYTES)).split(b'\n').take(HEAD_LINES);
-    let head = lines.map_while(Result::ok).collect::<Vec<_>>().join(&b'\n');
+    let (mut lines, mut head) = (BufReader::new(file.take(HEAD_BYTES)), Vec::new());
+    for _ in 0..HEAD_LINES {
+        if !matches!(lines.read_until(b'\n', &mut head), Ok(1..)) {
+            break;
+        }
+    }
     (!head.is_empty()).then(|| String::from_utf8_lossy(&head).into_owned())
 }
 

@@ -7,7 +7,7 @@ mod script;
 use code_mode::Scripts;
 
 use super::{Format, Marks, Record};
-use crate::time::{SECOND, Timestamp};
+use crate::time::{self, SECOND, Timestamp};
 use crate::transcript::injected::element;
 use crate::transcript::json::{self, Damage, Json, fields};
 use crate::transcript::timeline::{Status, Timeline};
@@ -175,7 +175,7 @@ impl Codex {
             }
             return;
         }
-        self.thread = Some((id.to_owned(), time_in(meta.id)));
+        self.thread = Some((id.to_owned(), time::from_uuid(meta.id.word())));
         self.first_own_row = meta.subagent_history_start_ordinal.number().unwrap_or_default();
         let spawn: Origin = meta.source.subagent.parse::<Origin>().thread_spawn.parse();
         let parent = meta.parent_thread_id.or(spawn.parent_thread_id);
@@ -186,14 +186,14 @@ impl Codex {
         timeline.header.continues = meta.is_fork();
         timeline.set_cwd(meta.cwd.string().as_deref());
         // A fork's context is as old as the thread that it came from.
-        timeline.set_time(time_in(meta.forked_from_id));
+        timeline.set_time(time::from_uuid(meta.forked_from_id.word()));
         timeline.set_time(meta.timestamp.time().or(written));
     }
 
     /// Copied rows carry the time of the copying, so theirs is taken from the id of their turn.
     fn begin_turn(&mut self, turn: Json, timeline: &mut Timeline) {
         timeline.header.ended = false;
-        let (Some(began), Some((_, Some(forked)))) = (time_in(turn), &self.thread) else { return };
+        let (Some(began), Some((_, Some(forked)))) = (time::from_uuid(turn.word()), &self.thread) else { return };
         if began >= *forked {
             self.copied_at = None;
         } else if self.copied_at.is_some() {
@@ -283,11 +283,4 @@ impl Codex {
             self.scripts.completed(item, status, timeline);
         }
     }
-}
-
-/// When a version 7 UUID was made.
-fn time_in(id: Json) -> Option<Timestamp> {
-    let id = id.word();
-    let digits = [id.get(..8)?, id.get(9..13)?].concat();
-    (id.len() == 36 && id.get(13..15) == Some("-7")).then(|| Timestamp::from_str_radix(&digits, 16).ok())?
 }
