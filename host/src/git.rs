@@ -52,6 +52,14 @@ impl Git<'_> {
         Some(listed.split_terminator('\0').map(str::to_owned).collect())
     }
 
+    /// The tracked files in `folder` that a sparse checkout leaves out. Git must be at the checkout's root.
+    pub fn left_out(self, folder: &str) -> Vec<PathBuf> {
+        let is_sparse = own_dir(self.0).join("info/sparse-checkout").exists();
+        let listed = is_sparse.then(|| self.files(&["-t", "--", folder])).flatten().unwrap_or_default();
+        let skipped = listed.iter().filter_map(|entry| Some(self.0.join(entry.strip_prefix("S ")?)));
+        skipped.filter(|path| !path.exists()).collect()
+    }
+
     /// The project that the folder is in.
     pub fn project(self) -> Project {
         let folders = || self.command().args(["rev-parse", "--git-common-dir", "--show-toplevel"]).output();
@@ -60,7 +68,12 @@ impl Git<'_> {
         let printed = output.map(|output| text(&output.stdout)).unwrap_or_default();
         let mut answers = printed.splitn(2, '\n').filter(|answer| !answer.is_empty());
         let git_dir = answers.next().map(|git_dir| self.0.join(git_dir));
-        let root = answers.next().map_or_else(|| root_above(&resolved(self.0)).to_owned(), PathBuf::from);
+        // Git may be missing, or refuse a repository that another user owns. The ledger is still at the root.
+        let guess = || {
+            let folder = resolved(self.0);
+            root_above(&folder).unwrap_or(&folder).to_owned()
+        };
+        let root = answers.next().map_or_else(guess, PathBuf::from);
         let spell = |path: &Path| resolved(path).display().to_string();
         Project { git_dir: git_dir.or_else(|| common_dir(&root)).as_deref().map(spell), root: spell(&root), remotes }
     }
@@ -79,19 +92,24 @@ pub fn resolved(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
-/// Git may be missing, or refuse a repository that another user owns. The ledger is still at the root.
-fn root_above(folder: &Path) -> &Path {
-    let is_root = |folder: &&Path| folder.join(".git/HEAD").exists() || folder.join(".git").is_file();
-    folder.ancestors().find(is_root).unwrap_or(folder)
+/// The root of the checkout that `folder` is in, found without git.
+pub fn root_above(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git/HEAD").exists() || folder.join(".git").is_file())
 }
 
 /// The git directory that all worktrees share, by the files that git itself follows.
-fn common_dir(root: &Path) -> Option<PathBuf> {
-    let follow = |folder: &Path, file: &str, prefix: &str| {
-        Some(folder.join(fs::read_to_string(folder.join(file)).ok()?.strip_prefix(prefix)?.trim()))
-    };
-    let own = follow(root, ".git", "gitdir:").unwrap_or_else(|| root.join(".git"));
+pub fn common_dir(root: &Path) -> Option<PathBuf> {
+    let own = own_dir(root);
     Some(follow(&own, "commondir", "").unwrap_or(own)).filter(|common| common.join("HEAD").exists())
+}
+
+/// The git directory of the worktree at `root` alone.
+fn own_dir(root: &Path) -> PathBuf {
+    follow(root, ".git", "gitdir:").unwrap_or_else(|| root.join(".git"))
+}
+
+fn follow(folder: &Path, file: &str, prefix: &str) -> Option<PathBuf> {
+    Some(folder.join(fs::read_to_string(folder.join(file)).ok()?.strip_prefix(prefix)?.trim()))
 }
 
 fn text(printed: &[u8]) -> String {

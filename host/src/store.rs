@@ -25,12 +25,14 @@ const FILE_LIMIT: u64 = 256 << 20;
 pub struct Store {
     machine: PathBuf,
     project: Option<PathBuf>,
+    /// Files that git tracks and a sparse checkout leaves out. They are not empty, and a new one would replace them.
+    pub left_out: Vec<PathBuf>,
 }
 
 impl Store {
     /// A store without a repository tier, until [`Self::open_project`].
     pub fn new(machine: &Path) -> Self {
-        Self { machine: machine.to_owned(), project: None }
+        Self { machine: machine.to_owned(), project: None, left_out: Vec::new() }
     }
 
     pub fn open_project(&mut self, root: impl Into<PathBuf>) {
@@ -57,6 +59,20 @@ impl Store {
         }
     }
 
+    fn path(&self, tier: Tier, name: &str) -> PathBuf {
+        match tier {
+            Tier::Repository => self.project.clone().unwrap_or_default().join(REPOSITORY_FOLDER).join(name),
+            Tier::Machine => self.machine.join(name),
+        }
+    }
+
+    fn refuse_left_out(&self, tier: Tier, name: &str) -> io::Result<()> {
+        if self.left_out.contains(&self.path(tier, name)) {
+            return Err(io::Error::other("the sparse checkout leaves it out; run `git sparse-checkout add .lisa`"));
+        }
+        Ok(())
+    }
+
     /// Runs `action` on something that may not exist.
     fn existing<T>(&self, tier: Tier, action: impl FnOnce(Dir) -> io::Result<T>) -> Result<Option<T>, String> {
         match self.folder(tier, false).and_then(action) {
@@ -67,6 +83,7 @@ impl Store {
 
     /// The tier's folder, with every folder on the way to `name`.
     fn prepare(&self, tier: Tier, name: &str) -> io::Result<Dir> {
+        self.refuse_left_out(tier, name)?;
         let parent = inside(name)?.parent().unwrap_or(Path::new(""));
         let folder = self.folder(tier, true)?;
         folder.create_dir_all(parent)?;
@@ -78,14 +95,11 @@ impl types::Host for Store {}
 
 impl Host for Store {
     fn label(&mut self, tier: Tier, name: String) -> String {
-        let folder = match tier {
-            Tier::Repository => self.project.clone().unwrap_or_default().join(REPOSITORY_FOLDER),
-            Tier::Machine => self.machine.clone(),
-        };
-        folder.join(name).display().to_string()
+        self.path(tier, &name).display().to_string()
     }
 
     fn read(&mut self, tier: Tier, name: String) -> Result<Option<Contents>, String> {
+        self.refuse_left_out(tier, &name).map_err(reason)?;
         self.existing(tier, |folder| {
             let file = open(&folder, &name, OpenOptions::new().read(true))?;
             let length = file.metadata()?.len();

@@ -28,6 +28,7 @@ impl Workspace {
         let (project, runtime) = beside(|| Git(folder).project(), || Runtime::load(environment::limits(CALL_LIMIT)));
         let mut store = Store::new(&environment.state);
         store.open_project(&project.root);
+        store.left_out = Git(project.root.as_ref()).left_out(REPOSITORY_FOLDER);
         Ok(Self { project, runtime: runtime?, store })
     }
 

@@ -276,3 +276,27 @@ fn a_damaged_mark_is_stamped_anew() {
     app.withdraw("news");
     assert!(app.tool_result("s").contains("news"));
 }
+
+#[test]
+fn a_ledger_that_a_sparse_checkout_leaves_out_is_neither_taken_for_empty_nor_replaced() {
+    let app = Sandbox::new();
+    app.with_home("teammate").withdraw("committed");
+    app.git(&["add", ".lisa"]);
+    app.commit("a ledger");
+    let linked = app.worktree("linked");
+    for checkout in [&linked, &app] {
+        checkout.git(&["sparse-checkout", "set", "src"]);
+        let claim = format!("made in {:?}", checkout.folder);
+        for command in [&["list"][..], &["check"], &["doctor"], &["withdraw", &claim, "--because", "b"]] {
+            let ran = checkout.run(command);
+            assert!((ran.stdout.clone() + &ran.stderr).contains("git sparse-checkout add .lisa"), "{ran:#?}");
+            ran.fails(1, &[]);
+        }
+        assert_eq!(checkout.git(&["status", "--porcelain"]), "");
+
+        checkout.git(&["sparse-checkout", "add", ".lisa"]);
+        checkout.run(&["check", "--restore"]).ok();
+        let ledger = checkout.read(".lisa/WITHDRAWN.jsonl");
+        assert!(ledger.contains("committed") && ledger.contains("made in"), "{ledger}");
+    }
+}
