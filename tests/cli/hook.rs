@@ -48,6 +48,64 @@ fn a_hook_without_git_on_its_path_still_knows_the_other_worktrees() {
     assert!(linked.tool_result("s").contains("news"));
 }
 
+/// Puts a row in a checkout's ledger alone, as a pull does.
+fn pull(checkout: &Sandbox, claim: &str) {
+    checkout.with_home("teammate").withdraw(claim);
+}
+
+#[test]
+fn an_agent_that_enters_a_worktree_hears_the_ledgers_of_both() {
+    let app = Sandbox::new();
+    app.start("s");
+    let (entered, unrelated) = (app.worktree("entered"), app.repository("unrelated"));
+    let inside = entered.at(entered.write("src/a", "").parent().unwrap().to_owned());
+    pull(&unrelated, "not ours");
+    assert_eq!(unrelated.tool_result("s") + &inside.tool_result("s"), "");
+    for checkouts in [&[&entered][..], &[&app], &[&app, &entered]] {
+        checkouts.iter().for_each(|checkout| pull(checkout, &format!("{} of {:?}", checkouts.len(), checkout.folder)));
+        let heard = [(); 3].map(|()| inside.tool_result("s").matches("- Withdrawn").count());
+        assert_eq!(heard, [1, checkouts.len() - 1, 0]);
+    }
+    assert_eq!(app.tool_result("s"), "");
+}
+
+#[test]
+fn a_session_outlives_the_worktree_that_it_started_in() {
+    for stays_in_project in [true, false] {
+        let app = Sandbox::new();
+        app.withdraw("history");
+        let gone = app.worktree("gone");
+        gone.start("s");
+        app.withdraw("heard");
+        assert!(gone.tool_result("s").contains("heard"));
+        app.git(&["worktree", "remove", "../gone"]);
+
+        let now = if stays_in_project { app.clone() } else { app.repository("unrelated") };
+        assert_eq!(now.hook("s", "SessionStart", json!({ "source": "resume" })), "");
+        pull(&app, "news");
+        assert_eq!(app.json(&["status"])["sessions"][0]["pending"].as_array().unwrap().len(), 1);
+        assert!(now.tool_result("s").contains("news"));
+        assert_eq!(now.tool_result("s"), "");
+    }
+}
+
+#[test]
+fn a_session_follows_its_renamed_folder() {
+    let app = Sandbox::new();
+    app.write("CLAUDE.md", "Be brief.");
+    app.withdraw("history");
+    app.start("s");
+    let renamed = app.at(app.beside("renamed"));
+    fs::remove_dir(&renamed.folder).unwrap();
+    fs::rename(&app.folder, &renamed.folder).unwrap();
+
+    renamed.run(&["withdraw", "news", "--because", "b", "--local"]).ok();
+    let notice = renamed.tool_result("s");
+    assert!(notice.contains("news") && !notice.contains("history"), "{notice}");
+    assert_eq!(renamed.hook("s", "UserPromptSubmit", json!({})), "");
+    assert_eq!(renamed.json(&["status"])["sessions"][0]["session"], "s");
+}
+
 #[test]
 fn antigravity_gets_one_empty_object_whatever_goes_wrong() {
     let app = sandboxed(&Sandbox::new());
@@ -217,6 +275,18 @@ fn the_next_hook_carries_a_sandboxed_write_to_the_machine() {
 
     assert!(app.tool_result("writer").contains("news"));
     assert!(other.tool_result("listener").contains("news"));
+}
+
+#[test]
+fn a_hook_carries_the_outbox_of_the_worktree_that_its_agent_entered() {
+    let app = Sandbox::new();
+    app.start("writer");
+    app.start("listener");
+    let entered = app.worktree("entered");
+    assert_eq!(entered.tool_result("writer"), "");
+    sandboxed(&entered).withdraw("news");
+    assert!(entered.tool_result("writer").contains("news"));
+    assert!(app.tool_result("listener").contains("news"));
 }
 
 #[test]

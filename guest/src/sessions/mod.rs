@@ -49,6 +49,11 @@ pub fn recall(platform: &dyn Platform, agent: &Agent, parent: Option<&str>) -> R
     }))
 }
 
+pub fn relocate(platform: &dyn Platform, agent: &Agent, project: &Project) -> Result<()> {
+    let log = Log::of(platform, agent);
+    log.read()?.map_or(Ok(()), |_| log.append(&Record::Moved(project::without_credentials(project))))
+}
+
 pub fn start(platform: &dyn Platform, caller: &Caller, beginning: &Beginning) -> Result<Announcement> {
     let age_if_unmarked = match beginning {
         Beginning::Fresh => Age::Known,

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use takeback_adapters::Call;
 
-use super::{surroundings, trace};
+use super::{surroundings, trace, whereabouts};
 use crate::environment::Environment;
 use crate::store::{MACHINE_LEDGER, REPOSITORY_FOLDER, REPOSITORY_LEDGER, create_private_folder};
 use crate::sync::background;
@@ -53,11 +53,11 @@ impl Blank {
 }
 
 impl Fingerprint {
-    pub fn take(environment: &Environment, root: &Path) -> Self {
-        let repository = root.join(REPOSITORY_FOLDER);
-        let watched =
-            [repository.join(REPOSITORY_LEDGER), environment.state.join(MACHINE_LEDGER), repository.join(OUTBOX)];
-        Self(watched.map(|path| state(&path)).concat())
+    pub fn take(environment: &Environment, root: &Path, cwd: Option<&Path>) -> Self {
+        let other = whereabouts::other_checkout(root, cwd);
+        let tiers = other.as_deref().into_iter().chain([root]).map(|root| root.join(REPOSITORY_FOLDER));
+        let watched = tiers.flat_map(|tier| [tier.join(REPOSITORY_LEDGER), tier.join(OUTBOX)]);
+        Self(watched.chain([environment.state.join(MACHINE_LEDGER)]).map(|path| state(&path)).collect())
     }
 }
 
@@ -88,7 +88,7 @@ impl<'a> Memo<'a> {
         let mut text = String::new();
         file.read_to_string(&mut text)?;
         let [root, mark, pace, saved] = text.split('\0').collect::<Vec<_>>()[..] else { return Ok(false) };
-        if Fingerprint::take(self.environment, root.as_ref()).0 != saved {
+        if Fingerprint::take(self.environment, root.as_ref(), self.call.cwd.as_deref()).0 != saved {
             return Ok(false);
         }
         if !pace.is_empty() {

@@ -7,6 +7,7 @@ mod payload;
 pub mod surroundings;
 pub mod trace;
 mod visit;
+mod whereabouts;
 
 use std::ffi::OsString;
 use std::io::{self, Write};

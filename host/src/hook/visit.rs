@@ -9,13 +9,13 @@ use std::{process, thread};
 use takeback_adapters::{Call, Moment};
 
 use super::idle::{self, Fingerprint, GitSettings, Memo};
-use super::{surroundings, trace};
+use super::{surroundings, trace, whereabouts};
 use crate::component::{Instance, Runtime};
 use crate::environment::{self, Environment};
 use crate::failure::{Failure, Problem, Result};
 use crate::git::{Git, resolved};
 use crate::store::Store;
-use crate::wit::sessions::{Agent, Beginning, Caller, Notice, Surroundings};
+use crate::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice, Surroundings};
 use crate::wit::types::Project;
 use crate::{sync, workspace};
 
@@ -34,7 +34,7 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
     let mut instance = runtime.instantiate(Store::new(&environment.state))?;
 
     let agent = Agent { session: call.session.clone(), subagent: call.subagent.clone() };
-    let parent = call.parent.clone();
+    let (parent, cwd) = (call.parent.clone(), call.cwd.as_deref());
     let recalled = instance
         .call(|guest, store| guest.takeback_core_sessions().call_recall(store, &agent, parent.as_deref()))??;
     let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
@@ -43,27 +43,40 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
         Some(mark) => (mark.project, mark.folder),
         None => (Git(&call.cwd.clone().map_or_else(environment::current_folder, Ok)?).project(), None),
     };
-    instance.files().open_project(&project.root);
+    if let Some(new) = whereabouts::new_home(&project, cwd) {
+        instance.call(|guest, store| guest.takeback_core_sessions().call_relocate(store, &agent, &new))??;
+        project = new;
+    }
     let settings = (call.moment == Moment::Prompt).then(|| GitSettings::of(&project));
     if is_marked && matches!(call.moment, Moment::Prompt | Moment::Resume) {
         // The mark keeps those that it had.
         project.remotes = Git(project.root.as_ref()).remote_urls();
     }
 
-    let fingerprint = Fingerprint::take(environment, project.root.as_ref());
-    let carried = workspace::carry_outbox(&mut instance, &project);
+    let fingerprint = Fingerprint::take(environment, project.root.as_ref(), cwd);
+    let entered = whereabouts::entered_worktree(&project, cwd);
+    let carry = |checkout: &Project| {
+        instance.files().open_project(&checkout.root);
+        workspace::carry_outbox(&mut instance, checkout)
+    };
+    let carried = entered.iter().chain([&project]).map(carry).fold(Ok(()), Result::and);
     let surroundings = look_around(environment, call, &project, folder);
     let caller = Caller { agent, surface: call.surface.name().to_owned(), parent, project, surroundings };
     if beginning.is_some() || caller.surroundings.is_some() {
         memo.forget_surroundings();
     }
     let blank = memo.blank();
-    let announcement = match &beginning {
-        Some(beginning) => {
-            instance.call(|guest, store| guest.takeback_core_sessions().call_start(store, &caller, beginning))??
+    let mut announcement = ask(&mut instance, &caller, &caller.project, beginning.as_ref())?;
+    // A client takes one reply, so the entered worktree's ledger has its turn when the first has nothing to say.
+    match entered {
+        Some(entered) if announcement.settled && announcement.notice.is_none() => {
+            let problems = announcement.problems;
+            announcement = ask(&mut instance, &Caller { surroundings: None, ..caller.clone() }, &entered, None)?;
+            announcement.problems.extend(problems);
         }
-        None => instance.call(|guest, store| guest.takeback_core_sessions().call_announce(store, &caller))??,
-    };
+        Some(_) => announcement.settled = false,
+        None => {}
+    }
     let sent = match &announcement.notice {
         Some(notice) => send(&mut instance, call, &caller.agent, notice)?,
         None => false,
@@ -90,6 +103,20 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
     Ok(())
 }
 
+/// What the agent is owed by the machine tier and by the repository tier of `checkout`.
+fn ask(
+    instance: &mut Instance,
+    caller: &Caller,
+    checkout: &Project,
+    beginning: Option<&Beginning>,
+) -> Result<Announcement> {
+    instance.files().open_project(&checkout.root);
+    Ok(instance.call(|guest, store| match beginning {
+        Some(beginning) => guest.takeback_core_sessions().call_start(store, caller, beginning),
+        None => guest.takeback_core_sessions().call_announce(store, caller),
+    })??)
+}
+
 /// None after a tool's result, which has to stay quick, and for a subagent, which has its parent's.
 fn look_around(
     environment: &Environment,
@@ -101,8 +128,8 @@ fn look_around(
         return None;
     }
     let root = Path::new(&project.root);
-    let cwd = || call.cwd.as_deref().map(resolved).filter(|cwd| cwd.starts_with(root) && cwd.exists());
-    let folder = folder.map(PathBuf::from).or_else(cwd).unwrap_or_else(|| root.to_owned());
+    let mut folders = folder.map(PathBuf::from).into_iter().chain(call.cwd.as_deref().map(resolved));
+    let folder = folders.find(|folder| folder.starts_with(root) && folder.exists()).unwrap_or_else(|| root.to_owned());
     let commit = (call.moment == Moment::Start).then(|| Git(root).commit("HEAD")).flatten();
     Some(Surroundings { commit, ..surroundings::look(environment, project, call.surface, &folder) })
 }

@@ -22,7 +22,8 @@ pub fn after_write(environment: &Environment) {
 /// For a hook in the project at `root`, whose sessions all share the machine tier's file `pace`.
 pub fn when_due(environment: &Environment, root: &Path, pace: &str) -> io::Result<()> {
     let path = environment.state.join(pace);
-    if path.metadata().is_ok_and(|metadata| is_recent(&metadata)) {
+    // A session whose checkout is gone would use up the others' turn.
+    if path.metadata().is_ok_and(|metadata| is_recent(&metadata)) || !root.is_dir() {
         return Ok(());
     }
     path.parent().map_or(Ok(()), create_private_folder)?;
