@@ -102,6 +102,37 @@ fn in_automatic_mode_a_withdrawal_reaches_a_session_on_another_machine() {
 }
 
 #[test]
+fn a_session_whose_worktree_is_gone_takes_no_turn_from_the_others() {
+    let server = Server::start();
+    let (author, listener) = (server.machine("author"), server.machine("listener"));
+    listener.run(&["sync", "--auto"]).ok();
+    listener.start("s");
+    listener.worktree("gone").start("gone");
+    // A manual sync waits for the one that a hook started.
+    listener.run(&["sync"]).ok();
+    listener.git(&["worktree", "remove", "../gone"]);
+    author.withdraw("news");
+    author.run(&["sync"]).ok();
+
+    let_a_minute_pass(&listener);
+    listener.tool_result("gone");
+    eventually("the other session hears", || listener.tool_result("s").contains("news"));
+    assert!(!listener.run(&["doctor", "--json"]).stdout.contains("hook-failed"));
+}
+
+#[test]
+fn a_remote_that_pushes_to_another_repository_is_named_as_the_cause() {
+    let server = Server::start();
+    let app = server.machine("author");
+    app.git(&["init", "-q", "--bare", "../fork.git"]);
+    app.git(&["remote", "set-url", "--push", "origin", "../fork.git"]);
+    app.withdraw("first");
+    app.run(&["sync"]).ok();
+    app.withdraw("second");
+    app.run(&["sync"]).fails(1, &["pushes to ../fork.git"]);
+}
+
+#[test]
 fn hooks_start_one_sync_a_minute_together_and_do_not_wait_for_it() {
     let app = Sandbox::new();
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();

@@ -78,7 +78,7 @@ fn exchange(workspace: &Workspace, remote: &Remote<'_>) -> Result<Exchanged> {
         let previous = std::mem::replace(&mut tip, remote.fetch()?);
         refusals = if tip == previous { refusals + 1 } else { 0 };
         if refusals == REFUSALS || Instant::now() > deadline {
-            return Err(refused);
+            return Err(remote.explain(refused));
         }
     }
 }

@@ -137,6 +137,21 @@ impl<'a> Remote<'a> {
         self.run("push to", push.args(["--", &self.name, &format!("{commit}:{}", self.reference)]), "").map(drop)
     }
 
+    /// A push that never shows in a fetch may be going to another repository, and then no later sync catches up.
+    pub fn explain(&self, refusal: Failure) -> Failure {
+        match self.git.output(&["remote", "get-url", "--push", "--", &self.name]) {
+            Some(address) if address != self.url => {
+                let (from, to) = (without_logins(&self.url), without_logins(&address));
+                let help = format!(
+                    "no row is lost; this remote fetches from {from} and pushes to {to}, \
+                     and if those are two repositories, sync through a remote that has just one"
+                );
+                Failure::failed(refusal.problem.help(help))
+            }
+            _ => refusal,
+        }
+    }
+
     fn command(&self) -> Command {
         let mut command = self.git.command();
         // `fetch` has only its words to say that a ref is absent.
