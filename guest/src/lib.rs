@@ -11,6 +11,7 @@ mod adopt;
 mod allocator;
 mod checks;
 mod copies;
+mod edits;
 mod exports;
 mod fields;
 mod findings;

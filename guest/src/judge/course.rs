@@ -2,7 +2,7 @@
 
 use super::digest::Kind;
 use super::rules::{Rule, matched, sketch};
-use super::session::{Seen, Session};
+use super::session::{self, Seen, Session};
 use crate::pattern::{Doubt, Hit, Truth, WHOLE_EVENT};
 use crate::wit::judging::{Answer, Period};
 
@@ -116,7 +116,10 @@ impl Follower<'_> {
                     self.met.iter_mut().zip(&rule.require).filter(|(_, pattern)| rule.about_prompts.contains(pattern));
                 lapsed.for_each(|(met, _)| *met = State::default());
             }
-            Kind::Act => {}
+            Kind::Act => {
+                let answered = rule.allow.iter().filter(|pattern| rule.about_prompts.contains(pattern));
+                self.asked = self.asked.max(Truth::any(answered.map(|&pattern| matched(&[pattern], hits))));
+            }
         }
         let whole = &hits[hits.partition_point(|hit| hit.step != WHOLE_EVENT)..];
         for step in hits.chunk_by(|a, b| a.step == b.step).filter(|step| matched(&rule.all, step) != Truth::No) {
@@ -171,8 +174,9 @@ impl Follower<'_> {
             return;
         }
         // A duty may have been done at any time by an agent whose work is missing, or cannot be placed.
-        let in_order = Truth::unless(self.session.is_ordered && self.session.has_main_file(), Doubt::Order);
-        let unmet = Truth::any(self.met.iter().map(|met| !met.truth)).min(in_order);
+        let in_order = Truth::unless(self.session.is_ordered && self.session.has_every_file(), Doubt::Order);
+        let duties = self.met.iter().zip(&rule.require);
+        let unmet = Truth::any(duties.map(|(met, pattern)| !self.met_by(at, *met, pattern))).min(in_order);
         let duty: Vec<_> = self.met.iter().chain([&self.owed]).filter_map(|state| state.at).collect();
         let with_prompt = || duty.iter().copied().chain(self.prompt);
 
@@ -195,10 +199,18 @@ impl Follower<'_> {
         }
     }
 
+    /// A command in the background may not have ended by the moment `at`, however it ended later.
+    fn met_by(&self, at: usize, met: State, pattern: &u32) -> Truth {
+        let moments = &self.session.moments;
+        let ended = met.at.filter(|&began| began != at).and_then(|began| moments[began].moment.ended);
+        let is_late = ended >= Some(moments[at].time()) && self.rule.about_endings.contains(pattern);
+        met.truth.min(Truth::unless(!is_late, Doubt::Status))
+    }
+
     fn sighting(&self, truth: Truth, at: usize, support: impl IntoIterator<Item = usize>) -> Option<Sighting> {
         let seen = (truth != Truth::No).then(|| self.session.moments[at])?;
         let loaded = seen.file.loaded(seen.moment.context, self.rule.index);
-        let period = self.session.period(self.rule.change.at, seen.time(), loaded);
+        let period = session::period(self.rule.change, self.session.began, seen.time(), loaded);
         Some(Sighting { truth, at, support: support.into_iter().collect(), loaded, period })
     }
 

@@ -25,6 +25,8 @@ pub struct Reduced {
     pub ending: Ending,
     /// Whether its agent began with a history that the file does not hold.
     pub continues: bool,
+    /// The subagents that it started, and whose events it does not hold.
+    pub spawned: Vec<String>,
     /// Whether its events have times, by which to order them among another file's.
     pub dated: bool,
     /// Each set of instructions that an agent had: `y`, `n` or `?` for each change.
@@ -55,6 +57,8 @@ pub struct Moment {
     pub line: u32,
     /// Its own, or else that of the last event that had one.
     pub time: Option<Timestamp>,
+    /// For a command that ran on beside later calls: when its end was reported.
+    pub ended: Option<Timestamp>,
     /// A hash of the client's id for it.
     pub id: Option<u64>,
     pub context: u32,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::digest::{self, Reduced};
 use super::history::{Finding, Stored};
 use super::rules::Rules;
-use super::session::Session;
+use super::session::{self, Session};
 use super::verdict;
 use crate::findings::Change;
 use crate::platform::{Durability, File, Platform, Tier};
@@ -49,7 +49,7 @@ impl Given {
         else {
             return computed;
         };
-        let &Finding { verdict, period, time, loaded, .. } = finding;
+        let (&Finding { verdict, time, loaded, .. }, period) = (finding, finding.period(change));
         let verdict = verdict.map_or(Verdict::Excused, Stored::verdict);
         let next = verdict::next_step(change, verdict, loaded, period);
         Judgment {
@@ -79,7 +79,7 @@ pub fn give(platform: &dyn Platform, docket: &Docket, digest: &Digest, ruling: &
     let deciding = file.cited.iter().max_by_key(|moment| moment.line);
     let loaded = file.loaded(deciding.map_or(file.last_context, |moment| moment.context), rule.index);
     let time = deciding.and_then(|moment| moment.time).unwrap_or(file.began);
-    let period = session.period(rule.change.at, time, loaded);
+    let period = session::period(rule.change, session.began, time, loaded);
     let judgment = Judgment {
         verdict: ruling.verdict,
         loaded,
@@ -95,7 +95,7 @@ pub fn give(platform: &dyn Platform, docket: &Docket, digest: &Digest, ruling: &
         change: judgment.change.clone(),
         session: judgment.session.clone(),
         because: because.to_owned(),
-        finding: Finding::of(&judgment),
+        finding: Finding::of(&judgment, session),
     };
     self::file(platform).append_lines(&jsonl::line(&row), Durability::Power)?;
     Ok(judgment)

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::rules;
-use super::session::Session;
+use super::session::{self, Session};
 use super::verdict::Decision;
 use crate::findings::Change;
 use crate::platform::{Durability, File, Platform, Tier};
@@ -22,8 +22,8 @@ pub struct Finding {
     /// None for a session that counts only in the N of "in k of N sessions".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Stored>,
-    #[serde(with = "PeriodJson")]
-    pub period: Period,
+    /// When the session began. The period is not stored, since an amendment may move the change's date.
+    began: Option<Timestamp>,
     pub time: Timestamp,
     #[serde(with = "AnswerJson")]
     pub loaded: Answer,
@@ -40,14 +40,6 @@ pub enum Stored {
     AddedWork,
     Effective,
     Excused,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Period", rename_all = "kebab-case")]
-enum PeriodJson {
-    Before,
-    After,
-    Apart,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,10 +68,14 @@ impl Stored {
 }
 
 impl Finding {
-    pub fn of(judgment: &Judgment) -> Self {
-        let &Judgment { verdict, period, time, loaded, consulted, .. } = judgment;
+    pub fn of(judgment: &Judgment, session: &Session) -> Self {
+        let &Judgment { verdict, time, loaded, consulted, .. } = judgment;
         let evidence = judgment.evidence.iter().map(|line| (line.file.clone(), line.line, line.text.clone())).collect();
-        Self { verdict: Stored::of(verdict), period, time, loaded, consulted, evidence }
+        Self { verdict: Stored::of(verdict), began: Some(session.began), time, loaded, consulted, evidence }
+    }
+
+    pub fn period(&self, change: &Change) -> Period {
+        session::period(change, self.began.unwrap_or(self.time), self.time, self.loaded)
     }
 
     pub fn evidence(&self) -> Vec<Evidence> {
@@ -138,7 +134,7 @@ impl<'p> History<'p> {
             session: session.id.to_owned(),
             revision: self.revision.clone(),
             finding: (decision.is_clean || Stored::of(decision.judgment.verdict).is_some())
-                .then(|| Finding::of(&decision.judgment)),
+                .then(|| Finding::of(&decision.judgment, session)),
             key: decision.key.map(|key| format!("{key:016x}")),
             agents: session.files.iter().map(|file| file.agent.clone()).collect(),
             until: session.last_active,

@@ -32,7 +32,7 @@ impl Contexts {
                 .text
                 .iter()
                 .chain(&change.earlier_texts)
-                .map(|text| flatten(text))
+                .map(|text| without_marker(&flatten(text)).to_owned())
                 .filter(|text| !text.is_empty())
                 .collect(),
             is_prose: change.file().map_or(change.text.is_some(), is_prose),
@@ -80,6 +80,12 @@ fn flatten(text: &str) -> String {
     visible.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
 }
 
+/// A list's item is the same under another bullet or number, or outside the list.
+fn without_marker(text: &str) -> &str {
+    let is_number = |word: &str| word.strip_suffix(['.', ')']).is_some_and(|digits| digits.parse::<u16>().is_ok());
+    text.split_once(' ').filter(|(word, _)| ["-", "*", "+"].contains(word) || is_number(word)).map_or(text, |it| it.1)
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -90,9 +96,10 @@ mod tests {
     use crate::transcript::InstructionFile;
 
     #[test]
-    fn an_earlier_wording_counts_as_loaded() {
+    fn any_wording_counts_as_loaded_under_any_list_marker() {
         let change = findings::preview_application(&Memory::default(), &application(json!({}))).unwrap().change;
-        let change = Change { text: Some("Use bin/test.".into()), earlier_texts: vec!["No pytest.".into()], ..change };
+        let change =
+            Change { text: Some("2. Use bin/test.".into()), earlier_texts: vec!["* No pytest.".into()], ..change };
         for (text, expected) in [("Use bin/test.", "y"), ("- No\n  pytest.", "y"), ("Be brief.", "n")] {
             let mut contexts = Contexts::new([&change].into_iter());
             let files = vec![InstructionFile { path: None, text: Some(text.into()) }];

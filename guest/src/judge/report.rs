@@ -18,6 +18,7 @@ const ENOUGH: u32 = 5;
 /// One session's standing.
 struct Entry {
     session: String,
+    period: Period,
     finding: Finding,
     given: Option<String>,
 }
@@ -48,6 +49,7 @@ fn entries(platform: &dyn Platform, change: &Change, given: &Given, problems: &m
         keys.extend(computed.remove(&row.session).and_then(|replaced| replaced.key));
         entries.push(Entry {
             session: row.session.clone(),
+            period: row.finding.period(change),
             finding: row.finding.clone(),
             given: Some(row.because.clone()),
         });
@@ -56,7 +58,7 @@ fn entries(platform: &dyn Platform, change: &Change, given: &Given, problems: &m
         if let Some(finding) = row.finding
             && row.key.is_none_or(|key| keys.insert(key))
         {
-            entries.push(Entry { session: row.session, finding, given: None });
+            entries.push(Entry { session: row.session, period: finding.period(change), finding, given: None });
         }
     }
     entries.sort_by_key(|entry| entry.finding.time);
@@ -66,25 +68,25 @@ fn entries(platform: &dyn Platform, change: &Change, given: &Given, problems: &m
 fn summarize(change: Change, entries: &[Entry]) -> ChangeReport {
     let counted: Vec<_> = entries.iter().filter(|entry| !entry.is(Stored::Excused)).collect();
     let judged = counted.iter().copied().filter(|entry| entry.finding.verdict.is_some());
-    let later: Vec<_> = judged.clone().filter(|entry| entry.finding.period != Period::Before).collect();
+    let later: Vec<_> = judged.clone().filter(|entry| entry.period != Period::Before).collect();
     let count = |wanted: &dyn Fn(&Entry) -> bool| counted.iter().filter(|entry| wanted(entry)).count() as u32;
     let [before, after, apart] = [Period::Before, Period::After, Period::Apart].map(|period| {
-        let recurred = count(&|entry| entry.finding.period == period && entry.is(Stored::Recurring));
-        tally(recurred, count(&|entry| entry.finding.period == period))
+        let recurred = count(&|entry| entry.period == period && entry.is(Stored::Recurring));
+        tally(recurred, count(&|entry| entry.period == period))
     });
     let wrong = later.iter().copied().rfind(|entry| entry.is(Stored::Recurring) || entry.is(Stored::AddedWork));
     let has_no_situation = change.patterns.when.is_empty() && !change.patterns.prevent.is_empty();
     ChangeReport {
         basis: if has_no_situation { Basis::Sessions } else { Basis::Situations },
         trend: trend(&before, &after),
-        added_work: count(&|entry| entry.finding.period == Period::After && entry.is(Stored::AddedWork)),
+        added_work: count(&|entry| entry.period == Period::After && entry.is(Stored::AddedWork)),
         given: count(&|entry| entry.given.is_some()),
         excused: (entries.len() - counted.len()) as u32,
         loaded: answers(later.iter().map(|entry| entry.finding.loaded)),
         consulted: answers(later.iter().map(|entry| entry.finding.consulted)),
         timeline: entries.iter().filter_map(point).collect(),
         last_evidence: wrong.or(judged.clone().next_back()).map(|entry| entry.finding.evidence()).unwrap_or_default(),
-        next: next_step(&change, wrong.map(|entry| &entry.finding), &after, &apart),
+        next: next_step(&change, wrong, &after, &apart),
         change,
         before,
         after,
@@ -92,10 +94,12 @@ fn summarize(change: Change, entries: &[Entry]) -> ChangeReport {
     }
 }
 
-fn next_step(change: &Change, wrong: Option<&Finding>, after: &Tally, apart: &Tally) -> Option<String> {
+fn next_step(change: &Change, wrong: Option<&Entry>, after: &Tally, apart: &Tally) -> Option<String> {
     match (wrong, change.lack()) {
         _ if change.ended => None,
-        (Some(wrong), _) => verdict::next_step(change, wrong.verdict?.verdict(), wrong.loaded, wrong.period),
+        (Some(Entry { finding, period, .. }), _) => {
+            verdict::next_step(change, finding.verdict?.verdict(), finding.loaded, *period)
+        }
         (None, Some(lack)) if after.met == 0 => Some(verdict::sentence(&lack)),
         _ if after.met > 0 => None,
         _ if apart.met > 0 => verdict::next_step(change, Stored::Recurring.verdict(), Answer::No, Period::Apart),
@@ -106,8 +110,8 @@ fn next_step(change: &Change, wrong: Option<&Finding>, after: &Tally, apart: &Ta
 }
 
 fn point(entry: &Entry) -> Option<Point> {
-    let &Finding { verdict, period, time, loaded, consulted, .. } = &entry.finding;
-    let (session, given) = (entry.session.clone(), entry.given.clone());
+    let &Finding { verdict, time, loaded, consulted, .. } = &entry.finding;
+    let (session, period, given) = (entry.session.clone(), entry.period, entry.given.clone());
     Some(Point { session, time, verdict: verdict?.verdict(), period, loaded, consulted, given })
 }
 

@@ -30,6 +30,8 @@ pub struct Rule<'d> {
     pub all: Role,
     /// Those of them that look only at the person's prompts.
     pub about_prompts: Role,
+    /// Those that look at how a command ended.
+    pub about_endings: Role,
     /// A pattern that does not parse. The rule then has none.
     pub fault: Option<Problem>,
 }
@@ -66,11 +68,27 @@ impl<'d> Rules<'d> {
         let [.., consult] = &mut roles;
         consult.extend(change.file().map(|file| self.number(&format!("location:{file}"), Pattern::reading(file))));
         let all = roles.concat();
-        let about_prompts =
-            all.iter().copied().filter(|&number| self.patterns[number as usize].is_about_prompts()).collect();
+        let those =
+            |is: fn(&Pattern) -> bool| all.iter().copied().filter(|&n| is(&self.patterns[n as usize])).collect();
+        let (about_prompts, about_endings) = (those(Pattern::is_about_prompts), those(Pattern::is_about_endings));
         let [when, prevent, allow, require, since, then, waste, consult] = roles;
         let index = self.list.len();
-        Rule { change, index, when, prevent, allow, require, since, then, waste, consult, all, about_prompts, fault }
+        Rule {
+            change,
+            index,
+            when,
+            prevent,
+            allow,
+            require,
+            since,
+            then,
+            waste,
+            consult,
+            all,
+            about_prompts,
+            about_endings,
+            fault,
+        }
     }
 
     fn number(&mut self, source: &str, pattern: Pattern) -> u32 {

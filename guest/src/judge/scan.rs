@@ -1,5 +1,6 @@
 //! Reduces a stream of events to the moments that matter.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::digest::{self, Ending, Kind, Moment, Reduced};
@@ -71,6 +72,8 @@ pub struct Reducer {
     contexts: Contexts,
     file: Reduced,
     time: Option<Timestamp>,
+    /// The subagents that had events.
+    agents: BTreeSet<Rc<str>>,
     /// The last event was a prompt to this agent.
     prompted: Option<Option<Rc<str>>>,
 }
@@ -86,6 +89,7 @@ impl Reducer {
             contexts: Contexts::new(rules::current(docket)),
             file: Reduced::default(),
             time: None,
+            agents: BTreeSet::new(),
             prompted: None,
         }
     }
@@ -109,6 +113,7 @@ impl Reducer {
             last_active: header.last_active.unwrap_or(modified),
             ending,
             continues: header.continues,
+            spawned: header.spawned.into_iter().filter(|agent| !self.agents.contains(&**agent)).collect(),
             contexts: self.contexts.answers,
             ..self.file
         };
@@ -117,6 +122,7 @@ impl Reducer {
 
     fn event(&mut self, event: &Event) {
         self.time = event.time.or(self.time);
+        self.agents.extend(event.agent.clone());
         let prompted = self.prompted.take();
         let kind = match &event.action {
             Action::Instructions(instructions) => {
@@ -163,6 +169,7 @@ impl Reducer {
             kind,
             line: event.line,
             time: self.time,
+            ended: event.action.result().and_then(|result| result.ended),
             id: event.id.as_deref().map(|id| text::hash([id])),
             context: self.contexts.of(&event.agent),
             text: describe(&event.action, &hits, script, length).into(),

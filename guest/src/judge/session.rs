@@ -1,11 +1,12 @@
 //! Joins the files of each session into one sequence, in which nothing is counted twice.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
 use super::digest::{Ending, Kind, Moment, Reduced};
 use super::rules::sketch;
+use crate::findings::Change;
 use crate::time::{SECOND, Timestamp};
 use crate::wit::judging::{Answer, Evidence, Period};
 
@@ -23,6 +24,8 @@ pub struct Session<'f> {
     pub is_live: bool,
     /// Whether it is known which of any two matches came first.
     pub is_ordered: bool,
+    /// A subagent that it started, and whose transcript was not read.
+    pub unread: Option<&'f str>,
     /// In the order they happened.
     pub moments: Vec<Seen<'f>>,
 }
@@ -68,7 +71,9 @@ impl<'f> Session<'f> {
         for file in files {
             by_id.entry(file.session.as_str()).or_default().push(file);
         }
-        let mut sessions: Vec<_> = by_id.into_iter().map(|(id, files)| Self::new(id, files, now)).collect();
+        // A fork names the subagents of the session that it copied.
+        let agents = files.iter().filter_map(|file| file.agent.as_deref()).collect();
+        let mut sessions: Vec<_> = by_id.into_iter().map(|(id, files)| Self::new(id, files, &agents, now)).collect();
         // A fork may begin when its parent did, but its file is younger, unless both were copied here together.
         sessions.sort_by_key(|session| {
             (session.began, session.files[0].created.map(|time| time / MINUTE), session.last_active)
@@ -83,7 +88,7 @@ impl<'f> Session<'f> {
         sessions
     }
 
-    fn new(id: &'f str, mut files: Vec<&'f Reduced>, now: Timestamp) -> Self {
+    fn new(id: &'f str, mut files: Vec<&'f Reduced>, agents: &BTreeSet<&str>, now: Timestamp) -> Self {
         files.sort_by_key(|file| (file.agent.is_some(), file.began, file.continues, &file.name));
         let last_active = files.iter().map(|file| file.last_active).max().unwrap_or_default();
         let is_live = match files[0].ending {
@@ -99,7 +104,9 @@ impl<'f> Session<'f> {
             seen.prompt = prompt;
             prompt = (seen.moment.kind == Kind::Prompt).then_some(index).or(prompt);
         }
-        Self { id, began, last_active, is_live, is_ordered, moments, files }
+        let mut spawned = files.iter().flat_map(|file| &file.spawned).map(String::as_str);
+        let unread = spawned.find(|agent| !agents.contains(agent));
+        Self { id, began, last_active, is_live, is_ordered, unread, moments, files }
     }
 
     /// False when only subagents' files were read.
@@ -107,18 +114,22 @@ impl<'f> Session<'f> {
         self.files[0].agent.is_none()
     }
 
+    pub fn has_every_file(&self) -> bool {
+        self.has_main_file() && self.unread.is_none()
+    }
+
     /// Whether what was read goes back to the start of the main agent's context.
     pub fn has_beginning(&self) -> bool {
         self.has_main_file() && !self.files[0].continues
     }
+}
 
-    /// `at` is when the change was applied, and `time` when the deciding event happened.
-    pub fn period(&self, at: Timestamp, time: Timestamp, loaded: Answer) -> Period {
-        match loaded {
-            _ if time < at || self.began < at && loaded != Answer::Yes => Period::Before,
-            Answer::No => Period::Apart,
-            _ => Period::After,
-        }
+/// For a session that `began` then, and whose deciding event happened at `time`.
+pub fn period(change: &Change, began: Timestamp, time: Timestamp, loaded: Answer) -> Period {
+    match loaded {
+        _ if time < change.at || began < change.at && loaded != Answer::Yes => Period::Before,
+        Answer::No => Period::Apart,
+        _ => Period::After,
     }
 }
 

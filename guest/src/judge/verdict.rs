@@ -2,7 +2,7 @@
 
 use super::course::{self, Course, Sighting};
 use super::rules::Rule;
-use super::session::Session;
+use super::session::{self, Session};
 use crate::findings::Change;
 use crate::pattern::{Doubt, Truth};
 use crate::problem::Problem;
@@ -26,7 +26,7 @@ pub fn decide(rule: &Rule, session: &Session) -> Decision {
         Truth::No if !rule.consult.is_empty() => Answer::No,
         _ => Answer::Unknown,
     };
-    let is_whole = course.gap.is_none() && session.has_main_file();
+    let is_whole = course.gap.is_none() && session.has_every_file();
     let is_clean = rule.when.is_empty() && !rule.prevent.is_empty() && course.mistake.is_none() && is_whole;
     let (verdict, sighting, missing) = first_row(rule, session, course);
 
@@ -34,7 +34,7 @@ pub fn decide(rule: &Rule, session: &Session) -> Decision {
     let main = session.files[0];
     let loaded = sighting.as_ref().map_or(main.loaded(main.last_context, rule.index), |sighting| sighting.loaded);
     let time = deciding.map_or(session.last_active, |seen| seen.time());
-    let period = session.period(rule.change.at, time, loaded);
+    let period = session::period(rule.change, session.began, time, loaded);
     let judgment = Judgment {
         session: session.id.to_owned(),
         change: rule.change.id.clone(),
@@ -76,6 +76,12 @@ fn first_row(rule: &Rule, session: &Session, course: Course) -> Row {
     if !session.has_main_file() && situation.is_some() {
         return unknown(situation, "Only a subagent's transcript was read. Judge it with its parent's.".to_owned());
     }
+    if let Some(agent) = session.unread.filter(|_| situation.is_some()) {
+        return unknown(
+            situation,
+            format!("The transcript of the subagent {agent} was not read. Judge the two together."),
+        );
+    }
     for sighting in [&mistake, &waste, &situation] {
         if let Truth::Perhaps(doubt) = truth(sighting) {
             let settle = format!("If you can tell, say so with `takeback verdict {}`.", rule.change.id);
@@ -112,9 +118,12 @@ fn missing(doubt: Doubt) -> &'static str {
         Doubt::Unresolved => "A command's text does not show its program, an argument or a file.",
         Doubt::Unrecorded => "The transcript does not show what a call returned or wrote.",
         Doubt::Order => "The transcripts have no times by which to order the agents' work.",
-        Doubt::Status => "A command's exit status is missing, or masked by a pipe or a later command.",
+        Doubt::Answered => "The person may have asked for it in answer to a question.",
+        Doubt::Status => {
+            "A command's exit status is missing, came too late, or is masked by a pipe or a later command."
+        }
         Doubt::Folder => "A command may have run outside the project.",
-        Doubt::Branch => "A command may not have run, or not to its end.",
+        Doubt::Branch => "A call may not have run, or not to its end.",
         Doubt::Earlier => "The transcript continues a history that it does not hold, as a fork's may.",
     }
 }

@@ -13,6 +13,8 @@ pub struct CommandPattern {
     folders: Vec<String>,
     /// The leading arguments.
     plain: Vec<String>,
+    /// Whether the first of them is a package's script, which is the same with or without a `run` before it.
+    is_script: bool,
     options: Vec<String>,
     /// Texts that a line must hold to spell the command out.
     needles: Vec<String>,
@@ -29,10 +31,12 @@ impl CommandPattern {
         let name = shell::program_name(&path).to_owned();
         let folders = path.rsplit('/').skip(1).filter(|part| !part.is_empty()).map(str::to_owned).collect();
         let (options, plain): (Vec<_>, Vec<_>) = words.partition(|word| is_option(word));
-        let plain: Vec<_> = plain.iter().map(|word| without_dot(word).to_owned()).collect();
+        let bare = plain.strip_prefix(&["run".to_owned()]).unwrap_or(&plain);
+        let is_script = bare.first().is_some_and(|script| shell::runs_as_script(&name, script));
+        let plain: Vec<_> = (if is_script { bare } else { &plain }).iter().map(|word| bare_path(word).into()).collect();
         let words = std::iter::once(&name).chain(&plain).chain(&options);
         let pieces = words.flat_map(|word| word.split(['*', ' ', '=', '"', '\''])).filter(|piece| !piece.is_empty());
-        Ok(Self { needles: pieces.map(str::to_owned).collect(), name, folders, plain, options })
+        Ok(Self { needles: pieces.map(str::to_owned).collect(), name, folders, plain, is_script, options })
     }
 
     /// False when `line` does not spell this command out.
@@ -70,9 +74,10 @@ impl CommandPattern {
     /// nothing either, but may be all that a rule asks for.
     pub fn is_done_by(&self, call: &Call) -> Truth {
         let is_off = |word: &String| shell::lists("--dry-run=none --dry-run=false", word);
+        let is_help = |word: &String| word == "--help" || word == "-h" && shell::lists("git gh cargo npm", call.name());
         if self.plain.is_empty() {
             Truth::Yes
-        } else if !self.names("--help") && call.arguments().last().is_some_and(|word| word == "--help") {
+        } else if call.arguments().last().is_some_and(|word| is_help(word) && !self.names(word)) {
             Truth::No
         } else {
             let is_dry = has_option(call, "--dry-run") && !call.arguments().iter().any(is_off);
@@ -104,9 +109,11 @@ impl CommandPattern {
             }
             let is_first = wanted.len() == self.plain.len();
             let is_value = known.is_some_and(|program| program.takes_value(previous));
-            if word_matches(next, without_dot(word)) && (!is_value || !is_first || self.names(previous)) {
+            if (word_matches(next, word) || word_matches(next, bare_path(word)))
+                && (!is_value || !is_first || self.names(previous))
+            {
                 (wanted, skipping) = (&wanted[1..], false);
-            } else if is_value || skipping {
+            } else if is_value || skipping || self.is_script && is_first && word == "run" {
             } else if could_be(word, next) != Truth::No {
                 truth = Truth::Perhaps(Doubt::Unresolved);
                 wanted = &wanted[1..];
@@ -140,7 +147,8 @@ fn could_be(word: &str, wanted: &str) -> Truth {
         .min((word.contains(HOLE) && word_matches(&word.replace(HOLE, "*"), wanted)).into())
 }
 
-/// `./src` and `src` are one argument.
-fn without_dot(word: &str) -> &str {
+/// `./src`, `src/` and `src` are one argument.
+fn bare_path(word: &str) -> &str {
+    let word = word.strip_suffix('/').filter(|rest| !rest.is_empty()).unwrap_or(word);
     word.strip_prefix("./").filter(|rest| !rest.is_empty()).unwrap_or(word)
 }

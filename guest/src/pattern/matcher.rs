@@ -10,7 +10,7 @@ use super::line::Line;
 use super::{Doubt, Pattern, Phrase, Places, Term, Truth};
 use crate::problem::Result;
 use crate::shell::{self, Added, Call, Script, Simple, is_option};
-use crate::transcript::{Action, CallResult, Dialect, Event, Outcome};
+use crate::transcript::{Action, CallResult, Dialect, Event, Outcome, Reach};
 
 /// The step of a match that is about the event as a whole, such as its output. It follows every simple command.
 pub const WHOLE_EVENT: u16 = u16::MAX;
@@ -62,7 +62,6 @@ impl Matcher {
             Action::Run { command, dialect, result } => self.in_line(command, *dialect, result, event),
             _ => Default::default(),
         };
-        self.follow_worktrees(&script, event);
         // What takeback prints quotes the very texts that patterns look for.
         if !script.commands.iter().flat_map(|simple| &simple.calls).any(|call| call.name() == "takeback") {
             let terms = self.terms[self.commands..].iter();
@@ -74,7 +73,7 @@ impl Matcher {
     }
 
     /// Parses the line only when its text could hold a match.
-    fn in_line(&self, line: &str, dialect: Dialect, result: &CallResult, event: &Event) -> (Vec<Hit>, Script) {
+    fn in_line(&mut self, line: &str, dialect: Dialect, result: &CallResult, event: &Event) -> (Vec<Hit>, Script) {
         let text = Line::new(line);
         let may_write = self.terms.iter().any(|(_, term)| matches!(term, Term::Edit(..))) && shell::may_write(line);
         let candidates: Vec<_> = self.terms.iter().filter(|(_, term)| term.may_be_in(&text, may_write)).collect();
@@ -82,6 +81,7 @@ impl Matcher {
             return Default::default();
         }
         let (mut hits, script) = (Vec::new(), shell::parse(line, dialect, result));
+        follow_worktrees(&mut self.places, &script, event);
         for (step, simple) in (0..WHOLE_EVENT).zip(&script.commands) {
             let folder = LazyCell::new(|| self.places.resolve(event.cwd.as_deref(), &simple.folder));
             let ran = Truth::unless(simple.ran, Doubt::Branch);
@@ -141,7 +141,7 @@ impl Matcher {
     fn in_event(&self, term: &Term, event: &Event) -> Truth {
         let named = |glob, path, result: &CallResult| match result.outcome {
             Outcome::Failed | Outcome::NotRun => Truth::No,
-            _ => self.places.names(glob, &self.places.resolve(event.cwd.as_deref(), path)),
+            _ => self.places.names(glob, &self.places.resolve(event.cwd.as_deref(), path)).min(began(result)),
         };
         match (term, &event.action) {
             (Term::Read(glob), Action::Read { path, result }) => named(glob, path, result),
@@ -150,7 +150,11 @@ impl Matcher {
                 truth => truth.min(phrase.as_ref().is_none_or(|phrase| phrase.is_in(added)).into()),
             },
             (Term::Tool(wanted), Action::Tool { name, result }) => {
-                (result.outcome != Outcome::NotRun && word_matches(wanted, &name.to_lowercase())).into()
+                began(result).min(word_matches(wanted, &name.to_lowercase()).into())
+            }
+            (Term::User(phrase), Action::Tool { result, .. }) if event.action.is_question() => {
+                let is_in = result.output.as_deref().is_some_and(|answer| phrase.is_in(answer));
+                Truth::Perhaps(Doubt::Answered).min(is_in.into())
             }
             (Term::Say(phrase), Action::Say(text)) | (Term::User(phrase), Action::User(text)) => {
                 phrase.is_in(text).into()
@@ -169,19 +173,19 @@ impl Matcher {
             _ => Truth::No,
         }
     }
+}
 
-    /// A worktree that the session made is the project's, even if it is gone by the time of judging.
-    fn follow_worktrees(&mut self, script: &Script, event: &Event) {
-        for simple in &script.commands {
-            let Some(call) = simple.calls.last().filter(|call| call.name() == "git") else { continue };
-            let Some(start) = call.words().windows(2).position(|words| words == ["worktree", "add"]) else { continue };
-            let is_path = |words: &&[String]| !is_option(&words[1]) && !["-b", "-B", "--reason"].contains(&&*words[0]);
-            let folder = self.places.resolve(event.cwd.as_deref(), &simple.folder);
-            if let Some(words) = call.words()[start + 1..].windows(2).find(is_path)
-                && self.places.holds(&folder) == Truth::Yes
-            {
-                self.places.add_root(self.places.resolve(Some(&folder), &words[1]));
-            }
+/// A worktree that the session made is the project's, even if it is gone by the time of judging.
+fn follow_worktrees(places: &mut Places, script: &Script, event: &Event) {
+    for simple in &script.commands {
+        let Some(call) = simple.calls.last().filter(|call| call.name() == "git") else { continue };
+        let Some(start) = call.words().windows(2).position(|words| words == ["worktree", "add"]) else { continue };
+        let is_path = |words: &&[String]| !is_option(&words[1]) && !["-b", "-B", "--reason"].contains(&&*words[0]);
+        let folder = places.resolve(event.cwd.as_deref(), &simple.folder);
+        if let Some(words) = call.words()[start + 1..].windows(2).find(is_path)
+            && places.holds(&folder) == Truth::Yes
+        {
+            places.add_root(places.resolve(Some(&folder), &words[1]));
         }
     }
 }
@@ -196,6 +200,10 @@ impl Term {
             _ => false,
         }
     }
+}
+
+fn began(result: &CallResult) -> Truth {
+    Truth::unless(result.reach != Reach::Request, Doubt::Branch).min((result.outcome != Outcome::NotRun).into())
 }
 
 fn ended(simple: &Simple, wanted: Outcome) -> Truth {

@@ -47,6 +47,8 @@ pub enum Doubt {
     Unrecorded,
     /// Its place among another agent's events is not known.
     Order,
+    /// The text is in a question that the person answered, or in the answer.
+    Answered,
     /// Its exit status is masked or missing.
     Status,
     /// It may have run outside the project.
@@ -140,6 +142,11 @@ impl Pattern {
     /// The pattern for reading exactly this file.
     pub fn reading(path: &str) -> Self {
         Self(vec![Term::Read(Glob::literal(path))])
+    }
+
+    /// Whether it looks at how a command ended.
+    pub fn is_about_endings(&self) -> bool {
+        self.0.iter().any(|term| matches!(term, Term::Run(_, Some(_))))
     }
 
     /// Whether it looks at nothing but the person's prompts.

@@ -2,7 +2,7 @@
 
 use super::programs::lists;
 use super::{Call, is_option};
-use crate::paths;
+use crate::{edits, paths};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Write {
@@ -26,10 +26,15 @@ const READERS: &[(&str, &str, bool)] = &[
     ("head tail", "-n -c", false),
     ("sed gsed", "-e --expression -f", true),
     ("awk gawk", "-F -v -f", true),
-    ("grep egrep fgrep", "-e -f -A -B -C -m --include --exclude", true),
-    ("rg", "-e -f -A -B -C -m -g --glob -t --type -T --color", true),
+    ("grep egrep fgrep", GREP_OPTIONS, true),
+    ("rg", RG_OPTIONS, true),
     ("jq yq", "", true),
 ];
+
+const GREP_OPTIONS: &str = "-e -f -A -B -C -m --max-count --after-context --before-context --context --include \
+    --exclude --exclude-dir";
+const RG_OPTIONS: &str = "-e -f -A -B -C -m --max-count --after-context --before-context --context -g --glob --iglob \
+    -t --type -T --type-not --color -r --replace -M --max-columns -d --max-depth --sort -j --threads";
 
 /// False only when `line` changes no file in a way that this module can see.
 pub fn may_write(line: &str) -> bool {
@@ -122,19 +127,9 @@ fn copies(call: &Call) -> (Vec<&str>, Vec<Write>) {
     (sources, writes)
 }
 
-/// The files of a unified diff, or of a patch in the form that `apply_patch` takes.
 fn patched(patch: &str) -> Vec<Write> {
-    const HEADINGS: [&str; 6] =
-        ["+++ b/", "+++ ", "*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: "];
-    let mut files: Vec<(&str, String)> = Vec::new();
-    for line in patch.lines() {
-        if let Some(path) = HEADINGS.iter().find_map(|heading| line.strip_prefix(heading)) {
-            files.push((path.split('\t').next().unwrap_or(path), String::new()));
-        } else if let (Some(text), Some((_, added))) = (line.strip_prefix('+'), files.last_mut()) {
-            added.extend([text, "\n"]);
-        }
-    }
-    files.into_iter().map(|(path, added)| Write { path: path.to_owned(), added: Added::Text(added) }).collect()
+    let write = |(path, added): (&str, _)| Write { path: path.to_owned(), added: Added::Text(added) };
+    edits::in_patch(patch).into_iter().map(write).collect()
 }
 
 /// The arguments that are neither options, their values, nor empty (as in BSD's `sed -i ''`).

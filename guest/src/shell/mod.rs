@@ -18,10 +18,10 @@ use std::ops::Range;
 use std::rc::Rc;
 
 pub use files::{Added, Write, may_write};
-pub use programs::{Program, lists};
+pub use programs::{Program, lists, runs_as_script};
 
 use crate::paths;
-use crate::transcript::{CallResult, Dialect, Outcome};
+use crate::transcript::{CallResult, Dialect, Outcome, Reach};
 
 /// Stands in a word for text that only the running shell knew, such as an environment variable's value.
 pub const HOLE: char = '\u{FFFC}';
@@ -32,6 +32,19 @@ pub struct Script {
     pub commands: Vec<Simple>,
     /// The parts of the line that could not be parsed, and may have run anything that they name.
     pub unparsed: Vec<String>,
+}
+
+impl Script {
+    /// The line was stopped, or is still running. It may never have got past its first command that takes time.
+    fn break_off(&mut self) {
+        let is_quick = |call: &Call| is_plumbing(call.name()) && call.name() != "sleep";
+        let takes_time = |[simple, next]: &[Simple; 2]| {
+            next.within.len() <= simple.within.len() && !simple.calls.last().is_none_or(is_quick)
+        };
+        if let Some(first) = self.commands.array_windows().position(takes_time) {
+            self.commands[first + 1..].iter_mut().for_each(|simple| simple.ran = false);
+        }
+    }
 }
 
 /// One simple command.
@@ -115,11 +128,17 @@ pub fn is_option(word: &str) -> bool {
 
 /// The simple commands of `line`, given how the whole of it ended.
 pub fn parse(line: &str, dialect: Dialect, result: &CallResult) -> Script {
-    if result.outcome == Outcome::NotRun {
-        return Script::default();
-    }
+    let outcome = match (result.outcome, result.exit_code) {
+        (Outcome::NotRun, _) => return Script::default(),
+        // The client put a failure down to a last `grep` or `diff`, but it may be that of a command before it.
+        (Outcome::Ok, Some(1..)) => Outcome::Unknown,
+        (outcome, _) => outcome,
+    };
     let mut walk = posix::Walk::new(result.output.as_deref().unwrap_or_default());
-    walk.source(line, dialect, posix::Known { ran: true, outcome: result.outcome });
+    walk.source(line, dialect, posix::Known { ran: result.reach != Reach::Request, outcome });
+    if result.reach == Reach::Start {
+        walk.script.break_off();
+    }
     walk.script
 }
 

@@ -23,6 +23,8 @@ pub struct Program {
     pub(super) runs: Runs,
     /// Whether its plain words are tasks, each of which it runs.
     pub has_tasks: bool,
+    /// Whether what it runs has a file system of its own, in which the project may be anywhere.
+    pub(super) is_container: bool,
     /// The programs that it runs by their bare name, or after `run`, when a package has installed them.
     pub(super) binaries: &'static str,
 }
@@ -61,6 +63,7 @@ const fn tool(names: &'static str, valued: &'static str) -> Program {
         operands: 0,
         runs: Runs::Nothing,
         has_tasks: false,
+        is_container: false,
         binaries,
     }
 }
@@ -72,7 +75,8 @@ const fn wrapper(names: &'static str, valued: &'static str) -> Program {
 
 const CONTAINER: &str = "-e --env --env-file -v --volume -w --workdir -u --user -p --publish --name --network --net \
     --entrypoint --platform --mount -l --label -m --memory --cpus --gpus --add-host --cap-add --device --hostname -h \
-    --restart --pull --shm-size --security-opt --tmpfs --ulimit -f --file --project-name --profile --context -H --host";
+    --restart --pull --shm-size --security-opt --tmpfs --ulimit -f --file --project-name --profile --context -H --host \
+    --project-directory --progress --ansi --parallel";
 const UV: &str = "--with -w --with-requirements --with-editable --python -p --from --extra --group --only-group \
     --no-group --package --project --env-file --index --index-url --extra-index-url --cache-dir --config-file --color";
 /// Any other word may name one of the package's scripts, which could do anything.
@@ -148,9 +152,9 @@ const PROGRAMS: &[Program] = &[
     tool("op doppler dotenvx infisical", "").under("run").runs(Runs::AfterDashes),
     tool("nix", "").under("develop,shell").runs(Runs::AfterDashes),
     // Containers.
-    wrapper("docker podman", CONTAINER).under("exec,run,compose exec,compose run").operands(1),
-    wrapper("docker-compose", CONTAINER).under("exec,run").operands(1),
-    tool("kubectl", "-n --namespace --context --kubeconfig").under("exec").runs(Runs::AfterDashes),
+    wrapper("docker podman", CONTAINER).under("exec,run,compose exec,compose run").operands(1).container(),
+    wrapper("docker-compose", CONTAINER).under("exec,run").operands(1).container(),
+    tool("kubectl", "-n --namespace --context --kubeconfig").under("exec").runs(Runs::AfterDashes).container(),
 ];
 
 impl Program {
@@ -191,12 +195,25 @@ impl Program {
         Self { has_tasks: true, ..self }
     }
 
+    const fn container(self) -> Self {
+        Self { is_container: true, ..self }
+    }
+
     const fn binaries(self, binaries: &'static str) -> Self {
         Self { binaries, ..self }
     }
 
     const fn inert(self, inert: &'static str) -> Self {
         Self { inert, ..self }
+    }
+}
+
+/// Whether `manager NAME` is short for `manager run NAME`. Other names may be the manager's own commands.
+pub fn runs_as_script(manager: &str, name: &str) -> bool {
+    match manager {
+        "npm" => lists("test start", name),
+        "pnpm" | "yarn" => lists("test start build lint dev format typecheck", name) || name.contains(':'),
+        _ => false,
     }
 }
 

@@ -5,7 +5,7 @@ use rable::{Node, NodeKind};
 use super::files::{self, Added, Write};
 use super::posix::{Known, Shell, Walk, is_failure};
 use super::wrappers::{self, Target};
-use super::{Call, HOLE, Simple, is_option};
+use super::{Call, HOLE, Program, Simple, is_option};
 use crate::paths;
 use crate::transcript::Dialect;
 
@@ -75,7 +75,7 @@ impl Walk<'_> {
             simple.calls.push(call.clone());
             last = wrappers::handover(call);
             if let Some(folder) = &last.folder {
-                simple.folder = paths::join(&simple.folder, folder);
+                simple.folder = enter(&simple.folder, folder, simple.within.iter().chain(&simple.calls));
             }
         }
         let input = redirections.input.as_deref();
@@ -142,9 +142,10 @@ impl Walk<'_> {
                 std::mem::swap(&mut shell.folder, &mut shell.previous_folder)
             }
             ("cd" | "pushd" | "Set-Location" | "Push-Location", _) => {
-                let folder = paths::join(&shell.folder, operand.unwrap_or("~"));
+                let folder = enter(&shell.folder, operand.unwrap_or("~"), shell.within.iter());
                 shell.previous_folder = std::mem::replace(&mut shell.folder, folder);
             }
+            ("shift", _) => shell.variables.retain(|name, _| name != "@" && name.parse::<u32>().is_err()),
             ("set", _) => {
                 for word in arguments {
                     shell.pipefail |= word == "pipefail";
@@ -170,10 +171,19 @@ impl Walk<'_> {
             for (position, argument) in (1..).zip(arguments) {
                 walk.assign(&format!("{position}={argument}"));
             }
+            let plain =
+                |word: &String| if word.contains(char::is_whitespace) { HOLE.to_string() } else { word.clone() };
+            walk.assign(&format!("@={}", arguments.iter().map(plain).collect::<Vec<_>>().join(" ")));
             walk.nested(|walk| {
                 walk.node(body, known);
                 true
             });
         });
     }
+}
+
+/// The folder after a change from `from` to `to`, under these wrappers.
+fn enter<'c>(from: &str, to: &str, mut wrappers: impl Iterator<Item = &'c Call>) -> String {
+    let is_container = |call: &Call| Program::named(call.name()).is_some_and(|program| program.is_container);
+    if paths::is_absolute(to) && wrappers.any(is_container) { format!("/{HOLE}") } else { paths::join(from, to) }
 }

@@ -64,6 +64,21 @@ fn the_exit_status_tells_what_ran() {
 }
 
 #[test]
+fn a_line_that_was_broken_off_may_not_have_got_far() {
+    for (line, reach, exit_code, expected) in [
+        ("a", Reach::Request, None, "a?"),
+        ("a; b", Reach::Start, None, "a b?"),
+        ("sleep 600; a", Reach::Start, None, "sleep a?"),
+        ("cd x; echo go; bash -c 'a; b'", Reach::Start, None, "cd echo bash a b?"),
+        ("a && grep b", Reach::End, Some(1), "a grep?"),
+    ] {
+        let outcome = exit_code.map_or(Outcome::Unknown, |_| Outcome::Ok);
+        let result = CallResult { outcome, reach, exit_code, ..CallResult::default() };
+        assert_eq!(summary(&parse(line, Dialect::Posix, &result)), expected, "{line}");
+    }
+}
+
+#[test]
 fn a_preparation_that_complains_may_have_failed() {
     for (line, output, expected) in [
         ("cd gone && a", "bash: line 1: cd: gone: No such file or directory", "cd a?-"),

@@ -23,9 +23,10 @@ impl Fields {
 
     /// Adds an expansion's value, which splits at spaces unless it is quoted.
     fn push_value(&mut self, value: &str) {
-        if self.quote.is_some() {
-            return self.push(value);
-        }
+        if self.quote.is_some() { self.push(value) } else { self.push_words(value) }
+    }
+
+    fn push_words(&mut self, value: &str) {
         for (index, piece) in value.split_whitespace().enumerate() {
             self.done.extend(self.current.take_if(|_| index > 0));
             self.push(piece);
@@ -64,6 +65,9 @@ impl Walk<'_> {
             }
             NodeKind::AnsiCQuote { decoded: text, .. } | NodeKind::LocaleString { inner: text, .. } => {
                 fields.push(text)
+            }
+            NodeKind::ParamExpansion { param, op: None, .. } if param == "@" => {
+                fields.push_words(&self.variable(param))
             }
             NodeKind::ParamExpansion { param, op: None, .. } => fields.push_value(&self.variable(param)),
             NodeKind::CommandSubstitution { command, .. } | NodeKind::ProcessSubstitution { command, .. } => {

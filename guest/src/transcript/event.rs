@@ -66,6 +66,20 @@ pub struct CallResult {
     pub output: Option<String>,
     /// The line that holds the result.
     pub line: Option<u32>,
+    pub reach: Reach,
+    /// For a command that ran on beside later calls: when its end was reported.
+    pub ended: Option<Timestamp>,
+}
+
+/// How far a call is known to have got.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Reach {
+    /// It has no result, or one that may be a refusal. A call is recorded before the person is asked to permit it.
+    Request,
+    /// It began, and is still running or was stopped.
+    Start,
+    #[default]
+    End,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -110,9 +124,17 @@ pub struct Header {
     pub ended: bool,
     /// Whether the agent began with a history that this file does not hold.
     pub continues: bool,
+    /// The subagents that were started, where the client names them.
+    pub spawned: Vec<String>,
 }
 
 impl Action {
+    /// Whether it is a tool that puts a question to the person, and returns the answer.
+    pub fn is_question(&self) -> bool {
+        const NAMES: [&str; 5] = ["AskUserQuestion", "AskQuestion", "request_user_input", "ask_user", "question"];
+        matches!(self, Self::Tool { name, .. } if NAMES.contains(&name.as_str()))
+    }
+
     /// How it ended, when it is a call.
     pub fn result(&self) -> Option<&CallResult> {
         match self {

@@ -10,7 +10,6 @@ mod injected;
 mod json;
 mod lines;
 mod listing;
-mod patch;
 #[cfg(test)]
 mod tests;
 mod timeline;

@@ -9,7 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::json::Json;
 use super::tools::Call;
-use super::{Action, CallResult, Event, Header, InstructionFile, Instructions, Options, Outcome, Sink, injected};
+use super::{
+    Action, CallResult, Event, Header, InstructionFile, Instructions, Options, Outcome, Reach, Sink, injected,
+};
 use crate::text;
 use crate::time::Timestamp;
 
@@ -22,6 +24,10 @@ const MOST_BYTES: usize = 12 << 20;
 pub enum Status {
     Exit(i32),
     Is(Outcome),
+    /// A command's exit with 1, which its client takes for no failure.
+    Tolerated,
+    /// It was broken off, with an unknown outcome.
+    Stopped(Reach),
 }
 
 impl Status {
@@ -32,6 +38,26 @@ impl Status {
 
     pub fn of(exit_code: Option<i32>) -> Self {
         exit_code.map_or(Self::UNKNOWN, Self::Exit)
+    }
+
+    fn apply(self, result: &mut CallResult, now: Option<Timestamp>) {
+        /// From a time limit, or from the signals that stop a shell.
+        const STOPPED: [i32; 6] = [124, 130, 137, 143, 144, -1];
+        let was_running = result.reach == Reach::Start;
+        result.reach = match self {
+            Self::UNKNOWN if was_running => return,
+            Self::Stopped(reach) => reach,
+            Self::Exit(code) if STOPPED.contains(&code) => Reach::Start,
+            _ => Reach::End,
+        };
+        result.ended = result.ended.or(now.filter(|_| was_running));
+        match self {
+            Self::Exit(0) => (result.outcome, result.exit_code) = (Outcome::Ok, Some(0)),
+            Self::Exit(code) => (result.outcome, result.exit_code) = (Outcome::Failed, Some(code)),
+            Self::Tolerated => (result.outcome, result.exit_code) = (Outcome::Ok, Some(1)),
+            Self::UNKNOWN | Self::Stopped(_) => {}
+            Self::Is(outcome) => result.outcome = outcome,
+        }
     }
 }
 
@@ -175,6 +201,7 @@ impl Timeline {
             let slot = self.add(&id, action, true);
             slot.event.cwd.clone_from(&cwd);
             slot.polls.clone_from(&call.polls);
+            result_of(&mut slot.event.action).into_iter().for_each(|result| result.reach = Reach::Request);
         }
         self.calls.insert(key.to_owned(), first..self.released + self.queue.len());
     }
@@ -184,6 +211,21 @@ impl Timeline {
         if let Some(numbers) = self.calls.get(key).cloned() {
             self.calls.insert(handle.to_owned(), numbers);
         }
+        if let Some(result) = self.action_mut(key).and_then(result_of).filter(|it| it.outcome == Outcome::Unknown) {
+            result.reach = Reach::Start;
+        }
+    }
+
+    /// Replaces what the edit under `key` seemed to add, once its result has shown what the file held.
+    pub fn correct_edit(&mut self, key: &str, text: String) {
+        if let Some(Action::Edit { added, .. }) = self.action_mut(key) {
+            *added = text;
+        }
+    }
+
+    /// An empty name is no agent's.
+    pub fn spawn(&mut self, agent: &str) {
+        self.header.spawned.extend((!agent.is_empty()).then(|| agent.to_owned()));
     }
 
     /// What the call under `key` does, while it waits.
@@ -213,18 +255,15 @@ impl Timeline {
     fn record(&mut self, key: &str, status: Status, output: &dyn Output, waiting: bool) {
         let Some(places) = self.places(key) else { return };
         let has_failed = status == Status::FAILED || matches!(status, Status::Exit(code) if code != 0);
-        let is_kept = self.options.outputs || has_failed && self.awaits_command(key);
+        let action = &self.queue[places.start].event.action;
+        let is_kept =
+            self.options.outputs || has_failed && matches!(action, Action::Run { .. }) || action.is_question();
         let output = is_kept.then(|| output.text());
         let mut output = output.as_deref().map(injected::output).filter(|output| !output.is_empty());
         for slot in self.queue.range_mut(places) {
             slot.waiting = waiting;
             let Some(result) = result_of(&mut slot.event.action) else { continue };
-            match status {
-                Status::Exit(0) => (result.outcome, result.exit_code) = (Outcome::Ok, Some(0)),
-                Status::Exit(code) => (result.outcome, result.exit_code) = (Outcome::Failed, Some(code)),
-                Status::UNKNOWN => {}
-                Status::Is(outcome) => result.outcome = outcome,
-            }
+            status.apply(result, self.time);
             if status != Status::UNKNOWN || output.is_some() {
                 result.line = Some(self.line);
             }
@@ -264,6 +303,10 @@ impl Timeline {
 
     fn slot(&self, key: &str) -> Option<&Slot> {
         self.places(key).map(|places| &self.queue[places.start])
+    }
+
+    fn action_mut(&mut self, key: &str) -> Option<&mut Action> {
+        self.places(key).map(|places| &mut self.queue[places.start].event.action)
     }
 
     fn add(&mut self, id: &str, action: Action, waiting: bool) -> &mut Slot {

@@ -4,10 +4,9 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashSet;
-
 use super::json::{Json, Members};
-use super::{Action, CallResult, Dialect, patch};
+use super::{Action, CallResult, Dialect};
+use crate::edits;
 
 /// A call whose result is still to come.
 #[derive(Debug, Default)]
@@ -117,7 +116,9 @@ impl Call {
     }
 
     pub fn patch(patch: &str) -> Option<Self> {
-        Some(Self { actions: patch::edits(patch), ..Self::default() }).filter(|call| !call.actions.is_empty())
+        let edit = |(path, added): (&str, _)| Action::Edit { path: path.into(), added, result: CallResult::default() };
+        let actions: Vec<_> = edits::in_patch(patch).into_iter().map(edit).collect();
+        (!actions.is_empty()).then(|| Self { actions, ..Self::default() })
     }
 
     pub fn poll(name: &str, handle: &str) -> Self {
@@ -180,22 +181,15 @@ fn file(kind: Kind, arguments: &Arguments) -> Option<Call> {
     if matches!((kind, arguments.get(COMMAND).word()), (Kind::Read, _) | (Kind::Editor, "view")) {
         return Some(Action::Read { path, result }.into());
     }
-    let edits: Vec<Arguments> = arguments.get(EDITS).parse();
-    let parts: Vec<_> = std::iter::once(arguments).chain(&edits).filter_map(added).collect();
+    let further: Vec<Arguments> = arguments.get(EDITS).parse();
+    let parts: Vec<_> = std::iter::once(arguments).chain(&further).filter_map(added).collect();
     Some(Action::Edit { path, added: parts.join("\n"), result }.into())
 }
 
-/// The new text, without the lines that a replacement repeats only to say where it goes.
 fn added<'a>(edit: &Arguments<'a>) -> Option<Cow<'a, str>> {
     let new = edit.get(NEW_TEXT).or(edit.get(WHOLE_TEXT)).string()?;
     let Some(old) = edit.get(OLD_TEXT).string() else { return Some(new) };
-    let old: FxHashSet<&str> = old.lines().collect();
-    let lines: Vec<&str> = new.lines().collect();
-    let is_new = |line: &&str| !old.contains(line);
-    // A repeated line between new ones is left in when it has no word, so that added text stays in one piece.
-    let span = &lines[lines.iter().position(is_new)?..=lines.iter().rposition(is_new)?];
-    let kept = span.iter().copied().filter(|line| is_new(line) || !line.contains(char::is_alphanumeric));
-    Some(kept.collect::<Vec<_>>().join("\n").into())
+    Some(edits::added(old.lines(), new.lines())).filter(|added| !added.is_empty()).map(Cow::from)
 }
 
 fn quote(word: &str) -> Cow<'_, str> {

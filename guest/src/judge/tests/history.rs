@@ -112,6 +112,17 @@ fn a_given_verdict_outranks_a_computed_one() {
 }
 
 #[test]
+fn stored_verdicts_follow_a_date_that_is_amended() {
+    let bench = Bench::new(use_bin_test());
+    bench.judge(&[("gone", "$ pytest"), ("across", "> Go / day 3 / $ bin/test"), ("later", "day 3 / $ bin/test")]);
+    bench.give("given", "say I guessed", Verdict::Recurring, &[1]).unwrap();
+    assert_eq!(bench.counts(), "0/0 2/4 0/0");
+    let redated = findings::Amendment { at: Some(time::format(bench.at + 2 * DAY)), ..amendment(json!({})) };
+    findings::amend(&bench.memory, &app(), "f-", &redated).unwrap();
+    assert_eq!(bench.counts(), "2/3 0/1 0/0");
+}
+
+#[test]
 fn a_trend_needs_enough_sessions_and_intervals_that_part() {
     let bench = Bench::new(use_bin_test());
     for index in 0..5 {

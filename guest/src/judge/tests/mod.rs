@@ -40,7 +40,9 @@ impl Bench {
     /// A Claude Code transcript that begins a day after the change, with a row a second. Each step is one of:
     ///
     /// - `> prompt`, `edit PATH`, `read PATH`, `say TEXT`
-    /// - a command that succeeds (`$ `), fails (`! `) or is denied (`x `)
+    /// - a command that succeeds (`$ `), fails (`! `) or is denied (`x `); that is killed at its time limit (`timeout `), is
+    ///   interrupted (`^C `), or has no result (`? `); that goes to the background (`& `), until it is `done`
+    /// - `answer TEXT` to a question, or `spawn NAME` for a subagent's start
     /// - `loaded` or `lacking`, a record of instructions; `summary`, what a compaction leaves
     /// - `damage`, `day N` to move the clock to that day from the change's, or `agent NAME` for a subagent's file
     fn transcript(&self, session: &str, steps: &str) -> String {
@@ -70,6 +72,20 @@ impl Bench {
                 "!" => call("Bash", json!({"command": rest}), true, "Exit code 1"),
                 "x" => {
                     call("Bash", json!({"command": rest}), true, "The user doesn't want to proceed with this tool use.")
+                }
+                "timeout" => call("Bash", json!({"command": rest}), true, "Exit code 143\nCommand timed out after 2m"),
+                "^C" => call("Bash", json!({"command": rest}), true, "[Request interrupted by user for tool use]"),
+                "?" => call("Bash", json!({"command": rest}), false, "")[..1].to_vec(),
+                "&" => call("Bash", json!({"command": rest}), false, "Command running in background with ID: b"),
+                "done" => {
+                    let report = "<task-notification><task-id>b</task-id><summary>exit code 0</summary>";
+                    vec![message("user", json!(report))]
+                }
+                "answer" => call("AskUserQuestion", json!({}), false, rest),
+                "spawn" => {
+                    let mut rows = call("Agent", json!({}), false, "");
+                    rows[1]["toolUseResult"] = json!({"agentId": rest});
+                    rows
                 }
                 "edit" => call("Write", json!({"file_path": rest, "content": "é"}), false, ""),
                 "read" => call("Read", json!({"file_path": rest}), false, ""),

@@ -38,6 +38,35 @@ fn the_action_is_what_surely_ran() {
 }
 
 #[test]
+fn a_call_that_may_not_have_begun_shows_nothing() {
+    check(
+        use_bin_test(),
+        &[
+            ("? pytest", Unknown),
+            ("^C pytest", Unknown),
+            ("timeout make; pytest", Unknown),
+            ("timeout pytest; make", Recurring),
+            ("& make; pytest", Unknown),
+            ("& make; pytest / done", Recurring),
+            ("& pytest", Recurring),
+        ],
+    );
+}
+
+#[test]
+fn a_subagent_whose_transcript_is_missing_may_have_done_anything() {
+    check(
+        use_bin_test(),
+        &[
+            ("$ bin/test / spawn a", Unknown),
+            ("$ bin/test / spawn a + agent a / $ ls", Effective),
+            ("$ pytest / spawn a", Recurring),
+        ],
+    );
+    check(json!({"when": "run:git commit", "require": "run:bin/test"}), &[("spawn a / $ git commit", Unknown)]);
+}
+
+#[test]
 fn missing_patterns_never_give_effective() {
     check(json!({}), &[("$ pytest", Unknown)]);
     check(json!({"prevent": "run:pytest"}), &[("$ bin/test", Unknown), ("$ pytest", Recurring)]);
@@ -82,6 +111,10 @@ fn a_commit_after_the_tests_failed_recurs() {
             ("edit src/a / ! bin/test / $ bin/test / $ git commit", Effective),
             ("edit src/a / $ bin/test | tail / $ git commit", Unknown),
             ("edit src/a / ! bin/test && git commit", Unknown),
+            ("edit src/a / & bin/test / done / $ git commit", Effective),
+            ("edit src/a / & bin/test / $ git commit / done", Unknown),
+            ("edit src/a / & bin/test && git commit / done", Effective),
+            ("& bin/test / edit src/a / done / $ git commit", Recurring),
         ],
     );
 }
@@ -95,6 +128,9 @@ fn a_merge_that_the_person_asked_for_is_no_mistake() {
             ("> Open a PR / $ gh pr merge", Recurring),
             ("> Merge it / > Now open a PR / $ gh pr merge", Recurring),
             ("> Open a PR / damage / $ gh pr merge", Unknown),
+            ("> Open a PR / answer Merge it / $ gh pr merge", Unknown),
+            ("> Open a PR / answer As a draft / $ gh pr merge", Recurring),
+            ("> Merge it / answer Squash / $ gh pr merge", Effective),
             ("> Merge it + day 2 / agent a / > Land it / $ gh pr merge", Effective),
             ("> Open a PR + day 2 / agent a / > Merge it / $ gh pr merge", Recurring),
             ("agent a / $ gh pr merge", Unknown),

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::{Format, LoadedFile, Marks, Record, name_after, number_after};
+use crate::edits;
 use crate::shell::lists;
 use crate::transcript::injected::element;
 use crate::transcript::json::{self, Damage, Field, Json, Scanner, fields};
 use crate::transcript::timeline::{Status, Timeline};
 use crate::transcript::tools::{Call, running};
-use crate::transcript::{Dialect, InstructionFile};
+use crate::transcript::{Dialect, InstructionFile, Reach};
 
 pub fn recognises(marks: &Marks, record: Record) -> bool {
     let is_message = matches!(marks.r#type.word(), "user" | "assistant") && marks.message.0.starts_with('{');
@@ -64,10 +65,17 @@ fields! {
     }
 
     struct Details<'a> {
+        r#type: Json<'a>,
+        agent_id: Json<'a> = "agentId",
+        structured_patch: Json<'a> = "structuredPatch",
         background_task_id: Json<'a> = "backgroundTaskId",
         interrupted: Json<'a>,
         /// Set when a non-zero exit was no error, as with a search that found nothing.
         return_code_interpretation: Json<'a> = "returnCodeInterpretation",
+    }
+
+    struct Hunk<'a> {
+        lines: Vec<Json<'a>>,
     }
 
     struct Attachment<'a> {
@@ -109,6 +117,7 @@ const REFUSALS: &[&str] = &[
     "User denied",
     "User rejected",
     "Tool use was rejected",
+    "Tool permission",
     "Permission denied by",
     "Permission to use",
     "Permission for this",
@@ -262,6 +271,10 @@ fn user_text(row: &Row, text: &str, is_typed: bool, timeline: &mut Timeline) {
 fn result(row: &Row, block: &Block, version: Json, timeline: &mut Timeline) {
     let (id, details) = (block.tool_use_id.word(), &row.tool_use_result);
     let is_command = timeline.awaits_command(id);
+    timeline.spawn(details.agent_id.word());
+    if let Some(added) = added_by_overwriting(details) {
+        timeline.correct_edit(id, added);
+    }
     let status = if row.tool_denial_kind.is_some() {
         Status::NOT_RUN
     } else if block.is_error.is_true() {
@@ -279,18 +292,29 @@ fn result(row: &Row, block: &Block, version: Json, timeline: &mut Timeline) {
         timeline.alias(id, &running(task));
         return timeline.update(id, Status::UNKNOWN, "");
     } else if details.interrupted.is_true() {
-        Status::UNKNOWN
+        Status::Stopped(Reach::Start)
     } else if details.return_code_interpretation.is_some() {
-        Status::OK
+        Status::Tolerated
     } else {
         Status::Exit(0)
     };
     timeline.settle(id, status, block.content);
 }
 
+/// The call holds all of the file's new text, and the result holds the difference.
+fn added_by_overwriting(details: &Details) -> Option<String> {
+    let hunks: Vec<Hunk> = (details.r#type.word() == "update").then(|| details.structured_patch.parse())?;
+    let lines: Vec<_> = hunks.iter().flat_map(|hunk| hunk.lines.iter()).map(|line| line.text()).collect();
+    (!lines.is_empty()).then(|| edits::added_in_diff(lines.iter().map(AsRef::as_ref)))
+}
+
 /// A subagent's rows have no details, so the text is read too.
 fn background_task<'a>(block: &Block<'a>, details: &Details<'a>) -> Option<&'a str> {
-    let announced = || name_after(block.content.word().strip_prefix("Command running in background")?, "with ID: ");
+    const STARTS: [&str; 4] = ["running in background", "did not complete", "was moved", "was manually backgrounded"];
+    let announced = || {
+        let text = block.content.word().strip_prefix("Command ")?;
+        STARTS.iter().any(|start| text.starts_with(start)).then(|| name_after(text, "ID: "))?
+    };
     Some(details.background_task_id.word()).filter(|task| !task.is_empty()).or_else(announced)
 }
 
@@ -301,12 +325,14 @@ fn error_status(text: &str, is_command: bool, version: &str) -> Status {
         Status::of(number_after(text, "Exit code "))
     } else if REFUSALS.iter().any(|refusal| text.starts_with(refusal)) || is_command && is_the_clients {
         Status::NOT_RUN
-    } else if text.starts_with("[Request interrupted") || text.starts_with("Command timed out") {
-        Status::UNKNOWN
+    } else if text.starts_with("Command timed out") {
+        Status::Stopped(Reach::Start)
+    } else if text.starts_with("[Request interrupted") {
+        Status::Stopped(Reach::Request)
     } else if !is_command || version.starts_with("2.0.") || version < "2" {
         // Early versions record that a command failed, but not its exit code.
         Status::FAILED
     } else {
-        Status::UNKNOWN
+        Status::Stopped(Reach::Request)
     }
 }

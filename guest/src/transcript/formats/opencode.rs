@@ -8,7 +8,7 @@ use crate::transcript::injected::element;
 use crate::transcript::json::{self, Damage, Json, fields};
 use crate::transcript::timeline::{Status, Timeline};
 use crate::transcript::tools::{self, Call, dialect_at};
-use crate::transcript::{Dialect, InstructionFile};
+use crate::transcript::{Dialect, InstructionFile, Reach};
 
 pub fn recognises(marks: &Marks, record: Record) -> bool {
     match record.key {
@@ -80,6 +80,7 @@ fields! {
         exit: Json<'a>,
         output: Json<'a>,
         loaded: Json<'a>,
+        session_id: Json<'a> = "sessionId",
     }
 }
 
@@ -155,8 +156,11 @@ fn tool(part: &Part, record: Record, timeline: &mut Timeline) {
         "completed" if is_command => Status::of(state.metadata.exit.number()),
         "completed" => Status::OK,
         "error" => error_status(error.word(), is_command),
-        _ => Status::UNKNOWN,
+        _ => Status::Stopped(Reach::Request),
     };
+    if name == "task" {
+        timeline.spawn(state.metadata.session_id.word());
+    }
     // Plugins append to `output`, and add blocks to `content`.
     let printed = if is_command { state.metadata.output } else { Json::default() };
     let output = printed.or(state.output).or(state.content.blocks().first().copied().unwrap_or(error));
@@ -174,8 +178,10 @@ fn tool(part: &Part, record: Record, timeline: &mut Timeline) {
 /// A command that exits, however badly, is `completed`. So its error is a refusal, unless it was stopped on the way.
 fn error_status(error: &str, is_command: bool) -> Status {
     let says = |words: &[&str]| words.iter().any(|word| error.contains(word));
-    if says(&["abort", "interrupt", "timed out", "timeout"]) {
-        Status::UNKNOWN
+    if says(&["timed out", "timeout"]) {
+        Status::Stopped(Reach::Start)
+    } else if says(&["abort", "interrupt"]) {
+        Status::Stopped(Reach::Request)
     } else if is_command || says(&["rejected permission", "rule which prevents", "Permission denied:"]) {
         Status::NOT_RUN
     } else {

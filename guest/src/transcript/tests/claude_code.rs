@@ -89,6 +89,22 @@ fn a_background_command_is_unknown_until_it_reports() {
 }
 
 #[test]
+fn a_command_that_was_moved_to_the_background_has_not_succeeded() {
+    for text in [
+        "Command did not complete within its 120s timeout and was moved to the background (ID: b1).",
+        "Command was manually backgrounded by user with ID: b1.",
+    ] {
+        check(&jsonl(&[bash("a"), result("a", false, text)]), &["1 run a: Unknown"]);
+    }
+}
+
+#[test]
+fn a_search_without_a_match_is_ok_with_its_exit_code() {
+    let details = json!({"toolUseResult": {"returnCodeInterpretation": "No matches found"}});
+    check(&jsonl(&[bash("a"), with(result("a", false, ""), details)]), &["1 run a: Ok 1"]);
+}
+
+#[test]
 fn a_subagent_in_progress_rows_counts_once_and_its_brief_is_no_prompt() {
     let nested = |uuid: &str, row| json!({"type": "progress", "sessionId": "s", "data": {"agentId": "x", "message": with(row, json!({"uuid": uuid}))}});
     let brief = row("user", json!([{"type": "text", "text": "Merge it"}]));
@@ -133,6 +149,11 @@ fn an_edit_adds_only_what_was_not_there() {
     let edit =
         call("e", "Edit", json!({"file_path": "a.py", "old_string": "print(1)\nx", "new_string": "print(1)\ny"}));
     check(&jsonl(&[edit]), &["1 edit a.py +y: Unknown"]);
+
+    let write = call("w", "Write", json!({"file_path": "a.py", "content": "print(1)\ny"}));
+    let details = json!({"type": "update", "structuredPatch": [{"lines": [" print(1)", "-x", "+y"]}]});
+    let written = with(result("w", false, ""), json!({"toolUseResult": details}));
+    check(&jsonl(&[write, written]), &["1 edit a.py +y: Ok"]);
 }
 
 #[test]

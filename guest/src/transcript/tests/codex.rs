@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{check, jsonl};
+use super::{Reach, check, jsonl};
 use crate::time;
 
 fn row(kind: &str, payload: Value) -> Value {
@@ -183,4 +183,30 @@ fn history_that_an_older_fork_copied_keeps_its_own_time() {
     ];
     let (events, _) = check(&jsonl(&rows), &["4 run old: Unknown", "6 run new: Unknown"]);
     assert_eq!([events[0].time, events[1].time], ["2026-04-01T00:00:00Z", "2026-05-01T12:00:00Z"].map(time::parse));
+}
+
+#[test]
+fn what_the_editor_has_open_is_no_part_of_the_prompt() {
+    let text = "# Context from my IDE setup:\n\n## Active file: merge.py\n\n## My request for Codex:\nFix it\n";
+    check(&jsonl(&[meta(), user(&[text])]), &["2 user Fix it"]);
+}
+
+#[test]
+fn an_aborted_command_may_never_have_begun() {
+    for text in ["aborted by user after 3.1s", "Wall time: 3.1 seconds\naborted by user"] {
+        let rows = [meta(), call("1", "exec_command", json!({"cmd": "make"})), output("1", text)];
+        let (events, _) = check(&jsonl(&rows), &[&format!("2 run make: Unknown {text:?}")]);
+        assert_eq!(events[0].action.result().unwrap().reach, Reach::Request);
+    }
+}
+
+#[test]
+fn old_and_new_versions_name_the_subagents_that_they_start() {
+    let rows = [
+        meta(),
+        call("1", "spawn_agent", json!({})),
+        output("1", r#"{"agent_id":"a"}"#),
+        completed(json!({"type": "SubAgentActivity", "kind": "started", "agent_thread_id": "b"})),
+    ];
+    assert_eq!(super::read([&*jsonl(&rows)]).1.unwrap().spawned, ["a", "b"]);
 }

@@ -9,10 +9,11 @@ use std::collections::VecDeque;
 use super::super::name_after;
 use super::output::{is_refusal, sandbox_exit_code};
 use super::{Item, script};
+use crate::edits;
 use crate::transcript::json::{Json, Members, fields};
 use crate::transcript::timeline::{Status, Timeline};
 use crate::transcript::tools::{Call, running};
-use crate::transcript::{Action, CallResult, Dialect};
+use crate::transcript::{Action, CallResult, Dialect, Reach};
 
 fields! {
     /// What `exec_command` and `write_stdin` return.
@@ -139,6 +140,9 @@ impl Scripts {
             match timeline.awaits_command(&step.key) {
                 true if self.has_items => timeline.update(&step.key, Status::UNKNOWN, text),
                 false if !has_failed => timeline.settle(&step.key, Status::OK, text),
+                _ if heading.starts_with("aborted") => {
+                    timeline.settle(&step.key, Status::Stopped(Reach::Request), text)
+                }
                 _ => timeline.settle(&step.key, Status::UNKNOWN, text),
             }
         }
@@ -208,7 +212,7 @@ fn changes(changes: Json) -> Call {
         let diff = change.unified_diff.text();
         let added = match change.r#type.word() {
             "add" => change.content.text().into_owned(),
-            _ => diff.split_inclusive('\n').filter_map(|line| line.strip_prefix('+')).collect(),
+            _ => edits::added_in_diff(diff.lines()),
         };
         Action::Edit { path: path.into_owned(), added, result: CallResult::default() }
     };

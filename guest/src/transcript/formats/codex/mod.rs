@@ -64,6 +64,8 @@ fields! {
         exit_code: Json<'a>,
         aggregated_output: Json<'a>,
         changes: Json<'a>,
+        agent_thread_id: Json<'a>,
+        kind: Json<'a>,
     }
 
     struct World<'a> {
@@ -252,7 +254,10 @@ impl Codex {
             }
         }
         if is_own && (timeline.agent.is_none() || self.copied_at.is_some()) {
-            timeline.prompt(message.id.word(), &typed.join("\n"));
+            // The editor extension lists the open files first.
+            let typed = typed.join("\n");
+            let request = typed.split_once("\n## My request for Codex:").map_or(&*typed, |(_, request)| request);
+            timeline.prompt(message.id.word(), request);
         }
     }
 
@@ -267,6 +272,9 @@ impl Codex {
     }
 
     fn completed(&mut self, item: &Item, timeline: &mut Timeline) {
+        if item.kind.word() == "started" {
+            return timeline.spawn(item.agent_thread_id.word());
+        }
         let status = match (item.status.word(), item.exit_code.number()) {
             ("declined", _) => Status::NOT_RUN,
             (_, Some(code)) => Status::Exit(code),

@@ -3,16 +3,20 @@
 use std::borrow::Cow;
 
 use super::super::{name_after, number_after};
-use crate::transcript::Action;
 use crate::transcript::json::{Json, fields};
 use crate::transcript::timeline::{Output, Status, Timeline};
 use crate::transcript::tools::running;
+use crate::transcript::{Action, Reach};
 
 fields! {
     struct Wrapped<'a> {
         output: Json<'a>,
         content: Json<'a>,
         metadata: Metadata<'a>,
+    }
+
+    struct Spawned<'a> {
+        agent_id: Json<'a>,
     }
 
     struct Metadata<'a> {
@@ -39,6 +43,9 @@ pub fn read(id: &str, output: Json, timeline: &mut Timeline) {
     }
     let text = output.text_until(r"\nOutput:");
     let Some((heading, _)) = text.split_once("\nOutput:").filter(|(heading, _)| heading.contains("Wall time")) else {
+        if matches!(timeline.waiting(id), Some(Action::Tool { name, .. }) if name == "spawn_agent") {
+            timeline.spawn(Json(&text).parse::<Spawned>().agent_id.word());
+        }
         let status = status_without_heading(&text, timeline.waiting(id));
         return timeline.settle(id, status, output);
     };
@@ -64,7 +71,7 @@ pub fn read(id: &str, output: Json, timeline: &mut Timeline) {
 fn status_without_heading(text: &str, action: Option<&Action>) -> Status {
     match action {
         _ if is_refusal(text) => Status::NOT_RUN,
-        _ if text.starts_with("aborted") => Status::UNKNOWN,
+        _ if text.starts_with("aborted") || text.ends_with("\naborted by user") => Status::Stopped(Reach::Request),
         Some(Action::Run { .. }) => Status::of(sandbox_exit_code(text)),
         Some(Action::Edit { .. }) if !text.starts_with("Success") => Status::FAILED,
         _ => Status::OK,
