@@ -1,6 +1,9 @@
 //! Patterns for "use X, not Y" and "never X".
 
-use super::{banned, duty, limits, mentions};
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::{banned, duty, limits, mentions, series};
 use crate::findings::Patterns;
 use crate::prose::{self, Block, Cues, Kind, Sentence, Word};
 use crate::shell::{is_option, lists};
@@ -26,25 +29,45 @@ static TITLE: Cues = Cues::new(&[
     "do not run|use|do|edit|modify|touch? these|the? following? commands|files? $",
     "forbidden|banned|prohibited commands $",
 ]);
-static ONLY_IF_ASKED: Cues = Cues::new(&["^ only commit|push when|if .. ask*|told|request*|instruct*"]);
-static CHANGED: Cues = Cues::new(&["must|should not|never be hand|manually? edited|modified|changed|touched"]);
-static UNLESS_ASKED: Cues = Cues::new(&["unless|without|until .. ask*|told|request*|instruct*|permission|approval"]);
+/// Sounds like a ban, and only insists on another.
+static EMPHASIS: Cues = Cues::new(&["not even|ever", "no exception*|matter"]);
+static IF_ASKED: Cues = Cues::new(&[
+    "when|if|after|once you? BE|have? been? explicitly|specifically? asked|told|requested|instructed",
+    "when|if|after|once the|a? i|we|user|person|human|maintainer has|have? explicitly|specifically? ask*|tell*|request*",
+    "on|upon explicit? request",
+]);
+static CHANGED: Cues = Cues::new(&["must|should? not|never be hand|manually? edited|modified|changed|touched"]);
+static UNLESS_ASKED: Cues = Cues::new(&[
+    "unless|without|until .. ask*|told|requested|requests|instruct*|permission|approval",
+    "unless|without|until .. explicit|direct|user|'s request",
+]);
 
 pub fn of_sentence(words: &[Word], paragraph: &[Sentence]) -> Option<Patterns> {
     if limits::open_with_condition(words) {
         return None;
     }
-    if let Some(found) = ONLY_IF_ASKED.find(words) {
-        return Some(with_context(vec![format!("run:git {}", words[found.start + 1].text)], Vec::new(), true));
+    if let Some(asked) = IF_ASKED.find(words).filter(|asked| words[..asked.start].contains(&plain("only"))) {
+        let action = only_action(words, asked)?;
+        return of_sentence(&[&[plain("never")], action, &[plain("unless"), plain("asked")]].concat(), &[]);
     }
     let is_asked = UNLESS_ASKED.are_in(words);
     let is_rule = prose::is_order(words) || CUSTOM.end_from(words, 0).is_some();
+    let bans = if is_rule { bans(words) } else { Vec::new() };
     let mut prevent = Vec::new();
     let mut is_named_in_ban = vec![false; words.len()];
-    for start in (0..words.len()).filter_map(|index| ban_end(words, index)).filter(|_| is_rule) {
-        let (patterns, end) = banned::at(words, start, is_asked);
-        prevent.extend(patterns.into_iter().filter(|_| is_asked || !limits::narrow(&words[end..])));
-        is_named_in_ban[start..end].fill(true);
+    for Range { start, end: next } in bans {
+        // What lifts one ban would lift them all.
+        let is_alike = UNLESS_ASKED.are_in(&words[start..next]) == is_asked;
+        let is_unlimited = |&(_, end): &(_, usize)| is_alike && (is_asked || !limits::narrow(&words[end..]));
+        match series::at(words, start, is_asked).filter(is_unlimited) {
+            Some((patterns, end)) => {
+                prevent.extend(patterns);
+                is_named_in_ban[start..end].fill(true);
+            }
+            // "Never run `cargo clean`, to avoid a rebuild."
+            None if start > limits::without_reason(words).len() && !prevent.is_empty() => {}
+            None => return None,
+        }
     }
     // "`pytest` is not installed."
     if let Some(index) = RULED_OUT.find(words).and_then(|found| found.start.checked_sub(1)) {
@@ -52,9 +75,8 @@ pub fn of_sentence(words: &[Word], paragraph: &[Sentence]) -> Option<Patterns> {
     }
     // "Files in `gen/` must not be edited."
     if CHANGED.find(words).is_some_and(|found| !limits::narrow(&words[found.end..])) {
-        prevent.extend(banned::paths("edit", words, 0).0);
+        prevent.extend(banned::globs(words, 0).0.iter().map(|glob| format!("edit:{glob}")));
     }
-    prevent.dedup();
     if prevent.is_empty() {
         return None;
     }
@@ -68,42 +90,67 @@ pub fn of_sentence(words: &[Word], paragraph: &[Sentence]) -> Option<Patterns> {
     Some(with_context(prevent, instead, is_asked))
 }
 
-/// For "Never:" and the items under it.
-pub fn of_list(lead: &Block, items: &[Block]) -> Option<Patterns> {
+/// For "Never:" and the items under it: each item, with its patterns if it has any.
+pub fn of_list<'b>(lead: &Block, items: &'b [Block]) -> Option<Vec<(&'b Sentence, Option<Patterns>)>> {
     let title = &lead.sentences.last().filter(|_| lead.introduces())?.words;
     TITLE.end_from(title, 0).filter(|&end| title.len() <= end + 1)?;
     let verb = title.iter().filter(|word| lists("edit modify touch", &word.text));
-    let opening: Vec<_> = [Word { kind: Kind::Plain, text: "never".into() }].into_iter().chain(verb.cloned()).collect();
-    let of_item = |item: &Block| {
-        let words = &item.sentences.first()?.words;
-        let opening = if BAN.are_in(words) { &[] } else { opening.as_slice() };
-        of_sentence(&[opening, words].concat(), &[])
+    let opening: Vec<_> = [plain("never")].into_iter().chain(verb.cloned()).collect();
+    let of_item = |item: &'b Block| {
+        let sentence = item.sentences.first()?;
+        let opening = if BAN.are_in(&sentence.words) { &[] } else { opening.as_slice() };
+        Some((sentence, of_sentence(&[opening, &sentence.words].concat(), &[])))
     };
     // An item under another explains it.
     let outer = items.iter().filter(|item| item.shape == items[0].shape);
-    outer.filter_map(of_item).reduce(|mut all, one| {
-        let is_always = all.when.is_empty() || one.when.is_empty();
-        for (list, more) in [
-            (&mut all.when, one.when),
-            (&mut all.prevent, one.prevent),
-            (&mut all.allow, one.allow),
-            (&mut all.consult, one.consult),
-        ] {
-            let new: Vec<_> = more.into_iter().filter(|pattern| !list.contains(pattern)).collect();
-            list.extend(new);
-        }
-        all.when.retain(|_| !is_always);
-        all
+    Some(outer.filter_map(of_item).collect())
+}
+
+/// The items of a list as one ban, when each of them has patterns.
+pub fn joined(items: &[(&Sentence, Option<Patterns>)]) -> Option<Patterns> {
+    let bans: Vec<_> = items.iter().map(|(_, patterns)| patterns.as_ref()).collect::<Option<_>>()?;
+    let all = |list: fn(&Patterns) -> &[String]| distinct(bans.iter().flat_map(|ban| list(ban)).cloned());
+    let is_always = bans.iter().any(|ban| ban.when.is_empty());
+    Some(Patterns {
+        when: if is_always { Vec::new() } else { all(|ban| &ban.when) },
+        prevent: all(|ban| &ban.prevent),
+        allow: all(|ban| &ban.allow),
+        consult: all(|ban| &ban.consult),
+        ..Patterns::default()
     })
+}
+
+/// The action in "commit only when asked" and "only commit when asked", when the sentence bans nothing else.
+fn only_action(words: &[Word], asked: Range<usize>) -> Option<&[Word]> {
+    let has_other_occasion = prose::first_clause(&words[asked.end..]).contains(&plain("or"));
+    let clause = words[..asked.start].rsplit(|word| word.kind == Kind::Mark && word.text != ",").next()?;
+    let only = clause.iter().position(|word| word.text == "only")?;
+    let action = if only + 1 == clause.len() { &clause[..only] } else { &clause[only + 1..] };
+    // "Push to main only on Fridays when asked" has more than an action after "only".
+    let is_at_edge = only + 1 == clause.len() || only == 0 || lists(", and should must", &clause[only - 1].text);
+    (is_at_edge && !has_other_occasion && bans(words).is_empty()).then_some(action)
 }
 
 /// Adds when the ban applies, and what lifts it.
 fn with_context(prevent: Vec<String>, instead: Vec<String>, is_asked: bool) -> Patterns {
-    let mut allow: Vec<_> =
-        instead.iter().filter(|right| prevent.iter().any(|wrong| wraps(right, wrong))).cloned().collect();
-    allow.extend(prevent.iter().filter(|_| is_asked).filter_map(|pattern| request(pattern)));
-    let when = if instead.is_empty() { situation(&prevent[0]).into_iter().collect() } else { instead.clone() };
-    Patterns { when, prevent, allow, consult: instead, ..Patterns::default() }
+    let wrapping = instead.iter().filter(|right| prevent.iter().any(|wrong| wraps(right, wrong))).cloned();
+    let requests = prevent.iter().filter(|_| is_asked).filter_map(|pattern| request(pattern));
+    let allow = distinct(wrapping.chain(requests));
+    // A ban with no wider activity holds at all times, and then so does the whole.
+    let situations: Option<Vec<_>> = prevent.iter().map(|pattern| situation(pattern)).collect();
+    let when = if instead.is_empty() { distinct(situations.unwrap_or_default()) } else { instead.clone() };
+    Patterns { when, prevent: distinct(prevent), allow, consult: instead, ..Patterns::default() }
+}
+
+/// The words after each "never" or "not", up to those after the next.
+fn bans(words: &[Word]) -> Vec<Range<usize>> {
+    let names_nothing = |index| EMPHASIS.end_from(words, index).or_else(|| CHANGED.end_from(words, index)).is_some();
+    let openings = (0..words.len()).filter(|&index| !names_nothing(index));
+    let mut starts: Vec<_> = openings.filter_map(|index| ban_end(words, index)).collect();
+    starts.sort_unstable();
+    starts.dedup();
+    starts.push(words.len());
+    starts.array_windows().map(|&[start, next]| start..next).collect()
 }
 
 /// Where what is banned begins, when a ban starts at `index`.
@@ -137,6 +184,9 @@ fn situation(pattern: &str) -> Option<String> {
 /// The pattern for a person asking for it, by its option, or else its subcommand or name. Asking for a commit is not
 /// asking for `--no-verify`.
 fn request(pattern: &str) -> Option<String> {
+    if words(pattern).any(|word| word.starts_with('+')) {
+        return Some("user:force".to_owned());
+    }
     if let Some(option) = words(pattern).find(|word| is_option(word)) {
         return Some(format!("user:{}", option.trim_start_matches("--")));
     }
@@ -147,6 +197,15 @@ fn request(pattern: &str) -> Option<String> {
 fn are_rivals(one: &str, other: &str) -> bool {
     let purpose = |pattern| tools::purpose(&words(pattern).map(str::to_owned).collect::<Vec<_>>());
     tools::are_akin(program(one), program(other)) || purpose(one).is_some() && purpose(one) == purpose(other)
+}
+
+fn plain(text: &str) -> Word {
+    Word { kind: Kind::Plain, text: text.to_owned() }
+}
+
+fn distinct(patterns: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut seen = BTreeSet::new();
+    patterns.into_iter().filter(|pattern| seen.insert(pattern.clone())).collect()
 }
 
 fn words(pattern: &str) -> impl Iterator<Item = &str> {

@@ -3,8 +3,10 @@
 mod ban;
 mod banned;
 mod duty;
+mod git;
 mod limits;
 mod mentions;
+mod series;
 #[cfg(test)]
 mod tests;
 
@@ -21,11 +23,19 @@ pub fn rules(file: &str, source: &str, changes: &[Change]) -> Vec<Rule> {
     while let Some((block, after)) = rest.split_first() {
         let steps = &after[..after.iter().take_while(|step| is_step_of(block, step)).count()];
         let always_holds = !limits::is_under_condition(&blocks[..blocks.len() - after.len()]);
-        let of_list = duty::of_checklist(block, steps).or_else(|| ban::of_list(block, steps));
+        let bans = ban::of_list(block, steps).filter(|bans| always_holds && !bans.is_empty());
+        let of_list = duty::of_checklist(block, steps).or_else(|| ban::joined(bans.as_ref()?));
         if let (Some(patterns), Some(last)) = (of_list.filter(|_| always_holds), steps.last()) {
             let end = last.line + last.text.matches('\n').count() as u32 + 2 * u32::from(last.shape == Shape::Code);
             let whole = lines[block.line as usize - 1..lines.len().min(end as usize)].join("\n");
             rules.push(rule(file, block.line, whole.trim(), Some(patterns), changes));
+            rest = &after[steps.len()..];
+            continue;
+        }
+        // One draft would not cover the list, so each item is a rule of its own.
+        if let (Some(bans), Some(title)) = (bans, block.sentences.last()) {
+            let items = bans.into_iter().map(|(item, patterns)| rule(file, item.line, &item.text, patterns, changes));
+            rules.extend(items.map(|item| under(&title.text, item)));
             rest = &after[steps.len()..];
             continue;
         }
@@ -51,6 +61,16 @@ fn is_step_of(lead: &Block, step: &Block) -> bool {
 
 fn is_rule(block: &Block, sentence: &Sentence) -> bool {
     block.shape != Shape::Row && sentence.words.len() >= 3 && prose::is_order(&sentence.words)
+}
+
+/// An item of a list says the opposite without its `title`.
+fn under(title: &str, mut rule: Rule) -> Rule {
+    let title = format!("{}: ", title.trim_matches([':', '*', '_']));
+    rule.text.insert_str(0, &title);
+    if let Some(draft) = &mut rule.draft {
+        draft.observation.signal.insert_str(0, &title);
+    }
+    rule
 }
 
 fn rule(file: &str, line: u32, wording: &str, patterns: Option<Patterns>, changes: &[Change]) -> Rule {

@@ -2,6 +2,9 @@ use proptest::prelude::*;
 
 use super::*;
 
+const FORCE: &str = "run:git push --force, run:git push -f, run:git push * +*";
+const MAIN: &str = "run:git push * main, run:git push * *:main, run:git push * *refs/heads/main, run:git push * +main";
+
 /// Each rule's flags, or `judgment`.
 fn drafts(text: &str) -> String {
     let flags = |rule: Rule| {
@@ -42,8 +45,8 @@ fn something_never_to_do() {
     check(&[
         ("**Never** run `git push --force`.", "when run:git push; prevent run:git push --force"),
         ("Never use git stash.", "when run:git; prevent run:git stash"),
-        ("Do not force-push.", "when run:git push; prevent run:git push --force, run:git push -f"),
-        ("Never push directly to `main`.", "when run:git push; prevent run:git push * main"),
+        ("Do not force-push.", &format!("when run:git push; prevent {FORCE}")),
+        ("Never push directly to `main`.", &format!("when run:git push; prevent {MAIN}")),
         ("Never use `--no-verify`.", "when run:git commit; prevent run:* --no-verify"),
         ("Do not commit unless asked.", "when run:git; prevent run:git commit; allow user:commit"),
         (
@@ -57,8 +60,17 @@ fn something_never_to_do() {
         ),
         ("Don't use git add -A", "when run:git add; prevent run:git add -A"),
         ("No `git stash`.", "when run:git; prevent run:git stash"),
-        ("Never force push to main", "when run:git push; prevent run:git push --force * main, run:git push -f * main"),
-        ("Never push to main or master.", "when run:git push; prevent run:git push * main, run:git push * master"),
+        (
+            "Never force push to main",
+            "when run:git push; prevent run:git push --force * main, run:git push --force * *:main, \
+            run:git push --force * *refs/heads/main, run:git push -f * main, run:git push -f * *:main, \
+            run:git push -f * *refs/heads/main, run:git push * +main, run:git push * +*:main, \
+            run:git push * +*refs/heads/main",
+        ),
+        (
+            "Never push to main or master.",
+            &format!("when run:git push; prevent {MAIN}, {}", MAIN.replace("main", "master")),
+        ),
         ("Never amend commits.", "when run:git commit; prevent run:git commit --amend"),
         ("Never skip hooks (`--no-verify`).", "when run:git commit; prevent run:* --no-verify"),
         ("Only commit when explicitly asked.", "when run:git; prevent run:git commit; allow user:commit"),
@@ -72,6 +84,91 @@ fn something_never_to_do() {
         ("Never edit generated files (`*.pb.go`).", "when edit:**; prevent edit:**/*.pb.go"),
         ("Files in `gen/` are generated and must not be edited.", "when edit:**; prevent edit:**/gen/**"),
         ("Do not read `.env`.", "when read:**; prevent read:**/.env"),
+    ]);
+}
+
+#[test]
+fn every_part_of_a_ban_is_drafted() {
+    let (both, amend) = ("when run:git push, run:git commit; prevent", "run:git commit --amend");
+    check(&[
+        ("- Never force push, amend or push to main.", &format!("{both} {FORCE}, {amend}, {MAIN}")),
+        ("Never force push, amend commits, or push to the main branch.", &format!("{both} {FORCE}, {amend}, {MAIN}")),
+        ("Never force push or amend.", &format!("{both} {FORCE}, {amend}")),
+        ("Never force push (even with a lease) or amend.", &format!("{both} {FORCE}, {amend}")),
+        ("Never force push, and never amend.", &format!("{both} {FORCE}, {amend}")),
+        ("Never push to main or use `--no-verify`.", &format!("{both} {MAIN}, run:* --no-verify")),
+        ("Never use git push --force or amend.", &format!("{both} run:git push --force, {amend}")),
+        ("Never force push or push to main.", &format!("when run:git push; prevent {FORCE}, {MAIN}")),
+        (
+            "Never force push or amend unless asked.",
+            &format!("{both} {FORCE}, {amend}; allow user:force, user:-f, user:amend"),
+        ),
+        ("Never edit `a/b/` by hand or run `git stash`.", "when edit:**, run:git; prevent edit:a/b/**, run:git stash"),
+        ("Do not read or edit `.env`.", "when read:**, edit:**; prevent read:**/.env, edit:**/.env"),
+        (
+            "Never run `npm publish` or `terraform apply`.",
+            "when run:npm, run:terraform; prevent run:npm publish, run:terraform apply",
+        ),
+        ("Never run `git stash` or `pkill`.", "prevent run:git stash, run:pkill"),
+    ]);
+}
+
+#[test]
+fn a_ban_with_a_part_that_no_pattern_can_see_needs_judgment() {
+    let cases = [
+        "Never force push or rewrite history.",
+        "Never force push, delete branches or amend.",
+        "Never force push, and never commit secrets.",
+        "Never force push, and do not commit unless asked.",
+        "Never force push (except on a fork) or amend.",
+        "Never force push or amend on a shared branch.",
+        "Never force push, run `git stash` or amend.",
+        "Never amend or rebase published commits.",
+        "Never commit or push to main.",
+        "Never commit or push to main unless asked.",
+        "Never commit or run `npm publish`.",
+        "Never push to main or a release branch.",
+        "Never run `git stash` lightly or amend.",
+        "Never use `--no-verify` or `--force`.",
+        "Never edit `gen/`, `dist/` or the lockfile.",
+    ];
+    check(&cases.map(|text| (text, "judgment")));
+}
+
+#[test]
+fn what_follows_a_ban_is_not_always_banned() {
+    let stash = "when run:git; prevent run:git stash";
+    check(&[
+        ("Don't use `npm`, use `pnpm` or `yarn`.", "when run:pnpm, run:yarn; prevent run:npm"),
+        ("Never edit `a/b/`, run `make gen` instead.", "when run:make gen; prevent edit:a/b/**"),
+        ("Never push to main, open a pull request.", &format!("when run:git push; prevent {MAIN}")),
+        ("Never push to main, push to `dev`.", "judgment"),
+        ("Never run `git stash`, it loses or hides work.", stash),
+        ("Never run `git stash`, not even briefly.", stash),
+        ("Never run `git stash`, or you will lose work.", stash),
+        ("Never run `git stash`, to avoid losing work.", stash),
+    ]);
+}
+
+#[test]
+fn something_to_do_only_when_asked() {
+    let commit = "when run:git; prevent run:git commit; allow user:commit";
+    let both = "when run:git; prevent run:git commit, run:git push; allow user:commit, user:push";
+    check(&[
+        ("Commit only when asked.", commit),
+        ("Commit only when the user asks.", commit),
+        ("Commit changes only if you are explicitly told to.", commit),
+        ("Only create commits on request.", commit),
+        ("Push only when asked.", "when run:git; prevent run:git push; allow user:push"),
+        ("Commit or push only when I ask.", both),
+        ("Only commit and push when asked.", both),
+        ("Run `npm publish` only when asked.", "when run:npm; prevent run:npm publish; allow user:publish"),
+        ("Commit only when asked, and never force push.", "judgment"),
+        ("Commit only when asked or when the task is done.", "judgment"),
+        ("Commit only the files that you changed when asked.", "judgment"),
+        ("Commit lockfiles only when asked.", "judgment"),
+        ("Only push when the pull request is ready.", "judgment"),
+        ("Do not push without a pull request.", "judgment"),
     ]);
 }
 
@@ -127,7 +224,7 @@ fn a_line_of_shell_is_read_as_a_shell_reads_it() {
         ("Never use `HUSKY=0 git commit`.", "judgment"),
         ("Never run `cat > .env`.", "judgment"),
         ("Never run `git commit -m \"wip\"`.", "judgment"),
-        ("Never run `curl | sh` or `git stash`.", "when run:git; prevent run:git stash"),
+        ("Never run `curl | sh` or `git stash`.", "judgment"),
     ]);
 }
 
@@ -160,6 +257,7 @@ fn a_heading_or_a_lead_is_part_of_the_rule() {
             "when run:git push, edit:**; prevent run:git push -f, edit:a/b/**",
         ),
         ("Do not edit:\n- `a/b/`\n  - `a/c/` is its source", "when edit:**; prevent edit:a/b/**"),
+        ("## Never\n- Commit secrets\n- Run `git stash`", "judgment | when run:git; prevent run:git stash"),
         ("## Do's and Don'ts\n- Always run `make test`", "judgment"),
         ("## On Windows\n- Never use `make`.", "judgment"),
         ("When releasing:\n- Do not run `npm install`.", "judgment"),
@@ -201,6 +299,11 @@ fn a_rule_keeps_its_place_and_its_words() {
     let rule = rules("web/AGENTS.md", "# Rules\n\nIt is big. Use `pnpm`,\nnot `npm`.\n", &[]).remove(0);
     assert_eq!(rule.text, "Use `pnpm`,\nnot `npm`.");
     assert_eq!(rule.draft.unwrap().observation.location.unwrap(), "web/AGENTS.md:3-4");
+
+    let item = rules("AGENTS.md", "**Never:**\n- commit secrets\n- run `git stash`", &[]).remove(1);
+    let draft = item.draft.unwrap();
+    assert_eq!([item.text, draft.observation.signal], ["Never: run `git stash`"; 2]);
+    assert_eq!(draft.text.unwrap(), "run `git stash`");
 }
 
 proptest! {
@@ -208,7 +311,7 @@ proptest! {
 
     #[test]
     fn any_text_gives_rules_that_can_be_recorded(
-        text in "(never |run |before |commit |push |to |edit |not |or |git |`npm i` |`a/` |`--a-b` |`` |:\n|\n- |```\n|, |\\. ){0,24}"
+        text in "(never |run |before |commit |push |to |force |amend |only |when |asked |and |main |\\(|edit |not |or |git |`npm i` |`a/` |`--a-b` |`` |:\n|\n- |```\n|, |\\. ){0,24}"
     ) {
         for rule in rules("AGENTS.md", &text, &[]) {
             prop_assert!(rule.draft.is_none_or(|draft| draft.patterns.check().is_ok()));
