@@ -25,8 +25,45 @@ const TOKENS: &[(&str, &[&str], usize)] = &[
 const SHORTEST_TOKEN: usize = 10;
 
 /// The endings of names whose value is a secret.
-const SECRET_NAMES: &[&str] =
-    &["password", "passwd", "secret", "token", "apikey", "api_key", "api-key", "access_key", "secret_key"];
+const SECRET_NAMES: &[&str] = &[
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "apikey",
+    "api_key",
+    "api-key",
+    "access_key",
+    "secret_key",
+];
+/// How parts of a variable's name end when it may hold one, as `STRIPE_KEY` and `SECRET_KEY_BASE` do.
+const SECRET_PARTS: &[&str] = &[
+    "KEY",
+    "KEYS",
+    "TOKEN",
+    "TOKENS",
+    "SECRET",
+    "SECRETS",
+    "PASSWORD",
+    "PASS",
+    "PW",
+    "AUTH",
+    "CRED",
+    "CREDS",
+    "CREDENTIAL",
+    "CREDENTIALS",
+];
+/// The parts that say that it does not.
+const OPEN_PARTS: &[&str] = &["CACHE", "PUBLIC", "IDEMPOTENCY", "ID", "FILE", "PATH", "DIR", "SHA", "HASH"];
+
+/// How surely a name says that its value is a secret.
+#[derive(PartialEq)]
+enum Secrecy {
+    Certain,
+    /// Only a scrambled value is taken for one.
+    Possible,
+}
 
 /// The credentials in `text`, in order and without overlaps.
 pub fn find(text: &str) -> impl Iterator<Item = Secret> {
@@ -49,6 +86,12 @@ pub fn mask(text: &str) -> Cow<'_, str> {
         copied = range.end;
     }
     if copied == 0 { text.into() } else { (masked + &text[copied..]).into() }
+}
+
+/// Whether a variable's value might be a credential. This errs the other way from [`find`], for when leaving the value
+/// out costs little.
+pub fn may_be_secret(name: &str, value: &str) -> bool {
+    secrecy(name).is_some() || is_scrambled(value) || find(value).next().is_some()
 }
 
 fn is_word(character: char) -> bool {
@@ -127,11 +170,9 @@ fn is_placeholder(value: &str) -> bool {
 /// `API_KEY=…`, `"password": "…"` or `Bearer …`, with a value that is no word, path, number or expression.
 fn named_value(name: &str, text: &str) -> Option<Secret> {
     let gap = leading(&text[name.len()..], |character| matches!(character, '=' | ':' | '"' | '\'' | ' '));
-    let ends_with = |ending: &&str| name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending);
     let is_assigned = gap.contains(['=', ':']) || name.starts_with("--");
-    if !(name.eq_ignore_ascii_case("bearer") || is_assigned && SECRET_NAMES.iter().any(ends_with)) {
-        return None;
-    }
+    let secrecy =
+        if name.eq_ignore_ascii_case("bearer") { Secrecy::Certain } else { is_assigned.then(|| secrecy(name))?? };
     let start = name.len() + gap.len();
     let value = leading(&text[start..], |character| character.is_ascii_graphic() && !"\"'`,;&)".contains(character));
     let looks_random = value.len() >= 8
@@ -140,8 +181,33 @@ fn named_value(name: &str, text: &str) -> Option<Secret> {
         && !value.starts_with(['/', '.', '~'])
         && !value.contains(['(', '['])
         && !is_placeholder(value)
-        && !is_prose(value);
+        && !is_prose(value)
+        && (secrecy == Secrecy::Certain || is_scrambled(value));
     looks_random.then(|| Secret { kind: "a named secret", range: start..start + value.len() })
+}
+
+fn secrecy(name: &str) -> Option<Secrecy> {
+    let ends_with = |ending: &&str| {
+        name.as_bytes()[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending.as_bytes())
+    };
+    if SECRET_NAMES.iter().any(ends_with) || name.ends_with("_PASS") || name.ends_with("_PWD") {
+        return Some(Secrecy::Certain);
+    }
+    let is_telling = |part: &str| SECRET_PARTS.iter().any(|ending| part.ends_with(ending));
+    let is_telling_variable = || {
+        !name.bytes().any(|byte| byte.is_ascii_lowercase())
+            && name.split('_').any(is_telling)
+            && !name.split('_').any(|part| OPEN_PARTS.contains(&part))
+    };
+    (["pass", "pwd"].iter().any(ends_with) || is_telling_variable()).then_some(Secrecy::Possible)
+}
+
+/// Whether `value` mixes letters and digits as no word or version does, other than in a commit's hash or a UUID.
+fn is_scrambled(value: &str) -> bool {
+    value.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).any(|run| {
+        let is_hash = matches!(run.len(), 0..=12 | 40) && run.iter().all(u8::is_ascii_hexdigit);
+        run.len() >= 10 && !is_hash && run.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).count() > 3
+    })
 }
 
 #[cfg(test)]
@@ -159,6 +225,11 @@ mod tests {
             ("", format!("eyJ{body}.{body}.{body}"), "."),
             ("postgres://app:", "p@ss-w0rd".to_owned(), "@db/app"),
             ("export DB_PASSWORD=\"", "tr0ub4dor!".to_owned(), "\""),
+            ("MYSQL_PWD=", "hunter22".to_owned(), " mysql"),
+            ("DB_PASS=", "tr0ub4dor".to_owned(), ""),
+            ("Uid=app;Pwd=", body[..12].to_owned() + "z", ";"),
+            ("STRIPE_KEY=", body[..13].to_owned(), " npm test"),
+            ("SECRET_KEY_BASE: ", body.to_owned(), ""),
             ("curl -H 'Authorization: Bearer ", body.to_owned(), "'"),
             ("", format!("-----BEGIN RSA {0}-----\n{body}\n-----END RSA {0}-----", "PRIVATE KEY"), "\nnext"),
         ] {
@@ -176,6 +247,10 @@ mod tests {
             "GITHUB_TOKEN=${{ secrets.TOKEN1 }} and password: required",
             "https://user:$TOKEN@example.com:8080/a and postgres://postgres:postgres@localhost",
             "the token: 12345678 characters; secret=/run/secrets/db1",
+            r"PWD=/home/dev/app2 and PWD=C:\Users\dev2\app",
+            "CACHE_KEY=v2, CACHE_KEY=linux-5d41402abc4b2a76b9719d911017c592 and SSH_KEY=id_ed25519",
+            "BUILD_KEY=9fceb02d0ae598e95dc970b74767f19372d61af8 or BUILD_KEY=9fceb02d0ae5",
+            "AUTH_PROVIDER=oauth2-proxy, first_pass=mem2reg-x86 and \"key\": \"a1B2c3D4e5F6g7H8\"",
         ] {
             assert_eq!(mask(text), text);
         }

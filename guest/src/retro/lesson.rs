@@ -195,10 +195,9 @@ fn code(text: &str) -> String {
 
 /// Whether a variable's value can go into a committed file.
 fn is_shareable(name: &str, value: &str) -> bool {
-    let is_private = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CRED"].iter().any(|part| name.contains(part));
     let is_plain = value.chars().all(|character| character.is_alphanumeric() || "-_./:=,".contains(character));
     let is_personal = value.contains("/Users/") || value.contains("/home/");
-    is_plain && !is_private && !is_personal && (1..80).contains(&value.len()) && secrets::find(value).next().is_none()
+    is_plain && !is_personal && (1..80).contains(&value.len()) && !secrets::may_be_secret(name, value)
 }
 
 /// The longest part of an error that is the same each time, and on each machine.
