@@ -83,8 +83,13 @@ const NO_TASK: &str = "missing script|no rule to make target|unknown command|no 
     script not found|don't know how to build task";
 const SURROUNDINGS: &str = "cannot find module|no module named|not permitted|permission denied|read-only file system|\
     connection refused|econnrefused|cannot connect to|is not set|must be set|environment variable|enoent|\
-    no matching files found|could not find `|go.mod file not found|does not contain main module|no makefile found|\
-    no configuration file|externally-managed|does not match go tool version|cannot open shared object";
+    no matching files found|externally-managed|does not match go tool version|cannot open shared object|\
+    node_modules state file";
+/// What tools say in a folder that is not their project's.
+const NO_PROJECT: &str = "could not find `|go.mod file not found|does not contain main module|no makefile found|\
+    no configuration file|no package.json|find a package.json|no project found|find a pyproject.toml|\
+    no `pyproject.toml`|could not locate gemfile|no rakefile found|no justfile found|no pom in this directory|\
+    does not contain a gradle build|find a composer.json|find a mix.project|specify a project or solution file";
 const RED: [&str; 6] = ["FAIL", "--- FAIL", "test result: FAILED", "AssertionError", "✖", "not ok "];
 
 /// The lines at either end of an output, without colours.
@@ -132,7 +137,8 @@ pub fn diagnose(attempts: &[Attempt], result: &CallResult, lines: &[String]) -> 
             _ => return None,
         };
         let find = |signs| lines.iter().find(|line| says(&line.to_lowercase(), signs));
-        let (cause, error) = match find(SURROUNDINGS) {
+        let lacks_tool = || lines.iter().find(|line| !is_red && lacks_program(&line.to_lowercase()));
+        let (cause, error) = match find(SURROUNDINGS).or_else(|| find(NO_PROJECT)).or_else(lacks_tool) {
             _ if result.exit_code == Some(127) && lines.is_empty() => (Cause::NoProgram, None),
             Some(error) => (Cause::Surroundings, Some(error)),
             None if is_red || culprit.purpose().is_some() => (Cause::Red, find("error|fail").or(lines.last())),
@@ -186,6 +192,13 @@ fn complaint(attempt: &Attempt, line: &str, lower: &str, exit_code: Option<i32>)
     }
     let lacks_task = says(lower, NO_TASK) && attempt.label()[1..].last().is_some_and(|task| names(task));
     lacks_task.then(|| (attempt.clone(), Cause::NoTask))
+}
+
+/// Whether a line in lower case says that a script or a recipe could not find a program of its own.
+fn lacks_program(line: &str) -> bool {
+    says(line, "command not found|is not recognized as")
+        || line.contains("sh: ") && line.ends_with(": not found")
+        || line.starts_with("make: ") && line.ends_with(": no such file or directory")
 }
 
 /// Whether a line in lower case holds any of `signs`, which `|` divides.

@@ -2,7 +2,7 @@
 
 use super::attempt::Attempt;
 use super::diagnosis::{Cause, Diagnosis};
-use crate::shell::Call;
+use crate::shell::{Call, lists};
 use crate::tools::{self, Purpose};
 use crate::transcript::Outcome;
 
@@ -137,7 +137,7 @@ fn is_evasion(name: &str) -> bool {
 /// The command, when it prepares a checkout or a shell as every session would have to.
 pub fn as_setup(attempt: &Attempt) -> Option<String> {
     let (label, words) = (attempt.label(), attempt.calls[0].words());
-    let installs = label.iter().any(|word| matches!(word.as_str(), "install" | "ci" | "sync" | "setup" | "bootstrap"));
+    let installs = label.iter().any(|word| lists("install i ci sync setup bootstrap", word)) || words == ["yarn"];
     let is_of_project = attempt.operands().is_empty() && label.len() <= 2
         || attempt.options().any(|option| matches!(option, "-r" | "-e"));
     let activates = attempt.call().name() == "activate" || label.get(1).is_some_and(|word| word == "activate");

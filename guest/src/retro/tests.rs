@@ -104,12 +104,38 @@ fn a_failure_is_joined_to_what_worked_later() {
                 "missing-variable: Set `API_TOKEN` when you run `./deploy`; it fails without that. [output:KeyError: 'API_TOKEN']",
             ),
             (
+                "./deploy => 1 error: LICENCE must be set\n LICENCE=Xk29fLq81zRt7 ./deploy",
+                "missing-variable: Set `LICENCE` when you run `./deploy`; it fails without that. [output:error: LICENCE must be set]",
+            ),
+            (
                 "npm test => 254 npm error code ENOENT\n cd web && npm test",
                 "wrong-folder: Run `npm test` from `web/`. [output:npm error code ENOENT]",
             ),
             (
                 "vitest => 127 sh: 1: vitest: not found\n pnpm install\n vitest",
                 "missing-setup: Run `pnpm install` before the first `vitest`, which fails without it. [output:vitest: not found]",
+            ),
+            (
+                "npm test => 127 sh: 1: jest: not found\n npm ci\n npm test",
+                "missing-setup: Run `npm ci` before the first `npm test`, which fails without it. [output:jest: not found]",
+            ),
+            (
+                "yarn test => 127 /bin/sh: jest: command not found\n yarn\n yarn test",
+                "missing-setup: Run `yarn` before the first `yarn test`, which fails without it. \
+            [output:/bin/sh: jest: command not found]",
+            ),
+            (
+                "make lint => 2 /bin/sh: 1: tsc: not found\n npm i && make lint",
+                "missing-setup: Run `npm i` before the first `make lint`, which fails without it. [output:tsc: not found]",
+            ),
+            (
+                "pnpm build => 1 ERR_PNPM_NO_IMPORTER_MANIFEST_FOUND No package.json (or package.yaml) was found in /app
+                cd web && pnpm build",
+                "wrong-folder: Run `pnpm build` from `web/`. [output:ERR_PNPM_NO_IMPORTER_MANIFEST_FOUND No package.json (or package.yaml) was found in /app]",
+            ),
+            (
+                "bundle install => 10 Could not locate Gemfile\n cd api && bundle install",
+                "wrong-folder: Run `bundle install` from `api/`. [output:Could not locate Gemfile]",
             ),
             (
                 "cargo build => 101 error: no backend is enabled\n cargo build --features gl",
@@ -157,6 +183,8 @@ fn ordinary_work_is_no_finding() {
         "npm test => 1 FAIL a\n edit\n CI=1 npm test",
         "npm test => 1 FAIL a\n npm test -- --updateSnapshot",
         "cargo test => 101 test result: FAILED\n RUST_BACKTRACE=1 cargo test",
+        "npm test => 1 Error: user 7: not found\n npm ci\n npm test",
+        "npm test => 127 sh: 1: jets: not found\n edit\n npm ci\n npm test",
         "grep -r x src => 1\n grep -r x src => 1\n rg x src",
         "git checkout -b a => 128 fatal: Operation not permitted\n git checkout -b a",
         "git commit -m a => 1 error: the hook failed\n HUSKY=0 git commit -m a",
@@ -203,7 +231,12 @@ fn sessions_outrank_repeats_and_a_fork_is_not_another_session() {
 #[test]
 fn a_credential_reaches_no_finding() {
     let secret = format!("ghp_{}", "a1B2".repeat(9));
-    let steps = format!("tool sync => 1 error: {secret} was refused by the server\n HOST_ID={secret} tool sync");
-    let found = format!("{:?}", findings(&[transcript("a", &steps)], CI));
-    assert!(found.contains("Set `HOST_ID` when") && !found.contains(&secret), "{found}");
+    let made_up = "Xk29fLq81zRt7";
+    for (name, secret) in [("HOST_ID", &*secret), ("MYSQL_PWD", made_up), ("DB_PASS", made_up), ("STRIPE_KEY", made_up)]
+    {
+        let steps =
+            format!("tool sync => 1 error: {name}={secret} is wanted by the server\n {name}={secret} tool sync");
+        let found = format!("{:?}", findings(&[transcript("a", &steps)], CI));
+        assert!(found.contains(&format!("Set `{name}` when")) && !found.contains(secret), "{found}");
+    }
 }
