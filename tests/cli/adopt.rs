@@ -40,6 +40,22 @@ fn adopting_and_reporting_show_which_rules_get_broken() {
 }
 
 #[test]
+fn a_draft_catches_each_part_of_a_ban_in_each_spelling() {
+    let rule = "- Never force push, amend or push to main.\n";
+    let refspecs = ["main", "HEAD:main", "feature:main", "+main", "HEAD:refs/heads/main", "+feature", "feature -f"];
+    let broken = refspecs.map(|refspec| format!("git push origin {refspec}"));
+    let kept =
+        ["git push origin main:feature", "git push origin fix/main", "git push origin domain", "git commit -m a"];
+    let app = Sandbox::new();
+    app.write("AGENTS.md", rule);
+    for (day, command) in (1..).zip(broken.iter().map(String::as_str).chain(["git commit --amend"]).chain(kept)) {
+        app.session(day, rule, &[call(command, 0, "")]);
+    }
+    let backtest = app.json(&["adopt"])["rules"][0]["backtest"].take();
+    assert_eq!([&backtest["recurred"], &backtest["met"]], [8, 12], "{backtest}");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_terminal_is_asked_until_it_names_drafts() {
     let app = project();

@@ -58,7 +58,7 @@ pub fn of_sentence(words: &[Word], paragraph: &[Sentence]) -> Option<Patterns> {
     for Range { start, end: next } in bans {
         // What lifts one ban would lift them all.
         let is_alike = UNLESS_ASKED.are_in(&words[start..next]) == is_asked;
-        let is_unlimited = |&(_, end): &(_, usize)| is_alike && (is_asked || !limits::narrow(&words[end..]));
+        let is_unlimited = |&(_, end): &(_, usize)| is_alike && !limits::narrow(before_asking(&words[end..]));
         match series::at(words, start, is_asked).filter(is_unlimited) {
             Some((patterns, end)) => {
                 prevent.extend(patterns);
@@ -151,6 +151,11 @@ fn bans(words: &[Word]) -> Vec<Range<usize>> {
     starts.dedup();
     starts.push(words.len());
     starts.array_windows().map(|&[start, next]| start..next).collect()
+}
+
+/// `words` up to "unless asked".
+fn before_asking(words: &[Word]) -> &[Word] {
+    &words[..UNLESS_ASKED.find(words).map_or(words.len(), |asking| asking.start)]
 }
 
 /// Where what is banned begins, when a ban starts at `index`.

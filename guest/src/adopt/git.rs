@@ -66,6 +66,9 @@ fn branches(words: &[Word], start: usize) -> Option<(Vec<&str>, usize)> {
     let is_branch = |word: &Word| is_name(word) || lists("main master", &word.text);
     let listed = words[start..].split(|word| !is_branch(word) && !lists("or nor ,", &word.text)).next()?;
     let listed = &listed[..=listed.iter().rposition(is_branch)?];
-    let names = listed.iter().filter(|word| is_branch(word)).map(|word| word.text.as_str());
+    let names = listed.iter().filter(|word| is_branch(word)).flat_map(|word| match word.text.as_str() {
+        "main/master" | "master/main" => vec!["main", "master"],
+        name => vec![name],
+    });
     Some((names.collect(), start + listed.len()))
 }

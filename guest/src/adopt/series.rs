@@ -3,7 +3,7 @@
 //! A draft that left one of them out would call a session that did it effective, so it is all of them or no draft.
 
 use super::banned::{self, Banned};
-use super::limits;
+use super::{git, limits};
 use crate::prose::{Cues, Word};
 use crate::shell::lists;
 
@@ -13,6 +13,8 @@ const CLOSING: &str = "command commands file files folder directory branch branc
 
 static OR: Cues = Cues::new(&[",? or|nor|and/or"]);
 static AND: Cues = Cues::new(&[", and?", "and"]);
+/// Makes the last thing named the right one: "`rg`, not `grep`, and `fd`, not `find`".
+static CONTRAST: Cues = Cues::new(&[",? instead|rather of|than", ",? not|over NAME"]);
 /// Opens a remark, or a ban of its own.
 static ASIDE: Cues = Cues::new(&[
     "it|they|this|that|we|you|even|as|so|but|please|always|just|only|instead|unless|without|until",
@@ -50,11 +52,15 @@ pub fn at(words: &[Word], start: usize, is_asked: bool) -> Option<Banned> {
 fn sequel(words: &[Word], start: usize, end: usize, is_asked: bool) -> Sequel {
     let words = &words[..end + limits::without_reason(&words[end..]).len()];
     let end = past_closing(words, end);
+    if CONTRAST.end_from(words, end).is_some() {
+        return Sequel::Unclear;
+    }
     if let Some(next) = OR.end_from(words, end) {
         return Sequel::Part(next);
     }
-    let rest = words[end..].split(|word| lists("; : — – - unless without until", &word.text)).next();
-    let has = |wanted| rest.unwrap_or_default().iter().any(|word| lists(wanted, &word.text));
+    let rest =
+        words[end..].split(|word| lists("; : — – - unless without until", &word.text)).next().unwrap_or_default();
+    let has = |wanted| rest.iter().any(|word| lists(wanted, &word.text));
     let goes_on = has("or nor and/or");
     let Some(next) = AND.end_from(words, end).filter(|&next| next < words.len()) else {
         return if goes_on { Sequel::Unclear } else { Sequel::End };
@@ -64,21 +70,26 @@ fn sequel(words: &[Word], start: usize, end: usize, is_asked: bool) -> Sequel {
         Sequel::End
     } else if ADVICE.end_from(words, next).is_some() {
         if goes_on && words[next] != words[start] { Sequel::Unclear } else { Sequel::End }
-    } else if goes_on {
+    } else if goes_on || words[end].text == "and" && lists(git::VERBS, &words[start].text) {
         Sequel::Part(next)
-    } else if banned::at(words, next, is_asked).is_some() {
-        if words[next - 1].text == "and" && is_asked { Sequel::Part(next) } else { Sequel::Unclear }
+    } else if has("and") || rest[1..].iter().any(|word| word.text == ",") || banned::at(words, next, is_asked).is_some()
+    {
+        Sequel::Unclear
     } else {
         Sequel::End
     }
 }
 
-/// The first word from `end` on that neither closes a part nor stands in brackets.
+/// The first word from `end` on that neither closes a part nor is a remark in brackets.
 fn past_closing(words: &[Word], end: usize) -> usize {
-    let mut is_in_brackets = false;
-    let closes = |word: &&Word| {
-        is_in_brackets = word.text == "(" || is_in_brackets && word.text != ")";
-        is_in_brackets || lists(CLOSING, &word.text)
-    };
-    end + words[end..].iter().take_while(closes).count()
+    let mut rest = &words[end..];
+    loop {
+        rest = match rest {
+            [word, after @ ..] if lists(CLOSING, &word.text) => after,
+            [open, first, ..] if open.text == "(" && first.text != "or" => {
+                &rest[rest.iter().take_while(|word| word.text != ")").count()..]
+            }
+            _ => return words.len() - rest.len(),
+        };
+    }
 }
