@@ -44,6 +44,34 @@ fn a_check_that_cannot_fail_or_pass_is_unproven_with_the_reason() {
 }
 
 #[test]
+fn a_patch_is_staged_unless_it_is_asked_not_to_be() {
+    let app = project();
+    for patch in
+        [PATCH.replace("FORBIDDEN", "spaces  "), "--- /dev/null\n+++ b/new.txt\n@@ -0,0 +1 @@\n+spaces  \n".into()]
+    {
+        let prove =
+            |check, more: &[&str]| app.run_with(&[&["prove", "--check", check, "--plant", "-"], more].concat(), &patch);
+        prove("git diff --cached --check", &[]).ok();
+        prove("git diff --check", &[]).fails(1, &["--unstaged"]);
+        prove("git diff --check", &["--unstaged"]).ok();
+    }
+}
+
+#[test]
+fn a_check_has_the_users_branches_and_hooks() {
+    let app = project();
+    app.git(&["branch", "base"]);
+    app.git(&["update-ref", "refs/remotes/upstream/base", "HEAD"]);
+    for check in ["git diff --quiet base -- src", "git diff --quiet upstream/base -- src"] {
+        assert_eq!(plant(&app, check, &[])["proven"], true, "{check}");
+    }
+    let hook = app.write(".git/hooks/pre-commit", format!("#!/bin/sh\ncd {} && {CHECK}\n", app.folder.display()));
+    app.command("chmod").arg("+x").arg(hook).status().unwrap();
+    let report = plant(&app, ".git/hooks/pre-commit", &[]);
+    assert_eq!([&report["proven"], &report["edit_time"]], [true, true]);
+}
+
+#[test]
 fn an_old_commit_is_tried_with_todays_check() {
     let app = project();
     let prove = |check, old| app.run(&["prove", "--json", "--check", check, "--old", old]).json();

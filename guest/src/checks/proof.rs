@@ -1,7 +1,8 @@
 //! What three runs of a check show.
 
-use super::checking_commands;
+use super::{checking_commands, commands};
 use crate::problem::Problem;
+use crate::shell::lists;
 use crate::transcript::Outcome;
 use crate::wit::checks::Run;
 use crate::{secrets, text};
@@ -39,11 +40,7 @@ pub fn assess(check: &str, runs: &[Run]) -> Option<Problem> {
                 format!("the check passed {occasion}, and its command line discards an exit status"),
                 "drop the `|| true`, join commands with `&&`, and put `set -o pipefail;` before a pipe",
             ),
-            (1, 0) => (
-                "violation-missed",
-                format!("the check passed {occasion}"),
-                "make it exit with a non-zero status when it finds something, and see that it covers the changed files",
-            ),
+            (1, 0) => ("violation-missed", format!("the check passed {occasion}"), help_for_miss(check)),
             (1, _) | (_, 0) => return None,
             (0, _) => (
                 "fails-on-clean",
@@ -63,6 +60,22 @@ pub fn assess(check: &str, runs: &[Run]) -> Option<Problem> {
 fn not_found(ended: &str) -> (&'static str, String, &'static str) {
     let help = "install the program, make the script executable, or correct the command";
     ("not-found", format!("the check could not be started {ended}"), help)
+}
+
+/// A check that reads a diff sees a violation only where that diff looks.
+fn help_for_miss(check: &str) -> &'static str {
+    let commands = commands(check);
+    let of_git = commands.iter().flat_map(|simple| &simple.calls).filter(|call| call.name() == "git");
+    let diff = of_git.filter_map(|call| call.arguments().split(|word| word == "diff").nth(1)).next();
+    match diff.and_then(|arguments| arguments.split(|word| word == "--").next()) {
+        Some(arguments) if arguments.iter().any(|word| word.contains("..") && !word.contains("../")) => {
+            "this `git diff` compares commits, and a patch is not committed: name a commit with the violation with --old"
+        }
+        Some(arguments) if !arguments.iter().any(|word| lists("--cached --staged HEAD", word)) => {
+            "`git diff` with no commit shows only unstaged changes, and --plant stages its patch unless you add --unstaged"
+        }
+        _ => "make it exit with a non-zero status when it finds something, and see that it covers the changed files",
+    }
 }
 
 /// Whether the run lacked something that the command line names, and not something that the checked code does.

@@ -105,3 +105,17 @@ fn only_pass_fail_pass_is_proof() {
         assert_eq!(reason.map(|problem| problem.code).unwrap_or_default(), expected, "{check} {codes:?}");
     }
 }
+
+#[test]
+fn a_miss_by_a_diff_says_where_that_diff_looks() {
+    let passes = [0, 0].map(|code| Run { exit_code: Some(code), output: String::new() });
+    for (check, hint) in [
+        ("git diff --check", "--unstaged"),
+        ("git --no-pager diff --check -- src", "--unstaged"),
+        ("git diff --check main...HEAD", "--old"),
+        ("git diff --cached --check", "covers the changed files"),
+        ("git diff --check HEAD", "covers the changed files"),
+    ] {
+        assert!(assess(check, &passes).unwrap().help.unwrap().contains(hint), "{check}");
+    }
+}

@@ -57,7 +57,9 @@ impl<'r> Walk<'r> {
         let mut wiring = Wiring { places: Vec::new(), problems: Vec::new(), parts: self.parts(check, &own) };
         for (system, path) in systems::files(self.repository) {
             let Some(file) = self.open(path) else { continue };
-            let mut lines = vec![None; own.len()];
+            // The check may be the hook itself.
+            let is_file = |call: &Call| paths::normalize(call.program()) == path;
+            let mut lines: Vec<_> = own.iter().map(|call| is_file(call).then_some((true, 1))).collect();
             for step in steps::all(file) {
                 self.followed.clear();
                 let reached = self.reach(&step, &file.text, DEPTH);

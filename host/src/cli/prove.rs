@@ -27,6 +27,9 @@ pub struct Args {
     /// A patch that makes a violation, or `-` for standard input
     #[arg(long, value_name = "PATCH", group = "violation")]
     plant: Option<PathBuf>,
+    /// Leave the patch unstaged, for a check that reads `git diff` without --cached
+    #[arg(long, conflicts_with = "old")]
+    unstaged: bool,
     /// A commit that had a violation. It is tried with the check's scripts as they are now
     #[arg(long, value_name = "REF", group = "violation")]
     old: Option<String>,
@@ -95,7 +98,12 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let (mut runs, mut reason) = (Vec::new(), None);
     while runs.len() < STEPS.len() && reason.is_none() {
         match (runs.len(), &violation) {
-            (1, Violation::Patch(patch)) => scratch.plant(patch, &folder)?,
+            (1, Violation::Patch(patch)) => {
+                scratch.plant(patch, &folder)?;
+                if args.unstaged {
+                    scratch.unstage()?;
+                }
+            }
             (1, Violation::Commit(commit)) => scratch.rewind(commit, &kept)?,
             _ => scratch.restore()?,
         }

@@ -11,7 +11,7 @@ pub struct Relocation {
 }
 
 impl Relocation {
-    /// Copies a file, a link or a whole folder, unless it is gone. `is_installed` when a package manager wrote it.
+    /// Copies a file, a link or a whole folder, unless it is gone. `is_installed` when a tool may have written it.
     pub fn copy(&self, name: &Path, is_installed: bool) -> Result<()> {
         self.try_copy(name, is_installed).map_err(Failure::io("copy", &self.from.join(name)))
     }
@@ -57,9 +57,10 @@ impl Relocation {
     }
 }
 
-/// Launchers and editable installs hold absolute paths, by which a check would read the user's code and not the copy.
+/// Launchers, hooks and editable installs hold absolute paths, by which a check would read the user's code and not the copy.
 fn may_name_root(name: &Path) -> bool {
     let file = name.file_name().unwrap_or_default().to_string_lossy();
-    let is_launcher = name.parent().is_some_and(|folder| folder.ends_with("bin") || folder.ends_with(".bin"));
+    let is_launcher =
+        name.parent().is_some_and(|folder| ["bin", ".bin", ".git/hooks"].iter().any(|end| folder.ends_with(end)));
     is_launcher || file.starts_with("__editable__") || file.ends_with(".pth") || file.ends_with(".egg-link")
 }

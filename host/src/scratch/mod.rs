@@ -35,7 +35,7 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// Copies what git does not ignore, uncommitted changes included, then tool folders, settings and `extra`.
+    /// Copies what git does not ignore, uncommitted changes included, git's hooks, tool folders, settings and `extra`.
     pub fn copy_of(root: &Path, extra: &[String]) -> Result<Self> {
         let temporary = env::temp_dir();
         let mut builder = tempfile::Builder::new();
@@ -56,14 +56,19 @@ impl Scratch {
         let head = user.commit("HEAD");
         match &head {
             Some(head) => {
-                self.git(&["clone", "-q", "--shared", "--no-checkout", "-o", "origin", &root.to_string_lossy(), "."])?;
-                // Remote branches stay for a check to compare with, but a push must go nowhere.
+                // A check may compare with any branch, so the copy has every ref under its own name.
+                let clone =
+                    ["-c", "clone.defaultRemoteName=origin", "clone", "-q", "--mirror", "--shared", "--template="];
+                self.git(&[&clone[..], &[&root.to_string_lossy(), ".git"]].concat())?;
+                self.git(&["config", "--file=.git/config", "core.bare", "false"])?;
+                // A push must go nowhere.
                 self.git(&["config", "--remove-section", "remote.origin"])?;
                 self.git(&["update-ref", "--no-deref", "HEAD", head])?;
                 self.git(&["read-tree", head])?
             }
-            None => self.git(&["init", "-q"])?,
+            None => self.git(&["init", "-q", "--template="])?,
         };
+        self.paths.copy(".git/hooks".as_ref(), true)?;
         // Outside git, the copy's own empty repository applies the folder's ignore files.
         let own = format!("--git-dir={}", self.paths.to.join(".git").display());
         let list = |options: &[&str]| {
@@ -108,6 +113,11 @@ impl Scratch {
             let problem = Problem::new("bad-patch", format!("the patch does not apply: {}", failure.problem.message));
             Failure::input(problem.help("make the violation, save it with `git diff > violation.patch`, and undo it"))
         })
+    }
+
+    /// Leaves what is staged only in the working tree, where `git diff` shows it, new files too.
+    pub fn unstage(&self) -> Result<()> {
+        self.git(&["reset", "-q", "--intent-to-add"]).map(drop)
     }
 
     /// Goes back to `commit`, except in `kept`.
