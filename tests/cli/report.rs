@@ -66,6 +66,14 @@ fn the_page_replaces_only_a_page() {
 }
 
 #[test]
+fn a_dash_prints_the_page() {
+    let app = Sandbox::new();
+    assert!(app.run(&["report", "--html", "-"]).ok().trim_end().ends_with("</html>"));
+    app.run(&["report", "--html", "-", "--json"]).fails(2, &["standard output"]);
+    assert!(!app.path("-").exists());
+}
+
+#[test]
 fn a_verdict_takes_its_session_by_id_and_its_lines_in_any_spelling() {
     let app = history::month();
     let id = change(&app.json(&["report"]), "pytest")["change"].as_str().unwrap().to_owned();

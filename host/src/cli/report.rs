@@ -18,12 +18,17 @@ pub struct Args {
     /// Transcripts to judge first [default: this project's, from every client and worktree]
     #[arg(value_name = "TRANSCRIPT")]
     transcripts: Vec<PathBuf>,
-    /// Also write the report as one self-contained page
+    /// Also write the report as one self-contained page; with `-`, print only the page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 }
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
+    let is_piped = args.html.as_ref().is_some_and(|path| path == "-");
+    if is_piped && cx.output.json {
+        let problem = Problem::new("usage", "`--html -` and --json cannot both have standard output");
+        return Err(Failure::input(problem.help("name a file for the page, as in `--html report.html`")));
+    }
     let (found, workspace) = transcripts::find_with_workspace(&args.transcripts, &cx.environment)?;
     let judged = judging::run(&workspace, &found)?;
     let Overview { changes, mut problems } = workspace
@@ -34,7 +39,12 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
 
     if let Some(path) = &args.html {
         let project = workspace.root().file_name().unwrap_or_default().to_string_lossy();
-        save(path, &page::render(&project, &changes, jiff::Timestamp::now().as_millisecond()))?;
+        let page = page::render(&project, &changes, jiff::Timestamp::now().as_millisecond());
+        if is_piped {
+            cx.output.report(&(), &problems, |text| text.write_str(&page))?;
+            return Ok(Outcome::found_if(judged.failed));
+        }
+        save(path, &page)?;
     }
     cx.output.report(&json::body(&changes), &problems, |text| {
         terminal::write(text, &changes)?;
