@@ -44,6 +44,13 @@ impl Location {
         }
     }
 
+    /// A warning when there is no such file.
+    pub fn missing(&self, root: &Path) -> Option<Problem> {
+        let problem = Problem::new("bad-location", "there is no such file").in_file(&self.file);
+        let help = "if the name is wrong, correct it with `takeback note --amend CHANGE --location FILE`";
+        (!root.join(&self.file).exists()).then(|| problem.help(help))
+    }
+
     /// The text of its lines; none when it names none.
     pub fn wording(&self, root: &Path) -> Result<Option<String>> {
         let Some(lines) = &self.lines else { return Ok(None) };

@@ -43,6 +43,29 @@ fn bad_usage_is_a_json_object_too() {
 }
 
 #[test]
+fn json_is_neither_offered_nor_taken_where_there_is_no_report() {
+    let app = Sandbox::new();
+    for command in [&["completions", "bash"][..], &["man"], &["mcp"]] {
+        assert!(!app.run(&[command, &["--help"]].concat()).ok().contains("--json"));
+        app.run(&[command, &["--json"]].concat()).fails(2, &["takes no --json"]);
+        app.run(&[&["--json"], command].concat()).fails(2, &["takes no --json"]);
+    }
+}
+
+#[test]
+fn a_server_for_a_missing_folder_is_bad_input() {
+    Sandbox::new().run(&["mcp", "nope"]).fails(2, &["nope: cannot open"]);
+}
+
+#[test]
+fn a_change_in_a_missing_file_is_recorded_with_a_warning() {
+    let app = Sandbox::new();
+    app.write("AGENTS.md", "Be brief.\n");
+    let warns = |file| app.json(&["note", "--applied", "z", "--location", file]).to_string().contains("bad-location");
+    assert_eq!(["AGENT.md", "AGENTS.md"].map(warns), [true, false]);
+}
+
+#[test]
 fn a_reader_that_stops_early_is_no_error() {
     let app = Sandbox::new();
     app.withdraw("c");

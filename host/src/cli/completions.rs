@@ -3,6 +3,7 @@ use std::io::Write;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
+use super::no_json::NoJson;
 use super::{Cli, Outcome, output};
 use crate::failure::Result;
 
@@ -10,9 +11,12 @@ use crate::failure::Result;
 #[derive(clap::Args)]
 pub struct Args {
     shell: Shell,
+    #[command(flatten)]
+    no_json: NoJson,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
+    args.no_json.check("completions")?;
     // `generate` panics when a write fails, as one to a closed pipe does.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "takeback", &mut script);

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use clap::CommandFactory;
 
+use super::no_json::NoJson;
 use super::{Cli, Outcome, output};
 use crate::failure::{Failure, Result};
 
@@ -11,9 +12,12 @@ use crate::failure::{Failure, Result};
 pub struct Args {
     /// For example ~/.local/share/man/man1
     folder: Option<PathBuf>,
+    #[command(flatten)]
+    no_json: NoJson,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
+    args.no_json.check("man")?;
     let command = Cli::command().disable_help_subcommand(true);
     match &args.folder {
         Some(folder) => fs::create_dir_all(folder)

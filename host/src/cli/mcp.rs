@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
 use super::Outcome;
-use crate::failure::{Failure, Result};
+use super::no_json::NoJson;
+use crate::failure::{Failure, Problem, Result};
 
 /// Serve the commands to an agent as MCP tools, on standard input and output
 #[derive(clap::Args)]
@@ -9,10 +10,16 @@ pub struct Args {
     /// A folder of the project, for a client that starts its servers elsewhere
     #[arg(default_value = ".")]
     folder: PathBuf,
+    #[command(flatten)]
+    no_json: NoJson,
 }
 
-pub fn run(Args { folder }: &Args) -> Result<Outcome> {
-    folder.read_dir().map_err(Failure::io("open", folder))?;
+pub fn run(Args { folder, no_json }: &Args) -> Result<Outcome> {
+    no_json.check("mcp")?;
+    folder.read_dir().map_err(|error| {
+        let problem = Problem::new("unreadable", format!("cannot open it: {error}")).in_file(folder.display());
+        Failure::input(problem.help("name a folder of the project"))
+    })?;
     crate::mcp::serve(folder)?;
     Ok(Outcome::Done)
 }

@@ -15,6 +15,7 @@ pub mod judgment;
 mod list;
 mod man;
 mod mcp;
+mod no_json;
 mod note;
 pub mod output;
 mod prove;

@@ -154,6 +154,7 @@ fn change(args: &Args, cx: &Context, workspace: &Workspace) -> Result<Done> {
         Step::Written(noted) => (noted.obs_id.clone(), noted.kept().warnings(), Some(noted), None),
         Step::Previewed(preview) => (preview.change.id.clone(), preview.warnings, None, Some(preview.change)),
     };
+    warnings.extend(location(args, workspace)?.and_then(|location| location.missing(workspace.root())));
     // The row is written by now, so a backtest that fails is only a warning.
     let trial = backtest(workspace, &found, &id, draft, &mut warnings);
     let trial = trial.map_err(|failure| warnings.push(*failure.problem)).unwrap_or_default();
