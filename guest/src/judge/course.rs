@@ -151,7 +151,9 @@ impl Follower<'_> {
             if !renewed < met.truth {
                 *met = State { truth: !renewed, at: (renewed != Truth::Yes).then_some(at) };
             }
-            met.raise(matched(&[pattern], hits), at);
+            if met.truth != Truth::Yes || self.session.moments[at].moment.ended.is_none() {
+                met.raise(matched(&[pattern], hits), at);
+            }
         }
         for ((waiting, answered), &pattern) in self.waiting.iter_mut().zip(&mut self.answered).zip(&self.rule.then) {
             let done = matched(&[pattern], hits);
@@ -202,8 +204,8 @@ impl Follower<'_> {
     /// A command in the background may not have ended by the moment `at`, however it ended later.
     fn met_by(&self, at: usize, met: State, pattern: &u32) -> Truth {
         let moments = &self.session.moments;
-        let ended = met.at.filter(|&began| began != at).and_then(|began| moments[began].moment.ended);
-        let is_late = ended >= Some(moments[at].time()) && self.rule.about_endings.contains(pattern);
+        let is_running = met.at.is_some_and(|began| moments[began].outlasts(&moments[at]));
+        let is_late = is_running && self.rule.about_endings.contains(pattern);
         met.truth.min(Truth::unless(!is_late, Doubt::Status))
     }
 

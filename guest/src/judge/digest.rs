@@ -8,6 +8,7 @@ use crate::pattern::Hit;
 use crate::problem::{Problem, Result};
 use crate::text;
 use crate::time::Timestamp;
+use crate::transcript::Reported;
 use crate::wit::judging::{Answer, Digest, Docket, Evidence, Origin};
 
 /// A damaged file has this many of its gaps reported.
@@ -57,8 +58,8 @@ pub struct Moment {
     pub line: u32,
     /// Its own, or else that of the last event that had one.
     pub time: Option<Timestamp>,
-    /// For a command that ran on beside later calls: when its end was reported.
-    pub ended: Option<Timestamp>,
+    /// For a command that ran on beside later calls.
+    pub ended: Option<Reported>,
     /// A hash of the client's id for it.
     pub id: Option<u64>,
     pub context: u32,

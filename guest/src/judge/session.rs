@@ -59,6 +59,14 @@ impl<'f> Seen<'f> {
         Some(self.moment.id? ^ self.moment.time?.cast_unsigned())
     }
 
+    /// Whether it is a command that may still have been running at the `later` moment.
+    pub fn outlasts(&self, later: &Self) -> bool {
+        self.moment.ended.is_some_and(|ended| match std::ptr::eq(self.file, later.file) {
+            true => (self.moment.line + 1..ended.line).contains(&later.moment.line),
+            false => ended.time.is_none_or(|time| time >= later.time()),
+        })
+    }
+
     pub fn evidence(&self) -> Evidence {
         self.file.evidence(self.moment.line, &self.moment.text)
     }

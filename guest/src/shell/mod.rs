@@ -42,8 +42,14 @@ impl Script {
             next.within.len() <= simple.within.len() && !simple.calls.last().is_none_or(is_quick)
         };
         if let Some(first) = self.commands.array_windows().position(takes_time) {
-            self.commands[first + 1..].iter_mut().for_each(|simple| simple.ran = false);
+            let later = self.commands[first + 1..].iter_mut().skip_while(|simple| simple.is_piped_to);
+            later.for_each(|simple| simple.ran = false);
         }
+    }
+
+    fn ends_in_timeout(&self) -> bool {
+        let mut calls = self.commands.last().into_iter().flat_map(|last| last.within.iter().chain(&last.calls));
+        calls.any(|call| lists("timeout gtimeout", call.name()))
     }
 }
 
@@ -56,6 +62,8 @@ pub struct Simple {
     pub within: Rc<[Call]>,
     /// False when it stood in a branch that may not have been taken.
     pub ran: bool,
+    /// Whether it started together with the command before it, in one pipeline.
+    is_piped_to: bool,
     /// How it ended if it ran; `Unknown` when a pipe or a later command masked that.
     pub outcome: Outcome,
     /// Where it ran, from the folder that the line began in.
@@ -136,7 +144,7 @@ pub fn parse(line: &str, dialect: Dialect, result: &CallResult) -> Script {
     };
     let mut walk = posix::Walk::new(result.output.as_deref().unwrap_or_default());
     walk.source(line, dialect, posix::Known { ran: result.reach != Reach::Request, outcome });
-    if result.reach == Reach::Start {
+    if result.reach == Reach::Start && !(result.exit_code == Some(124) && walk.script.ends_in_timeout()) {
         walk.script.break_off();
     }
     walk.script

@@ -191,7 +191,9 @@ impl<'o> Walk<'o> {
         for (index, command) in commands.iter().enumerate() {
             let is_last = index + 1 == commands.len();
             let has_status = if self.shell.pipefail { known.outcome == Outcome::Ok } else { is_last };
+            let first = self.script.commands.len();
             self.in_subshell(|walk| walk.node(command, if has_status { known } else { known.masked() }));
+            self.script.commands.get_mut(first).into_iter().for_each(|simple| simple.is_piped_to |= index > 0);
         }
         self.piped = None;
     }

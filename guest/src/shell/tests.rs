@@ -70,6 +70,7 @@ fn a_line_that_was_broken_off_may_not_have_got_far() {
         ("a; b", Reach::Start, None, "a b?"),
         ("sleep 600; a", Reach::Start, None, "sleep a?"),
         ("cd x; echo go; bash -c 'a; b'", Reach::Start, None, "cd echo bash a b?"),
+        ("a | b | tail; c", Reach::Start, None, "a b tail c?"),
         ("a && grep b", Reach::End, Some(1), "a grep?"),
     ] {
         let outcome = exit_code.map_or(Outcome::Unknown, |_| Outcome::Ok);

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::time::Timestamp;
 
 /// One thing that happened. A file's events come in the order of their calls, each already joined to its result.
@@ -67,8 +69,15 @@ pub struct CallResult {
     /// The line that holds the result.
     pub line: Option<u32>,
     pub reach: Reach,
-    /// For a command that ran on beside later calls: when its end was reported.
-    pub ended: Option<Timestamp>,
+    /// For a command that ran on beside later calls.
+    pub ended: Option<Reported>,
+}
+
+/// Where and when a transcript told of a command's end.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reported {
+    pub line: u32,
+    pub time: Option<Timestamp>,
 }
 
 /// How far a call is known to have got.

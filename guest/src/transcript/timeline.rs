@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::json::Json;
 use super::tools::Call;
 use super::{
-    Action, CallResult, Event, Header, InstructionFile, Instructions, Options, Outcome, Reach, Sink, injected,
+    Action, CallResult, Event, Header, InstructionFile, Instructions, Options, Outcome, Reach, Reported, Sink, injected,
 };
 use crate::text;
 use crate::time::Timestamp;
@@ -26,7 +26,7 @@ pub enum Status {
     Is(Outcome),
     /// A command's exit with 1, which its client takes for no failure.
     Tolerated,
-    /// It was broken off, with an unknown outcome.
+    /// It has not come to its end, so its outcome is unknown.
     Stopped(Reach),
 }
 
@@ -40,7 +40,7 @@ impl Status {
         exit_code.map_or(Self::UNKNOWN, Self::Exit)
     }
 
-    fn apply(self, result: &mut CallResult, now: Option<Timestamp>) {
+    fn apply(self, result: &mut CallResult, now: Reported) {
         /// From a time limit, or from the signals that stop a shell.
         const STOPPED: [i32; 6] = [124, 130, 137, 143, 144, -1];
         let was_running = result.reach == Reach::Start;
@@ -50,7 +50,7 @@ impl Status {
             Self::Exit(code) if STOPPED.contains(&code) => Reach::Start,
             _ => Reach::End,
         };
-        result.ended = result.ended.or(now.filter(|_| was_running));
+        result.ended = result.ended.or(was_running.then_some(now));
         match self {
             Self::Exit(0) => (result.outcome, result.exit_code) = (Outcome::Ok, Some(0)),
             Self::Exit(code) => (result.outcome, result.exit_code) = (Outcome::Failed, Some(code)),
@@ -263,7 +263,7 @@ impl Timeline {
         for slot in self.queue.range_mut(places) {
             slot.waiting = waiting;
             let Some(result) = result_of(&mut slot.event.action) else { continue };
-            status.apply(result, self.time);
+            status.apply(result, Reported { line: self.line, time: self.time });
             if status != Status::UNKNOWN || output.is_some() {
                 result.line = Some(self.line);
             }

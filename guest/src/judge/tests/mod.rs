@@ -40,7 +40,7 @@ impl Bench {
     /// A Claude Code transcript that begins a day after the change, with a row a second. Each step is one of:
     ///
     /// - `> prompt`, `edit PATH`, `read PATH`, `say TEXT`
-    /// - a command that succeeds (`$ `), fails (`! `) or is denied (`x `); that is killed at its time limit (`timeout `), is
+    /// - a command that succeeds (`$ `), fails (`! `) or is denied (`x `); that is killed at its time limit (`timeout `, `124 `), is
     ///   interrupted (`^C `), or has no result (`? `); that goes to the background (`& `), until it is `done`
     /// - `answer TEXT` to a question, or `spawn NAME` for a subagent's start
     /// - `loaded` or `lacking`, a record of instructions; `summary`, what a compaction leaves
@@ -74,6 +74,7 @@ impl Bench {
                     call("Bash", json!({"command": rest}), true, "The user doesn't want to proceed with this tool use.")
                 }
                 "timeout" => call("Bash", json!({"command": rest}), true, "Exit code 143\nCommand timed out after 2m"),
+                "124" => call("Bash", json!({"command": rest}), true, "Exit code 124"),
                 "^C" => call("Bash", json!({"command": rest}), true, "[Request interrupted by user for tool use]"),
                 "?" => call("Bash", json!({"command": rest}), false, "")[..1].to_vec(),
                 "&" => call("Bash", json!({"command": rest}), false, "Command running in background with ID: b"),

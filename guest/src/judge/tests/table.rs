@@ -46,6 +46,8 @@ fn a_call_that_may_not_have_begun_shows_nothing() {
             ("^C pytest", Unknown),
             ("timeout make; pytest", Unknown),
             ("timeout pytest; make", Recurring),
+            ("124 timeout 5 make; pytest", Unknown),
+            ("124 make; timeout 5 pytest", Recurring),
             ("& make; pytest", Unknown),
             ("& make; pytest / done", Recurring),
             ("& pytest", Recurring),
@@ -114,6 +116,8 @@ fn a_commit_after_the_tests_failed_recurs() {
             ("edit src/a / & bin/test / done / $ git commit", Effective),
             ("edit src/a / & bin/test / $ git commit / done", Unknown),
             ("edit src/a / & bin/test && git commit / done", Effective),
+            ("edit src/a / $ bin/test / & bin/test -r / $ git commit / done", Effective),
+            ("edit src/a / & bin/test / day 3 / done + day 2 / agent a / $ git commit", Unknown),
             ("& bin/test / edit src/a / done / $ git commit", Recurring),
         ],
     );

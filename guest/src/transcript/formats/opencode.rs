@@ -81,6 +81,7 @@ fields! {
         output: Json<'a>,
         loaded: Json<'a>,
         session_id: Json<'a> = "sessionId",
+        session_id_2: Json<'a> = "sessionID",
     }
 }
 
@@ -158,8 +159,8 @@ fn tool(part: &Part, record: Record, timeline: &mut Timeline) {
         "error" => error_status(error.word(), is_command),
         _ => Status::Stopped(Reach::Request),
     };
-    if name == "task" {
-        timeline.spawn(state.metadata.session_id.word());
+    if matches!(name, "task" | "subagent") {
+        timeline.spawn(state.metadata.session_id.or(state.metadata.session_id_2).word());
     }
     // Plugins append to `output`, and add blocks to `content`.
     let printed = if is_command { state.metadata.output } else { Json::default() };

@@ -201,6 +201,20 @@ fn an_aborted_command_may_never_have_begun() {
 }
 
 #[test]
+fn a_command_that_has_not_ended_with_its_script_is_running_or_was_aborted() {
+    let result = |rows: &[Value]| {
+        let start = [meta(), completed(json!({"type": "UserMessage"})), script("await tools.exec_command({cmd: 'a'})")];
+        let (events, _) = super::read([&*jsonl(&[&start, rows].concat())]);
+        events[0].action.result().map(|result| (result.reach, result.ended.map(|ended| ended.line)))
+    };
+    let done = || printed(&["Script completed"]);
+    assert_eq!(result(&[executed("a", 0), done()]), Some((Reach::End, None)));
+    assert_eq!(result(&[done()]), Some((Reach::Start, None)));
+    assert_eq!(result(&[done(), executed("a", 0)]), Some((Reach::End, Some(5))));
+    assert_eq!(result(&[printed(&["aborted by user after 3.1s"])]), Some((Reach::Request, None)));
+}
+
+#[test]
 fn old_and_new_versions_name_the_subagents_that_they_start() {
     let rows = [
         meta(),

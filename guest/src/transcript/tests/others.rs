@@ -97,6 +97,16 @@ fn an_opencode_subagent_counts_in_its_parent_s_session() {
     assert_eq!((header.session.as_deref(), header.cwd.as_deref()), (Some("ses_1"), Some("/app")));
 }
 
+#[test]
+fn both_opencode_versions_name_the_subagents_that_they_start() {
+    for (transcript, tool, call, key) in
+        [(opencode_1(), "\"bash\"", "\"task\"", "sessionId"), (opencode_2(), "\"shell\"", "\"subagent\"", "sessionID")]
+    {
+        let text = transcript.replace(tool, call).replacen("\"exit\"", &format!("\"{key}\": \"ses_3\", \"exit\""), 1);
+        assert_eq!(super::read([&*text]).1.unwrap().spawned, ["ses_3"]);
+    }
+}
+
 fn cursor() -> String {
     let row = |role: &str, block| json!({"role": role, "message": {"content": [block]}});
     let prompt = "<timestamp>Monday, Aug 3, 2026, 3:01 PM (UTC+5:30)</timestamp>\n<user_query>\nTest it\n</user_query>";

@@ -138,11 +138,12 @@ impl Scripts {
                 false => Json::default(),
             };
             match timeline.awaits_command(&step.key) {
-                true if self.has_items => timeline.update(&step.key, Status::UNKNOWN, text),
-                false if !has_failed => timeline.settle(&step.key, Status::OK, text),
                 _ if heading.starts_with("aborted") => {
                     timeline.settle(&step.key, Status::Stopped(Reach::Request), text)
                 }
+                // Its end would be on record by now.
+                true if self.has_items => timeline.update(&step.key, Status::Stopped(Reach::Start), text),
+                false if !has_failed => timeline.settle(&step.key, Status::OK, text),
                 _ => timeline.settle(&step.key, Status::UNKNOWN, text),
             }
         }
