@@ -11,6 +11,7 @@ use crate::failure::{Problem, Result};
 use crate::fix::Fix;
 use crate::hook::surroundings;
 use crate::wit::sessions::{Arrears, Launch, Presence, Surroundings};
+use crate::wit::types::Project;
 use crate::workspace::Workspace;
 
 /// One agent, as `status --json` shows it.
@@ -63,7 +64,7 @@ pub fn sessions(
         .call(|guest, store| guest.takeback_core_sessions().call_roster(store, project, since.as_millisecond()))??;
     let (mut sessions, mut problems) = (Vec::new(), Vec::new());
     for presence in roster {
-        let Some(arrears) = arrears(environment, &mut instance, &presence)? else { continue };
+        let Some(arrears) = arrears(environment, &mut instance, &presence, project)? else { continue };
         let new: Vec<_> = arrears.problems.iter().filter(|problem| !problems.contains(*problem)).cloned().collect();
         problems.extend(new);
         let fix = fix.as_mut().map(|fix| FixState::of(fix, &presence, workspace));
@@ -72,9 +73,16 @@ pub fn sessions(
     Ok((sessions, problems))
 }
 
-fn arrears(environment: &Environment, instance: &mut Instance, presence: &Presence) -> Result<Option<Arrears>> {
+/// The checkout `here` stands in for one that is gone.
+fn arrears(
+    environment: &Environment,
+    instance: &mut Instance,
+    presence: &Presence,
+    here: &Project,
+) -> Result<Option<Arrears>> {
     let now = presence.launch.as_ref().and_then(|launch| present_files(environment, presence, launch));
-    instance.files().open_project(&presence.project.root);
+    let checkout = if Path::new(&presence.project.root).is_dir() { &presence.project } else { here };
+    instance.files().open_project(&checkout.root);
     let agent = &presence.agent;
     Ok(instance.call(|guest, store| guest.takeback_core_sessions().call_find_arrears(store, agent, now.as_ref()))??)
 }

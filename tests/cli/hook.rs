@@ -90,20 +90,28 @@ fn a_session_outlives_the_worktree_that_it_started_in() {
 }
 
 #[test]
-fn a_session_follows_its_renamed_folder() {
+fn a_session_follows_its_renamed_folder_there_and_back_and_no_other() {
     let app = Sandbox::new();
     app.write("CLAUDE.md", "Be brief.");
     app.withdraw("history");
     app.start("s");
-    let renamed = app.at(app.beside("renamed"));
+    let locally = |checkout: &Sandbox, claim| checkout.run(&["withdraw", claim, "--because", "b", "--local"]).ok();
+    locally(&app, "before");
+    let (renamed, unrelated) = (app.at(app.beside("renamed")), app.repository("unrelated"));
+    unrelated.withdraw("not ours");
     fs::remove_dir(&renamed.folder).unwrap();
     fs::rename(&app.folder, &renamed.folder).unwrap();
 
-    renamed.run(&["withdraw", "news", "--because", "b", "--local"]).ok();
+    locally(&renamed, "after");
     let notice = renamed.tool_result("s");
-    assert!(notice.contains("news") && !notice.contains("history"), "{notice}");
+    assert!(notice.contains("before") && notice.contains("after") && !notice.contains("history"), "{notice}");
     assert_eq!(renamed.hook("s", "UserPromptSubmit", json!({})), "");
     assert_eq!(renamed.json(&["status"])["sessions"][0]["session"], "s");
+    assert_eq!(unrelated.tool_result("s"), "");
+
+    fs::rename(&renamed.folder, &app.folder).unwrap();
+    pull(&app, "back");
+    assert_eq!(app.tool_result("s").matches("- Withdrawn").count(), 1);
 }
 
 #[test]

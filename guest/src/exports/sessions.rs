@@ -13,10 +13,6 @@ impl Guest for Component {
         sessions::recall(&Imported, &agent, parent.as_deref())
     }
 
-    fn relocate(agent: Agent, project: Project) -> Result<()> {
-        sessions::relocate(&Imported, &agent, &project)
-    }
-
     fn start(caller: Caller, beginning: Beginning) -> Result<Announcement> {
         sessions::start(&Imported, &caller, &beginning)
     }

@@ -41,8 +41,6 @@ pub enum Record {
     Connected {
         remotes: Vec<String>,
     },
-    /// Its checkout is gone, and this one takes its place. The remotes that it had stay.
-    Moved(#[serde(with = "StoredProject")] Project),
     /// The agent is owed the [`GREETING`].
     Greet,
     Reserved(Reservation),
@@ -236,11 +234,6 @@ impl Mark {
                     self.birth.project.remotes.append(&mut remotes);
                     self.rewind_past_birth();
                 }
-            }
-            Record::Moved(Project { root, git_dir, remotes }) => {
-                (self.birth.project.root, self.birth.project.git_dir) = (root, git_dir);
-                self.apply(Record::Connected { remotes });
-                self.rewind_past_birth();
             }
             Record::Greet => self.was_greeted = true,
             Record::Reserved(wanted) => {

@@ -45,13 +45,9 @@ pub fn recall(platform: &dyn Platform, agent: &Agent, parent: Option<&str>) -> R
     Ok(mark.map(|mark| Recollection {
         undated: mark.is_undated(),
         project: mark.birth.project,
+        commit: mark.outfit.as_ref().and_then(|outfit| outfit.commit.clone()),
         folder: mark.outfit.map(|outfit| outfit.folder),
     }))
-}
-
-pub fn relocate(platform: &dyn Platform, agent: &Agent, project: &Project) -> Result<()> {
-    let log = Log::of(platform, agent);
-    log.read()?.map_or(Ok(()), |_| log.append(&Record::Moved(project::without_credentials(project))))
 }
 
 pub fn start(platform: &dyn Platform, caller: &Caller, beginning: &Beginning) -> Result<Announcement> {

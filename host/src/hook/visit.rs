@@ -8,8 +8,9 @@ use std::{process, thread};
 
 use takeback_adapters::{Call, Moment};
 
-use super::idle::{self, Fingerprint, GitSettings, Memo};
-use super::{surroundings, trace, whereabouts};
+use super::idle::{self, Fingerprint, Memo};
+use super::whereabouts::{self, Whereabouts};
+use super::{surroundings, trace};
 use crate::component::{Instance, Runtime};
 use crate::environment::{self, Environment};
 use crate::failure::{Failure, Problem, Result};
@@ -38,35 +39,22 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
     let recalled = instance
         .call(|guest, store| guest.takeback_core_sessions().call_recall(store, &agent, parent.as_deref()))??;
     let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
-    let is_marked = recalled.is_some();
-    let (mut project, folder) = match recalled {
-        Some(mark) => (mark.project, mark.folder),
-        None => (Git(&call.cwd.clone().map_or_else(environment::current_folder, Ok)?).project(), None),
-    };
-    if let Some(new) = whereabouts::new_home(&project, cwd) {
-        instance.call(|guest, store| guest.takeback_core_sessions().call_relocate(store, &agent, &new))??;
-        project = new;
-    }
-    let settings = (call.moment == Moment::Prompt).then(|| GitSettings::of(&project));
-    if is_marked && matches!(call.moment, Moment::Prompt | Moment::Resume) {
-        // The mark keeps those that it had.
-        project.remotes = Git(project.root.as_ref()).remote_urls();
-    }
+    let Whereabouts { project, home, folder, settings } = Whereabouts::find(call, recalled)?;
 
-    let fingerprint = Fingerprint::take(environment, project.root.as_ref(), cwd);
-    let entered = whereabouts::entered_worktree(&project, cwd);
+    let fingerprint = Fingerprint::take(environment, home.root.as_ref(), cwd);
+    let entered = whereabouts::entered_worktree(&home, cwd);
     let carry = |checkout: &Project| {
         instance.files().open_project(&checkout.root);
         workspace::carry_outbox(&mut instance, checkout)
     };
-    let carried = entered.iter().chain([&project]).map(carry).fold(Ok(()), Result::and);
-    let surroundings = look_around(environment, call, &project, folder);
+    let carried = entered.iter().chain([&home]).map(carry).fold(Ok(()), Result::and);
+    let surroundings = look_around(environment, call, &home, folder);
     let caller = Caller { agent, surface: call.surface.name().to_owned(), parent, project, surroundings };
     if beginning.is_some() || caller.surroundings.is_some() {
         memo.forget_surroundings();
     }
     let blank = memo.blank();
-    let mut announcement = ask(&mut instance, &caller, &caller.project, beginning.as_ref())?;
+    let mut announcement = ask(&mut instance, &caller, &home, beginning.as_ref())?;
     // A client takes one reply, so the entered worktree's ledger has its turn when the first has nothing to say.
     match entered {
         Some(entered) if announcement.settled && announcement.notice.is_none() => {
@@ -81,15 +69,15 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
         Some(notice) => send(&mut instance, call, &caller.agent, notice)?,
         None => false,
     };
-    let pace = sync_when_due(environment, &mut instance, &caller.project)?;
+    let pace = sync_when_due(environment, &mut instance, &home)?;
     if announcement.settled && sent == announcement.notice.is_some() && carried.is_ok() {
-        blank.save(&caller.project.root, &announcement.mark, pace.as_deref(), &fingerprint);
+        blank.save(&home.root, &announcement.mark, pace.as_deref(), &fingerprint);
     } else {
         memo.forget();
     }
     // What is owed on their account is in the mark by now.
     if let Some((surroundings, settings)) = caller.surroundings.as_ref().zip(settings) {
-        memo.save_surroundings(&caller.project.root, surroundings, &settings);
+        memo.save_surroundings(&home.root, surroundings, &settings);
     }
     let _ = idle::touch(&environment.state.join(&announcement.mark));
     if call.moment == Moment::Start {
