@@ -58,8 +58,8 @@ pub struct Moment {
     pub line: u32,
     /// Its own, or else that of the last event that had one.
     pub time: Option<Timestamp>,
-    /// For a command that ran on beside later calls.
-    pub ended: Option<Reported>,
+    /// For a command that ran on beside later calls. Few did, and a file may have 250,000 moments.
+    pub ended: Option<Box<Reported>>,
     /// A hash of the client's id for it.
     pub id: Option<u64>,
     pub context: u32,

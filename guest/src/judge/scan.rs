@@ -169,7 +169,7 @@ impl Reducer {
             kind,
             line: event.line,
             time: self.time,
-            ended: event.action.result().and_then(|result| result.ended),
+            ended: event.action.result().and_then(|result| result.ended).map(Box::new),
             id: event.id.as_deref().map(|id| text::hash([id])),
             context: self.contexts.of(&event.agent),
             text: describe(&event.action, &hits, script, length).into(),

@@ -61,7 +61,7 @@ impl<'f> Seen<'f> {
 
     /// Whether it is a command that may still have been running at the `later` moment.
     pub fn outlasts(&self, later: &Self) -> bool {
-        self.moment.ended.is_some_and(|ended| match std::ptr::eq(self.file, later.file) {
+        self.moment.ended.as_ref().is_some_and(|ended| match std::ptr::eq(self.file, later.file) {
             true => (self.moment.line + 1..ended.line).contains(&later.moment.line),
             false => ended.time.is_none_or(|time| time >= later.time()),
         })
