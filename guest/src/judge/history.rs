@@ -22,7 +22,7 @@ pub struct Finding {
     /// None for a session that counts only in the N of "in k of N sessions".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Stored>,
-    /// When the session began. The period is not stored, since an amendment may move the change's date.
+    /// When the session began, or else `time`. The period is not stored, since an amendment may move the change's date.
     began: Option<Timestamp>,
     pub time: Timestamp,
     #[serde(with = "AnswerJson")]

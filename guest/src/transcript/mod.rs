@@ -10,6 +10,7 @@ mod injected;
 mod json;
 mod lines;
 mod listing;
+mod status;
 #[cfg(test)]
 mod tests;
 mod timeline;

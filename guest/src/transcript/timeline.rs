@@ -8,6 +8,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::json::Json;
+use super::status::Status;
 use super::tools::Call;
 use super::{
     Action, CallResult, Event, Header, InstructionFile, Instructions, Options, Outcome, Reach, Reported, Sink, injected,
@@ -18,48 +19,6 @@ use crate::time::Timestamp;
 /// A call stops waiting for its result, and stays unknown, once this many events or bytes are queued.
 const MOST_EVENTS: usize = 8192;
 const MOST_BYTES: usize = 12 << 20;
-
-/// How a call went.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Status {
-    Exit(i32),
-    Is(Outcome),
-    /// A command's exit with 1, which its client takes for no failure.
-    Tolerated,
-    /// It has not come to its end, so its outcome is unknown.
-    Stopped(Reach),
-}
-
-impl Status {
-    pub const OK: Self = Self::Is(Outcome::Ok);
-    pub const FAILED: Self = Self::Is(Outcome::Failed);
-    pub const NOT_RUN: Self = Self::Is(Outcome::NotRun);
-    pub const UNKNOWN: Self = Self::Is(Outcome::Unknown);
-
-    pub fn of(exit_code: Option<i32>) -> Self {
-        exit_code.map_or(Self::UNKNOWN, Self::Exit)
-    }
-
-    fn apply(self, result: &mut CallResult, now: Reported) {
-        /// From a time limit, or from the signals that stop a shell.
-        const STOPPED: [i32; 6] = [124, 130, 137, 143, 144, -1];
-        let was_running = result.reach == Reach::Start;
-        result.reach = match self {
-            Self::UNKNOWN if was_running => return,
-            Self::Stopped(reach) => reach,
-            Self::Exit(code) if STOPPED.contains(&code) => Reach::Start,
-            _ => Reach::End,
-        };
-        result.ended = result.ended.or(was_running.then_some(now));
-        match self {
-            Self::Exit(0) => (result.outcome, result.exit_code) = (Outcome::Ok, Some(0)),
-            Self::Exit(code) => (result.outcome, result.exit_code) = (Outcome::Failed, Some(code)),
-            Self::Tolerated => (result.outcome, result.exit_code) = (Outcome::Ok, Some(1)),
-            Self::UNKNOWN | Self::Stopped(_) => {}
-            Self::Is(outcome) => result.outcome = outcome,
-        }
-    }
-}
 
 /// What a tool returned. It is only decoded when outputs are kept.
 pub trait Output {

@@ -7,7 +7,8 @@ use serde::de::IgnoredAny;
 use super::{Format, Marks, Record, name_after, number_after};
 use crate::transcript::injected::element;
 use crate::transcript::json::{self, Damage, Json, Members, fields};
-use crate::transcript::timeline::{Status, Timeline};
+use crate::transcript::status::Status;
+use crate::transcript::timeline::Timeline;
 use crate::transcript::tools::{Call, dialect_at, running};
 
 pub fn recognises(marks: &Marks, record: Record) -> bool {

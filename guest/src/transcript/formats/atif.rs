@@ -3,7 +3,8 @@
 use super::{Format, Marks, Record, number_after};
 use crate::transcript::Dialect;
 use crate::transcript::json::{self, Damage, Json, fields};
-use crate::transcript::timeline::{Status, Timeline};
+use crate::transcript::status::Status;
+use crate::transcript::timeline::Timeline;
 use crate::transcript::tools::{self, Call};
 
 pub fn recognises(marks: &Marks, record: Record) -> bool {

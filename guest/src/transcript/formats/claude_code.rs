@@ -8,7 +8,8 @@ use crate::edits;
 use crate::shell::lists;
 use crate::transcript::injected::element;
 use crate::transcript::json::{self, Damage, Field, Json, Scanner, fields};
-use crate::transcript::timeline::{Status, Timeline};
+use crate::transcript::status::Status;
+use crate::transcript::timeline::Timeline;
 use crate::transcript::tools::{Call, running};
 use crate::transcript::{Dialect, InstructionFile, Reach};
 

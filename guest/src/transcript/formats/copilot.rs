@@ -2,7 +2,8 @@
 
 use super::{Format, Marks, Record, name_after, number_after};
 use crate::transcript::json::{self, Damage, Json, fields};
-use crate::transcript::timeline::{Status, Timeline};
+use crate::transcript::status::Status;
+use crate::transcript::timeline::Timeline;
 use crate::transcript::tools::{Call, running};
 use crate::transcript::{Dialect, InstructionFile};
 

@@ -4,7 +4,8 @@ use super::{Format, Marks, Record};
 use crate::time::Timestamp;
 use crate::transcript::injected::element;
 use crate::transcript::json::{self, Damage, Json, fields};
-use crate::transcript::timeline::{Status, Timeline};
+use crate::transcript::status::Status;
+use crate::transcript::timeline::Timeline;
 use crate::transcript::tools::{Call, dialect_at};
 use crate::transcript::{Action, Dialect};
 

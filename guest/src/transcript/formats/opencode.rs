@@ -6,7 +6,8 @@
 use super::{Format, LoadedFile, Marks, Record};
 use crate::transcript::injected::element;
 use crate::transcript::json::{self, Damage, Json, fields};
-use crate::transcript::timeline::{Status, Timeline};
+use crate::transcript::status::Status;
+use crate::transcript::timeline::Timeline;
 use crate::transcript::tools::{self, Call, dialect_at};
 use crate::transcript::{Dialect, InstructionFile, Reach};
 

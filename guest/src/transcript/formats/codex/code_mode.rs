@@ -11,7 +11,8 @@ use super::output::{is_refusal, sandbox_exit_code};
 use super::{Item, script};
 use crate::edits;
 use crate::transcript::json::{Json, Members, fields};
-use crate::transcript::timeline::{Status, Timeline};
+use crate::transcript::status::Status;
+use crate::transcript::timeline::Timeline;
 use crate::transcript::tools::{Call, running};
 use crate::transcript::{Action, CallResult, Dialect, Reach};
 

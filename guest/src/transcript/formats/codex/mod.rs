@@ -10,7 +10,8 @@ use super::{Format, Marks, Record};
 use crate::time::{self, SECOND, Timestamp};
 use crate::transcript::injected::element;
 use crate::transcript::json::{self, Damage, Json, fields};
-use crate::transcript::timeline::{Status, Timeline};
+use crate::transcript::status::Status;
+use crate::transcript::timeline::Timeline;
 use crate::transcript::tools::{Call, dialect_at, dialect_of, running};
 use crate::transcript::{Dialect, InstructionFile};
 

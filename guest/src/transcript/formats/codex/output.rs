@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::super::{name_after, number_after};
 use crate::transcript::json::{Json, fields};
-use crate::transcript::timeline::{Output, Status, Timeline};
+use crate::transcript::status::Status;
+use crate::transcript::timeline::{Output, Timeline};
 use crate::transcript::tools::running;
 use crate::transcript::{Action, Reach};
 
