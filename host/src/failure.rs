@@ -40,6 +40,14 @@ impl Failure {
         move |error| Self::failed(Problem::new("io", format!("cannot {verb} it: {error}")).in_file(path.display()))
     }
 
+    /// The same for a path that the user named, which is bad input.
+    pub fn unreadable(verb: &str, path: &Path, help: &str) -> impl FnOnce(io::Error) -> Self {
+        move |error| {
+            let problem = Problem::new("unreadable", format!("cannot {verb} it: {error}"));
+            Self::input(problem.in_file(path.display()).help(help))
+        }
+    }
+
     /// The component did not return: it met a limit, or has a bug.
     pub fn trap(error: wasmtime::Error) -> Self {
         let cause = error.root_cause().to_string();

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::Outcome;
 use super::no_json::NoJson;
-use crate::failure::{Failure, Problem, Result};
+use crate::failure::{Failure, Result};
 
 /// Serve the commands to an agent as MCP tools, on standard input and output
 #[derive(clap::Args)]
@@ -16,10 +16,7 @@ pub struct Args {
 
 pub fn run(Args { folder, no_json }: &Args) -> Result<Outcome> {
     no_json.check("mcp")?;
-    folder.read_dir().map_err(|error| {
-        let problem = Problem::new("unreadable", format!("cannot open it: {error}")).in_file(folder.display());
-        Failure::input(problem.help("name a folder of the project"))
-    })?;
+    folder.read_dir().map_err(Failure::unreadable("open", folder, "name a folder of the project"))?;
     crate::mcp::serve(folder)?;
     Ok(Outcome::Done)
 }

@@ -146,15 +146,17 @@ fn plain(args: &Args, workspace: &Workspace) -> Result<Done> {
 
 fn change(args: &Args, cx: &Context, workspace: &Workspace) -> Result<Done> {
     let found = transcripts::find(&args.transcripts, &cx.environment, workspace)?;
+    let location = location(args, workspace)?;
+    let missing = location.as_ref().and_then(|location| location.missing(workspace.root()));
     let step = match &args.amend {
-        Some(id) => amend(args, id, workspace)?,
-        None => apply(args, workspace)?,
+        Some(id) => amend(args, id, location.as_ref(), workspace)?,
+        None => apply(args, location, workspace)?,
     };
     let (id, mut warnings, noted, draft) = match step {
         Step::Written(noted) => (noted.obs_id.clone(), noted.kept().warnings(), Some(noted), None),
         Step::Previewed(preview) => (preview.change.id.clone(), preview.warnings, None, Some(preview.change)),
     };
-    warnings.extend(location(args, workspace)?.and_then(|location| location.missing(workspace.root())));
+    warnings.extend(missing);
     // The row is written by now, so a backtest that fails is only a warning.
     let trial = backtest(workspace, &found, &id, draft, &mut warnings);
     let trial = trial.map_err(|failure| warnings.push(*failure.problem)).unwrap_or_default();
@@ -162,8 +164,8 @@ fn change(args: &Args, cx: &Context, workspace: &Workspace) -> Result<Done> {
     Ok(Done { change: (noted.is_some() || args.amend.is_some()).then_some(id), noted, trial, warnings })
 }
 
-fn apply(args: &Args, workspace: &Workspace) -> Result<Step> {
-    let (application, project) = (application(args, workspace)?, &workspace.project);
+fn apply(args: &Args, location: Option<Location>, workspace: &Workspace) -> Result<Step> {
+    let (application, project) = (application(args, location, workspace)?, &workspace.project);
     let mut step = workspace.instance()?.call(|guest, store| {
         let findings = guest.takeback_core_findings();
         Ok(if args.dry_run {
@@ -181,12 +183,12 @@ fn apply(args: &Args, workspace: &Workspace) -> Result<Step> {
     Ok(step)
 }
 
-fn amend(args: &Args, id: &str, workspace: &Workspace) -> Result<Step> {
-    let (location, project) = (location(args, workspace)?, &workspace.project);
+fn amend(args: &Args, id: &str, location: Option<&Location>, workspace: &Workspace) -> Result<Step> {
+    let project = &workspace.project;
     let amendment = Amendment {
         patterns: args.patterns.clone().into(),
-        text: wording(args, location.as_ref(), workspace)?,
-        location: location.as_ref().map(Location::spelling),
+        text: wording(args, location, workspace)?,
+        location: location.map(Location::spelling),
         at: args.at.clone(),
         ended: args.ended,
     };
@@ -219,8 +221,8 @@ fn backtest(
     Ok(case.backtest()?.into_iter().find(|trial| trial.change == id))
 }
 
-fn application(args: &Args, workspace: &Workspace) -> Result<Application> {
-    let (git, mut location) = (workspace.git(), location(args, workspace)?);
+fn application(args: &Args, mut location: Option<Location>, workspace: &Workspace) -> Result<Application> {
+    let git = workspace.git();
     let (commit, mut text) = (commit(args, workspace), wording(args, location.as_ref(), workspace)?);
     if let (None, Some(commit)) = (&text, &commit)
         && let Some((file, wording)) =

@@ -134,10 +134,7 @@ fn violation(args: &Args, workspace: &Workspace) -> Result<Violation> {
     };
     let mut piped = Vec::new();
     let patch = if path == "-" { io::stdin().read_to_end(&mut piped).map(|_| piped) } else { std::fs::read(path) };
-    patch.map(Violation::Patch).map_err(|error| {
-        let problem = Problem::new("unreadable", format!("cannot read it: {error}")).in_file(path.display());
-        Failure::input(problem.help("give --plant a file that `git diff` wrote"))
-    })
+    patch.map(Violation::Patch).map_err(Failure::unreadable("read", path, "give --plant a file that `git diff` wrote"))
 }
 
 fn from_root(workspace: &Workspace, path: &Path) -> Result<PathBuf> {

@@ -55,9 +55,7 @@ fn proposal() -> Result<String> {
 
 /// An instruction file's text, without the rule that takeback installed.
 pub fn read(path: &Path) -> Result<String> {
-    let bytes = fs::read(path).map_err(|error| {
-        let problem = Problem::new("unreadable", format!("cannot read it: {error}")).in_file(path.display());
-        Failure::input(problem.help("name an instruction file, such as AGENTS.md"))
-    })?;
+    let bytes =
+        fs::read(path).map_err(Failure::unreadable("read", path, "name an instruction file, such as AGENTS.md"))?;
     Ok(instructions::without_own_rule(&String::from_utf8_lossy(&bytes)))
 }
