@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::findings::Change;
-use crate::paths;
 use crate::transcript::Instructions;
+use crate::{paths, prose};
 
 const YES: char = 'y';
 const NO: char = 'n';
@@ -82,8 +82,7 @@ fn flatten(text: &str) -> String {
 
 /// A list's item is the same under another bullet or number, or outside the list.
 fn without_marker(text: &str) -> &str {
-    let is_number = |word: &str| word.strip_suffix(['.', ')']).is_some_and(|digits| digits.parse::<u16>().is_ok());
-    text.split_once(' ').filter(|(word, _)| ["-", "*", "+"].contains(word) || is_number(word)).map_or(text, |it| it.1)
+    prose::list_item(text).map_or(text, |(_, item)| item)
 }
 
 #[cfg(test)]

@@ -87,18 +87,25 @@ fn marked(line: &str, indent: usize) -> Option<(Shape, &str)> {
     if line.starts_with('|') {
         return Some((Shape::Row, line.trim_matches('|')));
     }
+    match list_item(line) {
+        Some((numbered @ true, rest)) => Some((Shape::Item { indent, numbered }, rest)),
+        Some((numbered, rest)) => {
+            let unticked = ["[ ]", "[x]"].iter().find_map(|tick| rest.strip_prefix(tick));
+            Some((Shape::Item { indent, numbered }, unticked.unwrap_or(rest)))
+        }
+        None => {
+            let (marker, rest) = line.split_once([' ', '\t'])?;
+            marker.bytes().all(|byte| byte == b'#').then_some((Shape::Heading { level: marker.len() }, rest))
+        }
+    }
+}
+
+/// When `line` starts with a bullet or a number: whether it is a number, and the rest.
+pub fn list_item(line: &str) -> Option<(bool, &str)> {
     let (marker, rest) = line.split_once([' ', '\t'])?;
     let is_number = |digits: &str| digits.len() <= 3 && digits.parse::<u16>().is_ok();
-    match marker {
-        "-" | "*" | "+" | "•" => {
-            let unticked = ["[ ]", "[x]"].iter().find_map(|tick| rest.strip_prefix(tick));
-            Some((Shape::Item { indent, numbered: false }, unticked.unwrap_or(rest)))
-        }
-        _ if marker.strip_suffix(['.', ')']).is_some_and(is_number) => {
-            Some((Shape::Item { indent, numbered: true }, rest))
-        }
-        _ => marker.bytes().all(|byte| byte == b'#').then_some((Shape::Heading { level: marker.len() }, rest)),
-    }
+    let numbered = marker.strip_suffix(['.', ')']).is_some_and(is_number);
+    (numbered || matches!(marker, "-" | "*" | "+" | "•")).then_some((numbered, rest))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ mod markdown;
 mod sentence;
 
 pub use cues::Cues;
-pub use markdown::{Block, Shape, blocks};
+pub use markdown::{Block, Shape, blocks, list_item};
 pub use sentence::{Kind, Sentence, Word};
 
 /// Where an order begins: at a verb that gives one, or at words that impose a duty.
