@@ -91,7 +91,8 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 /// Whether a variable's value might be a credential. This errs the other way from [`find`], for when leaving the value
 /// out costs little.
 pub fn may_be_secret(name: &str, value: &str) -> bool {
-    secrecy(name).is_some() || is_scrambled(value) || find(value).next().is_some()
+    let has_hint = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CRED"].iter().any(|hint| name.contains(hint));
+    has_hint || secrecy(name).is_some() || is_scrambled(value) || find(value).next().is_some()
 }
 
 fn is_word(character: char) -> bool {

@@ -232,6 +232,11 @@ fn sessions_outrank_repeats_and_a_fork_is_not_another_session() {
 fn a_credential_reaches_no_finding() {
     let secret = format!("ghp_{}", "a1B2".repeat(9));
     let made_up = "Xk29fLq81zRt7";
+    for name in ["DB_PASSCODE", "AUTHORIZATION", "KEYSTORE_PIN", "PASSWORD_HASH"] {
+        let steps = format!("./deploy => 1 error: {name} must be set\n {name}=hunter2 ./deploy");
+        let found = format!("{:?}", findings(&[transcript("a", &steps)], CI));
+        assert!(found.contains(&format!("Set `{name}` when")), "{found}");
+    }
     for (name, secret) in [("HOST_ID", &*secret), ("MYSQL_PWD", made_up), ("DB_PASS", made_up), ("STRIPE_KEY", made_up)]
     {
         let steps =
