@@ -1,12 +1,12 @@
 //! Whatever a ledger holds, a session gets notices of legal size, and a row that is appended to it can be read.
 #![no_main]
 
-use takeback_guest::ledger::{self, Ledger};
-use takeback_guest::platform::{Memory, Tier};
-use takeback_guest::project::Project;
-use takeback_guest::sessions;
-use takeback_guest::tiers::{Book, Route};
-use takeback_guest::wit::sessions::{Agent, Beginning, Caller};
+use takeback_guest::base::wit::sessions::{Agent, Beginning, Caller};
+use takeback_guest::base::withdrawals::delivery;
+use takeback_guest::base::withdrawals::ledger::{self, Ledger};
+use takeback_guest::store::platform::{Memory, Tier};
+use takeback_guest::store::project::Project;
+use takeback_guest::store::tiers::{Book, Route};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let memory = Memory::default();
@@ -18,10 +18,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         project: project.clone(),
         surroundings: None,
     };
-    sessions::start(&memory, &caller("early"), &Beginning::Fresh).unwrap();
+    delivery::start(&memory, &caller("early"), &Beginning::Fresh).unwrap();
     memory.put(Tier::Repository, Book::Withdrawals.name(Tier::Repository), bytes);
     for session in ["early", "late"] {
-        let notice = sessions::start(&memory, &caller(session), &Beginning::Fresh).unwrap().notice;
+        let notice = delivery::start(&memory, &caller(session), &Beginning::Fresh).unwrap().notice;
         assert!(notice.is_none_or(|notice| notice.text.len() <= 4000));
     }
     if let Some(entry) = Ledger::load(&memory, &project).entries.first() {

@@ -1,8 +1,8 @@
 //! No pattern, on the first line, panics or hangs over the text that follows it.
 #![no_main]
 
-use takeback_guest::pattern::Filter;
-use takeback_guest::transcript::{Action, CallResult, Dialect, Event};
+use takeback_guest::activity::event::{Action, CallResult, Dialect, Event};
+use takeback_guest::rules::pattern::Filter;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (pattern, text) = input.split_once('\n').unwrap_or((input, ""));

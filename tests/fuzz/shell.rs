@@ -1,8 +1,8 @@
 //! No command line makes the shell parsers panic, hang or overflow the stack.
 #![no_main]
 
-use takeback_guest::shell;
-use takeback_guest::transcript::{CallResult, Dialect, Outcome};
+use takeback_guest::activity::event::{CallResult, Dialect, Outcome};
+use takeback_guest::activity::shell;
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
     for (dialect, outcome) in

@@ -1,7 +1,8 @@
 //! Any text gives the same events whole and in two pieces.
 #![no_main]
 
-use takeback_guest::transcript::{Event, Options, Reader};
+use takeback_guest::activity::event::Event;
+use takeback_guest::activity::transcript::{Options, Reader};
 
 fn events(chunks: &[&str]) -> Option<Vec<Event>> {
     let (mut reader, mut events) = (Reader::new(Options { outputs: true }), Vec::new());

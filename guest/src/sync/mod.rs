@@ -10,17 +10,18 @@ use std::collections::HashSet;
 use serde::de::{DeserializeOwned, IgnoredAny};
 pub use state::{automatic, last_attempt, record_attempt, set_automatic};
 
-use crate::copies::Stamp;
-use crate::fields::Fields;
-use crate::findings::Head;
-use crate::jsonl::{self, Line};
-use crate::ledger::{Key, Row};
-use crate::platform::{Durability, Platform, Tier};
-use crate::problem::{Problem, Result};
-use crate::project::{Identity, Project};
-use crate::text;
-use crate::tiers::{self, Book};
-use crate::wit::sync::{FetchedFile, Merge, MergedFile};
+use crate::base::problem::{Problem, Result};
+use crate::base::text;
+use crate::base::wit::sync::{FetchedFile, Merge, MergedFile};
+use crate::rules::registry::Head;
+use crate::store::jsonl::Line;
+use crate::store::platform::{Durability, Platform, Tier};
+use crate::store::project::{Identity, Project};
+use crate::store::raw_row::Fields;
+use crate::store::row_scope::Stamp;
+use crate::store::tiers::Book;
+use crate::store::{jsonl, tiers};
+use crate::withdrawals::ledger::{Key, Row};
 
 /// A kind of row that travels.
 trait Shared: DeserializeOwned {

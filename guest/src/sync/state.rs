@@ -6,12 +6,13 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::platform::{Durability, File, Platform, Tier};
-use crate::problem::Result;
-use crate::project::{self, Identity, Project};
-use crate::time::Timestamp;
-use crate::wit::sync::{Attempt, Link};
-use crate::{jsonl, secrets};
+use crate::base::problem::Result;
+use crate::base::secrets;
+use crate::base::time::Timestamp;
+use crate::base::wit::sync::{Attempt, Link};
+use crate::store::platform::{Durability, File, Platform, Tier};
+use crate::store::project::{Identity, Project};
+use crate::store::{jsonl, project};
 
 #[derive(Serialize, Deserialize)]
 struct Setting {

@@ -1,11 +1,11 @@
 use serde_json::json;
 
 use super::*;
-use crate::ledger::tests::{MACHINE, REPOSITORY, add, app, draft, line};
-use crate::ledger::{Ledger, reinstate, withdraw};
-use crate::platform::{Contents, Memory};
-use crate::project::checkout;
-use crate::wit::ledger::{Draft, Scope};
+use crate::base::wit::ledger::{Draft, Scope};
+use crate::store::platform::{Contents, Memory};
+use crate::store::project::checkout;
+use crate::withdrawals::ledger::tests::{MACHINE, REPOSITORY, add, app, draft, line};
+use crate::withdrawals::ledger::{Ledger, reinstate, withdraw};
 
 fn with_remote(memory: &Memory, withdrawals: &str) -> Merge {
     let file = FetchedFile { name: REPOSITORY.to_owned(), contents: Contents::Text(withdrawals.to_owned()) };

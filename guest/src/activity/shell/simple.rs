@@ -1,0 +1,189 @@
+//! One simple command: its redirections, its wrappers, and its effect on the shell.
+
+use rable::{Node, NodeKind};
+
+use super::files::{self, Added, Write};
+use super::posix::{Known, Shell, Walk, is_failure};
+use super::wrappers::{self, Target};
+use super::{Call, HOLE, Program, Simple, is_option};
+use crate::activity::event::Dialect;
+use crate::base::paths;
+
+const WRAPPER_LIMIT: usize = 32;
+
+#[derive(Default)]
+pub struct Redirections {
+    /// The text on standard input, when it is known.
+    pub input: Option<String>,
+    pub sources: Vec<String>,
+    pub targets: Vec<String>,
+}
+
+impl Walk<'_> {
+    pub fn command(&mut self, assignments: &[Node], words: &[Node], redirects: &[Node], known: Known) {
+        let mut redirections = Redirections { input: self.piped.take(), ..Redirections::default() };
+        // With no command, the status is that of the last substitution.
+        let substituted = if words.is_empty() && assignments.len() == 1 { known } else { known.masked() };
+        for assignment in assignments {
+            let assignment = self.text(assignment, substituted);
+            if words.is_empty() {
+                self.assign(&assignment);
+            }
+        }
+        let words = words.iter().flat_map(|word| self.fields(word, known.masked())).collect();
+        for redirect in redirects {
+            self.redirect(redirect, &mut redirections, known.masked());
+        }
+        self.run(Call::new(words), redirections, known);
+    }
+
+    fn redirect(&mut self, node: &Node, redirections: &mut Redirections, known: Known) {
+        match &node.kind {
+            NodeKind::HereDoc { content, quoted, .. } => {
+                if !quoted {
+                    self.substitutions_in(content, known);
+                }
+                redirections.input = Some(content.clone());
+            }
+            NodeKind::Redirect { op, target, .. } => {
+                let target = self.text(target, known);
+                match op.as_str() {
+                    _ if target.starts_with("/dev/") => {}
+                    "<<<" => redirections.input = Some(target),
+                    "<" => redirections.sources.push(target),
+                    ">" | ">>" | ">|" | "&>" | "&>>" if !target.starts_with('&') => redirections.targets.push(target),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Records a command, and then whatever it hands to another shell.
+    pub fn run(&mut self, call: Option<Call>, redirections: Redirections, known: Known) {
+        let mut simple = Simple {
+            within: self.shell.within.clone(),
+            ran: known.ran,
+            outcome: known.outcome,
+            folder: self.shell.folder.clone(),
+            ..Simple::default()
+        };
+        let mut last = wrappers::Handover { target: call.map(Target::Call).unwrap_or_default(), ..Default::default() };
+        while let Target::Call(call) = &last.target
+            && simple.calls.len() < WRAPPER_LIMIT
+        {
+            simple.calls.push(call.clone());
+            last = wrappers::handover(call);
+            if let Some(folder) = &last.folder {
+                simple.folder = enter(&simple.folder, folder, simple.within.iter().chain(&simple.calls));
+            }
+        }
+        let input = redirections.input.as_deref();
+        let printed = simple.calls.last().and_then(|call| files::output(call, input));
+        self.note_files(&mut simple, &redirections, printed.as_deref());
+        let (calls, folder) = (simple.calls.clone(), simple.folder.clone());
+        if !calls.is_empty() || !simple.reads.is_empty() || !simple.writes.is_empty() {
+            self.script.commands.push(simple);
+        }
+        match last.target {
+            Target::Nothing => calls.first().into_iter().for_each(|call| self.builtin(call, known)),
+            Target::Call(call) => self.script.unparsed.push(call.words().join(" ")),
+            target => self.in_subshell(|walk| {
+                walk.shell = Shell {
+                    folder,
+                    within: walk.shell.within.iter().cloned().chain(calls).collect(),
+                    errexit: last.errexit,
+                    pipefail: last.pipefail,
+                    may_have_failed: false,
+                    may_have_left: false,
+                    ..walk.shell.clone()
+                };
+                walk.hand_over(target, input, known);
+            }),
+        }
+        self.piped = printed;
+    }
+
+    fn note_files(&self, simple: &mut Simple, redirections: &Redirections, printed: Option<&str>) {
+        let added = || printed.map_or(Added::Unknown, |text| Added::Text(text.to_owned()));
+        let from_shell = |path: &String| paths::join(&self.shell.folder, path);
+        simple.reads.extend(redirections.sources.iter().map(from_shell));
+        simple.writes.extend(redirections.targets.iter().map(|path| Write { path: from_shell(path), added: added() }));
+        if let Some(call) = simple.calls.last() {
+            simple.reads.extend(files::reads(call).into_iter().map(|path| paths::join(&simple.folder, path)));
+            let writes = files::writes(call, redirections.input.as_deref()).into_iter();
+            simple.writes.extend(writes.map(|write| Write { path: paths::join(&simple.folder, &write.path), ..write }));
+        }
+    }
+
+    fn hand_over(&mut self, target: Target, input: Option<&str>, known: Known) {
+        match target {
+            Target::Line(line, dialect) => self.source(&line, dialect, known),
+            Target::Deferred(line) => self.source(&line, Dialect::Posix, known.masked().perhaps()),
+            Target::Input => self.source(input.unwrap_or_default(), Dialect::Posix, known),
+            Target::Each(calls) => {
+                for call in calls {
+                    self.nested(|walk| {
+                        walk.run(Some(call), Redirections::default(), known.masked());
+                        true
+                    });
+                }
+            }
+            Target::Nothing | Target::Call(_) => {}
+        }
+    }
+
+    fn builtin(&mut self, call: &Call, known: Known) {
+        let arguments = call.arguments();
+        let operand = arguments.iter().find(|word| !is_option(word)).map(String::as_str);
+        let shell = &mut self.shell;
+        match (call.program(), operand) {
+            ("popd" | "Pop-Location", _) | ("cd", Some("-")) => {
+                std::mem::swap(&mut shell.folder, &mut shell.previous_folder)
+            }
+            ("cd" | "pushd" | "Set-Location" | "Push-Location", _) => {
+                let folder = enter(&shell.folder, operand.unwrap_or("~"), shell.within.iter());
+                shell.previous_folder = std::mem::replace(&mut shell.folder, folder);
+            }
+            ("shift", _) => shell.variables.retain(|name, _| name != "@" && name.parse::<u32>().is_err()),
+            ("set", _) => {
+                for word in arguments {
+                    shell.pipefail |= word == "pipefail";
+                    if word == "errexit" || word.starts_with(['-', '+']) && word.contains('e') {
+                        shell.errexit = !word.starts_with('+');
+                    }
+                }
+            }
+            ("exit" | "return", Some(status)) if is_failure(status) => shell.may_have_failed = true,
+            ("exit" | "return" | "break" | "continue", _) => shell.may_have_left = true,
+            ("export" | "local" | "declare" | "readonly", _) => arguments.iter().for_each(|word| self.assign(word)),
+            ("read", _) => arguments.iter().for_each(|name| self.assign(&format!("{name}={HOLE}"))),
+            (name, _) => {
+                if let Some(body) = shell.functions.get(name).cloned() {
+                    self.call_function(&body, arguments, known);
+                }
+            }
+        }
+    }
+
+    fn call_function(&mut self, body: &Node, arguments: &[String], known: Known) {
+        self.in_subshell(|walk| {
+            for (position, argument) in (1..).zip(arguments) {
+                walk.assign(&format!("{position}={argument}"));
+            }
+            let plain =
+                |word: &String| if word.contains(char::is_whitespace) { HOLE.to_string() } else { word.clone() };
+            walk.assign(&format!("@={}", arguments.iter().map(plain).collect::<Vec<_>>().join(" ")));
+            walk.nested(|walk| {
+                walk.node(body, known);
+                true
+            });
+        });
+    }
+}
+
+/// The folder after a change from `from` to `to`, under these wrappers.
+fn enter<'c>(from: &str, to: &str, mut wrappers: impl Iterator<Item = &'c Call>) -> String {
+    let is_container = |call: &Call| Program::named(call.name()).is_some_and(|program| program.is_container);
+    if paths::is_absolute(to) && wrappers.any(is_container) { format!("/{HOLE}") } else { paths::join(from, to) }
+}

@@ -1,0 +1,86 @@
+//! Cursor's agent transcripts, which have no ids, results, folder or instructions, and a time only in each prompt.
+
+use super::{Format, Marks, Record};
+use crate::activity::event::{Action, Dialect};
+use crate::activity::transcript::injected::element;
+use crate::activity::transcript::json;
+use crate::activity::transcript::json::{Damage, Json, fields};
+use crate::activity::transcript::status::Status;
+use crate::activity::transcript::timeline::Timeline;
+use crate::activity::transcript::tools::{Call, dialect_at};
+use crate::base::time::Timestamp;
+
+pub fn recognises(marks: &Marks, record: Record) -> bool {
+    let has_content = marks.message.parse::<Marks>().content.is_some();
+    record.key.is_empty() && !marks.r#type.is_some() && matches!(marks.role.word(), "user" | "assistant") && has_content
+}
+
+fields! {
+    struct Row<'a> {
+        r#type: Json<'a>,
+        role: Json<'a>,
+        message: Message<'a>,
+    }
+
+    struct Message<'a> {
+        content: Vec<Block<'a>>,
+    }
+
+    struct Block<'a> {
+        r#type: Json<'a>,
+        text: Json<'a>,
+        name: Json<'a>,
+        input: Json<'a>,
+    }
+}
+
+#[derive(Default)]
+pub struct Cursor {
+    /// The last file that a tool named: the only sign of which system this was.
+    last_path: Option<String>,
+}
+
+impl Format for Cursor {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
+        let row: Row = json::row(record.json)?;
+        timeline.header.ended = row.r#type.word() == "turn_ended";
+        for block in row.message.content.iter() {
+            match (row.role.word(), block.r#type.word()) {
+                ("user", "text") => {
+                    let text = block.text.text();
+                    timeline.set_time(element(&text, "timestamp").and_then(time));
+                    timeline.prompt("", element(&text, "user_query").unwrap_or(&text));
+                }
+                ("assistant", "text") => timeline.say("", block.text.text().trim_end_matches("[REDACTED]").trim_end()),
+                ("assistant", "tool_use") => self.call(block, timeline),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Cursor {
+    fn call(&mut self, block: &Block, timeline: &mut Timeline) {
+        let mut call = Call::of(block.name.word(), block.input, Dialect::Posix);
+        let usual = dialect_at(call.folder.as_deref().or(self.last_path.as_deref()));
+        match call.actions.first_mut() {
+            Some(Action::Read { path, .. } | Action::Edit { path, .. }) => self.last_path = Some(path.clone()),
+            Some(Action::Run { dialect, .. }) => *dialect = usual,
+            _ => {}
+        }
+        let key = timeline.unnamed_call(call);
+        timeline.settle(&key, Status::UNKNOWN, "");
+    }
+}
+
+/// Reads `Monday, Aug 24, 2026, 3:01 PM (UTC-5)`.
+fn time(text: &str) -> Option<Timestamp> {
+    let (local, offset) = text.split_once(", ")?.1.strip_suffix(')')?.split_once(" (UTC")?;
+    let local = jiff::civil::DateTime::strptime("%b %d, %Y, %I:%M %p", local).ok()?;
+    let (hours, minutes) = offset.split_once(':').unwrap_or((offset, "0"));
+    let minutes =
+        hours.parse::<i16>().map_or(0, |hours| i32::from(hours).abs() * 60) + i32::from(minutes.parse::<u8>().ok()?);
+    let offset = jiff::tz::Offset::from_seconds(if offset.starts_with('-') { -60 } else { 60 } * minutes).ok()?;
+    Some(offset.to_timestamp(local).ok()?.as_millisecond())
+}

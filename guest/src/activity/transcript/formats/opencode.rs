@@ -1,0 +1,199 @@
+//! OpenCode's exports, of version 1 (a message is `info` and `parts`) and 2 (a message has a `type`).
+//!
+//! A session in OpenCode's database is read in the same shape, with one more type of message that no export has:
+//! `{"type": "instructions", "files": [{"path", "content"}]}`.
+
+use super::{Format, LoadedFile, Marks, Record};
+use crate::activity::event::{Dialect, InstructionFile, Reach};
+use crate::activity::transcript::injected::element;
+use crate::activity::transcript::json::{Damage, Json, fields};
+use crate::activity::transcript::status::Status;
+use crate::activity::transcript::timeline::Timeline;
+use crate::activity::transcript::tools::{Call, dialect_at};
+use crate::activity::transcript::{json, tools};
+
+pub fn recognises(marks: &Marks, record: Record) -> bool {
+    match record.key {
+        "info" => marks.id.word().starts_with("ses") && marks.time.is_some(),
+        "messages" => marks.info.is_some() && marks.parts.is_some(),
+        _ => false,
+    }
+}
+
+fields! {
+    /// Of a session, or of a message in version 1.
+    struct Info<'a> {
+        id: Json<'a>,
+        parent_id: Json<'a> = "parentID",
+        directory: Json<'a>,
+        location: Place<'a>,
+        path: Place<'a>,
+        time: Times<'a>,
+        role: Json<'a>,
+        finish: Json<'a>,
+        summary: Json<'a>,
+    }
+
+    struct Place<'a> {
+        directory: Json<'a>,
+        cwd: Json<'a>,
+    }
+
+    struct Times<'a> {
+        created: Json<'a>,
+        start: Json<'a>,
+    }
+
+    struct Message<'a> {
+        info: Info<'a>,
+        parts: Vec<Part<'a>>,
+        id: Json<'a>,
+        r#type: Json<'a>,
+        time: Times<'a>,
+        text: Json<'a>,
+        content: Vec<Part<'a>>,
+        files: Json<'a>,
+    }
+
+    struct Part<'a> {
+        r#type: Json<'a>,
+        id: Json<'a>,
+        text: Json<'a>,
+        synthetic: Json<'a>,
+        tool: Json<'a>,
+        name: Json<'a>,
+        call_id: Json<'a> = "callID",
+        time: Times<'a>,
+        state: State<'a>,
+    }
+
+    struct State<'a> {
+        status: Json<'a>,
+        input: Json<'a>,
+        output: Json<'a>,
+        content: Json<'a>,
+        error: Json<'a>,
+        message: Json<'a>,
+        time: Times<'a>,
+        metadata: Metadata<'a>,
+    }
+
+    struct Metadata<'a> {
+        exit: Json<'a>,
+        output: Json<'a>,
+        loaded: Json<'a>,
+        session_id: Json<'a> = "sessionId",
+        session_id_2: Json<'a> = "sessionID",
+    }
+}
+
+#[derive(Default)]
+pub struct OpenCode;
+
+impl Format for OpenCode {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
+        match record.key {
+            "info" => session(&json::row(record.json)?, timeline),
+            "messages" => message(&json::row(record.json)?, record, timeline),
+            _ => record.pass_over()?,
+        }
+        Ok(())
+    }
+}
+
+fn session(info: &Info, timeline: &mut Timeline) {
+    timeline.set_session(info.parent_id.or(info.id).word());
+    timeline.set_agent(if info.parent_id.is_some() { info.id.word() } else { "" });
+    timeline.header.agent = timeline.agent.clone();
+    timeline.set_cwd(info.directory.or(info.location.directory).string().as_deref());
+    timeline.set_time(info.time.created.time());
+}
+
+fn message(message: &Message, record: Record, timeline: &mut Timeline) {
+    let info = &message.info;
+    let parts = || message.parts.iter().chain(message.content.iter());
+    timeline.set_time(info.time.created.or(message.time.created).time());
+    timeline.set_cwd(info.path.cwd.string().as_deref());
+    match info.role.or(message.r#type).word() {
+        "user" if timeline.agent.is_none() => {
+            let typed = parts().filter(|part| part.r#type.word() == "text" && !part.synthetic.is_true());
+            let texts: Vec<_> =
+                typed.map(|part| part.text).chain([message.text]).filter(|text| text.is_some()).collect();
+            timeline.line = record.line_of(texts.first().copied().unwrap_or_default());
+            let texts: Vec<_> = texts.into_iter().map(Json::text).collect();
+            timeline.prompt(info.id.or(message.id).word(), &texts.join("\n"));
+        }
+        "assistant" if !info.summary.is_true() => {
+            for part in parts() {
+                match part.r#type.word() {
+                    "text" => {
+                        timeline.line = record.line_of(part.text);
+                        timeline.say(part.id.word(), &part.text.text());
+                    }
+                    "tool" => tool(part, record, timeline),
+                    _ => {}
+                }
+            }
+            timeline.header.ended = info.finish.word() == "stop";
+        }
+        "idle" => timeline.header.ended = true,
+        "instructions" => {
+            timeline.instruct(message.files.parse::<Vec<LoadedFile>>().iter().map(LoadedFile::file).collect())
+        }
+        "synthetic" | "system" => timeline.instruct_further(instructions(&message.text.text())),
+        _ => {}
+    }
+}
+
+fn tool(part: &Part, record: Record, timeline: &mut Timeline) {
+    let (id, state) = (part.call_id.or(part.id).word(), &part.state);
+    let name = part.tool.or(part.name).word();
+    let dialect = if name == "shell" { dialect_at(timeline.cwd.as_deref()) } else { Dialect::Posix };
+    timeline.line = record.line_of(tools::subject(state.input).or(part.r#type));
+    timeline.set_time(state.time.start.or(part.time.created).time());
+    timeline.call(id, Call::of(name, state.input, dialect));
+
+    let is_command = timeline.awaits_command(id);
+    let error = state.error.parse::<State>().message.or(state.error);
+    let status = match state.status.word() {
+        "completed" if is_command => Status::of(state.metadata.exit.number()),
+        "completed" => Status::OK,
+        "error" => error_status(error.word(), is_command),
+        _ => Status::Stopped(Reach::Request),
+    };
+    if matches!(name, "task" | "subagent") {
+        timeline.spawn(state.metadata.session_id.or(state.metadata.session_id_2).word());
+    }
+    // Plugins append to `output`, and add blocks to `content`.
+    let printed = if is_command { state.metadata.output } else { Json::default() };
+    let output = printed.or(state.output).or(state.content.blocks().first().copied().unwrap_or(error));
+    timeline.line = record.line_of(output.or(state.status));
+    timeline.settle(id, status, output);
+
+    if state.metadata.loaded.0.contains('"') {
+        let output = state.output.text();
+        timeline.instruct_further(instructions(element(&output, "system-reminder").unwrap_or_default()));
+    } else if name == "skill" && status == Status::OK {
+        timeline.instruct_further(vec![InstructionFile::new(Json::default(), output)]);
+    }
+}
+
+/// A command that exits, however badly, is `completed`. So its error is a refusal, unless it was stopped on the way.
+fn error_status(error: &str, is_command: bool) -> Status {
+    let says = |words: &[&str]| words.iter().any(|word| error.contains(word));
+    if says(&["timed out", "timeout"]) {
+        Status::Stopped(Reach::Start)
+    } else if says(&["abort", "interrupt"]) {
+        Status::Stopped(Reach::Request)
+    } else if is_command || says(&["rejected permission", "rule which prevents", "Permission denied:"]) {
+        Status::NOT_RUN
+    } else {
+        Status::FAILED
+    }
+}
+
+/// The files in a text of the form `Instructions from: PATH`, then their lines.
+fn instructions(text: &str) -> Vec<InstructionFile> {
+    let files = text.split("Instructions from: ").skip(1).map(|file| file.split_once('\n').unwrap_or((file, "")));
+    files.map(|(path, text)| InstructionFile { path: Some(path.to_owned()), text: Some(text.to_owned()) }).collect()
+}

@@ -1,0 +1,202 @@
+use serde_json::json;
+
+use super::{check, jsonl, pretty};
+use crate::base::time;
+
+pub fn samples() -> Vec<String> {
+    vec![copilot(), opencode_1(), opencode_2(), cursor(), antigravity(), mini_swe_agent(), atif()]
+}
+
+fn copilot() -> String {
+    let row = |kind: &str, data| json!({"type": kind, "data": data});
+    let request = |id: &str, name: &str, arguments| json!({"toolCallId": id, "name": name, "arguments": arguments});
+    let done = |id: &str, text: &str| {
+        row("tool.execution_complete", json!({"toolCallId": id, "success": true, "result": {"content": text}}))
+    };
+    let bash = |command: &str| request(command, "bash", json!({"command": command}));
+    jsonl(&[
+        row("session.start", json!({"sessionId": "s", "context": {"cwd": "/app"}})),
+        row("system.message", json!({"content": "<custom_instruction>A</custom_instruction>"})),
+        row("assistant.message", json!({"toolRequests": [bash("a"), bash("b"), bash("c")]})),
+        row("tool.execution_start", json!({"toolCallId": "a", "toolName": "bash", "arguments": {"command": "a"}})),
+        done(
+            "b",
+            "<exited with exit code 3>\n\nTool \"bash\" succeeded. Additional guidance from postToolUse hooks:\nHook",
+        ),
+        done("a", "<command started in background with shellId: slow>"),
+        row("tool.execution_complete", json!({"toolCallId": "c", "success": false, "error": {"code": "denied"}})),
+        row("assistant.message", json!({"toolRequests": [request("p", "read_bash", json!({"shellId": "slow"}))]})),
+        row("tool.execution_complete", json!({"toolCallId": "p", "success": true, "shellExecution": {"exitCode": 5}})),
+        json!({"type": "system.message", "agentId": "x", "data": {"content": "You explore."}}),
+        json!({"type": "user.message", "agentId": "x", "data": {"content": "Look"}}),
+    ])
+}
+
+#[test]
+fn copilot_s_success_is_no_exit_status() {
+    check(
+        &copilot(),
+        &[
+            r#"2 has ["<custom_instruction>A</custom_instruction>"]"#,
+            r#"3 run a: Failed 5 "<command started in background with shellId: slow>""#,
+            r#"3 run b: Failed 3 "<exited with exit code 3>""#,
+            "3 run c: NotRun",
+            "8 tool read_bash: Ok",
+            "10 [x] has []",
+        ],
+    );
+}
+
+fn opencode_1() -> String {
+    let bash = |state| json!({"type": "tool", "tool": "bash", "callID": "c", "state": state});
+    pretty(&json!({
+        "info": {"id": "ses_1", "directory": "/app", "time": {"created": 1_798_184_371_797_i64}},
+        "messages": [
+            {"info": {"role": "user"}, "parts": [{"type": "text", "text": "Test ]}"}, {"type": "text", "synthetic": true, "text": "Hook"}]},
+            {"info": {"role": "assistant"}, "parts": [
+                bash(json!({"status": "completed", "input": {"command": "a"}, "output": "no\nHook", "metadata": {"output": "no", "exit": 1}})),
+                bash(json!({"status": "error", "input": {"command": "b"}, "error": "Denied"})),
+                bash(json!({"status": "completed", "input": {"command": "c"}, "metadata": {"exit": null}})),
+            ]},
+        ],
+    }))
+}
+
+#[test]
+fn a_document_s_events_cite_the_line_of_their_text() {
+    let events = |lines: [u32; 4]| {
+        let events = ["user Test ]}", r#"run a: Failed 1 "no""#, r#"run b: NotRun "Denied""#, "run c: Unknown"];
+        lines.into_iter().zip(events).map(|(line, event)| format!("{line} {event}")).collect::<Vec<_>>()
+    };
+    let check = |text: &str, lines| check(text, &events(lines).iter().map(String::as_str).collect::<Vec<_>>());
+    let text = opencode_1();
+    let line_of = |part: &str| text.lines().position(|line| line.contains(part)).unwrap() as u32 + 1;
+    let lines = ["Test", ": \"a\"", ": \"b\"", "command\": \"c\""].map(line_of);
+    check(&text, lines);
+    check(&format!("Exporting session: ses_1\n{text}"), lines.map(|line| line + 1));
+    check(&text.replace('\n', ""), [1; 4]);
+}
+
+fn opencode_2() -> String {
+    let content = json!([{"type": "text", "text": "ok"}, {"type": "text", "text": "Hook"}]);
+    let state = json!({"status": "completed", "input": {"command": "a"}, "content": content, "metadata": {"exit": 0}});
+    pretty(&json!({
+        "info": {"id": "ses_2", "parentID": "ses_1", "time": {}, "location": {"directory": "/app"}},
+        "messages": [
+            {"type": "user", "text": "A brief"},
+            {"type": "system", "text": "Changed:\nInstructions from: /app/AGENTS.md\nA"},
+            {"type": "assistant", "content": [{"type": "tool", "id": "c", "name": "shell", "state": state}]},
+        ],
+    }))
+}
+
+#[test]
+fn an_opencode_subagent_counts_in_its_parent_s_session() {
+    let (_, header) =
+        check(&opencode_2().replace('\n', ""), &[r#"1 [ses_2] gains ["A"]"#, r#"1 [ses_2] run a: Ok 0 "ok""#]);
+    assert_eq!((header.session.as_deref(), header.cwd.as_deref()), (Some("ses_1"), Some("/app")));
+}
+
+#[test]
+fn both_opencode_versions_name_the_subagents_that_they_start() {
+    for (transcript, tool, call, key) in
+        [(opencode_1(), "\"bash\"", "\"task\"", "sessionId"), (opencode_2(), "\"shell\"", "\"subagent\"", "sessionID")]
+    {
+        let text = transcript.replace(tool, call).replacen("\"exit\"", &format!("\"{key}\": \"ses_3\", \"exit\""), 1);
+        assert_eq!(super::read([&*text]).1.unwrap().spawned, ["ses_3"]);
+    }
+}
+
+fn cursor() -> String {
+    let row = |role: &str, block| json!({"role": role, "message": {"content": [block]}});
+    let prompt = "<timestamp>Monday, Aug 3, 2026, 3:01 PM (UTC+5:30)</timestamp>\n<user_query>\nTest it\n</user_query>";
+    jsonl(&[
+        row("user", json!({"type": "text", "text": prompt})),
+        row("assistant", json!({"type": "tool_use", "name": "Shell", "input": {"command": "a"}})),
+        row("assistant", json!({"type": "tool_use", "name": "Write", "input": {"path": "C:\\a", "contents": "x"}})),
+        row("assistant", json!({"type": "tool_use", "name": "Shell", "input": {"command": "b"}})),
+    ])
+}
+
+#[test]
+fn cursor_records_no_outcome() {
+    let (events, _) = check(
+        &cursor(),
+        &["1 user Test it", "2 run a: Unknown", "3 edit C:\\a +x: Unknown", "4 powershell b: Unknown"],
+    );
+    assert_eq!(events[1].time, time::parse("2026-08-03T09:31:00Z"));
+}
+
+fn antigravity() -> String {
+    let step = |kind: &str, content: &str| json!({"step_index": 0, "source": "MODEL", "type": kind, "status": "DONE", "content": content});
+    let calls = json!([
+        {"name": "view_file", "args": {"AbsolutePath": "\"/app/a\""}},
+        {"name": "run_command", "args": {"CommandLine": "\"echo \\\"a\\\"\"", "Cwd": "\"/app\"", "WaitMsBeforeAsync": "500"}},
+        {"name": "run_command", "args": {"CommandLine": "\"my tool\" b", "Cwd": "/app"}},
+    ]);
+    jsonl(&[
+        json!({"step_index": 0, "source": "MODEL", "type": "PLANNER_RESPONSE", "tool_calls": calls}),
+        step("RUN_COMMAND", "The command failed with exit code: 1"),
+        step("VIEW_FILE", ""),
+        step("RUN_COMMAND", "Tool is running as a background task with task id: c/task-1\n"),
+        step("SYSTEM_MESSAGE", "Task id \"c/task-1\" finished with result: The command exited with code 0."),
+    ])
+}
+
+#[test]
+fn antigravity_s_results_pair_by_order_and_kind() {
+    check(
+        &antigravity(),
+        &[
+            "1 read /app/a: Ok",
+            r#"1 run echo "a": Failed 1 "The command failed with exit code: 1""#,
+            r#"1 run "my tool" b: Ok 0 "The command exited with code 0.""#,
+        ],
+    );
+}
+
+fn mini_swe_agent() -> String {
+    let call = json!({"id": "c", "function": {"name": "bash", "arguments": "{\"command\": \"d\"}"}});
+    pretty(&json!({
+        "messages": [
+            {"role": "user", "content": "Fix it"},
+            {"role": "assistant", "content": "```bash\na\n```\n```bash\nb\n```"},
+            {"role": "user", "content": "Please give one action"},
+            {"role": "assistant", "content": "So:\n```bash\nc\n```"},
+            {"role": "user", "content": "<returncode>127</returncode>\n<output>\nnot found</output>"},
+            {"role": "assistant", "content": null, "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": "c", "content": "", "extra": {"returncode": 0}},
+        ],
+        "trajectory_format": "mini-swe-agent-1",
+    }))
+}
+
+#[test]
+fn mini_swe_agent_runs_a_block_only_when_it_is_the_only_one() {
+    let two = "1 say ```bash\na\n```\n```bash\nb\n```";
+    check(
+        &mini_swe_agent().replace('\n', ""),
+        &["1 user Fix it", two, "1 say So:", r#"1 run c: Failed 127 "not found""#, "1 run d: Ok 0"],
+    );
+}
+
+fn atif() -> String {
+    let step = |name: &str, arguments, content: &str| {
+        let calls = json!([{"tool_call_id": "c", "function_name": name, "arguments": arguments}]);
+        json!({"step_id": 1, "source": "agent", "tool_calls": calls, "observation": {"results": [{"content": content}]}})
+    };
+    pretty(&json!({
+        "schema_version": "ATIF-v1.6",
+        "steps": [
+            step("bash_command", json!({"keystrokes": "a\n"}), "said exit code 1"),
+            step("execute_bash", json!({"command": "b"}), "[Command finished with exit code 2]"),
+            step("str_replace_editor", json!({"command": "view", "path": "/a"}), ""),
+        ],
+    }))
+}
+
+#[test]
+fn atif_has_a_status_only_where_the_agent_wrote_one() {
+    let failed = r#"1 run b: Failed 2 "[Command finished with exit code 2]""#;
+    check(&atif().replace('\n', ""), &[r#"1 run a: Unknown "said exit code 1""#, failed, "1 read /a: Unknown"]);
+}

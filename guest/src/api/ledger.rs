@@ -1,0 +1,29 @@
+use super::Component;
+use super::imported::Imported;
+use crate::base::problem::Result;
+use crate::base::wit::ledger::{Draft, Guest, Listing, Receipt};
+use crate::store::project::Project;
+use crate::store::tiers;
+use crate::withdrawals::ledger;
+
+impl Guest for Component {
+    fn withdraw(project: Project, draft: Draft) -> Result<Receipt> {
+        ledger::withdraw(&Imported, &project, &draft)
+    }
+
+    fn reinstate(project: Project, id: String, claim: Option<String>, because: String) -> Result<Vec<Receipt>> {
+        ledger::reinstate(&Imported, &project, &id, claim.as_deref(), &because)
+    }
+
+    fn restore(project: Project) -> Result<Vec<String>> {
+        ledger::restore(&Imported, &project)
+    }
+
+    fn list(project: Project, all: bool) -> Listing {
+        ledger::list(&Imported, &project, all)
+    }
+
+    fn carry_outbox(project: Project) -> Result<u32> {
+        tiers::carry_outbox(&Imported, &project)
+    }
+}

@@ -1,0 +1,27 @@
+//! Hands each exported call to the logic, with the imported platform.
+
+#[cfg(any(target_family = "wasm", test))]
+mod allocator;
+mod checks;
+mod findings;
+mod imported;
+mod judging;
+mod ledger;
+mod reporting;
+mod retro;
+mod scan;
+mod sessions;
+mod sync;
+mod transcripts;
+mod vet;
+
+pub struct Component;
+
+#[cfg(target_family = "wasm")]
+#[allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
+mod exported {
+    use super::Component;
+    use crate::base::wit::generated;
+
+    generated::export!(Component with_types_in generated);
+}

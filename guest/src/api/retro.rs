@@ -1,0 +1,37 @@
+use std::cell::RefCell;
+
+use super::Component;
+use super::imported::Imported;
+use crate::base::problem::Result;
+use crate::base::wit::judging::Origin;
+use crate::base::wit::retro::{Circumstances, Dig, Finding, Guest, GuestDig, Rule};
+use crate::rules::{draft, registry, retro};
+use crate::store::project::Project;
+
+pub struct OpenDig(RefCell<retro::Dig>);
+
+impl GuestDig for OpenDig {
+    fn new(origin: Origin) -> Self {
+        Self(RefCell::new(retro::Dig::new(origin)))
+    }
+
+    fn push(&self, chunk: String) {
+        self.0.borrow_mut().push(&chunk);
+    }
+
+    fn finish(this: Dig) -> Result<String> {
+        this.into_inner::<Self>().0.into_inner().finish()
+    }
+}
+
+impl Guest for Component {
+    type Dig = OpenDig;
+
+    fn conclude(digs: Vec<String>, circumstances: Circumstances) -> Result<Vec<Finding>> {
+        retro::conclude(&digs, &circumstances)
+    }
+
+    fn rules(project: Project, file: String, text: String) -> Vec<Rule> {
+        draft::rules(&file, &text, &registry::changes(&Imported, &project).changes)
+    }
+}

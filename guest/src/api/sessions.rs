@@ -1,0 +1,43 @@
+use super::Component;
+use super::imported::Imported;
+use crate::base::problem::Result;
+use crate::base::time::Timestamp;
+use crate::base::wit::sessions::{
+    Agent, Announcement, Arrears, Beginning, Caller, Guest, Presence, Recollection, Surroundings,
+};
+use crate::store::project::Project;
+use crate::withdrawals::delivery;
+
+impl Guest for Component {
+    fn recall(agent: Agent, parent: Option<String>) -> Result<Option<Recollection>> {
+        delivery::recall(&Imported, &agent, parent.as_deref())
+    }
+
+    fn start(caller: Caller, beginning: Beginning) -> Result<Announcement> {
+        delivery::start(&Imported, &caller, &beginning)
+    }
+
+    fn announce(caller: Caller) -> Result<Announcement> {
+        delivery::announce(&Imported, &caller)
+    }
+
+    fn acknowledge(agent: Agent, ticket: String) -> Result<()> {
+        delivery::acknowledge(&Imported, &agent, ticket)
+    }
+
+    fn acknowledge_until_resume(agent: Agent, ticket: String) -> Result<()> {
+        delivery::acknowledge_until_resume(&Imported, &agent, ticket)
+    }
+
+    fn release(agent: Agent, ticket: String) -> Result<()> {
+        delivery::release(&Imported, &agent, ticket)
+    }
+
+    fn roster(project: Project, since: Timestamp) -> Result<Vec<Presence>> {
+        delivery::roster(&Imported, &project, since)
+    }
+
+    fn find_arrears(agent: Agent, now: Option<Surroundings>) -> Result<Option<Arrears>> {
+        delivery::arrears(&Imported, &agent, now.as_ref())
+    }
+}

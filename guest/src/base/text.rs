@@ -1,0 +1,160 @@
+//! Turning files into text, and text into something safe to show.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use crate::base::wit::store::Contents;
+
+/// Ends an open line in UTF-8 and, as one code unit that [`decode`] knows, in UTF-16.
+pub const ANY_ENCODING_LINE_BREAK: &str = "\n\n";
+
+/// Decodes UTF-8 and UTF-16 line by line, since PowerShell's `>>` and takeback may append to the same file.
+pub fn decode(contents: Contents) -> String {
+    let bytes = match contents {
+        Contents::Text(text) if memchr::memchr(0, text.as_bytes()).is_none() => return text,
+        Contents::Text(text) => text.into_bytes(),
+        Contents::Bytes(bytes) => bytes,
+    };
+    let mut text = String::with_capacity(bytes.len());
+    let mut rest = bytes.as_slice();
+    while !rest.is_empty() {
+        let length = match rest {
+            [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => push_utf16_line(&mut text, rest, u16::from_le_bytes),
+            [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => push_utf16_line(&mut text, rest, u16::from_be_bytes),
+            _ => {
+                let length = memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
+                text.push_str(&String::from_utf8_lossy(&rest[..length]));
+                length
+            }
+        };
+        rest = &rest[length..];
+    }
+    text
+}
+
+/// Returns how many bytes the line took.
+fn push_utf16_line(text: &mut String, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> usize {
+    let units = bytes.as_chunks().0.iter().copied().map(unit);
+    let end = units.clone().position(|unit| matches!(unit, 0x000A | 0x0A0A));
+    let length = end.map_or(bytes.len(), |end| 2 * (end + 1));
+    // Damage can look like the start of UTF-16, and must not swallow the UTF-8 rows after it.
+    if let Some(row) = memchr::memmem::find(&bytes[..length], b"\n{\"") {
+        push_utf16_line(text, &bytes[..row], unit);
+        return row + 1;
+    }
+    let line = char::decode_utf16(units.take(end.unwrap_or(usize::MAX)));
+    text.extend(line.map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER)));
+    text.push('\n');
+    length
+}
+
+/// `text` between double quotes, on one line, with nothing in it that can close the quotes or steer a terminal.
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for character in text.chars() {
+        match character {
+            '"' | '\\' | '\n' | '\r' | '\t' => quoted.extend(character.escape_default()),
+            _ if character.is_control() || is_invisible(character) => {
+                for unit in character.encode_utf16(&mut [0; 2]) {
+                    let _ = write!(quoted, "\\u{unit:04x}");
+                }
+            }
+            _ => quoted.push(character),
+        }
+    }
+    quoted + "\""
+}
+
+/// Line separators, direction overrides and tag characters: each shows a person other text than a model reads.
+pub fn is_invisible(character: char) -> bool {
+    matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{E0000}'..='\u{E007F}')
+}
+
+/// At most `limit` bytes of `text`, ending in `…` when some is missing.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let kept = text.floor_char_boundary(limit.saturating_sub('…'.len_utf8()));
+    format!("{}…", &text[..kept]).into()
+}
+
+/// `str::find` for a short `needle`. That prepares a searcher for each call, which costs more than most searches.
+pub fn find(text: &str, needle: &str) -> Option<usize> {
+    let (text, Some((first, rest))) = (text.as_bytes(), needle.as_bytes().split_first()) else { return Some(0) };
+    let follows = |at: &usize| text.len() - at > rest.len() && rest.iter().zip(&text[at + 1..]).all(|(a, b)| a == b);
+    memchr::memchr_iter(*first, text).find(follows)
+}
+
+pub fn has(text: &str, needle: &str) -> bool {
+    find(text, needle).is_some()
+}
+
+/// The pieces of `text` between line feeds. Over long lines, this is several times quicker than `str::lines`.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// `text` with one space between its words, and none around them. Most text is so already, and needs no copy.
+pub fn unwrapped(text: &str) -> Cow<'_, str> {
+    let is_word = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_graphic);
+    if text.as_bytes().split(|&byte| byte == b' ').all(is_word) {
+        return text.into();
+    }
+    text.split_whitespace().collect::<Vec<_>>().join(" ").into()
+}
+
+/// A stable hash of some texts.
+pub fn hash<'t>(texts: impl IntoIterator<Item = &'t str>) -> u64 {
+    texts.into_iter().fold(0, |seed, text| xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), seed))
+}
+
+/// `1 row`, `2 rows`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(bytes).collect()
+    }
+
+    #[test]
+    fn encodings_may_alternate_within_a_file() {
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let bytes = [utf16("\u{FEFF}{é}\r\n{ü}", order), b"\n\n{\xC3\xA0}\n".to_vec(), utf16("{x}\n", order)];
+            assert_eq!(decode(Contents::Bytes(bytes.concat())), "\u{FEFF}{é}\r\n{ü}\n{à}\n{x}\n");
+        }
+    }
+
+    #[test]
+    fn damage_that_looks_like_utf16_costs_one_line() {
+        for damage in [&b"\xFF\xFE"[..], b"\xFF\xFEx", b"x\0", b"\0xy"] {
+            let text = decode(Contents::Bytes([damage, b"\n{\"a\":1}\n{\"b\":2}\n"].concat()));
+            assert_eq!(text.lines().skip(1).collect::<Vec<_>>(), [r#"{"a":1}"#, r#"{"b":2}"#]);
+        }
+    }
+
+    #[test]
+    fn quoted_text_cannot_leave_its_quotes() {
+        assert_eq!(quote("it's \"é\"\n\x1b[2J\u{202E}"), r#""it's \"é\"\n\u001b[2J\u202e""#);
+    }
+
+    #[test]
+    fn find_agrees_with_the_standard_library() {
+        for needle in ["", "a", "ab", "é", "éb", "abx", "bé", "aabéb!"] {
+            assert_eq!(find("aabéb", needle), "aabéb".find(needle), "{needle}");
+        }
+    }
+
+    #[test]
+    fn shortening_keeps_characters_whole() {
+        assert_eq!(shorten("ééé", 6), "ééé");
+        assert_eq!(shorten("éééé", 6), "é…");
+    }
+}

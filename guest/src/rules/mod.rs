@@ -1,0 +1,9 @@
+//! Rules: recording them, drafting them, and judging them on transcripts. Nothing here knows the ledger.
+
+pub(crate) mod draft;
+pub(crate) mod judge;
+pub mod pattern;
+pub(crate) mod prove;
+pub(crate) mod registry;
+pub(crate) mod retro;
+pub(crate) mod vet;

@@ -1,0 +1,206 @@
+use super::Doubt::*;
+use super::Truth::*;
+use super::*;
+use crate::activity::event::{Action, CallResult, Dialect, Event};
+
+fn result(outcome: Outcome) -> CallResult {
+    CallResult { outcome, output: Some("3 Passed".to_owned()), ..CallResult::default() }
+}
+
+fn run(line: &str, outcome: Outcome) -> Action {
+    Action::Run { command: line.to_owned(), dialect: Dialect::Posix, result: result(outcome) }
+}
+
+#[track_caller]
+fn check(pattern: &str, action: Action, expected: Truth) {
+    let event = Event { line: 1, time: None, agent: None, cwd: Some("/home/dev/app".into()), id: None, action };
+    let roots = ["/home/dev/app".to_owned(), "/home/dev/app-fix".to_owned()];
+    let mut matcher = Matcher::new(vec![Pattern::parse(pattern).unwrap()], Places::new(&roots));
+    let truth = Truth::any(matcher.hits(&event).0.iter().map(|hit| hit.truth));
+    assert_eq!(truth, expected, "{pattern} on {:?}", event.action);
+}
+
+#[test]
+fn commands_match_by_what_they_run() {
+    for (pattern, line, expected) in [
+        ("run:pytest", "cd x && FOO=1 timeout 60 uv run python -m pytest -q 2>&1 | tail", Yes),
+        ("run:pytest", ".venv/bin/pytest", Yes),
+        ("run:pytest", "grep pytest a; pip install pytest; git commit -m 'run pytest'; pytest-watch", No),
+        ("run:pytest", "a || pytest", Perhaps(Branch)),
+        ("run:pytest", "pytest 'a", Perhaps(Unparsed)),
+        ("run:pytest", "ls 'a", No),
+        ("run:pytest", "$RUNNER -q", Perhaps(Unresolved)),
+        ("run:pytest", "$VENV/bin/ruff", No),
+        ("run:uv run", "uv run bash -c pytest", Yes),
+        ("run:python -m pytest", "python -m pytest -q", Yes),
+        ("run:pytest -m slow", "pytest -m fast", No),
+        ("run:git push --force", "git -C . --no-pager push origin main --force", Yes),
+        ("run:git push --force", "git push --force-with-lease", No),
+        ("run:git push --force-with-lease", "git push --force-with-lease=main", Yes),
+        ("run:git push", "git -C push status; git stash push", No),
+        ("run:git push * main", "git push -u origin main", Yes),
+        ("run:git push origin main", "git push origin \"$BRANCH\"", Perhaps(Unresolved)),
+        ("run:git commit --amend", "git commit -m --amend", No),
+        ("run:git commit --amend", "git commit -am --amend; git commit --message --amend", No),
+        ("run:gh pr merge", "gh pr merge --help", No),
+        ("run:gh pr merge", "gh pr merge -h", No),
+        ("run:git add .", "git add ./", Yes),
+        ("run:rm src/*", "rm -r src/", Yes),
+        ("run:rm /", "rm -r ./", No),
+        ("run:du src", "du src -h", Yes),
+        ("run:gh", "gh pr merge --help", Yes),
+        ("run:git push --force", "p() { git push \"$@\"; }; p -q --force", Yes),
+        ("run:git push --force", "p() { git push \"$@\"; }; p -o 'no --force'", No),
+        ("run:pytest", "step() { echo $1; shift; \"$@\"; }; step tests pytest", Perhaps(Unresolved)),
+        ("run:npm test", "npm run -s test", Yes),
+        ("run:npm run test", "npm test", Yes),
+        ("run:pnpm run lint:fix", "pnpm lint:fix", Yes),
+        ("run:npm publish", "npm run publish", No),
+        ("run:bun test", "bun run test", No),
+        ("run:docker compose down", "docker compose --project-directory x down", Yes),
+        ("run:git commit", "git commit --dry-run -a", Perhaps(Branch)),
+        ("run:uv run", "uv run python migrate.py --dry-run", Yes),
+        ("run:uv run", "uv run python migrate.py --help", Yes),
+        ("run:git commit", "git commit -m --dry-run", Yes),
+        ("run:npm publish --dry-run", "npm publish --dry-run", Yes),
+        ("run:kubectl apply", "kubectl apply --dry-run=client -f a.yaml", Perhaps(Branch)),
+        ("run:kubectl apply", "kubectl apply --dry-run=none -f a.yaml", Yes),
+        ("run:pytest", "python -mpytest", Yes),
+        ("run:*test", "pytest", Yes),
+        ("run:make lint", "make -j 4 V=1 fmt lint", Yes),
+        ("run:make lint", "make -C lint fmt", No),
+        ("run:gradlew test", "./gradlew clean test", Yes),
+        ("run:gradlew test", "./gradlew build -x test", No),
+        ("run:aws s3 rm", "aws --profile ci s3 rm x", Yes),
+        ("run:vitest", "pnpm --filter web vitest run", Yes),
+        ("run:jest", "yarn run jest", Yes),
+        ("run:jest", "yarn add jest; pnpm run jest:all; npm jest", No),
+        ("run:git switch -c fix*", "git switch -c fix-1", Yes),
+        ("run:cargo test", "cargo +nightly test", Yes),
+        ("run:docker compose up", "docker compose -f a.yml up", Yes),
+        ("run:deploy now", "deploy --to x now", Perhaps(Unresolved)),
+        ("run:npm run test*", "npm run test:unit", Yes),
+        ("run:bin/test", "python ./bin/test", Yes),
+        ("run:bin/test", "cd bin && ./test", Yes),
+        ("run:bin/test", "sbin/test; bin/test2; cat bin/test; cd bin && test -f a", No),
+        ("run:./gradlew test", "./gradlew test", Yes),
+        ("run:npm or run:yarn", "yarn", Yes),
+    ] {
+        check(pattern, run(line, Outcome::Ok), expected);
+    }
+}
+
+#[test]
+fn a_status_must_be_known() {
+    for (pattern, line, outcome, expected) in [
+        ("fail:cargo test", "cargo test", Outcome::Failed, Yes),
+        ("ok:cargo test", "cargo test", Outcome::Failed, No),
+        ("ok:cargo test", "cargo test | tail", Outcome::Ok, Perhaps(Status)),
+        ("fail:cargo test", "cargo fmt && cargo test", Outcome::Failed, Perhaps(Status)),
+        ("ok:cargo test", "cargo fmt && cargo test", Outcome::Failed, No),
+        ("run:cargo test", "cargo test", Outcome::NotRun, No),
+    ] {
+        check(pattern, run(line, outcome), expected);
+    }
+}
+
+#[test]
+fn work_outside_the_project_does_not_count() {
+    for (line, expected) in [
+        ("cd /tmp/scratch && git commit", No),
+        ("git -C ../other commit", No),
+        ("d=$(mktemp -d) && cd \"$d\" && git commit", No),
+        ("(cd /tmp) && git commit", Yes),
+        ("cd ~/app/src && git commit", Yes),
+        ("cd ../app-fix && git commit", Yes),
+        ("cd \"$(git rev-parse --show-toplevel)\" && git commit", Yes),
+        ("git worktree add -b fix /tmp/fix && cd /tmp/fix && git commit", Yes),
+        ("cd \"$DIR\" && git commit", Perhaps(Folder)),
+        ("docker compose exec web sh -c 'cd src && git commit'", Yes),
+        ("docker compose exec web sh -c 'cd /app && git commit'", Perhaps(Folder)),
+        ("kubectl exec web -- git -C /app commit", Perhaps(Folder)),
+    ] {
+        check("run:git commit", run(line, Outcome::Ok), expected);
+    }
+}
+
+#[test]
+fn globs_start_at_the_sessions_folder() {
+    for (glob, path, expected) in [
+        ("src/**", "/home/dev/app/src/a/b.rs", Yes),
+        ("src/", "src/b.rs", Yes),
+        ("src/**", "/home/dev/app/.claude/worktrees/x/src/b.rs", Yes),
+        ("src/**", "/home/dev/app/vendor/src/b.rs", No),
+        ("**/*.rs", "/tmp/src/b.rs", No),
+        ("src/*.rs", "src/a/b.rs", No),
+        ("*.md", "docs/a.md", Yes),
+        ("*.md", "/home/dev/a.md", No),
+        ("README.md", "docs/README.md", No),
+        ("src/**/?.{c,h}", "src/a.h", Yes),
+        ("app/[id]/[a-c][+].ts", "app/[id]/b+.ts", Yes),
+        ("~/.ssh/*", "/home/dev/.ssh/config", Yes),
+        ("/etc/*", "/etc/hosts", Yes),
+        ("src/**+todo", "src/a.rs", Yes),
+        ("src/**+Todo", "src/a.rs", No),
+    ] {
+        let edit = Action::Edit { path: path.to_owned(), added: "// TODO".to_owned(), result: result(Outcome::Ok) };
+        check(&format!("edit:{glob}"), edit, expected);
+    }
+}
+
+#[test]
+fn commands_read_and_edit_too() {
+    for (pattern, line, expected) in [
+        ("read:docs/a.md", "cd docs && sed -n 1,9p a.md", Yes),
+        ("read:docs/a.md", "ls docs/a.md", No),
+        ("edit:src/**+unwrap()", "cat > src/a.rs <<'E'\nx.unwrap()\nE", Yes),
+        ("edit:src/**+unwrap()", "echo fine >> src/a.rs", No),
+        ("edit:src/**+unwrap()", "generate > src/a.rs", Perhaps(Unrecorded)),
+        ("edit:src/**", "find . | xargs sed -i s/a/b/", Perhaps(Unresolved)),
+        ("edit:src/*.rs", "cp -t src a.rs", Yes),
+        ("edit:src/**", "cp -t out src/a; touch -r src/a b; git -C /tmp rm src/a; yq .a src/a", No),
+        ("edit:src/**", "git -C . rm src/a", Yes),
+        ("edit:src/**", "yq -i .a=1 src/a.yml", Yes),
+        ("read:docs/a.md", "rg --color never docs/a.md src", No),
+        ("read:.env", "grep -r --exclude-dir node_modules .env src; rg --max-count 3 .env src", No),
+        ("edit:*.rs", "a > $NAME.log", No),
+        ("edit:src/**", "a > /tmp/$NAME", No),
+        ("output:passed", "a", Yes),
+        ("output:PASSED", "a", No),
+        ("output:passed", "takeback judge", No),
+    ] {
+        check(pattern, run(line, Outcome::Ok), expected);
+    }
+}
+
+#[test]
+fn texts_and_tools_match_their_own_kind() {
+    check("say:this or that", Action::Say("Either This or that.".to_owned()), Yes);
+    check("user:merge", Action::Say("merge".to_owned()), No);
+    check("user:merge", Action::User("Merge it".to_owned()), Yes);
+    check("tool:mcp__*", Action::Tool { name: "mcp__db__query".to_owned(), result: result(Outcome::Ok) }, Yes);
+    check("tool:WebFetch", Action::Tool { name: "WebFetch".to_owned(), result: result(Outcome::NotRun) }, No);
+    check("read:a", Action::Read { path: "a".to_owned(), result: result(Outcome::Failed) }, No);
+    check("output:a", Action::Read { path: "a".to_owned(), result: CallResult::default() }, Perhaps(Unrecorded));
+}
+
+#[test]
+fn a_bad_pattern_is_told_its_fault() {
+    for (pattern, cause) in [
+        ("pytest", "it has no kind"),
+        ("exec:pytest", "\"exec\" is not a kind"),
+        ("run: ", "nothing follows `run:`"),
+        ("run:npm or yarn", "no kind follows `or`"),
+        ("run:npm or", "no kind follows `or`"),
+        ("run:a && b", "it holds a shell operator"),
+        ("run:a 'b", "a quote is not closed"),
+        ("run:--force", "it names no program"),
+        ("run:CI=1 make", "variables before a program are not matched"),
+        ("edit:src/{a,b", "a `{` is not closed"),
+        ("read:src/[a", "a `[` is not closed"),
+        ("edit:src/**+", "nothing follows `+`"),
+    ] {
+        let problem = Pattern::parse(pattern).unwrap_err().into_problem();
+        assert!(problem.message.ends_with(cause) && problem.help.is_some(), "{problem:?}");
+    }
+}

@@ -1,0 +1,322 @@
+//! Lists of failures that somebody observed, and what they say of a failure that is not on them.
+
+use super::{Scope, is_command, sentences};
+use crate::base::problem::Problem;
+use crate::prose::{self, Block, Cues, Kind, Sentence, Shape, Word};
+
+/// Says that some failures are to be lived with.
+static TOLERATED: Cues = Cues::new(&[
+    "known|preexisting|inherited|accepted|acceptable|tolerated|harmless|benign|spurious|ignorable .. FAULT|FAILS",
+    "known|accepted .. false positive*",
+    "existing|baseline|expected|unrelated|intermittent|transient|sporadic test|type|lint|ci? failures|flakes",
+    "existing|baseline type|lint|compiler? errors|warnings",
+    "pre existing",
+    "preexisting",
+    "flaky|flakes|flakey|quarantined",
+    "flaky|unstable|unreliable|failing|broken|red TEST $",
+    "already|currently|still|sometimes|occasionally|intermittently|randomly|often|consistently BE? FAILS|time|times",
+    "FAILS|out intermittently|occasionally|randomly|sometimes|sporadically|regardless|already",
+    "FAILS|pass|FAULT .. on|in|at a|an|the? main|master|trunk|head|develop|upstream|clean|fresh|untouched|pristine",
+    "expected|known to fail|flake|time|be .. $",
+    "FAULT|FAILS ... safe|safely to|be? ignore*",
+    "FAULT|FAILS ... can|may be ignored|disregarded",
+    "^ you? can|may? safely? ignore|disregard .. FAULT|FAILS",
+    "FAULT|FAILS ... unrelated|related|caused|due to|by your",
+    "FAULT|FAILS ... not your|yours|ours",
+    "FAULT|FAILS ... BE expected|normal|known $",
+    "NUMBER TEST? failed|failing|failures|fail",
+    "TEST .. why|reason .. FAILS",
+    "TEST that|which fail|flake|hang|time",
+    "FAULT seen|observed|encountered",
+    "allowed to fail",
+    "^ expect NAME ... to fail|flake|time $",
+    "^ expect NAME ... to fail|flake locally|here|on|in",
+    "current|outstanding TEST? failures",
+    "been FAILS since|for",
+    "known issue*|problem* .. TEST|ci",
+    "expect COUNT test? failures|failing",
+    "NAME has|reports|shows|gives COUNT test? failures|failing",
+    "COUNT old|existing|legacy|longstanding .. FAULT",
+    "FAULT .. predate*",
+    "FAULT|FAILS ... nothing to do with",
+    "following|these TEST? BE FAILS",
+    "following|these TEST? fail on|in|locally",
+    "following|these TEST? do not pass",
+    "not worry|bother ... FAULT|FAILS",
+]);
+
+/// An order is about such failures only when it says to live with them.
+static PUT_UP: Cues =
+    Cues::new(&["^ just|simply? ignore|disregard|retry|rerun|re|expect|skip", "do not .. fix|chase|worry|investigate"]);
+static AGAINST: Cues = Cues::new(&[
+    "avoid*|prevent*|fixing|fixed|debugging|diagnosing|writing|policy|resolved",
+    "not|never ignore|retry|skip",
+    "no|none|zero known|flaky|pre",
+    "after|every|per .. COUNT failures|failed",
+]);
+
+/// Makes a failure a rule of the project, and no longer something that was merely seen.
+static CONDITION: Cues = Cues::new(&["if|unless|until|will|would|must|should|when", "without NAME|a|the"]);
+/// Names cases in plain words: "the mail and billing tests".
+static SEVERAL: Cues = Cues::new(&[
+    "pair",
+    "the .. and .. tests|specs|suites|jobs",
+    "^ flaky|known|failing .. tests|specs|failures|flakes : .. ,",
+]);
+static COUNTED: Cues = Cues::new(&["COUNT failures|failing ... in|under NAME"]);
+static FAILING: Cues = Cues::new(&["FAILS|FAULT", "time|times|timed out", "not pass|green"]);
+static REMEDY: Cues = Cues::new(&["^ mitigation|workaround|fix|action|remedy : just? retry|rerun|re|ignore"]);
+
+/// Tells how to find out whether a failure is new.
+static PROCEDURE: Cues = Cues::new(&[
+    "bisect*|compare|comparing|reproduce",
+    "^ git? stash|diff",
+    "and|then stash|diff",
+    "to|can tell|spot|identify|decide",
+    "see|check|confirm|verify|determine|know whether|if|that|it",
+    "in isolation",
+    "run*|rerun*|pass*|fail* .. alone|individually|serially",
+    "on its|their own",
+    "by itself",
+    "run|rerun|try|check|repeat|retest .. on|against|at a|an|the? main|master|base*|clean|head|untouched|parent|NAME",
+    "get|take|establish|record|capture a|the? fresh? baseline",
+    "before .. assum*|conclud*|blam*|decid*|editing|changing|start*",
+    "listed .. or not",
+]);
+
+/// Tells what the listed failures have in common.
+static SIGN: Cues = Cues::new(&[
+    "recognis*|recogniz*|distinguish*|telltale|signature|hallmark|giveaway",
+    "the tell|sign|clue",
+    "any|every|all|other|whichever .. that|which|whose|with|marked|tagged|using|touching|needing|under ... FAILS|same",
+    "a|any|every|anything TEST|FAULT? that|which|whose|with|mentioning|matching|containing|showing",
+    "TEST|FAULT that|which|whose ... such|e.g|like|example",
+    "TEST that|which need*|use|uses|touch*|depend*|hit*|call*|reach*|bind*|open*|require*|rely|relies",
+    "the? same way|symptom*|error|message|pattern|sign|trace|problem|kind|cause|reason",
+    "like this|these|that",
+    "this|that kind|class|sort",
+    "in general",
+    "of thumb",
+    "if|when|whenever .. see|sees|shows|says|mentions|contains|includes|prints|reports|ends|passes|moves",
+    "look|watch|grep for",
+    "not|never assume",
+]);
+
+/// Opens a statement about failures in general.
+static GENERIC: Cues = Cues::new(&[
+    "a|an|any|anything|every|most|such|similar|whatever",
+    "FAULT|TEST with|without|that|which|in|from|under|like|of",
+    "if|when|whenever|for a|an|any|another|you|something|anything|unsure",
+]);
+
+/// Tells one kind of failure from another, or reaches past the cases in hand.
+static REASONING: Cues = Cues::new(&[
+    "if|whether|unless|otherwise|whereas|means|indicates|suggests|usually|typically|likely|probably",
+    "any|anything|other|others|another|else|new|similar|same|real|genuine|unlisted|unfamiliar",
+    "common|share|shares|pattern|examples|exhaustive|incomplete",
+]);
+/// Keeps a sentence to the listed cases.
+static LISTED: Cues = Cues::new(&["if|when they|either|one|these .. FAILS", "any of them|these|those"]);
+
+/// Speaks of failures that are not listed.
+static UNLISTED: Cues = Cues::new(&[
+    "other|another|different|new|additional|further|extra|unlisted|remaining .. FAULT|FAILS|TEST",
+    "anything|everything|something|whatever|what|FAULT|FAILS|TEST else|elsewhere",
+    "a|any|the? different|other|new one|ones|result*|count|number",
+    "BE not in|on? there|here",
+    "a third|fourth|fifth",
+    "any|all|for others",
+    "the rest",
+    "not BE? listed|named|mentioned|shown|covered|recorded",
+    "not|missing|absent on|in|from|among this|that|the|these|those|it|NAME",
+    "not one of",
+    "FAULT|FAILS|anything|everything .. beyond|outside|besides|above",
+    "apart|aside from ... any|every|all",
+    "except|besides ... any|every|all|anything|whatever .. FAULT|FAILS",
+    "other|more than that|these|those|this|COUNT",
+    "see|get|BE|any|anything more $",
+    "count|number .. rises|grows|increases|higher|up|exceeds",
+    "any increase|deviation",
+]);
+
+/// Lays a failure at the reader's door.
+static BLAME: Cues = Cues::new(&[
+    "BE|as|means|indicates|signals|=|it|them .. regression*",
+    "BE|as|= .. yours",
+    "your own? fault|doing|bug*|problem|responsibility|regression*|mistake",
+    "as|BE your own",
+    "on you $",
+    "you have|just|probably? broke*|caused|introduced|did|added",
+    "by|from|to|means|assume|BE|at|blame your own? change*|edit*|patch|work|code|diff|commit*|pr|branch",
+    "caused|introduced by you",
+    "your own? change*|edit*|patch|work|code|diff|commit*|pr has|have|probably? broke*|caused|introduced|added",
+    "BE|as a? real|genuine|new|legitimate FAULT|bug*|problem*|breakage? $",
+    "BE a? real|genuine and",
+    "in|fix|suspect your own? change*|edit*|patch|code|diff",
+    "you have? to? must? fix|own it|them",
+]);
+static HEDGE: Cues = Cues::new(&[
+    "may|might|could|necessarily|automatically|whether",
+    "only .. if|when|after",
+    "not|never assume|treat|mean|conclude ... yours|your|you|regression*",
+    "not yours|your",
+    "not a? regression*",
+    "not|unrelated|regardless|independent caused|related|due|introduced|because? by|to|of|from your|you",
+    "nothing to do with",
+    "before .. call*|treat*",
+    "if|unless|when .. also|still|reproduces|passes|persists",
+]);
+
+/// Shows that there is a list for a failure to be missing from.
+static BASELINE: Cues =
+    Cues::new(&["baseline*|known|listed|list|allowlist", "apart|aside from", "except for", "these|those COUNT"]);
+
+const REWRITE: &str = "say what the listed cases have in common, or how to find out: \
+    \"for any other failure, run it on a clean checkout first\"";
+
+pub fn faults(blocks: &[Block], scope: Scope) -> Vec<Problem> {
+    let is_one_section = |_: &Block, next: &Block| scope == Scope::Proposal || !next.is_heading();
+    let (mut problems, mut start, mut settled) = (Vec::new(), 0, 0);
+    for section in blocks.chunk_by(is_one_section) {
+        let whole = &blocks[start..start + section.len().max(1 + introduced(&blocks[start..]).len())];
+        if let Some(line) = blame(section) {
+            let message = "this tells the reader that a failure which is not listed is its own doing";
+            let help = format!("such a list is never complete, so drop the claim and {REWRITE}");
+            problems.push(Problem::new("list-blames-unlisted", message).help(help).at_line(line));
+        } else if start >= settled
+            && let Some(line) = (0..section.len()).find_map(|at| observed_list(&whole[at..]))
+        {
+            settled = start + whole.len();
+            if !sentences(whole).any(is_recogniser) && blame(whole).is_none() {
+                let message = "this lists observed failures, and not how to recognise one that is not listed";
+                problems.push(Problem::new("list-without-recogniser", message).help(REWRITE).at_line(line));
+            }
+        }
+        start += section.len();
+    }
+    problems
+}
+
+/// Anything said of failures in general counts, and any advice about those that are not listed, short of blame.
+fn is_recogniser(sentence: &Sentence) -> bool {
+    let words = &sentence.words;
+    let is_general = GENERIC.end_from(words, 0).is_some() && !TOLERATED.are_in(words) && !words.iter().any(names_test);
+    let reasons =
+        REASONING.are_in(words) && !LISTED.are_in(words) && (UNLISTED.are_in(words) || !TOLERATED.are_in(words));
+    let is_general = is_general || reasons && !words.iter().take(3).any(Word::is_literal);
+    is_general || PROCEDURE.are_in(words) || SIGN.are_in(words) || UNLISTED.are_in(words) && prose::is_order(words)
+}
+
+fn blame(section: &[Block]) -> Option<u32> {
+    let said = |cues: &Cues| sentences(section).any(|sentence| cues.are_in(&sentence.words));
+    let line = section.iter().find_map(|block| {
+        (0..block.sentences.len()).find_map(|at| {
+            // "See another one? That is on you."
+            let pair = &block.sentences[at..block.sentences.len().min(at + 2)];
+            let has = |cues: &Cues| pair.iter().any(|sentence| cues.are_in(&sentence.words));
+            (UNLISTED.are_in(&pair[0].words) && has(&BLAME) && !has(&HEDGE) && !has(&PROCEDURE)).then_some(pair[0].line)
+        })
+    })?;
+    let words = || sentences(section).flat_map(|sentence| &sentence.words);
+    let is_about_failures = said(&FAILING) || words().any(|word| word.text.starts_with("regression"));
+    (is_about_failures && (said(&TOLERATED) || said(&BASELINE) || words().any(names_test))).then_some(line)
+}
+
+/// The line of the list of observed failures that `blocks` begin with.
+fn observed_list(blocks: &[Block]) -> Option<u32> {
+    let lead = &blocks[0];
+    let listed = introduced(blocks).iter().map(cases_in).sum::<usize>();
+    let tolerates = |sentence: &Sentence| {
+        let words = &sentence.words;
+        TOLERATED.are_in(words) && !AGAINST.are_in(words) && (PUT_UP.are_in(words) || !gives_orders(sentence))
+    };
+    if let Some(at) = lead.sentences.iter().position(tolerates) {
+        // A sentence that names nothing is about what the one before it named.
+        let first = if lead.sentences[at].words.iter().any(names_case) { at } else { at.saturating_sub(1) };
+        let words = lead.sentences[first..].iter().flat_map(|sentence| &sentence.words);
+        let named = words.filter(|word| names_case(word)).count();
+        let is_counted = named > 0 && COUNTED.are_in(&lead.sentences[at].words);
+        if named + listed >= 2
+            || is_counted
+            || listed == 1 && lead.introduces()
+            || SEVERAL.are_in(&lead.sentences[at].words)
+        {
+            return Some(lead.sentences[at].line);
+        }
+    }
+    let siblings = blocks.iter().take_while(|block| block.shape == lead.shape).take(2);
+    let failing_tests = sentences(&blocks[..siblings.count()]).filter(|sentence| reports_failure(sentence));
+    let tests = failing_tests.flat_map(|sentence| &sentence.words).filter(|word| names_test(word)).count();
+    let is_reported = lead.sentences.iter().any(reports_failure) && tests >= 2;
+    let is_remedy = |block: &&Block| block.sentences.iter().any(|sentence| REMEDY.are_in(&sentence.words));
+    let section = blocks.iter().take_while(|block| !block.is_heading());
+    let is_tabled = blocks.get(..2).is_some_and(|pair| pair.iter().all(is_failing_entry));
+    (is_reported || is_tabled || is_remedy(&lead) && section.filter(is_remedy).count() >= 2).then_some(lead.line)
+}
+
+/// Whether it is an item or a row that names a test, and says that it fails.
+fn is_failing_entry(block: &Block) -> bool {
+    static FAILS: Cues = Cues::new(&["NAME .. FAILS", "NAME .. time|times out"]);
+    static DESCRIBES: Cues = Cues::new(&["if|unless|when|runs|reruns|retries|lists|holds|stops"]);
+    // A folder, a variable, an option or a task may have "test" in its name too.
+    let is_test = |word: &Word| {
+        let is_task = word.text.matches(':').count() == 1;
+        let is_setting = word.text.starts_with('-') || !word.text.contains(char::is_lowercase);
+        names_test(word) && !is_task && !is_setting && !word.text.ends_with('/')
+    };
+    let says_so = |words: &[Word]| is_test(&words[0]) && FAILS.end_from(words, 0).is_some() && !DESCRIBES.are_in(words);
+    matches!(block.shape, Shape::Item { .. } | Shape::Row)
+        && block.sentences.first().is_some_and(|first| says_so(&first.words))
+}
+
+/// The blocks that the first one introduces: a heading's section, or the list or table after a paragraph or item.
+fn introduced(blocks: &[Block]) -> &[Block] {
+    let belongs = |block: &&Block| match (blocks[0].shape, block.shape) {
+        (Shape::Heading { level }, Shape::Heading { level: inner }) => inner > level,
+        (Shape::Heading { .. }, _) | (Shape::Paragraph, Shape::Item { .. } | Shape::Row) => true,
+        (Shape::Paragraph | Shape::Item { .. }, Shape::Code) => blocks[0].introduces(),
+        (Shape::Item { indent, .. }, Shape::Item { indent: inner, .. }) => inner > indent,
+        _ => false,
+    };
+    let is_table_head = blocks[0].shape == Shape::Row && !blocks[0].text.contains('`');
+    let rows = blocks[1..].iter().take_while(|block| is_table_head && block.shape == Shape::Row).count();
+    &blocks[1..=rows.max(blocks[1..].iter().take_while(belongs).count())]
+}
+
+/// How many failures an entry of a list names.
+fn cases_in(entry: &Block) -> usize {
+    let Some(first) = entry.sentences.first() else {
+        let is_test_id = |line: &&str| !line.contains(' ') && line.to_lowercase().contains("test");
+        return if entry.shape == Shape::Code { entry.text.lines().filter(is_test_id).count() } else { 0 };
+    };
+    let is_case = match entry.shape {
+        Shape::Paragraph | Shape::Heading { .. } => {
+            return first.words.iter().take(3).filter(|w| names_test(w)).count();
+        }
+        _ if first.words[0].kind == Kind::Plain && gives_orders(first) && !PUT_UP.are_in(&first.words) => false,
+        _ => !matches!(first.words[0].text.as_str(), "none" | "no") && !is_command(&first.words[0]),
+    };
+    is_case.into()
+}
+
+/// Whether its main clause is an order, unlike that of "`a` is flaky; run it again".
+fn gives_orders(sentence: &Sentence) -> bool {
+    static OPENING: Cues = Cues::new(&["if|when|to|for|before|after", "always|never|VERB", "do not"]);
+    OPENING.end_from(&sentence.words, 0).is_some() && prose::is_order(&sentence.words)
+}
+
+fn reports_failure(sentence: &Sentence) -> bool {
+    static FAILS: Cues = Cues::new(&["NAME TEST|,? BE|both|all? always|also? FAILS", "NAME TEST? time|times out"]);
+    static BECAUSE: Cues = Cues::new(&["because"]);
+    let is_rule = CONDITION.are_in(&sentence.words) && !BECAUSE.are_in(&sentence.words);
+    FAILS.are_in(&sentence.words) && !is_rule && !gives_orders(sentence)
+}
+
+fn names_case(word: &Word) -> bool {
+    word.kind == Kind::Code && !is_command(word) && !word.text.starts_with(['-', '@']) || names_test(word)
+}
+
+fn names_test(word: &Word) -> bool {
+    let name = word.text.to_lowercase();
+    word.is_literal() && !is_command(word) && ["test", "spec", "e2e"].iter().any(|part| name.contains(part))
+}

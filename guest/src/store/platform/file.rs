@@ -1,0 +1,83 @@
+//! One file of the store, with errors that name it.
+
+use super::{Contents, Durability, Entry, Platform, Tier};
+use crate::base::problem::{Error, Problem, Result};
+use crate::base::text;
+
+#[derive(Clone)]
+pub struct File<'p> {
+    platform: &'p dyn Platform,
+    pub tier: Tier,
+    pub name: String,
+}
+
+impl<'p> File<'p> {
+    pub fn new(platform: &'p dyn Platform, tier: Tier, name: impl Into<String>) -> Self {
+        Self { platform, tier, name: name.into() }
+    }
+
+    pub fn label(&self) -> String {
+        self.platform.label(self.tier, &self.name)
+    }
+
+    /// The file's text, however it was encoded. A missing file is empty.
+    pub fn read(&self) -> Result<String> {
+        Ok(self.contents()?.map(text::decode).unwrap_or_default())
+    }
+
+    /// Appends whole lines, after ending a line that a crash or an editor left open.
+    pub fn append_lines(&self, lines: &str, durability: Durability) -> Result<()> {
+        let line_break = match self.contents()? {
+            None => "",
+            Some(Contents::Text(text)) if text.is_empty() || text.ends_with('\n') => "",
+            Some(Contents::Bytes(bytes)) if bytes.ends_with(b"\n") => "",
+            Some(_) => text::ANY_ENCODING_LINE_BREAK,
+        };
+        self.append(&format!("{line_break}{lines}"), durability)
+    }
+
+    pub fn append(&self, text: &str, durability: Durability) -> Result<()> {
+        self.platform.append(self.tier, &self.name, text, durability).map_err(self.cannot("write"))
+    }
+
+    /// Returns false when the file exists already.
+    pub fn create(&self, text: &str) -> Result<bool> {
+        self.platform.create(self.tier, &self.name, text).map_err(self.cannot("create"))
+    }
+
+    /// Gives the file a new text in one step: readers see the old or the new.
+    pub fn replace(&self, text: &str, durability: Durability) -> Result<()> {
+        let partial = Self::new(self.platform, self.tier, self.platform.new_id(&self.name) + ".partial");
+        let result = partial.append(text, durability).and_then(|()| partial.rename(self.name.clone()));
+        result.map(drop).inspect_err(|_| drop(partial.remove()))
+    }
+
+    /// Returns the file under its new name, or none when it does not exist.
+    pub fn rename(&self, name: String) -> Result<Option<Self>> {
+        let moved = self.platform.rename(self.tier, &self.name, &name).map_err(self.cannot("move"))?;
+        Ok(moved.then(|| Self::new(self.platform, self.tier, name)))
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        self.platform.remove(self.tier, &self.name).map_err(self.cannot("remove"))
+    }
+
+    /// The files in this folder, by name.
+    pub fn children(&self) -> Result<Vec<(Self, Entry)>> {
+        let mut entries = self.platform.entries(self.tier, &self.name).map_err(self.cannot("list"))?;
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        let child = |entry: &Entry| Self::new(self.platform, self.tier, format!("{}/{}", self.name, entry.name));
+        Ok(entries.into_iter().map(|entry| (child(&entry), entry)).collect())
+    }
+
+    fn contents(&self) -> Result<Option<Contents>> {
+        self.platform.read(self.tier, &self.name).map_err(self.cannot("read"))
+    }
+
+    fn cannot(&self, verb: &'static str) -> impl FnOnce(String) -> Error {
+        move |reason| {
+            let problem = Problem::new("store-failed", format!("cannot {verb} the file: {reason}"));
+            Error::StoreFailed(problem.in_file(self.label()))
+        }
+    }
+}
