@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{env, fs, io};
 
-#[path = "src/component/config.rs"]
+#[path = "src/runtime/config.rs"]
 mod config;
 
 const COMPONENT: &str = "host/component/takeback.wasm";
@@ -11,9 +11,6 @@ const COMPONENT: &str = "host/component/takeback.wasm";
 fn main() -> wasmtime::Result<()> {
     println!("cargo::rerun-if-changed={COMPONENT}");
     println!("cargo::rerun-if-changed=wit");
-    if env::var("TARGET")?.ends_with("-linux-gnu") {
-        link_for_a_quick_start();
-    }
     let mut config = config::shared();
     // Naming the target, even the builder's own, keeps the builder's CPU features out of the code.
     config.target(&env::var("TARGET")?)?;
@@ -40,12 +37,4 @@ fn require_x86_64_v2(config: &mut wasmtime::Config) {
         // SAFETY: Wasmtime refuses to load code that needs a feature which the CPU lacks.
         unsafe { config.cranelift_flag_enable(flag) };
     }
-}
-
-/// Nearly all of an idle hook's time is the loading of the binary.
-fn link_for_a_quick_start() {
-    // At a fixed address, the loader has no pointers to adjust and so no pages to copy.
-    println!("cargo::rustc-link-arg-bins=-no-pie");
-    // With the unwinder linked in, there is one library less to load.
-    println!("cargo::rustc-link-arg-bins=-Wl,--push-state,--whole-archive,-l:libgcc_eh.a,--pop-state");
 }

@@ -1,31 +1,14 @@
 //! The `takeback` binary: files, git, clients and the terminal, around the component that makes every decision.
 
 mod cli;
-mod component;
-mod environment;
+mod discovery;
 mod failure;
-mod fix;
-mod git;
 mod hook;
-mod instructions;
-mod judging;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod math;
 mod mcp;
-mod parallel;
-mod process;
-mod provenance;
-mod report;
-mod repository;
-mod scan;
-mod scratch;
-mod setup;
-mod status;
-mod store;
-mod sync;
-mod transcripts;
-mod wit;
-mod workspace;
+mod ops;
+mod render;
+mod runtime;
+mod sys;
 
 use std::process::ExitCode;
 

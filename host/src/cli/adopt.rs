@@ -5,16 +5,19 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
-use super::output::{self, count, moment, one_line, timestamp};
-use super::{Context, Outcome, judgment, vet};
+use super::{Context, Outcome, vet};
+use crate::discovery::rule_source::Location;
+use crate::discovery::transcripts::Found;
+use crate::discovery::{instructions, rule_source, transcripts};
 use crate::failure::{Failure, Problem, Result};
-use crate::judging::{self, Case};
-use crate::provenance::{self, Location};
-use crate::transcripts::{self, Found};
-use crate::wit::judging::Trial;
-use crate::wit::retro::Rule;
-use crate::workspace::Workspace;
-use crate::{environment, instructions, sync};
+use crate::ops::judge::Case;
+use crate::ops::workspace::Workspace;
+use crate::ops::{judge, sync};
+use crate::render::output::{count, moment, one_line, timestamp};
+use crate::render::{judgment, output};
+use crate::runtime::wit::judging::Trial;
+use crate::runtime::wit::retro::Rule;
+use crate::sys::environment;
 
 /// Draft applied changes from the rules that a project already has, and record those that you accept
 ///
@@ -48,7 +51,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     let found = transcripts::find(&[], &cx.environment, &workspace)?;
     let mut problems = backtest(&workspace, &found, &mut entries)?;
     let dates = entries.iter().filter_map(|entry| entry.rule.draft.as_ref()?.at.as_ref());
-    let mut shallow = provenance::shallow_warning(workspace.git(), dates);
+    let mut shallow = rule_source::shallow_warning(workspace.git(), dates);
 
     let is_open = |entry: &Entry| entry.number.is_some() && entry.rule.change.is_none();
     let is_at_terminal = !cx.output.json && io::stdin().is_terminal() && io::stdout().is_terminal();
@@ -72,7 +75,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     if !recorded.is_empty() {
         sync::background::after_write(&cx.environment);
         // Clients delete old transcripts, so the baselines are kept at once.
-        problems = judging::run(&workspace, &found)?.hearing.problems;
+        problems = judge::run(&workspace, &found)?.hearing.problems;
     }
     problems.extend(unwritten.into_iter().chain(shallow));
 

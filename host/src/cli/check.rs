@@ -1,11 +1,11 @@
 use serde_json::json;
 
-use super::output::{count, print};
 use super::{Context, Outcome};
-use crate::component::Instance;
 use crate::failure::Result;
-use crate::wit::ledger::Listing;
-use crate::wit::types::Project;
+use crate::render::output::{count, print};
+use crate::runtime::Instance;
+use crate::runtime::wit::ledger::Listing;
+use crate::runtime::wit::types::Project;
 
 /// Find damaged lines among the withdrawals and the findings, and ids that have two claims; exits 1 if there are any
 #[derive(clap::Args)]

@@ -4,8 +4,9 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::no_json::NoJson;
-use super::{Cli, Outcome, output};
+use super::{Cli, Outcome};
 use crate::failure::Result;
+use crate::render::output;
 
 /// Print a script that completes takeback's commands in your shell
 #[derive(clap::Args)]

@@ -7,14 +7,15 @@ use serde_json::{Value, json};
 use takeback_adapters::Surface;
 use takeback_adapters::setup::Site;
 
-use super::output::{count, moment, one_line, timestamp};
 use super::{Context, Outcome, check};
 use crate::failure::{Problem, Result};
-use crate::git::Git;
-use crate::setup::health::{self, Checkup, Mode};
-use crate::store::REPOSITORY_FOLDER;
-use crate::wit::ledger::Withdrawal;
-use crate::{setup, sync};
+use crate::ops::setup::health;
+use crate::ops::setup::health::{Checkup, Mode};
+use crate::ops::{setup, sync};
+use crate::render::output::{count, moment, one_line, timestamp};
+use crate::runtime::store::REPOSITORY_FOLDER;
+use crate::runtime::wit::ledger::Withdrawal;
+use crate::sys::git::Git;
 
 /// Show how each client hears of withdrawals, and how to fix what is in the way; exits 1 on a fault
 #[derive(clap::Args)]

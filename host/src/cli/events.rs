@@ -3,13 +3,13 @@ use std::path::PathBuf;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::output::{one_line, timestamp};
 use super::{Context, Outcome};
-use crate::component::Instance;
+use crate::discovery::transcripts;
+use crate::discovery::transcripts::Source;
 use crate::failure::{Kind, Problem, Result};
-use crate::transcripts::{self, Source};
-
-use crate::wit::transcripts::{Batch, CallOutcome, Event, EventKind};
+use crate::render::output::{one_line, timestamp};
+use crate::runtime::Instance;
+use crate::runtime::wit::transcripts::{Batch, CallOutcome, Event, EventKind};
 
 /// How many characters of a message the terminal is shown. Commands and paths are shown whole.
 const MESSAGE_WIDTH: usize = 120;

@@ -7,7 +7,7 @@ use clap::builder::{StringValueParser, TypedValueParser};
 use clap::error::{Error, ErrorKind};
 use clap::{Arg, Command};
 
-use super::output::one_line;
+use crate::render::output::one_line;
 
 /// Refuses a value that looks like one flag, unless it was given with `=` or after `--`.
 #[derive(Clone)]

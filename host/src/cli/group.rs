@@ -3,10 +3,10 @@ use std::fmt::{self, Write};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::output::one_line;
 use super::{Context, Outcome};
 use crate::failure::{Problem, Result};
-use crate::wit::findings::Grouping;
+use crate::render::output::one_line;
+use crate::runtime::wit::findings::Grouping;
 
 /// Count how often the same thing was noted, once for each pull request or commit
 #[derive(clap::Args)]

@@ -4,8 +4,9 @@ use takeback_adapters::setup::Role;
 use super::surfaces::{Changes, Report, Selection};
 use super::{Context, Outcome};
 use crate::failure::{Failure, Problem, Result};
-use crate::setup::health::{self, Mode};
-use crate::setup::{self, Installer};
+use crate::ops::setup;
+use crate::ops::setup::health::Mode;
+use crate::ops::setup::{Installer, health};
 
 const REMEDY: &str = "to have this version's instead, delete yours and run the command again";
 

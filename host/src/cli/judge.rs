@@ -3,13 +3,15 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::output::{count, one_line};
-use super::{Context, Outcome, judgment};
+use super::{Context, Outcome};
+use crate::discovery::transcripts;
 use crate::failure::Result;
-use crate::judging::{self, Judged};
-use crate::transcripts;
-use crate::wit::findings::Change;
-use crate::wit::judging::{Judgment, Period, Verdict};
+use crate::ops::judge;
+use crate::ops::judge::Judged;
+use crate::render::judgment;
+use crate::render::output::{count, one_line};
+use crate::runtime::wit::findings::Change;
+use crate::runtime::wit::judging::{Judgment, Period, Verdict};
 
 /// With more sessions than this, only those that went wrong since the change are listed.
 const LISTED: usize = 8;
@@ -34,7 +36,7 @@ struct Body<'a> {
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let (found, workspace) = transcripts::find_with_workspace(&args.transcripts, &cx.environment)?;
-    let Judged { changes, hearing, failed } = judging::run(&workspace, &found)?;
+    let Judged { changes, hearing, failed } = judge::run(&workspace, &found)?;
 
     cx.output.report(&Body { judgments: &hearing.judgments }, &hearing.problems, |text| {
         if changes.is_empty() {

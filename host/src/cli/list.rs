@@ -3,10 +3,10 @@ use std::fmt::{self, Write};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::output::{moment, one_line};
 use super::{Context, Outcome};
 use crate::failure::{Problem, Result};
-use crate::wit::ledger::{Listing, Standing, Withdrawal};
+use crate::render::output::{moment, one_line};
+use crate::runtime::wit::ledger::{Listing, Standing, Withdrawal};
 
 /// Show the withdrawals in force, newest first
 #[derive(clap::Args)]

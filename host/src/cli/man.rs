@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use clap::CommandFactory;
 
 use super::no_json::NoJson;
-use super::{Cli, Outcome, output};
+use super::{Cli, Outcome};
 use crate::failure::{Failure, Result};
+use crate::render::output;
 
 /// Print the manual page, or write one for each command into a folder
 #[derive(clap::Args)]

@@ -11,15 +11,12 @@ mod free_text;
 mod group;
 mod install;
 mod judge;
-pub mod judgment;
 mod list;
 mod man;
 mod mcp;
 mod no_json;
 mod note;
-pub mod output;
 mod prove;
-mod receipt;
 mod reinstate;
 mod report;
 mod retro;
@@ -36,11 +33,12 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use output::Output;
 
-use crate::environment::{self, Environment};
 use crate::failure::{Kind, Result};
-use crate::workspace::Workspace;
+use crate::ops::workspace::Workspace;
+use crate::render::output::{self, Output};
+use crate::sys::environment;
+use crate::sys::environment::Environment;
 
 /// Withdrawn claims reach running coding agents, and applied changes are judged on later transcripts.
 #[derive(Parser)]
@@ -140,7 +138,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
 }
 
 fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
-    let share = |_: &Outcome| crate::sync::background::after_write(&cx.environment);
+    let share = |_: &Outcome| crate::ops::sync::background::after_write(&cx.environment);
     match command {
         Command::Withdraw(args) => withdraw::run(args, cx).inspect(share),
         Command::Reinstate(args) => reinstate::run(&args, cx).inspect(share),

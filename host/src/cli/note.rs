@@ -5,16 +5,19 @@ use clap::ArgGroup;
 use serde_json::json;
 
 use super::free_text::FreeText;
-use super::output::one_line;
-use super::{Context, Outcome, judgment};
+use super::{Context, Outcome};
+use crate::discovery::rule_source::Location;
+use crate::discovery::transcripts::Found;
+use crate::discovery::{rule_source, transcripts};
 use crate::failure::{Problem, Result};
-use crate::judging::{self, Case};
-use crate::provenance::{self, Location};
-use crate::transcripts::{self, Found};
-use crate::wit::findings::{Amendment, Application, Change, Noted, Observation, Patterns, Preview};
-use crate::wit::judging::Trial;
-use crate::wit::store::Tier;
-use crate::workspace::Workspace;
+use crate::ops::judge;
+use crate::ops::judge::Case;
+use crate::ops::workspace::Workspace;
+use crate::render::judgment;
+use crate::render::output::one_line;
+use crate::runtime::wit::findings::{Amendment, Application, Change, Noted, Observation, Patterns, Preview};
+use crate::runtime::wit::judging::Trial;
+use crate::runtime::wit::store::Tier;
 
 const PATTERNS_HELP: &str = "\
 Patterns:
@@ -175,7 +178,7 @@ fn apply(args: &Args, location: Option<Location>, workspace: &Workspace) -> Resu
         })
     })??;
     let blamed = application.at.as_ref().filter(|_| args.at.is_none());
-    let shallow = blamed.and_then(|date| provenance::shallow_warning(workspace.git(), [date]));
+    let shallow = blamed.and_then(|date| rule_source::shallow_warning(workspace.git(), [date]));
     match &mut step {
         Step::Previewed(preview) => preview.warnings.extend(shallow),
         Step::Written(noted) => noted.warnings.extend(shallow),
@@ -212,7 +215,7 @@ fn backtest(
 ) -> Result<Option<Trial>> {
     let is_recorded = draft.is_none();
     let mut instance = workspace.instance()?;
-    let changes = if is_recorded { judging::changes(&mut instance, workspace)?.0 } else { draft.into_iter().collect() };
+    let changes = if is_recorded { judge::changes(&mut instance, workspace)?.0 } else { draft.into_iter().collect() };
     let mut case = Case::prepare(instance, workspace, changes, found)?;
     warnings.extend(found.problems.iter().chain(&case.unread).cloned());
     if is_recorded {
@@ -226,13 +229,13 @@ fn application(args: &Args, mut location: Option<Location>, workspace: &Workspac
     let (commit, mut text) = (commit(args, workspace), wording(args, location.as_ref(), workspace)?);
     if let (None, Some(commit)) = (&text, &commit)
         && let Some((file, wording)) =
-            provenance::commit_wording(git, commit, location.as_ref().map(|known| &*known.file))
+            rule_source::commit_wording(git, commit, location.as_ref().map(|known| &*known.file))
     {
         text = Some(wording);
         location.get_or_insert(Location { file, lines: None });
     }
     let blamed = || location.as_ref()?.blame_date(git);
-    let at = args.at.clone().or_else(blamed).or_else(|| provenance::commit_date(git, commit.as_ref()?));
+    let at = args.at.clone().or_else(blamed).or_else(|| rule_source::commit_date(git, commit.as_ref()?));
     Ok(Application {
         observation: observation(args, commit, location.as_ref()),
         text,
@@ -242,7 +245,7 @@ fn application(args: &Args, mut location: Option<Location>, workspace: &Workspac
 }
 
 fn location(args: &Args, workspace: &Workspace) -> Result<Option<Location>> {
-    let folder = crate::environment::current_folder()?;
+    let folder = crate::sys::environment::current_folder()?;
     Ok(args.location.as_deref().map(|spelling| Location::parse(spelling, &folder, workspace.root())))
 }
 

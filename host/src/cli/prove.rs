@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::output::one_line;
 use super::{Context, Outcome};
+use crate::discovery::repository;
 use crate::failure::{Failure, Problem, Result};
-use crate::git::resolved;
-use crate::scratch::Scratch;
-use crate::wit::checks::{Place, Stage};
-use crate::workspace::Workspace;
-use crate::{environment, repository};
+use crate::ops::scratch::Scratch;
+use crate::ops::workspace::Workspace;
+use crate::render::output::one_line;
+use crate::runtime::wit::checks::{Place, Stage};
+use crate::sys::environment;
+use crate::sys::git::resolved;
 
 /// Show that a check can fail, and say what runs it; exits 1 unless it is proven
 ///

@@ -3,8 +3,9 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::free_text::FreeText;
-use super::{Context, Outcome, receipt};
+use super::{Context, Outcome};
 use crate::failure::Result;
+use crate::render::receipt;
 
 /// Take back a withdrawal that was wrong, so that its claim stands again
 #[derive(clap::Args)]

@@ -4,11 +4,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Context, Outcome};
+use crate::discovery::transcripts;
 use crate::failure::{Failure, Problem, Result};
-use crate::git::resolved;
-use crate::report::{json, page, terminal};
-use crate::wit::reporting::Overview;
-use crate::{judging, transcripts};
+use crate::ops::judge;
+use crate::render::report::{json, page, terminal};
+use crate::runtime::wit::reporting::Overview;
+use crate::sys::git::resolved;
 
 /// Show how often each applied change's mistake recurred, before and after
 ///
@@ -30,7 +31,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
         return Err(Failure::input(problem.help("name a file for the page, as in `--html report.html`")));
     }
     let (found, workspace) = transcripts::find_with_workspace(&args.transcripts, &cx.environment)?;
-    let judged = judging::run(&workspace, &found)?;
+    let judged = judge::run(&workspace, &found)?;
     let Overview { changes, mut problems } = workspace
         .instance()?
         .call(|guest, store| guest.takeback_core_reporting().call_report(store, &workspace.project))?;

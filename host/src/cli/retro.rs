@@ -4,16 +4,18 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 
-use super::output::{count, one_line};
-use super::{Context, Outcome, judgment};
-use crate::component::Instance;
+use super::{Context, Outcome};
+use crate::discovery::transcripts::{Found, Source};
+use crate::discovery::{repository, transcripts};
 use crate::failure::{Failure, Problem, Result};
-use crate::judging::{self, Judged};
-use crate::repository;
-use crate::transcripts::{self, Found, Source};
-use crate::wit::findings::{Application, Patterns};
-use crate::wit::judging::{Judgment, Origin, Verdict};
-use crate::wit::retro::{Circumstances, Finding, Proposal};
+use crate::ops::judge;
+use crate::ops::judge::Judged;
+use crate::render::judgment;
+use crate::render::output::{count, one_line};
+use crate::runtime::Instance;
+use crate::runtime::wit::findings::{Application, Patterns};
+use crate::runtime::wit::judging::{Judgment, Origin, Verdict};
+use crate::runtime::wit::retro::{Circumstances, Finding, Proposal};
 
 /// Clients give the commands that they run the session's id in one of these.
 const SESSION_VARIABLES: [&str; 6] = [
@@ -51,11 +53,11 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     if args.transcripts.is_empty() && !args.all {
         keep_current(&mut found);
     }
-    let Judged { changes, hearing, mut failed } = judging::run(&workspace, &found)?;
+    let Judged { changes, hearing, mut failed } = judge::run(&workspace, &found)?;
     let (mut problems, mut digs) = (hearing.problems, Vec::new());
     // Findings are not kept, so they cite a transcript as it was typed.
-    let jobs = judging::origins(&found).map(|(source, origin)| (source, Origin { name: source.label(), ..origin }));
-    for result in judging::read_all(&workspace, jobs.collect(), dig) {
+    let jobs = judge::origins(&found).map(|(source, origin)| (source, Origin { name: source.label(), ..origin }));
+    for result in judge::read_all(&workspace, jobs.collect(), dig) {
         failed |= result.is_err();
         match result {
             Ok(dig) => digs.push(dig),

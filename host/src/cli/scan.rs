@@ -3,10 +3,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::output::{count, one_line};
 use super::{Context, Outcome};
 use crate::failure::Result;
-use crate::scan::{Located, Report, Scan, files};
+use crate::ops::scan::{Located, Report, Scan, files};
+use crate::render::output::{count, one_line};
 
 /// Find where withdrawn claims still stand; exits 1 if any does, and never edits
 ///

@@ -4,12 +4,12 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::output::{instant, one_line};
 use super::{Context, Outcome};
+use crate::discovery::commit_reach::Fix;
 use crate::failure::Result;
-use crate::fix::Fix;
-use crate::status::{self, FixState, Session};
-use crate::sync;
+use crate::ops::status::{FixState, Session};
+use crate::ops::{status, sync};
+use crate::render::output::{instant, one_line};
 
 const RECENT: SignedDuration = SignedDuration::from_hours(24);
 

@@ -9,8 +9,9 @@ use takeback_adapters::setup::{Part, Scope, Site};
 
 use super::{Context, Outcome};
 use crate::failure::{Problem, Result};
-use crate::setup::health::Mode;
-use crate::setup::{self, Action, Effect};
+use crate::ops::setup;
+use crate::ops::setup::health::Mode;
+use crate::ops::setup::{Action, Effect};
 
 #[derive(clap::Args)]
 pub struct Selection {

@@ -3,12 +3,13 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::output::count;
 use super::{Context, Outcome};
 use crate::failure::{Failure, Problem, Result};
 use crate::hook;
-use crate::sync::{self, Remote, Settings};
-use crate::workspace::Workspace;
+use crate::ops::sync;
+use crate::ops::sync::{Remote, Settings};
+use crate::ops::workspace::Workspace;
+use crate::render::output::count;
 
 /// Exchange this project's withdrawals and applied changes with other machines, through a git remote
 ///

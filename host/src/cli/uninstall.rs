@@ -4,8 +4,9 @@ use takeback_adapters::setup::{Part, Scope, Site};
 use super::surfaces::{Changes, Report, Selection};
 use super::{Context, Outcome};
 use crate::failure::Result;
-use crate::setup::health::Mode;
-use crate::setup::{self, Effect, Installer};
+use crate::ops::setup;
+use crate::ops::setup::health::Mode;
+use crate::ops::setup::{Effect, Installer};
 
 /// Undo `install`; the ledger stays
 #[derive(clap::Args)]

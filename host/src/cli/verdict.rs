@@ -5,13 +5,15 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
 use super::free_text::FreeText;
-use super::output::one_line;
-use super::{Context, Outcome, judgment};
+use super::{Context, Outcome};
+use crate::discovery::transcripts;
+use crate::discovery::transcripts::{Found, Source};
 use crate::failure::{Failure, Problem, Result};
-use crate::judging;
-use crate::transcripts::{self, Found, Source};
-use crate::wit::judging::{Ruling, Verdict};
-use crate::workspace::Workspace;
+use crate::ops::judge;
+use crate::ops::workspace::Workspace;
+use crate::render::judgment;
+use crate::render::output::one_line;
+use crate::runtime::wit::judging::{Ruling, Verdict};
 
 const GIVEN: [Verdict; 4] = [Verdict::Recurring, Verdict::AddedWork, Verdict::Effective, Verdict::Excused];
 
@@ -51,7 +53,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
         guest.takeback_core_findings().call_find_change(store, &workspace.project, &args.change)
     })??;
     let found = find(&args.transcript, cx, &workspace)?;
-    let Some((source, origin)) = judging::origins(&found).next().filter(|_| found.sessions.len() == 1) else {
+    let Some((source, origin)) = judge::origins(&found).next().filter(|_| found.sessions.len() == 1) else {
         let problem = Problem::new("not-one-session", "this is not one session's transcript");
         return Err(Failure::input(
             problem.help("name one as `takeback events` does").in_file(args.transcript.display()),
@@ -59,12 +61,12 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     };
 
     let lines = [args.lines, args.more_lines].concat();
-    let docket = judging::docket(&workspace, vec![change]);
-    let digest = judging::scan(&mut instance, &docket, (source, &origin), &lines, |_| ())?;
+    let docket = judge::docket(&workspace, vec![change]);
+    let digest = judge::scan(&mut instance, &docket, (source, &origin), &lines, |_| ())?;
     let ruling = Ruling { verdict: args.verdict, lines, because: args.because };
     let mut given =
         instance.call(|guest, store| guest.takeback_core_judging().call_give(store, &docket, &digest, &ruling))??;
-    judging::Typed::of(&found).cite(&mut given.evidence);
+    judge::Typed::of(&found).cite(&mut given.evidence);
 
     cx.output.report(&json!({ "judgments": [given] }), &[], |text| {
         writeln!(text, "Recorded for {}", one_line(&given.change))?;

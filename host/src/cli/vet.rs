@@ -2,11 +2,11 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::output::count;
 use super::{Context, Outcome};
+use crate::discovery::instructions;
 use crate::failure::{Failure, Problem, Result};
-use crate::instructions;
-use crate::wit::vet::Scope;
+use crate::render::output::count;
+use crate::runtime::wit::vet::Scope;
 
 /// Find wording that makes an instruction useless or costly; exits 1 if there is any
 ///

@@ -4,13 +4,14 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::free_text::FreeText;
-use super::output::{count, one_line};
-use super::{Context, Outcome, receipt};
+use super::{Context, Outcome};
 use crate::failure::{Problem, Result};
-use crate::git::Git;
-use crate::scan::{Located, Report, Scan, files};
-use crate::wit::ledger::{Draft, Scope};
-use crate::workspace::Workspace;
+use crate::ops::scan::{Located, Report, Scan, files};
+use crate::ops::workspace::Workspace;
+use crate::render::output::{count, one_line};
+use crate::render::receipt;
+use crate::runtime::wit::ledger::{Draft, Scope};
+use crate::sys::git::Git;
 
 /// An agent whose command seems to hang may give up, and withdraw a second time.
 const SCAN_LIMIT: Duration = Duration::from_secs(5);

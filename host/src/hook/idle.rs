@@ -8,13 +8,14 @@ use std::time::{Duration, SystemTime};
 
 use takeback_adapters::Call;
 
-use super::{surroundings, trace, whereabouts};
-use crate::environment::Environment;
-use crate::store::{MACHINE_LEDGER, REPOSITORY_FOLDER, REPOSITORY_LEDGER, create_private_folder};
-use crate::sync::background;
-use crate::wit::sessions::Surroundings;
-use crate::wit::types::Project;
-use crate::workspace::OUTBOX;
+use super::{checkouts, trace};
+use crate::discovery::loaded_files;
+use crate::ops::sync::background;
+use crate::ops::workspace::OUTBOX;
+use crate::runtime::store::{MACHINE_LEDGER, REPOSITORY_FOLDER, REPOSITORY_LEDGER, create_private_folder};
+use crate::runtime::wit::sessions::Surroundings;
+use crate::runtime::wit::types::Project;
+use crate::sys::environment::Environment;
 
 /// How often an idle hook shows that its agent is alive.
 const HEARTBEAT: Duration = Duration::from_secs(60);
@@ -54,7 +55,7 @@ impl Blank {
 
 impl Fingerprint {
     pub fn take(environment: &Environment, root: &Path, cwd: Option<&Path>) -> Self {
-        let other = whereabouts::other_checkout(root, cwd);
+        let other = checkouts::other_checkout(root, cwd);
         let tiers = other.as_deref().into_iter().chain([root]).map(|root| root.join(REPOSITORY_FOLDER));
         let watched = tiers.flat_map(|tier| [tier.join(REPOSITORY_LEDGER), tier.join(OUTBOX)]);
         Self(watched.chain([environment.state.join(MACHINE_LEDGER)]).map(|path| state(&path)).collect())
@@ -121,7 +122,7 @@ impl<'a> Memo<'a> {
         }
         // The rest of a project only finds its memory, which the digest leaves out.
         let project = Project { root: root.to_owned(), git_dir: None, remotes: Vec::new() };
-        digest(&surroundings::look(self.environment, &project, self.call.surface, folder.as_ref())) == saved
+        digest(&loaded_files::look(self.environment, &project, self.call.surface, folder.as_ref())) == saved
     }
 
     pub fn save_surroundings(&self, root: &str, surroundings: &Surroundings, git: &GitSettings) {
@@ -135,7 +136,7 @@ impl<'a> Memo<'a> {
 
     /// A plugin's hook and a settings hook may both fire, and they see different surroundings.
     fn prompt_path(&self) -> PathBuf {
-        self.path.with_extension(if surroundings::plugin_root().is_some() { "plugin" } else { "prompt" })
+        self.path.with_extension(if loaded_files::plugin_root().is_some() { "plugin" } else { "prompt" })
     }
 
     /// A memo that is missing or cut short matches nothing, and costs only time. So no failure is reported, and none

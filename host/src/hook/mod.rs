@@ -2,12 +2,11 @@
 //!
 //! Whatever happens, it exits 0 and promptly, and leaves an error where `doctor` finds it.
 
+mod checkouts;
 mod idle;
 mod payload;
-pub mod surroundings;
 pub mod trace;
 mod visit;
-mod whereabouts;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -17,8 +16,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use idle::wake_all;
 use takeback_adapters::{Call, Moment, Surface};
 
-use crate::environment::Environment;
 use crate::failure::{Failure, Problem, Result};
+use crate::sys::environment::Environment;
 
 /// Whether a reply was begun. A client takes only one.
 static HAS_REPLIED: AtomicBool = AtomicBool::new(false);
@@ -93,5 +92,5 @@ fn say(reply: &str) -> io::Result<()> {
 }
 
 fn complain(problem: &Problem) {
-    let _ = writeln!(io::stderr(), "takeback hook: {}", crate::cli::output::one_line(&problem.to_string()));
+    let _ = writeln!(io::stderr(), "takeback hook: {}", crate::render::output::one_line(&problem.to_string()));
 }

@@ -8,9 +8,9 @@ use std::time::SystemTime;
 
 use takeback_adapters::Surface;
 
-use crate::environment::Environment;
 use crate::failure::Problem;
-use crate::store::create_private_folder;
+use crate::runtime::store::create_private_folder;
+use crate::sys::environment::Environment;
 
 pub fn fired(environment: &Environment, surface: Surface) {
     let path = path(environment, Some(surface), "fired");

@@ -8,17 +8,19 @@ use std::{process, thread};
 
 use takeback_adapters::{Call, Moment};
 
+use super::checkouts::Whereabouts;
 use super::idle::{self, Fingerprint, Memo};
-use super::whereabouts::{self, Whereabouts};
-use super::{surroundings, trace};
-use crate::component::{Instance, Runtime};
-use crate::environment::{self, Environment};
+use super::{checkouts, trace};
+use crate::discovery::loaded_files;
 use crate::failure::{Failure, Problem, Result};
-use crate::git::{Git, resolved};
-use crate::store::Store;
-use crate::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice, Surroundings};
-use crate::wit::types::Project;
-use crate::{sync, workspace};
+use crate::ops::{sync, workspace};
+use crate::runtime::store::Store;
+use crate::runtime::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice, Surroundings};
+use crate::runtime::wit::types::Project;
+use crate::runtime::{Instance, Runtime};
+use crate::sys::environment;
+use crate::sys::environment::Environment;
+use crate::sys::git::{Git, resolved};
 
 /// Well below the 30 seconds that `install` asks clients to wait.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
@@ -42,7 +44,7 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
     let Whereabouts { project, home, folder, settings } = Whereabouts::find(call, recalled)?;
 
     let fingerprint = Fingerprint::take(environment, home.root.as_ref(), cwd);
-    let entered = whereabouts::entered_worktree(&home, cwd);
+    let entered = checkouts::entered_worktree(&home, cwd);
     let carry = |checkout: &Project| {
         instance.files().open_project(&checkout.root);
         workspace::carry_outbox(&mut instance, checkout)
@@ -119,7 +121,7 @@ fn look_around(
     let mut folders = folder.map(PathBuf::from).into_iter().chain(call.cwd.as_deref().map(resolved));
     let folder = folders.find(|folder| folder.starts_with(root) && folder.exists()).unwrap_or_else(|| root.to_owned());
     let commit = (call.moment == Moment::Start).then(|| Git(root).commit("HEAD")).flatten();
-    Some(Surroundings { commit, ..surroundings::look(environment, project, call.surface, &folder) })
+    Some(Surroundings { commit, ..loaded_files::look(environment, project, call.surface, &folder) })
 }
 
 /// An undated mark waits until the client has written its transcript. Where there will be none, it is given an empty

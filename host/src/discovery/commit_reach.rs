@@ -1,0 +1,55 @@
+//! Where a commit has got to.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::failure::{Failure, Problem, Result};
+use crate::sys::git::Git;
+
+#[derive(Serialize)]
+pub struct Fix {
+    pub commit: String,
+    /// None when the repository has no branch that is plainly that.
+    pub default_branch: Option<String>,
+    pub on_default_branch: Option<bool>,
+    /// Sessions share their checkouts and commits, and each answer costs two processes.
+    #[serde(skip)]
+    answers: HashMap<(PathBuf, String), Option<bool>>,
+}
+
+impl Fix {
+    pub fn find(git: Git<'_>, revision: &str) -> Result<Self> {
+        let commit = git.commit(revision).ok_or_else(|| {
+            let problem = Problem::new("unknown-commit", format!("`{revision}` is no commit of this repository"));
+            Failure::input(problem.help("give a hash, a branch or a tag; `git fetch` may bring it"))
+        })?;
+        let mut fix = Self { commit, default_branch: None, on_default_branch: None, answers: HashMap::new() };
+        for branch in default_branches(git) {
+            let answer = fix.is_in(git.0, &branch);
+            if answer > fix.on_default_branch {
+                (fix.default_branch, fix.on_default_branch) = (Some(branch), answer);
+            }
+        }
+        Ok(fix)
+    }
+
+    /// Whether `revision` contains the fix; none when the repository at `root` does not know that revision.
+    pub fn is_in(&mut self, root: &Path, revision: &str) -> Option<bool> {
+        *self.answers.entry((root.to_owned(), revision.to_owned())).or_insert_with(|| {
+            let tip = Git(root).commit(revision)?;
+            Some(Git(root).output(&["merge-base", "--is-ancestor", &self.commit, &tip]).is_some())
+        })
+    }
+}
+
+/// The remote's default branch and the local one, either of which may be ahead.
+fn default_branches(git: Git<'_>) -> Vec<String> {
+    let both = |name: &str| vec![format!("origin/{name}"), name.to_owned()];
+    let declared = git.output(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]);
+    let declared = declared.as_deref().and_then(|name| name.strip_prefix("refs/remotes/origin/"));
+    let configured = git.output(&["config", "init.defaultBranch"]);
+    let names = declared.into_iter().chain(configured.as_deref()).chain(["main", "master", "trunk"]);
+    names.map(both).find(|branches| branches.iter().any(|branch| git.commit(branch).is_some())).unwrap_or_default()
+}

@@ -1,0 +1,8 @@
+//! Finds what is on this machine: transcripts, instruction files, and facts from git's history.
+
+pub mod commit_reach;
+pub mod instructions;
+pub mod loaded_files;
+pub mod repository;
+pub mod rule_source;
+pub mod transcripts;

@@ -1,0 +1,119 @@
+//! Where a change's wording and date are found when they are not given: its line, or its commit.
+
+use std::fs;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use crate::failure::{Failure, Problem, Result};
+use crate::sys::git::{Git, resolved};
+
+/// A longer addition is known by its start.
+const WORDING_LINES: usize = 12;
+const INSTRUCTION_FILES: [&str; 5] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", "instructions.md", ".mdc"];
+
+/// `FILE`, `FILE:LINE` or `FILE:FIRST-LAST`.
+pub struct Location {
+    /// From the project's root, when it is inside.
+    pub file: String,
+    pub lines: Option<RangeInclusive<usize>>,
+}
+
+impl Location {
+    /// A file is looked for from `folder`. One that is not there is taken to be named from the root.
+    pub fn parse(spelling: &str, folder: &Path, root: &Path) -> Self {
+        let range = |lines: &str| {
+            let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
+            Some(first.parse().ok()?..=last.parse().ok()?)
+        };
+        let split = spelling.rsplit_once(':').and_then(|(file, lines)| Some((file, Some(range(lines)?))));
+        let (file, lines) = split.unwrap_or((spelling, None));
+        // The name itself is not resolved: CLAUDE.md is often a link to AGENTS.md.
+        let path = folder.join(file);
+        let real = path.parent().and_then(|parent| Some(resolved(parent).join(path.file_name()?)));
+        let inside = real.filter(|path| path.exists()).and_then(|path| {
+            Some(path.strip_prefix(resolved(root)).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+        });
+        Self { file: inside.unwrap_or_else(|| file.to_owned()), lines }
+    }
+
+    pub fn spelling(&self) -> String {
+        match &self.lines {
+            None => self.file.clone(),
+            Some(lines) if lines.start() == lines.end() => format!("{}:{}", self.file, lines.start()),
+            Some(lines) => format!("{}:{}-{}", self.file, lines.start(), lines.end()),
+        }
+    }
+
+    /// A warning when there is no such file.
+    pub fn missing(&self, root: &Path) -> Option<Problem> {
+        let problem = Problem::new("bad-location", "there is no such file").in_file(&self.file);
+        let help = "if the name is wrong, correct it with `takeback note --amend CHANGE --location FILE`";
+        (!root.join(&self.file).exists()).then(|| problem.help(help))
+    }
+
+    /// The text of its lines; none when it names none.
+    pub fn wording(&self, root: &Path) -> Result<Option<String>> {
+        let Some(lines) = &self.lines else { return Ok(None) };
+        let refuse = |cause: String| {
+            let problem = Problem::new("bad-location", cause).in_file(self.spelling());
+            Failure::input(problem.help("name the line that was added, or give its wording with --text"))
+        };
+        let bytes =
+            fs::read(root.join(&self.file)).map_err(|error| refuse(format!("cannot read the file: {error}")))?;
+        let text = String::from_utf8_lossy(&bytes);
+        let chosen =
+            (1..).zip(text.trim_start_matches('\u{FEFF}').lines()).filter(|(number, _)| lines.contains(number));
+        match chosen.map(|(_, line)| line).collect::<Vec<_>>() {
+            chosen if chosen.is_empty() => Err(refuse("the file has no such line".into())),
+            chosen if chosen.concat().trim().is_empty() => Err(refuse("the line is blank".into())),
+            chosen => Ok(Some(chosen.join("\n"))),
+        }
+    }
+
+    /// When its lines were last changed, in seconds since 1970; none while they are not committed.
+    pub fn blame_date(&self, git: Git) -> Option<String> {
+        let lines = self.lines.as_ref()?;
+        let file = resolved(&git.0.join(&self.file));
+        let range = format!("-L{},{}", lines.start(), lines.end());
+        let blame = git.output(&["blame", "--porcelain", "-w", &range, "--", file.to_str()?])?;
+        let is_committed = !blame.lines().any(|line| line.starts_with("0000000000000000"));
+        let dates = blame.lines().filter_map(|line| line.strip_prefix("author-time ")?.parse::<u64>().ok());
+        dates.max().filter(|_| is_committed).map(|date| date.to_string())
+    }
+}
+
+/// A warning when one of `blame_dates` is where a shallow clone's history ends: git blames every older line on that commit.
+pub fn shallow_warning<'a>(git: Git, blame_dates: impl IntoIterator<Item = &'a String>) -> Option<Problem> {
+    git.output(&["rev-parse", "--is-shallow-repository"]).filter(|answer| answer == "true")?;
+    let boundary = git.output(&["log", "--max-parents=0", "--no-show-signature", "--format=%at"])?;
+    blame_dates.into_iter().any(|date| boundary.lines().any(|end| end == date)).then(|| {
+        Problem::new("shallow-clone", "a rule is dated by this shallow clone's oldest commit, and may be older")
+            .help("run `git fetch --unshallow` before you record it, or give its date to `takeback note` with --at")
+    })
+}
+
+/// In seconds since 1970.
+pub fn commit_date(git: Git, commit: &str) -> Option<String> {
+    git.output(&["show", "--no-patch", "--no-show-signature", "--format=%at", commit])
+}
+
+/// The file and text of the longest run of lines that `commit` added: to `file`, or else to an instruction file if it
+/// touched one.
+pub fn commit_wording(git: Git, commit: &str, file: Option<&str>) -> Option<(String, String)> {
+    let show =
+        ["-c", "core.quotePath=false", "show", "--format=", "--no-color", "--no-ext-diff", "--first-parent", "-m"];
+    let diff = git.output(&[&show[..], &["-U0", "--dst-prefix=b/", commit, "--"], file.as_slice()].concat())?;
+    let lines: Vec<_> = diff.lines().collect();
+    let is_added = |line: &str| line.starts_with('+') && !line.starts_with("+++ ");
+    let (mut runs, mut current) = (Vec::new(), "");
+    for run in lines.chunk_by(|a, b| is_added(a) && is_added(b)) {
+        if let Some(file) = run[0].strip_prefix("+++ b/") {
+            current = file.trim_end();
+        } else if is_added(run[0]) && !current.starts_with(".lisa/") {
+            let text = run.iter().take(WORDING_LINES).map(|line| &line[1..]).collect::<Vec<_>>().join("\n");
+            runs.push((current.to_owned(), text.trim().to_owned()));
+        }
+    }
+    runs.retain(|(_, text)| !text.is_empty());
+    runs.into_iter().max_by_key(|(file, text)| (INSTRUCTION_FILES.iter().any(|name| file.ends_with(name)), text.len()))
+}

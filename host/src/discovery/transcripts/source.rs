@@ -1,0 +1,94 @@
+//! One transcript, wherever it is kept.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::opencode;
+use crate::failure::{Failure, Result};
+use crate::sys::decode;
+use crate::sys::git::resolved;
+
+/// A file, or a session in OpenCode's database, as it was when it was found.
+#[derive(Clone)]
+pub struct Source {
+    pub(super) path: PathBuf,
+    /// `path` made absolute, with links resolved.
+    pub(super) real: PathBuf,
+    pub(super) stored: Option<opencode::Stored>,
+    /// False for a pipe or a device.
+    pub(super) is_file: bool,
+    /// In bytes.
+    pub size: u64,
+    /// In milliseconds since 1970.
+    pub modified: i64,
+    /// Likewise, where the file system keeps it.
+    pub created: Option<i64>,
+}
+
+impl Source {
+    pub(super) fn file(path: &Path) -> Result<Self> {
+        let link = path.symlink_metadata().map_err(Failure::io("read", path))?;
+        let (metadata, real) = if link.is_symlink() {
+            (path.metadata().map_err(Failure::io("read", path))?, resolved(path))
+        } else {
+            (link, in_resolved_folder(path))
+        };
+        let milliseconds = |time: io::Result<SystemTime>| {
+            jiff::Timestamp::try_from(time.ok()?).ok().map(jiff::Timestamp::as_millisecond)
+        };
+        let (modified, created) =
+            (milliseconds(metadata.modified()).unwrap_or_default(), milliseconds(metadata.created()));
+        let (is_file, size) = (metadata.is_file(), metadata.len());
+        Ok(Self { path: path.to_owned(), real, stored: None, is_file, size, modified, created })
+    }
+
+    /// What evidence cites it by, and what names it as an argument: its path, or `DATABASE#SESSION`.
+    pub fn label(&self) -> String {
+        self.label_at(&self.path)
+    }
+
+    /// A label that leads to it from any folder.
+    pub fn address(&self) -> String {
+        if self.path.is_relative() { self.identity() } else { self.label() }
+    }
+
+    fn label_at(&self, path: &Path) -> String {
+        match &self.stored {
+            None => path.display().to_string(),
+            Some(stored) => format!("{}#{}", path.display(), stored.id),
+        }
+    }
+
+    /// Differs once the transcript does.
+    pub fn stamp(&self) -> String {
+        format!("{} {}", self.size, self.modified)
+    }
+
+    /// Gives `take` the text in pieces, whatever its encoding.
+    pub fn read(&self, take: impl FnMut(&str) -> Result<()>) -> Result<()> {
+        match &self.stored {
+            None => decode::stream(File::open(&self.path).map_err(Failure::io("read", &self.path))?, &self.path, take),
+            Some(stored) => opencode::export(&self.path, stored, take),
+        }
+    }
+
+    /// The same for every path that leads to it.
+    pub fn identity(&self) -> String {
+        self.label_at(&self.real)
+    }
+}
+
+/// Resolving takes a system call for each part of a path, and a search meets a folder's files one after another.
+fn in_resolved_folder(file: &Path) -> PathBuf {
+    thread_local!(static LAST: RefCell<(PathBuf, PathBuf)> = RefCell::default());
+    let folder = file.with_file_name(".");
+    LAST.with_borrow_mut(|(last, real)| {
+        if *last != folder {
+            (*real, *last) = (resolved(&folder), folder);
+        }
+        real.join(file.file_name().unwrap_or_default())
+    })
+}

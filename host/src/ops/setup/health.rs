@@ -1,0 +1,194 @@
+//! Whether a withdrawal would really reach each client. Finds faults, and fixes none.
+
+use std::fs::OpenOptions;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Serialize, Serializer};
+use takeback_adapters::Surface;
+use takeback_adapters::setup::{Obstacle, Part, Presence, Role, Scope, Site};
+
+use crate::failure::Problem;
+use crate::hook::trace;
+use crate::runtime::store::{MACHINE_LEDGER, REPOSITORY_FINDINGS, REPOSITORY_FOLDER, REPOSITORY_LEDGER};
+use crate::sys::environment::Environment;
+use crate::sys::git::Git;
+
+/// An older error of the hook's is still shown, but is no longer a fault.
+const RECENT: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// How a client's agents hear of a withdrawal.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mode {
+    /// They do not.
+    None,
+    /// They are told to look.
+    Degraded,
+    /// They are told, by a hook.
+    Automatic,
+}
+
+impl Mode {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Degraded => "degraded",
+            Self::Automatic => "automatic",
+        }
+    }
+
+    /// What `parts` are set up to give, whether or not something stands in their way.
+    pub fn of<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Self {
+        let installed = parts.into_iter().filter(|part| super::is_installed(part));
+        installed.map(Self::given_by).max().unwrap_or(Self::None)
+    }
+
+    pub fn given_by(part: &Part) -> Self {
+        match part.role {
+            Role::Hooks => Self::Automatic,
+            Role::Rule => Self::Degraded,
+            Role::Skill => Self::None,
+        }
+    }
+}
+
+impl Serialize for Mode {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// The state of one surface.
+pub struct Checkup {
+    pub surface: Surface,
+    /// Whether the client is in use here.
+    pub found: bool,
+    pub mode: Mode,
+    pub installed: Vec<(Scope, Part)>,
+    pub plugin: bool,
+    pub last_fired: Option<SystemTime>,
+    pub last_error: Option<(SystemTime, String)>,
+    pub problems: Vec<Problem>,
+}
+
+impl Checkup {
+    pub fn of(surface: Surface, site: &Site, environment: &Environment) -> Self {
+        let mut checkup = Self {
+            surface,
+            found: site.has(surface, Scope::Project),
+            mode: Mode::None,
+            installed: Vec::new(),
+            plugin: site.has_plugin(surface),
+            last_fired: trace::last_fired(environment, surface),
+            last_error: trace::last_error(environment, Some(surface)),
+            problems: Vec::new(),
+        };
+        for scope in Scope::ALL {
+            site.parts(surface, scope).into_iter().for_each(|part| checkup.look_at(site, scope, part));
+        }
+        checkup.judge_hooks(site);
+        checkup.problems.extend(recent_error(surface.name(), checkup.last_error.as_ref()));
+        checkup
+    }
+
+    pub fn has_hooks(&self) -> bool {
+        self.plugin || self.installed.iter().any(|(_, part)| part.role == Role::Hooks)
+    }
+
+    fn look_at(&mut self, site: &Site, scope: Scope, part: Part) {
+        match super::presence(&part) {
+            Ok(Presence::Absent) => return,
+            Ok(Presence::Current) => {}
+            Ok(Presence::Outdated) => {
+                let user = if scope == Scope::User { " --user" } else { "" };
+                let hookless = Mode::of(&site.parts(self.surface, scope)) == Mode::Degraded;
+                let fix = format!(
+                    "run `takeback install {}{user}{}`",
+                    self.surface,
+                    if hookless { " --degraded" } else { "" }
+                );
+                let problem = Problem::new("outdated", "takeback's part of it is incomplete, or another version's");
+                self.problems.push(problem.in_file(part.path.display()).help(fix));
+            }
+            Err(failure) => return self.problems.push(*failure.problem),
+        }
+        if part.role == Role::Rule {
+            self.mode = Mode::Degraded;
+        }
+        self.installed.push((scope, part));
+    }
+
+    /// One working set of hooks is enough.
+    fn judge_hooks(&mut self, site: &Site) {
+        let hooks = self.installed.iter().filter(|(_, part)| part.role == Role::Hooks);
+        let files = hooks.map(|(scope, part)| site.obstacle(self.surface, *scope, &part.path));
+        let obstacles: Vec<_> = files.chain(self.plugin.then(|| site.plugin_obstacle(self.surface))).collect();
+        if obstacles.iter().all(Option::is_some) {
+            self.problems.extend(obstacles.into_iter().flatten().next().map(Problem::from));
+        } else if site.which("takeback").is_some() {
+            self.mode = Mode::Automatic;
+        }
+    }
+}
+
+impl From<Obstacle> for Problem {
+    fn from(Obstacle { code, message, fix, file }: Obstacle) -> Self {
+        Self::new(code, message).in_file(file.display()).help(fix)
+    }
+}
+
+/// Faults that every surface shares.
+pub fn of_machine(site: &Site, environment: &Environment) -> impl Iterator<Item = Problem> {
+    let misnamed = recent_error("misnamed", trace::last_error(environment, None).as_ref());
+    [not_on_path(site), unwritable_state(environment), misnamed].into_iter().flatten()
+}
+
+pub fn not_on_path(site: &Site) -> Option<Problem> {
+    let folder = std::env::current_exe().ok().and_then(|program| program.parent().map(Path::to_owned));
+    site.which("takeback").is_none().then(|| {
+        Problem::new("not-on-path", "`takeback` is not on PATH, so hooks do nothing and agents cannot run it")
+            .help(format!("add {} to the PATH that your clients start with", folder.unwrap_or_default().display()))
+    })
+}
+
+fn recent_error(hook: &str, error: Option<&(SystemTime, String)>) -> Option<Problem> {
+    let (_, text) = error.filter(|(at, _)| at.elapsed().unwrap_or_default() < RECENT)?;
+    let problem = Problem::new("hook-failed", format!("the {hook} hook failed: {text}"));
+    Some(problem.help("what it owed is offered again at the agent's next tool call; this report lapses after a day"))
+}
+
+fn unwritable_state(environment: &Environment) -> Option<Problem> {
+    let try_writing = |path: &PathBuf| -> io::Result<()> {
+        match path.ancestors().find(|nearest| nearest.exists()) {
+            Some(file) if file == path && file.extension().is_some() => {
+                OpenOptions::new().append(true).open(file).map(drop)
+            }
+            nearest => tempfile::tempfile_in(nearest.unwrap_or(path)).map(drop),
+        }
+    };
+    let paths = [environment.state.join(MACHINE_LEDGER), environment.own("")];
+    let error = paths.iter().find_map(|path| try_writing(path).err())?;
+    let problem = Problem::new("state-unwritable", format!("the state folder cannot be written: {}", error.kind()));
+    Some(problem.in_file(environment.state.display()).help("make it writable, or point LISA_STATE_HOME at another"))
+}
+
+/// Faults in how git treats the repository tier.
+pub fn of_repository(root: &Path) -> impl Iterator<Item = Problem> {
+    let books = [REPOSITORY_LEDGER, REPOSITORY_FINDINGS]
+        .into_iter()
+        .filter(|name| root.join(REPOSITORY_FOLDER).join(name).exists());
+    books.filter_map(|name| {
+        let (git, file) = (Git(root), format!("{REPOSITORY_FOLDER}/{name}"));
+        let problem = if git.output(&["check-ignore", "--", &file]).is_some() {
+            Problem::new("ledger-ignored", "git ignores it, so its rows reach no other clone")
+                .help(format!("commit it with `git add --force {file}`"))
+        } else if !git.output(&["check-attr", "merge", "--", &file])?.ends_with(": union") {
+            Problem::new("merge-union-missing", "it lacks `merge=union`, so rows added on two branches will conflict")
+                .help(format!("add the line `{name} merge=union` to {REPOSITORY_FOLDER}/.gitattributes"))
+        } else {
+            return None;
+        };
+        Some(problem.in_file(root.join(file).display()))
+    })
+}

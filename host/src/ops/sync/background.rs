@@ -1,0 +1,77 @@
+//! Starting a sync that nobody waits for.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use crate::runtime::store::create_private_folder;
+use crate::sys::environment::Environment;
+
+/// The least time between two syncs that hooks start.
+const PACE: Duration = Duration::from_secs(60);
+
+/// For a command that wrote a row. The sync itself finds out whether this project is an automatic one.
+pub fn after_write(environment: &Environment) {
+    if environment.own("sync/automatic").read_dir().is_ok_and(|mut projects| projects.next().is_some()) {
+        let _ = start(environment, Path::new("."));
+    }
+}
+
+/// For a hook in the project at `root`, whose sessions all share the machine tier's file `pace`.
+pub fn when_due(environment: &Environment, root: &Path, pace: &str) -> io::Result<()> {
+    let path = environment.state.join(pace);
+    // A session whose checkout is gone would use up the others' turn.
+    if path.metadata().is_ok_and(|metadata| is_recent(&metadata)) || !root.is_dir() {
+        return Ok(());
+    }
+    path.parent().map_or(Ok(()), create_private_folder)?;
+    let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
+    if file.try_lock().is_err() || is_recent(&file.metadata()?) {
+        return Ok(());
+    }
+    file.write_all(b"\n")?;
+    start(environment, root)
+}
+
+/// An empty file was only just created, and records no sync.
+fn is_recent(pace: &Metadata) -> bool {
+    let age = pace.modified().map(|at| at.elapsed().unwrap_or_else(|ahead| ahead.duration()));
+    pace.len() > 0 && age.is_ok_and(|age| age < PACE)
+}
+
+fn start(environment: &Environment, folder: &Path) -> io::Result<()> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(["sync", "--background"]).current_dir(folder).env("LISA_STATE_HOME", &environment.state);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    detach(&mut command).spawn().map(drop)
+}
+
+/// A session of its own has no terminal to prompt on, and outlives a client that kills its hook's process group.
+#[cfg(unix)]
+#[expect(unsafe_code)]
+fn detach(command: &mut Command) -> &mut Command {
+    use std::os::unix::process::CommandExt;
+    // SAFETY: `setsid` is one system call, which takes no lock and allocates nothing.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) }
+}
+
+/// A child gets every inheritable handle, and a client waits until the last copy of its hook's pipes is closed.
+#[cfg(windows)]
+#[expect(unsafe_code)]
+fn detach(command: &mut Command) -> &mut Command {
+    use std::os::windows::io::{AsRawHandle, RawHandle};
+    const HANDLE_FLAG_INHERIT: u32 = 1;
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
+    }
+    for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: it touches none of our memory, and merely fails for a handle that is not open.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
+    std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW)
+}

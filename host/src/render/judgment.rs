@@ -1,0 +1,114 @@
+//! A judgment, as text and as JSON.
+
+use std::fmt::{self, Write};
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::json;
+
+use super::output::{count, one_line};
+use crate::runtime::wit::judging::{Answer, Evidence, Judgment, Period, Trial, Verdict};
+
+impl Verdict {
+    pub const ALL: [Self; 6] =
+        [Self::Recurring, Self::AddedWork, Self::Unknown, Self::NotEncountered, Self::Effective, Self::Excused];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Recurring => "recurring",
+            Self::AddedWork => "added-work",
+            Self::Unknown => "unknown",
+            Self::NotEncountered => "not-encountered",
+            Self::Effective => "effective",
+            Self::Excused => "excused",
+        }
+    }
+}
+
+impl Answer {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Yes => "yes",
+            Self::No => "no",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+impl Period {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Before => "before",
+            Self::After => "after",
+            Self::Apart => "apart",
+        }
+    }
+}
+
+/// `{session, change, verdict, loaded, consulted, baseline, period, evidence, next, given?}`.
+impl Serialize for Judgment {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("session", &self.session)?;
+        map.serialize_entry("change", &self.change)?;
+        map.serialize_entry("verdict", self.verdict.name())?;
+        map.serialize_entry("loaded", self.loaded.name())?;
+        map.serialize_entry("consulted", self.consulted.name())?;
+        map.serialize_entry("baseline", &(self.period == Period::Before))?;
+        map.serialize_entry("period", self.period.name())?;
+        map.serialize_entry("evidence", &self.evidence)?;
+        map.serialize_entry("next", &self.next)?;
+        self.given.iter().try_for_each(|because| map.serialize_entry("given", because))?;
+        map.end()
+    }
+}
+
+/// `{file, line, text}`.
+impl Serialize for Evidence {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("file", &self.file)?;
+        map.serialize_entry("line", &self.line)?;
+        map.serialize_entry("text", &self.text)?;
+        map.end()
+    }
+}
+
+/// `{sessions, met, recurred, unknown, evidence}`.
+impl Serialize for Trial {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { sessions, met, recurred, unknown, evidence, .. } = self;
+        json!({ "sessions": sessions, "met": met, "recurred": recurred, "unknown": unknown, "evidence": evidence })
+            .serialize(serializer)
+    }
+}
+
+pub fn write(text: &mut String, judgment: &Judgment) -> fmt::Result {
+    let Judgment { session, verdict, loaded, consulted, period, evidence, next, given, .. } = judgment;
+    let period = match period {
+        Period::Before => ", baseline",
+        Period::After => "",
+        Period::Apart => ", counted apart",
+    };
+    let (verdict, loaded, consulted) = (verdict.name(), loaded.name(), consulted.name());
+    writeln!(text, "  {verdict} in session {} (loaded {loaded}, consulted {consulted}{period})", one_line(session))?;
+    write_evidence(text, evidence)?;
+    given.iter().try_for_each(|because| writeln!(text, "    given, not computed: {}", one_line(because)))?;
+    next.iter().try_for_each(|next| writeln!(text, "    next: {}", one_line(next)))
+}
+
+pub fn write_evidence(text: &mut String, evidence: &[Evidence]) -> fmt::Result {
+    evidence
+        .iter()
+        .try_for_each(|line| writeln!(text, "    {}:{}: {}", one_line(&line.file), line.line, one_line(&line.text)))
+}
+
+pub fn write_trial(text: &mut String, trial: &Trial) -> fmt::Result {
+    let &Trial { sessions, met, recurred, unknown, .. } = trial;
+    if sessions == 0 {
+        return writeln!(text, "  no past session was found to try it on");
+    }
+    let undecided = if unknown > 0 { format!("; {unknown} cannot be decided") } else { String::new() };
+    let sessions = count(sessions as usize, "past session");
+    writeln!(text, "  of {sessions}, {met} met the situation and {recurred} made the mistake{undecided}")?;
+    write_evidence(text, &trial.evidence)
+}

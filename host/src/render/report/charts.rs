@@ -1,0 +1,76 @@
+//! The page's two figures. Widths are percentages, so a figure fits any screen and its text keeps its size.
+
+use maud::{Markup, html};
+
+use super::day;
+use crate::render::output::{moment, one_line};
+use crate::runtime::wit::judging::{Period, Verdict};
+use crate::runtime::wit::reporting::{ChangeReport, Point, Tally};
+
+/// Each tally as a dot on its interval, along one scale from 0 to 100%.
+pub fn rates(report: &ChangeReport) -> Markup {
+    html! {
+        figure.rates {
+            figcaption { (report.measure()) }
+            @for (label, tally) in report.tallies() {
+                span.label { (label) }
+                span.figure { b { (tally.fraction()) } " " span.muted { (tally.estimate().unwrap_or_default()) } }
+                (rate(label, tally))
+            }
+            div.axis aria-hidden="true" { span { "0%" } span { "50%" } span { "100%" } }
+        }
+    }
+}
+
+fn rate(label: &str, tally: &Tally) -> Markup {
+    html! {
+        svg.rate.after[label == "After"] role="img" aria-label={ (label) ": " (tally.fraction()) } {
+            @for step in 0..=4 {
+                @let x = across(f64::from(step) / 4.0);
+                line.grid x1=(x) x2=(x) y1="0" y2="100%" {}
+            }
+            @if let Some((share, range)) = tally.share().zip(tally.interval.as_ref()) {
+                line.range x1=(across(range.low)) x2=(across(range.high)) y1="50%" y2="50%" {}
+                circle cx=(across(share)) cy="50%" r="6" {}
+            }
+        }
+    }
+}
+
+/// A mark for each session, in the lane of its verdict, on either side of the moment of the change.
+pub fn timeline(report: &ChangeReport) -> Markup {
+    let applied = report.change.at;
+    let times = || report.timeline.iter().map(|point| point.time).chain([applied]);
+    let (first, last) = (times().min().unwrap_or(applied), times().max().unwrap_or(applied));
+    // The margin keeps a mark at either end whole.
+    let x = |time: i64| across(0.02 + 0.96 * (time as f64 - first as f64) / (last as f64 - first as f64).max(1.0));
+    let has = |verdict: &Verdict| report.timeline.iter().any(|point| point.verdict == *verdict);
+    let rare = [Verdict::AddedWork, Verdict::Excused].into_iter().filter(has);
+    html! {
+        figure.timeline {
+            figcaption { "Sessions over time. The shaded part is since the change; a ring is a session that lacked it" }
+            @for verdict in [Verdict::Recurring, Verdict::Effective].into_iter().chain(rare) {
+                span.label { (verdict.name()) }
+                svg.lane.(verdict.name()) role="img" aria-label={ "sessions judged " (verdict.name()) } {
+                    svg x=(x(applied)) { rect.since width=(across(1.0)) height="100%" {} }
+                    line.grid x1="0" x2="100%" y1="50%" y2="50%" {}
+                    line.applied x1=(x(applied)) x2=(x(applied)) y1="0" y2="100%" {}
+                    @for point in report.timeline.iter().filter(|point| point.verdict == verdict) {
+                        circle.apart[point.period == Period::Apart] cx=(x(point.time)) cy="50%" r="5" {
+                            title { (describe(point)) }
+                        }
+                    }
+                }
+            }
+            div.axis aria-hidden="true" { span { (day(first)) } span { (day(last)) } }
+        }
+    }
+}
+
+fn describe(point: &Point) -> String {
+    format!("{}, session {}, loaded: {}", moment(point.time), one_line(&point.session), point.loaded.name())
+}
+
+fn across(share: f64) -> String {
+    format!("{:.2}%", 100.0 * share)
+}

@@ -1,0 +1,32 @@
+//! The report as plain text.
+
+use std::fmt::{self, Write};
+
+use super::{CAVEAT, NO_CHANGES};
+use crate::render::output::one_line;
+use crate::runtime::wit::reporting::ChangeReport;
+
+pub fn write(text: &mut String, changes: &[ChangeReport]) -> fmt::Result {
+    changes.iter().try_for_each(|report| write_change(text, report))?;
+    writeln!(text, "{}", if changes.is_empty() { NO_CHANGES.to_owned() } else { CAVEAT.replace(". ", ".\n") })
+}
+
+fn write_change(text: &mut String, report: &ChangeReport) -> fmt::Result {
+    writeln!(text, "{}  {}", one_line(&report.change.id), one_line(&report.change.signal))?;
+    writeln!(text, "  {}", one_line(&report.provenance()))?;
+    writeln!(text, "  {}", report.measure())?;
+    let mut line = |label: &str, value: &str| writeln!(text, "    {label:<11} {}", one_line(value.trim_end()));
+    for (label, tally) in report.tallies() {
+        line(label, &format!("{:<10}  {}", tally.fraction(), tally.estimate().unwrap_or_default()))?;
+    }
+    line("Trend", report.trend.phrase())?;
+    report.facts().iter().try_for_each(|(label, value)| line(label, value))?;
+    for (index, evidence) in report.last_evidence.iter().enumerate() {
+        line(
+            if index == 0 { "Evidence" } else { "" },
+            &format!("{}:{}: {}", evidence.file, evidence.line, evidence.text),
+        )?;
+    }
+    report.next.iter().try_for_each(|next| line("Next", next))?;
+    writeln!(text)
+}

@@ -1,0 +1,68 @@
+//! Where things are, according to the process's environment.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use takeback_adapters::Surface;
+
+use crate::failure::{Failure, Problem, Result};
+use crate::runtime::Limits;
+
+const DEFAULT_MEMORY_MIB: usize = 1024;
+
+#[derive(Clone)]
+pub struct Environment {
+    /// The user's home folder, when there is one.
+    pub home: Option<PathBuf>,
+    /// The machine tier's folder.
+    pub state: PathBuf,
+}
+
+impl Environment {
+    pub fn of_process() -> Result<Self> {
+        let home = env::home_dir();
+        let state = match path_variable("LISA_STATE_HOME") {
+            Some(state) => std::path::absolute(&state).map_err(Failure::io("find", &state))?,
+            None => home.as_ref().map(|home| home.join(".lisa")).ok_or_else(|| {
+                Failure::input(Problem::new("no-home", "there is no home folder").help("set HOME or LISA_STATE_HOME"))
+            })?,
+        };
+        Ok(Self { home, state })
+    }
+
+    /// A file or folder of takeback's own in the machine tier.
+    pub fn own(&self, name: &str) -> PathBuf {
+        self.state.join("takeback").join(name)
+    }
+
+    /// The folder of the client's settings and instructions.
+    pub fn client_folder(&self, surface: Surface) -> Option<PathBuf> {
+        self.below_home(|home| surface.own_folder(home, path_variable))
+    }
+
+    /// The folder that the client's sessions are kept below.
+    pub fn client_data(&self, surface: Surface) -> Option<PathBuf> {
+        self.below_home(|home| surface.data_folder(home, path_variable))
+    }
+
+    /// Without a home, only a folder that a variable has moved to an absolute path is known.
+    fn below_home(&self, locate: impl FnOnce(&Path) -> PathBuf) -> Option<PathBuf> {
+        let folder = locate(self.home.as_deref().unwrap_or("".as_ref()));
+        (self.home.is_some() || folder.is_absolute()).then_some(folder)
+    }
+}
+
+/// An empty variable counts as unset.
+pub fn path_variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+pub fn current_folder() -> Result<PathBuf> {
+    env::current_dir().map_err(Failure::io("open", "the current folder".as_ref()))
+}
+
+pub fn limits(time: Duration) -> Limits {
+    let mebibytes = env::var("TAKEBACK_MEMORY_MIB").ok().and_then(|value| value.parse().ok());
+    Limits { memory: mebibytes.unwrap_or(DEFAULT_MEMORY_MIB).saturating_mul(1 << 20), time }
+}

@@ -1,0 +1,7 @@
+//! The operating system and git.
+
+pub mod decode;
+pub mod environment;
+pub mod git;
+pub mod parallel;
+pub mod process;
