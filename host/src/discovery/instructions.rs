@@ -9,6 +9,7 @@ use takeback_adapters::setup::{LONGEST_CLAUDE_SLUG, claude_slug};
 
 use crate::ops::workspace::Workspace;
 use crate::runtime::wit::types::Project;
+use crate::sys::decode;
 use crate::sys::environment::Environment;
 use crate::sys::git::resolved;
 
@@ -163,7 +164,7 @@ impl<'a> Search<'a> {
     fn add_with_imports(&mut self, path: PathBuf, fence: Option<&Path>, depth: usize) {
         let bytes = if depth > 0 && path.is_file() { std::fs::read(&path).unwrap_or_default() } else { Vec::new() };
         self.add(path.clone());
-        for name in imports(&String::from_utf8_lossy(&bytes)) {
+        for name in imports(&decode::text(&bytes)) {
             let target = match (name.strip_prefix("~/"), &self.environment.home) {
                 (Some(name), Some(home)) => home.join(name),
                 _ => path.with_file_name(name),

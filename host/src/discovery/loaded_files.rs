@@ -11,7 +11,7 @@ use takeback_adapters::Surface;
 use crate::discovery::instructions;
 use crate::runtime::wit::sessions::{Document, Plugin, Surroundings};
 use crate::runtime::wit::types::Project;
-use crate::sys::decode::Encoding;
+use crate::sys::decode;
 use crate::sys::environment::{Environment, path_variable};
 
 /// How much of a file is read. No client loads more.
@@ -34,7 +34,7 @@ pub fn look(environment: &Environment, project: &Project, surface: Surface, fold
 pub fn document(root: &Path, path: &Path, frozen: bool) -> Option<Document> {
     let mut bytes = Vec::new();
     File::open(Some(path).filter(|path| path.is_file())?).ok()?.take(FILE_LIMIT).read_to_end(&mut bytes).ok()?;
-    Some(Document { name: instructions::name(path, root), text: Encoding::of(&bytes).decode(&bytes).into(), frozen })
+    Some(Document { name: instructions::name(path, root), text: decode::text(&bytes).into(), frozen })
 }
 
 /// The folder of the plugin whose hook this is.

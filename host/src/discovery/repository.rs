@@ -7,6 +7,7 @@ use crate::failure::Result;
 use crate::ops::workspace::Workspace;
 use crate::runtime::Instance;
 use crate::runtime::wit::checks::{File, Repository};
+use crate::sys::decode;
 
 /// The component's name for the hook that git would run.
 const HOOK: &str = ".git/hooks/pre-commit";
@@ -41,7 +42,7 @@ pub fn survey(workspace: &Workspace, instance: &mut Instance, check: Option<&str
 
 fn read_small(path: PathBuf) -> Option<String> {
     path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= SIZE_LIMIT)?;
-    Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned())
+    decode::file(&path).ok()
 }
 
 /// Outside git nothing says which folders to skip, and settings are never deep.

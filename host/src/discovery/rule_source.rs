@@ -1,10 +1,10 @@
 //! Where a change's wording and date are found when they are not given: its line, or its commit.
 
-use std::fs;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use crate::failure::{Failure, Problem, Result};
+use crate::sys::decode;
 use crate::sys::git::{Git, resolved};
 
 /// A longer addition is known by its start.
@@ -58,11 +58,9 @@ impl Location {
             let problem = Problem::new("bad-location", cause).in_file(self.spelling());
             Failure::input(problem.help("name the line that was added, or give its wording with --text"))
         };
-        let bytes =
-            fs::read(root.join(&self.file)).map_err(|error| refuse(format!("cannot read the file: {error}")))?;
-        let text = String::from_utf8_lossy(&bytes);
-        let chosen =
-            (1..).zip(text.trim_start_matches('\u{FEFF}').lines()).filter(|(number, _)| lines.contains(number));
+        let text =
+            decode::file(&root.join(&self.file)).map_err(|error| refuse(format!("cannot read the file: {error}")))?;
+        let chosen = (1..).zip(text.lines()).filter(|(number, _)| lines.contains(number));
         match chosen.map(|(_, line)| line).collect::<Vec<_>>() {
             chosen if chosen.is_empty() => Err(refuse("the file has no such line".into())),
             chosen if chosen.concat().trim().is_empty() => Err(refuse("the line is blank".into())),

@@ -1,7 +1,7 @@
 //! The hook's full path: asking the component what an agent is owed, and sending it.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{process, thread};
@@ -18,9 +18,9 @@ use crate::runtime::store::Store;
 use crate::runtime::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice, Surroundings};
 use crate::runtime::wit::types::Project;
 use crate::runtime::{Instance, Runtime};
-use crate::sys::environment;
 use crate::sys::environment::Environment;
 use crate::sys::git::{Git, resolved};
+use crate::sys::{decode, environment};
 
 /// Well below the 30 seconds that `install` asks clients to wait.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
@@ -141,13 +141,13 @@ fn beginning(call: &Call, undated: bool) -> Option<Beginning> {
 
 fn transcript_head(path: &Path) -> Option<String> {
     let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
-    let (mut lines, mut head) = (BufReader::new(file.take(HEAD_BYTES)), Vec::new());
+    let (mut lines, mut head) = (decode::reader(file.take(HEAD_BYTES)), String::new());
     for _ in 0..HEAD_LINES {
-        if !matches!(lines.read_until(b'\n', &mut head), Ok(1..)) {
+        if !matches!(lines.read_line(&mut head), Ok(1..)) {
             break;
         }
     }
-    (!head.is_empty()).then(|| String::from_utf8_lossy(&head).into_owned())
+    (!head.is_empty()).then_some(head)
 }
 
 /// A notice counts as sent only once it is flushed. One that cannot be sent now stays owed.

@@ -1,66 +1,52 @@
-//! Turns bytes into pieces of text, each cut between characters.
+//! Turns bytes into text.
+//!
+//! Every function here reads UTF-8, unless the bytes start with the byte-order mark of UTF-16. The mark is left out of
+//! the text, and bytes that are not valid become U+FFFD.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
+
+use encoding_rs::UTF_8;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::failure::{Failure, Result};
 
-/// Small enough to stay in the processor's cache between being read, checked, copied and parsed.
+/// How many bytes are streamed at a time: few enough to stay in the processor's cache until they are parsed.
 pub const CHUNK: usize = 128 << 10;
 
-/// Reads UTF-8 or UTF-16. Bytes that are neither become U+FFFD.
-pub fn stream(mut file: impl Read, path: &Path, mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
-    let (mut bytes, mut encoding) = (Vec::with_capacity(CHUNK + 4), None);
+/// Decodes bytes that are already in memory. Valid UTF-8 is not copied.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(bytes).0
+}
+
+/// Reads and decodes a whole file.
+pub fn file(path: &Path) -> io::Result<String> {
+    Ok(text(&std::fs::read(path)?).into_owned())
+}
+
+/// Wraps `source` in a reader that yields valid UTF-8, for a caller that reads line by line.
+pub fn reader(source: impl Read) -> impl BufRead {
+    BufReader::new(DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).bom_override(true).build(source))
+}
+
+/// Decodes `source` in chunks and passes each chunk to `take`. `path` names the source in an error.
+pub fn stream(mut source: impl Read, path: &Path, mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
+    let mut decoder = UTF_8.new_decoder();
+    let mut bytes = Vec::with_capacity(CHUNK);
+    let mut text = String::new();
     loop {
-        let read = file.by_ref().take(CHUNK as u64).read_to_end(&mut bytes).map_err(Failure::io("read", path))?;
-        let encoding = *encoding.get_or_insert_with(|| Encoding::of(&bytes));
-        let whole = if read < CHUNK { bytes.len() } else { encoding.whole(&bytes) };
-        take(&encoding.decode(&bytes[..whole]))?;
-        if read < CHUNK {
+        source.by_ref().take(CHUNK as u64).read_to_end(&mut bytes).map_err(Failure::io("read", path))?;
+        let is_last = bytes.len() < CHUNK;
+        // With this much room, the decoder always consumes the whole chunk.
+        text.reserve(decoder.max_utf8_buffer_length(bytes.len()).expect("a chunk is far smaller than usize::MAX"));
+        let _ = decoder.decode_to_string(&bytes, &mut text, is_last);
+        take(&text)?;
+        if is_last {
             return Ok(());
         }
-        bytes.drain(..whole);
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Encoding {
-    Utf8,
-    Utf16(fn([u8; 2]) -> u16),
-}
-
-impl Encoding {
-    pub fn of(start: &[u8]) -> Self {
-        match start {
-            [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => Self::Utf16(u16::from_le_bytes),
-            [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => Self::Utf16(u16::from_be_bytes),
-            _ => Self::Utf8,
-        }
-    }
-
-    pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
-        match self {
-            // The strict check is many times faster than the lossy one.
-            Self::Utf8 => {
-                simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
-            }
-            Self::Utf16(unit) => {
-                let characters = char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit));
-                characters.map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-            }
-        }
-    }
-
-    /// The length of `bytes` without a last character that may be incomplete.
-    fn whole(self, bytes: &[u8]) -> usize {
-        let held_back = match self {
-            Self::Utf8 => bytes.iter().rev().take(3).position(|&byte| byte >= 0xC0).map_or(0, |after| after + 1),
-            Self::Utf16(unit) => {
-                bytes.last_chunk().filter(|&&last| (0xD800..0xDC00).contains(&unit(last))).map_or(0, |_| 2)
-            }
-        };
-        bytes.len() - held_back
+        bytes.clear();
+        text.clear();
     }
 }
 
@@ -68,27 +54,35 @@ impl Encoding {
 mod tests {
     use super::*;
 
+    /// Checks that all three ways of decoding agree.
     #[track_caller]
     fn check(bytes: &[u8], expected: &str) {
-        let mut text = String::new();
+        let mut streamed = String::new();
         let keep = |chunk: &str| {
-            text.push_str(chunk);
+            streamed.push_str(chunk);
             Ok(())
         };
         stream(bytes, "file".as_ref(), keep).unwrap();
-        assert!(text == expected);
+        assert!(streamed == expected);
+        assert!(text(bytes) == expected);
+        assert!(io::read_to_string(reader(bytes)).unwrap() == expected);
     }
 
     #[test]
-    fn a_character_across_two_pieces_stays_whole() {
+    fn a_character_across_two_chunks_stays_whole() {
         for before in 0..4 {
             let text = "a".repeat(CHUNK - before) + "😀é";
             check(text.as_bytes(), &text);
         }
-        let text = "a".repeat(CHUNK / 2 - 1) + "😀é";
+        let text = "a".repeat(CHUNK / 2 - 2) + "😀é";
         for order in [u16::to_le_bytes, u16::to_be_bytes] {
-            check(&text.encode_utf16().flat_map(order).collect::<Vec<_>>(), &text);
+            check(&format!("\u{FEFF}{text}").encode_utf16().flat_map(order).collect::<Vec<_>>(), &text);
         }
+    }
+
+    #[test]
+    fn the_byte_order_mark_is_left_out() {
+        check("\u{FEFF}é".as_bytes(), "é");
     }
 
     #[test]

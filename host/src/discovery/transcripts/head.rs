@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Member, Source, files_below, name};
 use crate::failure::Result;
-use crate::sys::decode::Encoding;
+use crate::sys::decode;
 
 const FIRST_READ: u64 = 4 << 10;
 /// Claude Code writes the folder after the first prompt, which may hold pasted images.
@@ -42,7 +42,7 @@ impl Head {
     /// What `find` finds in the first `limit` bytes, reading only as far as it must.
     pub fn search(&mut self, limit: usize, find: impl Fn(&str) -> Option<String>) -> Option<String> {
         loop {
-            let found = find(&Encoding::of(&self.bytes).decode(&self.bytes));
+            let found = find(&decode::text(&self.bytes));
             if found.is_some() || self.bytes.len() >= limit || !self.read_more() {
                 return found;
             }
@@ -51,7 +51,7 @@ impl Head {
 
     /// The file with its place in a session.
     pub fn member(mut self) -> Result<Member> {
-        let (path, text) = (self.path.clone(), Encoding::of(&self.bytes).decode(&self.bytes).into_owned());
+        let (path, text) = (self.path.clone(), decode::text(&self.bytes).into_owned());
         let first_line = text.lines().next().unwrap_or_default();
         let shown = |path: &Path| path.display().to_string();
         let own = shown(&session_folder(&path));

@@ -17,7 +17,6 @@ use crate::failure::{Failure, Problem, Result};
 use crate::ops::workspace::Workspace;
 use crate::runtime::Instance;
 use crate::runtime::wit::scan::Occurrence;
-use crate::sys::decode::Encoding;
 use crate::sys::{decode, parallel};
 
 /// As in git, a file with a zero among this many first bytes is binary.
@@ -139,7 +138,7 @@ fn open(target: &Target) -> io::Result<Option<Box<dyn Read>>> {
     let Some(path) = &target.path else { return Ok(Some(Box::new(io::stdin()))) };
     let (mut file, mut start) = (File::open(path)?, Vec::with_capacity(SNIFF as usize));
     file.by_ref().take(SNIFF).read_to_end(&mut start)?;
-    let is_text = !Encoding::of(&start).decode(&start).contains('\0');
+    let is_text = !decode::text(&start).contains('\0');
     Ok(is_text.then(|| Box::new(io::Cursor::new(start).chain(file)) as _))
 }
 
