@@ -2,11 +2,11 @@
 #![no_main]
 
 use takeback_guest::base::wit::sessions::{Agent, Beginning, Caller};
-use takeback_guest::base::withdrawals::delivery;
-use takeback_guest::base::withdrawals::ledger::{self, Ledger};
 use takeback_guest::store::platform::{Memory, Tier};
 use takeback_guest::store::project::Project;
-use takeback_guest::store::tiers::{Book, Route};
+use takeback_guest::store::tiers::{LogKind, Route};
+use takeback_guest::withdrawals::delivery;
+use takeback_guest::withdrawals::ledger::{self, Ledger};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let memory = Memory::default();
@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         surroundings: None,
     };
     delivery::start(&memory, &caller("early"), &Beginning::Fresh).unwrap();
-    memory.put(Tier::Repository, Book::Withdrawals.name(Tier::Repository), bytes);
+    memory.put(Tier::Repository, LogKind::Ledger.name(Tier::Repository), bytes);
     for session in ["early", "late"] {
         let notice = delivery::start(&memory, &caller(session), &Beginning::Fresh).unwrap().notice;
         assert!(notice.is_none_or(|notice| notice.text.len() <= 4000));
@@ -31,6 +31,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
     let id = format!("w-{:x}", bytes.len());
     let row = serde_json::json!({ "id": id, "claim": "c", "because": "b" });
-    Book::Withdrawals.write(&memory, &project, &row, Route::REPOSITORY).unwrap();
+    LogKind::Ledger.write(&memory, &project, &row, Route::REPOSITORY).unwrap();
     assert!(Ledger::load(&memory, &project).entries.iter().any(|entry| entry.row.id == id));
 });

@@ -2,7 +2,7 @@
 
 use crate::base::time::Timestamp;
 use crate::base::wit::store;
-use crate::store::platform::{Contents, Durability, Entry, Platform, Tier};
+use crate::store::platform::{Contents, Durability, FolderEntry, Platform, Tier};
 
 pub struct Imported;
 
@@ -40,7 +40,7 @@ impl Platform for Imported {
         store::remove(tier, name)
     }
 
-    fn entries(&self, tier: Tier, folder: &str) -> Result<Vec<Entry>, String> {
+    fn entries(&self, tier: Tier, folder: &str) -> Result<Vec<FolderEntry>, String> {
         store::entries(tier, folder)
     }
 }

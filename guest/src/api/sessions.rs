@@ -34,10 +34,10 @@ impl Guest for Component {
     }
 
     fn roster(project: Project, since: Timestamp) -> Result<Vec<Presence>> {
-        delivery::roster(&Imported, &project, since)
+        delivery::list_agents(&Imported, &project, since)
     }
 
     fn find_arrears(agent: Agent, now: Option<Surroundings>) -> Result<Option<Arrears>> {
-        delivery::arrears(&Imported, &agent, now.as_ref())
+        delivery::undelivered(&Imported, &agent, now.as_ref())
     }
 }

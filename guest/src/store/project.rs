@@ -7,13 +7,13 @@ pub use crate::base::wit::types::Project;
 /// What a machine row records of its project. It holds no credentials.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Identity {
+pub struct ProjectIdentity {
     /// The git common directory; outside git, the project's folder.
     pub dir: String,
     pub remotes: Vec<String>,
 }
 
-impl Identity {
+impl ProjectIdentity {
     pub fn of(project: &Project) -> Self {
         Self {
             dir: path(project.git_dir.as_ref().unwrap_or(&project.root)),
@@ -56,7 +56,7 @@ impl Identity {
 
 /// `project` with its remotes in the form that may be stored.
 pub fn without_credentials(project: &Project) -> Project {
-    Project { remotes: Identity::of(project).remotes, ..project.clone() }
+    Project { remotes: ProjectIdentity::of(project).remotes, ..project.clone() }
 }
 
 /// One spelling for every way to write a remote: `https://host/path` or an absolute path. Applying it twice changes
@@ -105,7 +105,7 @@ mod tests {
     use super::*;
 
     fn same(a: &Project, b: &Project) -> bool {
-        Identity::of(a).is_same(&Identity::of(b))
+        ProjectIdentity::of(a).is_same(&ProjectIdentity::of(b))
     }
 
     #[test]
@@ -144,7 +144,7 @@ mod tests {
         ] {
             assert!(same(&from, &through));
             assert_eq!(
-                Identity::of(&from).may_publish_through(&Identity::of(&through)),
+                ProjectIdentity::of(&from).may_publish_through(&ProjectIdentity::of(&through)),
                 expected,
                 "{from:?} {through:?}"
             );

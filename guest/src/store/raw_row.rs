@@ -11,11 +11,11 @@ use crate::store::jsonl;
 
 pub type Object = Map<String, Value>;
 
-/// Copies any row whole, where an [`Object`] would round a number or refuse one such as `1e999`.
+/// RowCopies any row whole, where an [`Object`] would round a number or refuse one such as `1e999`.
 #[derive(Clone)]
-pub struct Fields(Vec<(String, Box<RawValue>)>);
+pub struct RawRow(Vec<(String, Box<RawValue>)>);
 
-impl Fields {
+impl RawRow {
     pub fn of(row: &impl Serialize) -> Self {
         Self::parse(&jsonl::line(row))
     }
@@ -47,19 +47,19 @@ impl Fields {
     }
 }
 
-impl Serialize for Fields {
+impl Serialize for RawRow {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
     }
 }
 
-impl<'de> Deserialize<'de> for Fields {
+impl<'de> Deserialize<'de> for RawRow {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self(Vec::new()))
     }
 }
 
-impl<'de> Visitor<'de> for Fields {
+impl<'de> Visitor<'de> for RawRow {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -5,14 +5,14 @@ use serde_json::value::RawValue;
 
 use crate::base::problem::Problem;
 use crate::store::platform::Tier;
-use crate::store::project::Identity;
+use crate::store::project::ProjectIdentity;
 
 /// The key `project`, which means nothing outside the machine tier.
 #[derive(Debug, Default)]
 pub enum Audience {
     #[default]
     Everyone,
-    Project(Identity),
+    Project(ProjectIdentity),
     Unreadable,
 }
 
@@ -20,7 +20,7 @@ impl<'de> Deserialize<'de> for Audience {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(match serde_json::from_str(<&RawValue>::deserialize(deserializer)?.get()) {
             Ok(None) => Self::Everyone,
-            Ok(Some(project)) if project != Identity::default() => Self::Project(project),
+            Ok(Some(project)) if project != ProjectIdentity::default() => Self::Project(project),
             _ => Self::Unreadable,
         })
     }
@@ -28,27 +28,27 @@ impl<'de> Deserialize<'de> for Audience {
 
 /// What a machine copy says of itself.
 #[derive(Clone, Copy)]
-pub struct Stamp<'r> {
+pub struct RowScope<'r> {
     pub audience: &'r Audience,
     /// Where a row for everyone was written.
-    pub origin: Option<&'r Identity>,
+    pub origin: Option<&'r ProjectIdentity>,
     pub checkout: Option<&'r str>,
     pub local: bool,
 }
 
-impl<'r> Stamp<'r> {
-    pub fn applies_to(self, project: &Identity) -> bool {
+impl<'r> RowScope<'r> {
+    pub fn applies_to(self, project: &ProjectIdentity) -> bool {
         !matches!(self.audience, Audience::Project(own) if !own.is_same(project))
     }
 
     /// The repository that wrote or fetched the copy; none for one that must stay on the machine.
-    pub fn source(self) -> Option<&'r Identity> {
+    pub fn source(self) -> Option<&'r ProjectIdentity> {
         let source = if let Audience::Project(own) = self.audience { Some(own) } else { self.origin };
         source.filter(|_| !self.local)
     }
 
     /// Whether the copy may enter `project`'s work tree and remotes.
-    pub fn belongs_to(self, project: &Identity) -> bool {
+    pub fn belongs_to(self, project: &ProjectIdentity) -> bool {
         self.source().is_some_and(|source| source.may_publish_through(project))
     }
 
@@ -63,7 +63,7 @@ impl<'r> Stamp<'r> {
 
 /// What the copies of one row add up to, for one checkout.
 #[derive(Default)]
-pub struct Copies {
+pub struct RowCopies {
     /// The repository's first.
     pub tiers: Vec<Tier>,
     /// Whether a machine copy applies to every project.
@@ -75,9 +75,9 @@ pub struct Copies {
     written_here: bool,
 }
 
-impl Copies {
+impl RowCopies {
     /// Counts a copy that applies to `project`, which is checked out at `root`.
-    pub fn add(&mut self, tier: Tier, stamp: Stamp<'_>, project: &Identity, root: &str) {
+    pub fn add(&mut self, tier: Tier, stamp: RowScope<'_>, project: &ProjectIdentity, root: &str) {
         if !self.tiers.contains(&tier) {
             self.tiers.push(tier);
         }

@@ -5,18 +5,19 @@ use serde::{Deserialize, Serialize};
 use crate::base::problem::{Error, Problem, Result};
 use crate::store::jsonl;
 use crate::store::platform::{Durability, File, Platform, Tier};
-use crate::store::project::{Identity, Project};
-use crate::store::raw_row::Fields;
+use crate::store::project::{Project, ProjectIdentity};
+use crate::store::raw_row::RawRow;
 
 /// Holds one file for each waiting row, and ignores itself.
 const OUTBOX: &str = "outbox";
 
 /// A kind of row that is kept in both tiers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Book {
-    Withdrawals,
-    Findings,
+pub enum LogKind {
+    #[serde(rename = "withdrawals")]
+    Ledger,
+    #[serde(rename = "findings")]
+    Registry,
 }
 
 /// Where a row goes, and whom its machine copy is for.
@@ -44,13 +45,14 @@ pub struct Written {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Parcel {
-    book: Book,
-    row: Fields,
+struct OutboxRow {
+    #[serde(rename = "book")]
+    log: LogKind,
+    row: RawRow,
 }
 
-impl Book {
-    pub const ALL: [Self; 2] = [Self::Withdrawals, Self::Findings];
+impl LogKind {
+    pub const ALL: [Self; 2] = [Self::Ledger, Self::Registry];
 
     pub fn file(self, platform: &dyn Platform, tier: Tier) -> File<'_> {
         File::new(platform, tier, self.name(tier))
@@ -58,14 +60,14 @@ impl Book {
 
     pub fn name(self, tier: Tier) -> &'static str {
         match (self, tier) {
-            (Self::Withdrawals, Tier::Repository) => "WITHDRAWN.jsonl",
-            (Self::Withdrawals, Tier::Machine) => "withdrawn-rulings.jsonl",
-            (Self::Findings, Tier::Repository) => "FINDINGS.jsonl",
-            (Self::Findings, Tier::Machine) => "takeback/findings.jsonl",
+            (Self::Ledger, Tier::Repository) => "WITHDRAWN.jsonl",
+            (Self::Ledger, Tier::Machine) => "withdrawn-rulings.jsonl",
+            (Self::Registry, Tier::Repository) => "FINDINGS.jsonl",
+            (Self::Registry, Tier::Machine) => "takeback/findings.jsonl",
         }
     }
 
-    /// Appends `row`. Its machine copy gains `project` (an [`Identity`]) and `checkout`; the repository's has neither.
+    /// Appends `row`. Its machine copy gains `project` (an [`ProjectIdentity`]) and `checkout`; the repository's has neither.
     ///
     /// Fails only when no tier took the row.
     pub fn write(
@@ -75,7 +77,7 @@ impl Book {
         row: &impl Serialize,
         route: Route,
     ) -> Result<Written> {
-        self.complete(platform, project, Fields::of(row), route, &[])
+        self.complete(platform, project, RawRow::of(row), route, &[])
     }
 
     /// The same for a row that the tiers in `held` have already.
@@ -83,7 +85,7 @@ impl Book {
         self,
         platform: &dyn Platform,
         project: &Project,
-        row: Fields,
+        row: RawRow,
         route: Route,
         held: &[Tier],
     ) -> Result<Written> {
@@ -116,15 +118,15 @@ impl Book {
         }
     }
 
-    fn append(self, platform: &dyn Platform, tier: Tier, row: &Fields) -> Result<()> {
+    fn append(self, platform: &dyn Platform, tier: Tier, row: &RawRow) -> Result<()> {
         self.file(platform, tier).append_lines(&jsonl::line(row), Durability::Power)
     }
 
-    fn queue(self, platform: &dyn Platform, row: &Fields) -> Result<()> {
+    fn queue(self, platform: &dyn Platform, row: &RawRow) -> Result<()> {
         let file = |name: &str| File::new(platform, Tier::Repository, format!("{OUTBOX}/{name}"));
         file(".gitignore").create("*\n")?;
         let name = format!("{}-{:016x}.json", platform.now(), platform.random());
-        file(&name).replace(&jsonl::line(&Parcel { book: self, row: row.clone() }), Durability::Power)
+        file(&name).replace(&jsonl::line(&OutboxRow { log: self, row: row.clone() }), Durability::Power)
     }
 }
 
@@ -135,9 +137,9 @@ pub fn carry_outbox(platform: &dyn Platform, project: &Project) -> Result<u32> {
     let mut carried = 0;
     for (file, _) in File::new(platform, Tier::Repository, OUTBOX).children()? {
         if file.name.ends_with(".json")
-            && let Ok((_, Parcel { book, row })) = jsonl::object(&file.read()?)
+            && let Ok((_, OutboxRow { log, row })) = jsonl::object(&file.read()?)
         {
-            book.append(platform, Tier::Machine, &machine_copy(portable(row), project, false))?;
+            log.append(platform, Tier::Machine, &machine_copy(portable(row), project, false))?;
             file.remove()?;
             carried += 1;
         }
@@ -146,23 +148,24 @@ pub fn carry_outbox(platform: &dyn Platform, project: &Project) -> Result<u32> {
 }
 
 /// `row` without the keys that speak of one machine.
-pub(crate) fn portable(row: Fields) -> Fields {
+pub(crate) fn portable(row: RawRow) -> RawRow {
     row.without(&["project", "origin", "checkout"])
 }
 
 /// The machine copy of a row from a remote. It was written in no checkout here, and is no secret of this machine.
-pub(crate) fn fetched_copy(row: Fields, project: &Project) -> Fields {
+pub(crate) fn fetched_copy(row: RawRow, project: &Project) -> RawRow {
     machine_copy(portable(row), project, false).without(&["checkout", "local"])
 }
 
-fn machine_copy(row: Fields, project: &Project, everywhere: bool) -> Fields {
-    row.with(if everywhere { "origin" } else { "project" }, &Identity::of(project)).with("checkout", &project.root)
+fn machine_copy(row: RawRow, project: &Project, everywhere: bool) -> RawRow {
+    row.with(if everywhere { "origin" } else { "project" }, &ProjectIdentity::of(project))
+        .with("checkout", &project.root)
 }
 
-/// Every book is declared at once, so that two branches which each add the file add the same one.
+/// Every log is declared at once, so that two branches which each add the file add the same one.
 fn declare_union(platform: &dyn Platform) -> Result<()> {
     let attributes = File::new(platform, Tier::Repository, ".gitattributes");
-    let rules = Book::ALL.map(|book| format!("{} merge=union\n", book.name(Tier::Repository)));
+    let rules = LogKind::ALL.map(|log| format!("{} merge=union\n", log.name(Tier::Repository)));
     if attributes.create(&rules.concat())? {
         return Ok(());
     }

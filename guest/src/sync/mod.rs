@@ -11,88 +11,87 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 pub use state::{automatic, last_attempt, record_attempt, set_automatic};
 
 use crate::base::problem::{Problem, Result};
-use crate::base::text;
 use crate::base::wit::sync::{FetchedFile, Merge, MergedFile};
 use crate::rules::registry::Head;
 use crate::store::jsonl::Line;
 use crate::store::platform::{Durability, Platform, Tier};
-use crate::store::project::{Identity, Project};
-use crate::store::raw_row::Fields;
-use crate::store::row_scope::Stamp;
-use crate::store::tiers::Book;
-use crate::store::{jsonl, tiers};
-use crate::withdrawals::ledger::{Key, Row};
+use crate::store::project::{Project, ProjectIdentity};
+use crate::store::raw_row::RawRow;
+use crate::store::row_scope::RowScope;
+use crate::store::tiers::LogKind;
+use crate::store::{jsonl, mixed_encoding, tiers};
+use crate::withdrawals::ledger::{LedgerRow, RowKey};
 
 /// A kind of row that travels.
 trait Shared: DeserializeOwned {
-    const BOOK: Book;
+    const LOG: LogKind;
 
     /// The same for every copy of the row.
-    fn key(&self) -> Key;
+    fn key(&self) -> RowKey;
 
-    fn stamp(&self) -> Stamp<'_>;
+    fn scope(&self) -> RowScope<'_>;
 }
 
-impl Shared for Row {
-    const BOOK: Book = Book::Withdrawals;
+impl Shared for LedgerRow {
+    const LOG: LogKind = LogKind::Ledger;
 
-    fn key(&self) -> Key {
+    fn key(&self) -> RowKey {
         self.key()
     }
 
-    fn stamp(&self) -> Stamp<'_> {
-        self.stamp()
+    fn scope(&self) -> RowScope<'_> {
+        self.scope()
     }
 }
 
 impl Shared for Head {
-    const BOOK: Book = Book::Findings;
+    const LOG: LogKind = LogKind::Registry;
 
-    fn key(&self) -> Key {
-        Key(xxhash_rust::xxh3::xxh3_64(self.obs_id.as_bytes()))
+    fn key(&self) -> RowKey {
+        RowKey(xxhash_rust::xxh3::xxh3_64(self.obs_id.as_bytes()))
     }
 
-    fn stamp(&self) -> Stamp<'_> {
-        self.stamp()
+    fn scope(&self) -> RowScope<'_> {
+        self.scope()
     }
 }
 
 pub fn file_names() -> Vec<String> {
-    Book::ALL.map(|book| book.name(Tier::Repository).to_owned()).into()
+    LogKind::ALL.map(|log| log.name(Tier::Repository).to_owned()).into()
 }
 
 pub fn exchange(platform: &dyn Platform, project: &Project, mut fetched: Vec<FetchedFile>) -> Result<Merge> {
     let mut merge = Merge { changed: Vec::new(), received: 0, offered: 0, held: 0, problems: Vec::new() };
-    let mut take = |book: Book| {
-        let file = fetched.extract_if(.., |file| file.name == book.name(Tier::Repository)).next();
-        file.map(|file| text::decode(file.contents)).unwrap_or_default()
+    let mut take = |log: LogKind| {
+        let file = fetched.extract_if(.., |file| file.name == log.name(Tier::Repository)).next();
+        file.map(|file| mixed_encoding::decode(file.contents)).unwrap_or_default()
     };
-    unite::<Row>(platform, project, &take(Book::Withdrawals), &mut merge)?;
-    unite::<Head>(platform, project, &take(Book::Findings), &mut merge)?;
+    unite::<LedgerRow>(platform, project, &take(LogKind::Ledger), &mut merge)?;
+    unite::<Head>(platform, project, &take(LogKind::Registry), &mut merge)?;
     Ok(merge)
 }
 
 fn unite<T: Shared>(platform: &dyn Platform, project: &Project, remote: &str, merge: &mut Merge) -> Result<()> {
-    let (name, machine) = (T::BOOK.name(Tier::Repository), T::BOOK.file(platform, Tier::Machine));
-    let (identity, local) = (Identity::of(project), machine.read()?);
+    let (name, machine) = (T::LOG.name(Tier::Repository), T::LOG.file(platform, Tier::Machine));
+    let (identity, local) = (ProjectIdentity::of(project), machine.read_rows()?);
     let (ours, _) = jsonl::parse::<T>(&local, "");
     let Fetched { rows: theirs, kept, damage } = Fetched::<T>::read(remote, name);
 
     // A row that was only heard from another repository gets a copy for this one, which may then reinstate it for all.
-    let heard = keys(ours.iter().filter(|line| line.value.stamp().applies_to(&identity)));
+    let heard = keys(ours.iter().filter(|line| line.value.scope().applies_to(&identity)));
     let was_fetched =
-        |stamp: Stamp<'_>| stamp.checkout.is_none() && Stamp { local: false, ..stamp }.belongs_to(&identity);
-    let is_settled = |stamp: Stamp<'_>| stamp.belongs_to(&identity) || was_fetched(stamp);
-    let mut settled = keys(ours.iter().filter(|line| is_settled(line.value.stamp())));
+        |stamp: RowScope<'_>| stamp.checkout.is_none() && RowScope { local: false, ..stamp }.belongs_to(&identity);
+    let is_settled = |stamp: RowScope<'_>| stamp.belongs_to(&identity) || was_fetched(stamp);
+    let mut settled = keys(ours.iter().filter(|line| is_settled(line.value.scope())));
     let arrivals: Vec<_> = theirs.iter().filter(|line| settled.insert(line.value.key())).collect();
     if !arrivals.is_empty() {
-        let copy = |line: &&Line<'_, T>| jsonl::line(&tiers::fetched_copy(Fields::parse(&line.json), project));
+        let copy = |line: &&Line<'_, T>| jsonl::line(&tiers::fetched_copy(RawRow::parse(&line.json), project));
         machine.append_lines(&arrivals.iter().map(copy).collect::<String>(), Durability::Power)?;
     }
 
     let mut there = keys(theirs.iter());
     let offers = offers(platform, &identity, &ours, &mut there);
-    let was_written_here = |row: &T| row.stamp().source().is_some_and(|source| source.has_dir_of(&identity));
+    let was_written_here = |row: &T| row.scope().source().is_some_and(|source| source.has_dir_of(&identity));
     merge.held +=
         ours.iter().filter(|line| was_written_here(&line.value) && there.insert(line.value.key())).count() as u32;
     if !(offers.is_empty() && damage.is_empty()) {
@@ -109,23 +108,23 @@ fn unite<T: Shared>(platform: &dyn Platform, project: &Project, remote: &str, me
 /// The lines of the machine's `rows` that `project` may publish and that are not `there`, to which they are added.
 fn offers<T: Shared>(
     platform: &dyn Platform,
-    project: &Identity,
+    project: &ProjectIdentity,
     rows: &[Line<'_, T>],
-    there: &mut HashSet<Key>,
+    there: &mut HashSet<RowKey>,
 ) -> Vec<String> {
     // Once a folder or a remote has been renamed, only the work tree can show that this is still the row's repository.
-    let text = LazyCell::new(|| T::BOOK.file(platform, Tier::Repository).read().unwrap_or_default());
+    let text = LazyCell::new(|| T::LOG.file(platform, Tier::Repository).read_rows().unwrap_or_default());
     let checked_out = LazyCell::new(|| jsonl::numbered(&text).map(|(_, line)| line).collect::<HashSet<_>>());
     let offer = |Line { json, value: row, .. }: &Line<'_, T>| {
-        let stamp = Some(row.stamp()).filter(|stamp| stamp.source().is_some() && stamp.applies_to(project))?;
-        let line = (!there.contains(&row.key())).then(|| jsonl::line(&tiers::portable(Fields::parse(json))))?;
+        let stamp = Some(row.scope()).filter(|stamp| stamp.source().is_some() && stamp.applies_to(project))?;
+        let line = (!there.contains(&row.key())).then(|| jsonl::line(&tiers::portable(RawRow::parse(json))))?;
         let may_leave = stamp.belongs_to(project) || checked_out.contains(line.trim_end());
         (may_leave && there.insert(row.key())).then_some(line)
     };
     rows.iter().filter_map(offer).collect()
 }
 
-fn keys<'l, T: Shared + 'l>(lines: impl Iterator<Item = &'l Line<'l, T>>) -> HashSet<Key> {
+fn keys<'l, T: Shared + 'l>(lines: impl Iterator<Item = &'l Line<'l, T>>) -> HashSet<RowKey> {
     lines.map(|line| line.value.key()).collect()
 }
 

@@ -11,7 +11,7 @@ use crate::base::secrets;
 use crate::base::time::Timestamp;
 use crate::base::wit::sync::{Attempt, Link};
 use crate::store::platform::{Durability, File, Platform, Tier};
-use crate::store::project::{Identity, Project};
+use crate::store::project::{Project, ProjectIdentity};
 use crate::store::{jsonl, project};
 
 #[derive(Serialize, Deserialize)]
@@ -25,7 +25,7 @@ struct Setting {
 
 impl Setting {
     /// A repository with other remotes has to ask for itself, since this one may be the upstream of a private fork.
-    fn holds_for(&self, project: &Identity) -> bool {
+    fn holds_for(&self, project: &ProjectIdentity) -> bool {
         self.repositories.contains(&project.dir) || project.remotes.iter().all(|remote| *remote == self.remote)
     }
 }
@@ -38,7 +38,7 @@ struct StoredAttempt {
 }
 
 pub fn automatic(platform: &dyn Platform, project: &Project) -> Result<Option<Link>> {
-    let identity = Identity::of(project);
+    let identity = ProjectIdentity::of(project);
     for (remote, place) in project.remotes.iter().zip(&identity.remotes) {
         if let Some(setting) = setting(platform, place)?.filter(|setting| setting.holds_for(&identity)) {
             let pace = file(platform, "pace", place).name;
@@ -54,7 +54,7 @@ pub fn set_automatic(
     remote: Option<&str>,
     reference: Option<String>,
 ) -> Result<()> {
-    let (identity, remote) = (Identity::of(project), remote.map(|url| project::remote(url, &project.root)));
+    let (identity, remote) = (ProjectIdentity::of(project), remote.map(|url| project::remote(url, &project.root)));
     for place in identity.remotes.iter().filter(|&place| Some(place) != remote.as_ref()) {
         if setting(platform, place)?.is_some_and(|setting| setting.holds_for(&identity)) {
             file(platform, "automatic", place).remove()?;
@@ -74,14 +74,14 @@ fn setting(platform: &dyn Platform, place: &str) -> Result<Option<Setting>> {
 }
 
 pub fn record_attempt(platform: &dyn Platform, project: &Project, url: &str, error: Option<&str>) -> Result<()> {
-    let (identity, remote) = (Identity::of(project), project::remote(url, &project.root));
+    let (identity, remote) = (ProjectIdentity::of(project), project::remote(url, &project.root));
     let file = file(platform, "last", if identity.remotes.contains(&remote) { &remote } else { &identity.dir });
     let error = error.map(|error| secrets::mask(error).into_owned());
     file.replace(&jsonl::line(&StoredAttempt { at: platform.now(), remote, error }), Durability::Process)
 }
 
 pub fn last_attempt(platform: &dyn Platform, project: &Project) -> Result<Option<Attempt>> {
-    let Identity { dir, remotes } = Identity::of(project);
+    let ProjectIdentity { dir, remotes } = ProjectIdentity::of(project);
     let attempts = remotes.iter().chain([&dir]).map(|place| read::<StoredAttempt>(&file(platform, "last", place)));
     let latest = attempts.collect::<Result<Vec<_>>>()?.into_iter().flatten().max_by_key(|attempt| attempt.at);
     Ok(latest.map(|StoredAttempt { at, remote, error }| Attempt { at, remote, error }))

@@ -35,7 +35,7 @@ fn only_rows_written_here_for_this_project_are_offered() {
         json!({ "obs_id": "1", "signal": "s", "kind": "applied" }),
         json!({ "obs_id": "2", "signal": "secret: a note" }),
     ] {
-        Book::Findings.write(&memory, &app(), &row, tiers::Route::MACHINE).unwrap();
+        LogKind::Registry.write(&memory, &app(), &row, tiers::Route::MACHINE).unwrap();
     }
 
     let merge = with_remote(&memory, "");
@@ -48,7 +48,7 @@ fn only_rows_written_here_for_this_project_are_offered() {
 fn a_fetched_row_is_for_this_project_whatever_it_says() {
     let memory = Memory::default();
     let other = checkout("/other", &[]);
-    let row = json!({ "id": "x", "claim": "c", "because": "b", "project": Identity::of(&other), "theirs": 1 });
+    let row = json!({ "id": "x", "claim": "c", "because": "b", "project": ProjectIdentity::of(&other), "theirs": 1 });
     assert_eq!(with_remote(&memory, &format!("{row}\n{}", line("y", "d"))).received, 2);
     assert_eq!((claims(&memory, &app()).len(), claims(&memory, &other).len()), (2, 0));
     assert!(memory.is_empty(Tier::Repository) && memory.text(Tier::Machine, MACHINE).contains(r#""theirs":1"#));

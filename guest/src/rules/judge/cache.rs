@@ -11,7 +11,7 @@ use crate::base::text;
 use crate::base::text::hash;
 use crate::base::wit::judging::{Digest, Docket, Origin};
 use crate::store::platform::{Durability, File, Platform, Tier};
-use crate::store::project::Identity;
+use crate::store::project::ProjectIdentity;
 
 pub fn recall(platform: &dyn Platform, docket: &Docket, origins: &[Origin]) -> Vec<Option<Digest>> {
     let text = file(platform, docket).read().unwrap_or_default();
@@ -47,6 +47,6 @@ fn checksum(data: &str) -> String {
 }
 
 fn file<'p>(platform: &'p dyn Platform, docket: &Docket) -> File<'p> {
-    let project = hash([&*Identity::of(&docket.project).dir]);
+    let project = hash([&*ProjectIdentity::of(&docket.project).dir]);
     File::new(platform, Tier::Machine, format!("takeback/digests/{project:016x}"))
 }

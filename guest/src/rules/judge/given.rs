@@ -31,7 +31,7 @@ pub struct Given(BTreeMap<String, BTreeMap<String, Row>>);
 impl Given {
     pub fn read(platform: &dyn Platform, problems: &mut Vec<Problem>) -> Self {
         let file = file(platform);
-        let text = file.read().map_err(|error| problems.push(error.into_problem())).unwrap_or_default();
+        let text = file.read_rows().map_err(|error| problems.push(error.into_problem())).unwrap_or_default();
         let (lines, damage) = jsonl::parse::<Row>(&text, &file.label());
         problems.extend(damage);
         let mut rows = BTreeMap::<_, BTreeMap<_, _>>::new();

@@ -123,7 +123,7 @@ impl<'p> History<'p> {
 
     /// Each session's last row under the change's present patterns.
     pub fn read(&self) -> Result<(BTreeMap<String, Row>, Vec<Problem>)> {
-        let text = self.file.read()?;
+        let text = self.file.read_rows()?;
         let (lines, problems) = jsonl::parse::<Row>(&text, &self.file.label());
         let rows = lines.into_iter().map(|line| line.value).filter(|row| row.revision == self.revision);
         Ok((rows.map(|row| (row.session.clone(), row)).collect(), problems))

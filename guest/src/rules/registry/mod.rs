@@ -22,11 +22,11 @@ use crate::rules::vet;
 use crate::store::platform::Platform;
 use crate::store::project::Project;
 use crate::store::raw_row::Object;
-use crate::store::tiers::{Book, Route, Written};
+use crate::store::tiers::{LogKind, Route, Written};
 
 pub fn note(platform: &dyn Platform, project: &Project, observation: &Observation) -> Result<Noted> {
     let id = platform.new_id("f");
-    let written = Book::Findings.write(platform, project, &row(platform, &id, observation)?, Route::MACHINE)?;
+    let written = LogKind::Registry.write(platform, project, &row(platform, &id, observation)?, Route::MACHINE)?;
     Ok(noted(id, written, Vec::new()))
 }
 
@@ -38,7 +38,7 @@ pub fn apply(platform: &dyn Platform, project: &Project, application: &Applicati
     };
     if let Some((row, known)) = Rows::read(platform, project).applied().find(is_repeated) {
         let mut written =
-            Book::Findings.complete(platform, project, row.stored.clone(), Route::BOTH, &row.copies.tiers)?;
+            LogKind::Registry.complete(platform, project, row.stored.clone(), Route::BOTH, &row.copies.tiers)?;
         written.warnings.push(Problem::new("already-recorded", format!("{} records this change already", known.id)));
         return Ok(noted(known.id.clone(), written, advice(&known)));
     }
@@ -47,7 +47,7 @@ pub fn apply(platform: &dyn Platform, project: &Project, application: &Applicati
     row.insert("at".into(), time::format(change.at).into());
     row.extend(change.text.clone().map(|text| ("text".into(), text.into())));
     row.insert("patterns".into(), change.patterns.to_json().into());
-    let written = Book::Findings.write(platform, project, &row, Route::BOTH)?;
+    let written = LogKind::Registry.write(platform, project, &row, Route::BOTH)?;
     Ok(noted(change.id.clone(), written, advice(&change)))
 }
 
@@ -83,7 +83,7 @@ pub fn amend(platform: &dyn Platform, project: &Project, id: &str, amendment: &A
     row.insert("amends".into(), change.id.as_str().into());
     row.insert("revision".into(), rows.revision(&change.id).saturating_add(1).into());
     row.append(&mut keys);
-    let written = Book::Findings.write(platform, project, &row, Route::BOTH)?;
+    let written = LogKind::Registry.write(platform, project, &row, Route::BOTH)?;
     Ok(noted(change.id.clone(), written, advice(&change)))
 }
 
@@ -99,7 +99,7 @@ pub fn preview_amendment(
 
 pub fn restore(platform: &dyn Platform, project: &Project) -> Result<Vec<String>> {
     let write = |row: Row| {
-        Book::Findings.write(platform, project, &row.stored, Route::REPOSITORY)?;
+        LogKind::Registry.write(platform, project, &row.stored, Route::REPOSITORY)?;
         Ok(row.field("obs_id").unwrap_or_default())
     };
     Rows::read(platform, project).rows.into_iter().filter(|row| row.copies.is_missing()).map(write).collect()

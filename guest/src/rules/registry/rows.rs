@@ -11,10 +11,10 @@ use crate::base::time::Timestamp;
 use crate::base::{input, time};
 use crate::store::jsonl::Line;
 use crate::store::platform::{Platform, Tier};
-use crate::store::project::{Identity, Project};
-use crate::store::raw_row::{Fields, Object, lenient};
-use crate::store::row_scope::{Audience, Copies, Stamp};
-use crate::store::tiers::Book;
+use crate::store::project::{Project, ProjectIdentity};
+use crate::store::raw_row::{Object, RawRow, lenient};
+use crate::store::row_scope::{Audience, RowCopies, RowScope};
+use crate::store::tiers::LogKind;
 use crate::store::{jsonl, tiers};
 
 pub const APPLIED: &str = "applied";
@@ -36,21 +36,26 @@ pub struct Head {
 
 impl Head {
     /// A plain note, which has no kind, stays on the machine.
-    pub fn stamp(&self) -> Stamp<'_> {
-        Stamp { audience: &self.project, origin: None, checkout: self.checkout.as_deref(), local: self.kind.is_none() }
+    pub fn scope(&self) -> RowScope<'_> {
+        RowScope {
+            audience: &self.project,
+            origin: None,
+            checkout: self.checkout.as_deref(),
+            local: self.kind.is_none(),
+        }
     }
 }
 
 pub struct Row {
     pub keys: Object,
-    pub stored: Fields,
-    pub copies: Copies,
+    pub stored: RawRow,
+    pub copies: RowCopies,
 }
 
 impl Row {
     fn new(json: &str) -> Self {
-        let stored = tiers::portable(Fields::parse(json));
-        Self { keys: stored.clone().decoded(), stored, copies: Copies::default() }
+        let stored = tiers::portable(RawRow::parse(json));
+        Self { keys: stored.clone().decoded(), stored, copies: RowCopies::default() }
     }
 
     pub fn field(&self, key: &str) -> Option<String> {
@@ -89,15 +94,15 @@ pub struct Rows {
 
 impl Rows {
     pub fn read(platform: &dyn Platform, project: &Project) -> Self {
-        let identity = Identity::of(project);
+        let identity = ProjectIdentity::of(project);
         let (mut by_id, mut problems) = (BTreeMap::<String, Row>::new(), Vec::new());
         for tier in [Tier::Repository, Tier::Machine] {
-            let file = Book::Findings.file(platform, tier);
-            let text = file.read().map_err(|error| problems.push(error.into_problem())).unwrap_or_default();
+            let file = LogKind::Registry.file(platform, tier);
+            let text = file.read_rows().map_err(|error| problems.push(error.into_problem())).unwrap_or_default();
             let (lines, damage) = jsonl::parse::<Head>(&text, &file.label());
             problems.extend(damage);
             for Line { number, json, value: head } in lines {
-                let (stamp, is_machine) = (head.stamp(), tier == Tier::Machine);
+                let (stamp, is_machine) = (head.scope(), tier == Tier::Machine);
                 if is_machine && !stamp.applies_to(&identity) {
                     continue;
                 }

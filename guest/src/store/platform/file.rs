@@ -1,8 +1,8 @@
 //! One file of the store, with errors that name it.
 
-use super::{Contents, Durability, Entry, Platform, Tier};
+use super::{Contents, Durability, FolderEntry, Platform, Tier};
 use crate::base::problem::{Error, Problem, Result};
-use crate::base::text;
+use crate::store::mixed_encoding;
 
 #[derive(Clone)]
 pub struct File<'p> {
@@ -20,9 +20,19 @@ impl<'p> File<'p> {
         self.platform.label(self.tier, &self.name)
     }
 
-    /// The file's text, however it was encoded. A missing file is empty.
+    /// Reads the file as UTF-8. A missing file is empty. For a file of rows, use [`Self::read_rows`].
     pub fn read(&self) -> Result<String> {
-        Ok(self.contents()?.map(text::decode).unwrap_or_default())
+        Ok(match self.contents()? {
+            None => String::new(),
+            Some(Contents::Text(text)) => text,
+            Some(Contents::Bytes(bytes)) => String::from_utf8_lossy(&bytes).into_owned(),
+        })
+    }
+
+    /// Reads a file of rows, such as a ledger. People edit these, so each line may be UTF-8 or UTF-16. A missing file
+    /// is empty.
+    pub fn read_rows(&self) -> Result<String> {
+        Ok(self.contents()?.map(mixed_encoding::decode).unwrap_or_default())
     }
 
     /// Appends whole lines, after ending a line that a crash or an editor left open.
@@ -31,7 +41,7 @@ impl<'p> File<'p> {
             None => "",
             Some(Contents::Text(text)) if text.is_empty() || text.ends_with('\n') => "",
             Some(Contents::Bytes(bytes)) if bytes.ends_with(b"\n") => "",
-            Some(_) => text::ANY_ENCODING_LINE_BREAK,
+            Some(_) => mixed_encoding::ANY_ENCODING_LINE_BREAK,
         };
         self.append(&format!("{line_break}{lines}"), durability)
     }
@@ -63,10 +73,10 @@ impl<'p> File<'p> {
     }
 
     /// The files in this folder, by name.
-    pub fn children(&self) -> Result<Vec<(Self, Entry)>> {
+    pub fn children(&self) -> Result<Vec<(Self, FolderEntry)>> {
         let mut entries = self.platform.entries(self.tier, &self.name).map_err(self.cannot("list"))?;
         entries.sort_by(|a, b| a.name.cmp(&b.name));
-        let child = |entry: &Entry| Self::new(self.platform, self.tier, format!("{}/{}", self.name, entry.name));
+        let child = |entry: &FolderEntry| Self::new(self.platform, self.tier, format!("{}/{}", self.name, entry.name));
         Ok(entries.into_iter().map(|entry| (child(&entry), entry)).collect())
     }
 

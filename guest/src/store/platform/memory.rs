@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Contents, Durability, Entry, Platform, Tier};
+use super::{Contents, Durability, FolderEntry, Platform, Tier};
 use crate::base::time::Timestamp;
 
 type Folder = Rc<RefCell<BTreeMap<String, (Vec<u8>, Timestamp)>>>;
@@ -50,7 +50,7 @@ impl Memory {
     }
 
     pub fn text(&self, tier: Tier, name: &str) -> String {
-        super::File::new(self, tier, name).read().unwrap()
+        super::File::new(self, tier, name).read_rows().unwrap()
     }
 
     pub fn is_empty(&self, tier: Tier) -> bool {
@@ -117,11 +117,11 @@ impl Platform for Memory {
         Ok(())
     }
 
-    fn entries(&self, tier: Tier, folder: &str) -> Result<Vec<Entry>, String> {
+    fn entries(&self, tier: Tier, folder: &str) -> Result<Vec<FolderEntry>, String> {
         let files = self.folder(tier).borrow();
         let entries = files.iter().filter_map(|(path, (bytes, modified))| {
             let name = path.strip_prefix(folder)?.strip_prefix('/').filter(|name| !name.contains('/'))?;
-            Some(Entry { name: name.to_owned(), size: bytes.len() as u64, modified: *modified })
+            Some(FolderEntry { name: name.to_owned(), size: bytes.len() as u64, modified: *modified })
         });
         Ok(entries.collect())
     }

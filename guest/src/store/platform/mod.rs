@@ -9,7 +9,7 @@ pub use file::File;
 pub use memory::Memory;
 
 use crate::base::time::Timestamp;
-pub use crate::base::wit::store::{Contents, Durability, Entry, Tier};
+pub use crate::base::wit::store::{Contents, Durability, Entry as FolderEntry, Tier};
 
 /// The component's imports. `wit/store.wit` states what each function guarantees; [`File`] is the way to call them.
 pub trait Platform {
@@ -22,7 +22,7 @@ pub trait Platform {
     fn create(&self, tier: Tier, name: &str, text: &str) -> Result<bool, String>;
     fn rename(&self, tier: Tier, source: &str, target: &str) -> Result<bool, String>;
     fn remove(&self, tier: Tier, name: &str) -> Result<(), String>;
-    fn entries(&self, tier: Tier, folder: &str) -> Result<Vec<Entry>, String>;
+    fn entries(&self, tier: Tier, folder: &str) -> Result<Vec<FolderEntry>, String>;
 
     /// A new id: `prefix`, a dash and 64 random bits.
     fn new_id(&self, prefix: &str) -> String {

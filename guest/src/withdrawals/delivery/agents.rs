@@ -6,25 +6,25 @@ use crate::base::problem::Result;
 use crate::base::time::{DAY, Timestamp};
 use crate::base::wit::sessions::{Agent, Arrears, Presence, StaleFile, Surroundings};
 use crate::store::platform::{File, Platform, Tier};
-use crate::store::project::{Identity, Project};
-use crate::withdrawals::ledger::Snapshot;
+use crate::store::project::{Project, ProjectIdentity};
+use crate::withdrawals::ledger::LedgerSnapshot;
 
 /// A mark that has not been touched for this long is deleted.
 pub const LIFETIME: Timestamp = 30 * DAY;
 
-pub fn roster(platform: &dyn Platform, project: &Project, since: Timestamp) -> Result<Vec<Presence>> {
-    let (identity, mut roster) = (Identity::of(project), Vec::new());
+pub fn list_agents(platform: &dyn Platform, project: &Project, since: Timestamp) -> Result<Vec<Presence>> {
+    let (identity, mut roster) = (ProjectIdentity::of(project), Vec::new());
     for (log, active) in logs(platform)?.filter(|(_, active)| *active >= since) {
-        let mark = log.read()?.filter(|mark| Identity::of(&mark.birth.project).is_same(&identity));
+        let mark = log.read()?.filter(|mark| ProjectIdentity::of(&mark.birth.project).is_same(&identity));
         roster.extend(mark.map(|mark| presence(mark, active)));
     }
     roster.sort_by_key(|presence| presence.started);
     Ok(roster)
 }
 
-pub fn arrears(platform: &dyn Platform, agent: &Agent, now: Option<&Surroundings>) -> Result<Option<Arrears>> {
+pub fn undelivered(platform: &dyn Platform, agent: &Agent, now: Option<&Surroundings>) -> Result<Option<Arrears>> {
     let Some(mark) = Log::of(platform, agent).read()? else { return Ok(None) };
-    let ledger = Snapshot::take(platform).ledger_after(mark.bookmark, &mark.birth.project);
+    let ledger = LedgerSnapshot::take(platform).ledger_after(mark.bookmark, &mark.birth.project);
     let pending = ledger.entries.into_iter().filter(|entry| mark.is_owed(entry.key)).map(|entry| entry.row.id);
     let stale = now.map(|now| stale_files(&mark, now)).unwrap_or_default();
     Ok(Some(Arrears { pending: pending.collect(), stale, problems: ledger.problems }))

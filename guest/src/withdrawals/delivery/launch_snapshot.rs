@@ -16,7 +16,7 @@ const TEXTS: &str = "takeback/texts";
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Outfit {
+pub struct LaunchSnapshot {
     pub folder: String,
     /// None unless the session was seen to begin.
     pub commit: Option<String>,
@@ -34,7 +34,7 @@ pub type Digests = BTreeMap<String, Digest>;
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Digest(u64);
 
-impl Outfit {
+impl LaunchSnapshot {
     pub fn of(surroundings: &Surroundings, commit: Option<String>) -> Self {
         let plugin = surroundings.plugin.as_ref().map(|plugin| plugin.version.clone());
         Self {
@@ -47,8 +47,8 @@ impl Outfit {
     }
 }
 
-impl From<Outfit> for Launch {
-    fn from(Outfit { folder, commit, version, plugin, files }: Outfit) -> Self {
+impl From<LaunchSnapshot> for Launch {
+    fn from(LaunchSnapshot { folder, commit, version, plugin, files }: LaunchSnapshot) -> Self {
         Self { folder, commit, version, plugin, files: files.into_keys().collect() }
     }
 }

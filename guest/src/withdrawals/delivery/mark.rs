@@ -9,14 +9,14 @@ use std::fmt::Write;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::launch_snapshot::{Digest, Digests, Outfit};
+use super::launch_snapshot::{Digest, Digests, LaunchSnapshot};
 use crate::base::problem::Result;
 use crate::base::time::{SECOND, Timestamp};
 use crate::base::wit::sessions::Agent;
 use crate::store::jsonl;
 use crate::store::platform::{Durability, File, Platform, Tier};
 use crate::store::project::Project;
-use crate::withdrawals::ledger::{Bookmark, Key};
+use crate::withdrawals::ledger::{Bookmark, RowKey};
 
 pub const FOLDER: &str = "takeback/marks";
 
@@ -24,7 +24,7 @@ pub const FOLDER: &str = "takeback/marks";
 pub const LEASE: Timestamp = 5 * SECOND;
 
 /// Stands for the summary that a session gets at its start.
-pub const GREETING: Key = Key(0);
+pub const GREETING: RowKey = RowKey(0);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -64,9 +64,9 @@ pub enum Record {
     /// The agent went on working after a compaction, so the next one is no echo of it.
     Continued,
     /// Only the first counts, though a later one may name the plugin.
-    Launched(Outfit),
+    Launched(LaunchSnapshot),
     /// The client read its files and its plugin anew. The context is as old as before, and so is the commit.
-    Relaunched(Outfit),
+    Relaunched(LaunchSnapshot),
     /// The agent is owed these words, unless it already is or was.
     Remarked {
         text: String,
@@ -89,7 +89,7 @@ pub struct Change {
 
 /// Words about the agent's surroundings, which are owed, reserved and sent as a row is.
 pub struct Remark {
-    pub key: Key,
+    pub key: RowKey,
     pub text: String,
     /// The file whose change it describes.
     pub file: Option<String>,
@@ -109,7 +109,7 @@ pub struct Birth {
     pub bookmark: Bookmark,
     pub knew: Keys,
     /// A subagent's parent's.
-    pub outfit: Option<Outfit>,
+    pub outfit: Option<LaunchSnapshot>,
 }
 
 /// Whether [`Birth::knew`] goes back to when the context began.
@@ -158,14 +158,14 @@ pub struct Mark {
     /// How many calls found nothing to date it by.
     pub waits: u32,
     pub was_greeted: bool,
-    pub outfit: Option<Outfit>,
+    pub outfit: Option<LaunchSnapshot>,
     /// The files as the agent has them once it is sent every remark.
     pub described: Digests,
     pub last_alive: Timestamp,
     remarks: Vec<Remark>,
-    sent: BTreeSet<Key>,
+    sent: BTreeSet<RowKey>,
     /// Those of `sent` that a resume drops.
-    fleeting: BTreeSet<Key>,
+    fleeting: BTreeSet<RowKey>,
     reservations: Vec<Reservation>,
 }
 
@@ -200,12 +200,12 @@ impl Mark {
         self.remarks.iter().filter(|remark| self.is_owed(remark.key))
     }
 
-    pub fn is_owed(&self, key: Key) -> bool {
+    pub fn is_owed(&self, key: RowKey) -> bool {
         let is_due = if key == GREETING { self.was_greeted } else { !self.birth.knew.0.contains(&key) };
         is_due && !self.sent.contains(&key)
     }
 
-    pub fn is_reserved(&self, key: Key, now: Timestamp) -> bool {
+    pub fn is_reserved(&self, key: RowKey, now: Timestamp) -> bool {
         self.reservations.iter().any(|held| (now - held.at).abs() < LEASE && held.keys.0.contains(&key))
     }
 
@@ -267,10 +267,14 @@ impl Mark {
                 self.outfit = Some(new);
             }
             Record::Launched(new) => {
-                self.outfit = self.outfit.take().map(|old| Outfit { plugin: old.plugin.or(new.plugin), ..old });
+                self.outfit = self.outfit.take().map(|old| LaunchSnapshot { plugin: old.plugin.or(new.plugin), ..old });
             }
             Record::Relaunched(new) => {
-                let renew = |old: Outfit| Outfit { commit: old.commit, plugin: new.plugin.or(old.plugin), ..new };
+                let renew = |old: LaunchSnapshot| LaunchSnapshot {
+                    commit: old.commit,
+                    plugin: new.plugin.or(old.plugin),
+                    ..new
+                };
                 self.outfit = self.outfit.take().map(renew);
             }
             Record::Remarked { text } if self.has_remark(&text) => {}
@@ -298,7 +302,7 @@ impl Mark {
 
     /// A line that is changed back and forth is news each time, so the key counts the remarks before it.
     fn add_remark(&mut self, text: String, file: Option<String>) {
-        let key = Key(xxh3_64_with_seed(text.as_bytes(), self.remarks.len() as u64));
+        let key = RowKey(xxh3_64_with_seed(text.as_bytes(), self.remarks.len() as u64));
         self.remarks.push(Remark { key, text, file });
     }
 
@@ -331,7 +335,7 @@ impl Mark {
     }
 }
 
-fn files_of(outfit: Option<&Outfit>) -> Digests {
+fn files_of(outfit: Option<&LaunchSnapshot>) -> Digests {
     outfit.map(|outfit| outfit.files.clone()).unwrap_or_default()
 }
 
@@ -368,10 +372,10 @@ impl<'p> Log<'p> {
 /// Stored as one string of 16 hexadecimal digits a key, since a birth holds the whole ledger's.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct Keys(pub BTreeSet<Key>);
+pub struct Keys(pub BTreeSet<RowKey>);
 
-impl FromIterator<Key> for Keys {
-    fn from_iter<I: IntoIterator<Item = Key>>(keys: I) -> Self {
+impl FromIterator<RowKey> for Keys {
+    fn from_iter<I: IntoIterator<Item = RowKey>>(keys: I) -> Self {
         Self(keys.into_iter().collect())
     }
 }
@@ -393,6 +397,6 @@ impl TryFrom<String> for Keys {
         // Every visit reads these, and random digits defeat the branch predictor in `from_str_radix`.
         let are_digits = digits.bytes().fold(true, |all, byte| all & byte.is_ascii_hexdigit());
         let key = |key: &[u8; 16]| key.iter().fold(0, |key, &digit| key << 4 | u64::from(digit % 16 + digit / 64 * 9));
-        (are_digits && rest.is_empty()).then(|| keys.iter().map(key).map(Key).collect()).ok_or("not a list of keys")
+        (are_digits && rest.is_empty()).then(|| keys.iter().map(key).map(RowKey).collect()).ok_or("not a list of keys")
     }
 }

@@ -1,19 +1,19 @@
 //! Reaching running sessions: each agent hears each row that appeared during its life, once.
 
 mod agents;
+mod context_start;
 mod launch_snapshot;
 mod mark;
 mod notice;
-mod origin;
+mod staleness;
 mod staleness_notice;
 #[cfg(test)]
 mod tests;
-mod watch;
 
-pub use agents::{arrears, roster};
+pub use agents::{list_agents, undelivered};
 use mark::{Age, Birth, GREETING, Keys, Log, Mark, Progress, Record, Reservation};
 use notice::Composer;
-use watch::Occasion;
+use staleness::Occasion;
 
 use crate::base::problem::{Error, Problem, Result};
 use crate::base::time::{SECOND, Timestamp};
@@ -22,7 +22,7 @@ use crate::base::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice,
 use crate::store::platform::Platform;
 use crate::store::project;
 use crate::store::project::Project;
-use crate::withdrawals::ledger::{Bookmark, Entry, Ledger, Snapshot};
+use crate::withdrawals::ledger::{Bookmark, Ledger, LedgerEntry, LedgerSnapshot};
 
 /// How often a hook that lost a race looks for rows that the winner left.
 const ATTEMPTS: usize = 3;
@@ -130,7 +130,7 @@ struct Visit<'p> {
     platform: &'p dyn Platform,
     log: Log<'p>,
     mark: Mark,
-    snapshot: Snapshot,
+    snapshot: LedgerSnapshot,
     /// The whole ledger and whose it is, once it has been read. A start needs it up to four times.
     read: Option<(Project, Ledger)>,
 }
@@ -139,7 +139,7 @@ impl<'p> Visit<'p> {
     /// Stamps a mark when there is none.
     fn begin(platform: &'p dyn Platform, caller: &Caller, age: Age) -> Result<Self> {
         let log = Log::of(platform, &caller.agent);
-        let (mark, snapshot) = (log.read()?, Snapshot::take(platform));
+        let (mark, snapshot) = (log.read()?, LedgerSnapshot::take(platform));
         let mut read = None;
         let mark = match mark {
             Some(mark) if (platform.now() - mark.last_alive).abs() < HEARTBEAT => mark,
@@ -226,7 +226,12 @@ fn append(log: &Log<'_>, record: &Record) -> Result<Mark> {
 
 /// A subagent is born knowing what its parent was, and undated if that is, since its brief comes from the parent's
 /// context. For any other agent the ledger is read, and returned.
-fn birth(platform: &dyn Platform, caller: &Caller, snapshot: &Snapshot, age: Age) -> Result<(Birth, Option<Ledger>)> {
+fn birth(
+    platform: &dyn Platform,
+    caller: &Caller,
+    snapshot: &LedgerSnapshot,
+    age: Age,
+) -> Result<(Birth, Option<Ledger>)> {
     let parent = parents_mark(platform, &caller.agent, caller.parent.as_deref())?;
     let (project, bookmark, knew, age, outfit, ledger) = match parent {
         Some(Mark { birth, outfit, .. }) => (birth.project, birth.bookmark, birth.knew, birth.age, outfit, None),
@@ -270,7 +275,7 @@ impl Offer {
             keys.0.insert(remark.key);
         }
 
-        let is_known = |entry: &&Entry| mark.birth.knew.0.contains(&entry.key);
+        let is_known = |entry: &&LedgerEntry| mark.birth.knew.0.contains(&entry.key);
         let known: Vec<_> = if mark.is_owed(GREETING) { ledger.in_force().filter(is_known).collect() } else { vec![] };
         // An undated mark may yet learn that some of these are news.
         if !known.is_empty() && !mark.is_undated() {

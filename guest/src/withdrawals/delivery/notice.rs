@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::base::wit::ledger::Standing;
 use crate::base::{text, time};
 use crate::store::platform::Tier;
-use crate::withdrawals::ledger::{Entry, Ledger, shown_id};
+use crate::withdrawals::ledger::{Ledger, LedgerEntry, shown_id};
 
 /// Every client passes this many bytes to its model whole.
 pub const LIMIT: usize = 4000;
@@ -24,7 +24,7 @@ pub struct Composer {
 
 impl Composer {
     /// Adds as many of `entries` as fit, and returns that number. The first always does, cut short if need be.
-    pub fn news(&mut self, entries: &[&Entry], ledger: &Ledger) -> usize {
+    pub fn news(&mut self, entries: &[&LedgerEntry], ledger: &Ledger) -> usize {
         let Some((first, others)) = entries.split_first() else { return 0 };
         self.push(NEWS);
         self.push(&fitted(first, ledger.rival_of(first), self.room()));
@@ -42,7 +42,7 @@ impl Composer {
     }
 
     /// Adds the number of `known` claims and the newest of them. Returns false when there is no room.
-    pub fn greeting(&mut self, known: &[&Entry]) -> bool {
+    pub fn greeting(&mut self, known: &[&LedgerEntry]) -> bool {
         let newest = &known[known.len().saturating_sub(GREETING_ROWS)..];
         if self.room() < LIMIT / 2 {
             return false;
@@ -83,7 +83,7 @@ impl Composer {
 }
 
 /// `entry` in at most `room` bytes. Its longest fields are cut first.
-fn fitted(entry: &Entry, rival: Option<&Entry>, room: usize) -> String {
+fn fitted(entry: &LedgerEntry, rival: Option<&LedgerEntry>, room: usize) -> String {
     let limits = std::iter::successors(Some(LIMIT), |limit| Some(limit * 7 / 8).filter(|&limit| limit >= 8));
     let mut candidates = limits.map(|limit| describe(entry, rival, limit));
     candidates
@@ -92,7 +92,7 @@ fn fitted(entry: &Entry, rival: Option<&Entry>, room: usize) -> String {
 }
 
 /// `entry`, with at most `limit` bytes of each field. `rival` keeps its claim withdrawn, though it is not in force itself.
-fn describe(entry: &Entry, rival: Option<&Entry>, limit: usize) -> String {
+fn describe(entry: &LedgerEntry, rival: Option<&LedgerEntry>, limit: usize) -> String {
     let row = &entry.row;
     let headline = match (entry.standing, row.reinstates.as_deref().map(shown_id), rival.map(|it| shown_id(&it.row.id)))
     {

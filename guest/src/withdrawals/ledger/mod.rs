@@ -9,46 +9,46 @@ mod write;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry as Slot;
 
-pub use row::{Key, Row, shown_id};
-pub use snapshot::{Bookmark, Snapshot};
+pub use row::{LedgerRow, RowKey, shown_id};
+pub use snapshot::{Bookmark, LedgerSnapshot};
 pub use write::{reinstate, restore, withdraw};
 
 use crate::base::problem::Problem;
 use crate::base::wit::ledger::{Listing, Standing, Withdrawal};
 use crate::store::jsonl::Line;
 use crate::store::platform::{Platform, Tier};
-use crate::store::project::{Identity, Project};
-use crate::store::row_scope::Copies;
+use crate::store::project::{Project, ProjectIdentity};
+use crate::store::row_scope::RowCopies;
 
 #[derive(Default)]
 pub struct Ledger {
     /// Oldest first; rows without a date come before all others.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<LedgerEntry>,
     pub problems: Vec<Problem>,
 }
 
 /// A row, once for all its copies.
-pub struct Entry {
+pub struct LedgerEntry {
     /// The first copy that is this repository's own, or else the first, with the phrasings of all.
-    pub row: Row,
-    pub key: Key,
+    pub row: LedgerRow,
+    pub key: RowKey,
     /// That copy, as it is stored.
     pub json: String,
-    pub(crate) copies: Copies,
+    pub(crate) copies: RowCopies,
     pub standing: Standing,
 }
 
 impl Ledger {
     pub fn load(platform: &dyn Platform, project: &Project) -> Self {
-        Snapshot::take(platform).ledger(project)
+        LedgerSnapshot::take(platform).ledger(project)
     }
 
-    pub fn in_force(&self) -> impl DoubleEndedIterator<Item = &Entry> {
+    pub fn in_force(&self) -> impl DoubleEndedIterator<Item = &LedgerEntry> {
         self.entries.iter().filter(|entry| entry.standing == Standing::InForce)
     }
 
     /// For a reinstatement or a withdrawal that it took back: another withdrawal of the claim, which is in force.
-    pub fn rival_of(&self, Entry { row, standing, .. }: &Entry) -> Option<&Entry> {
+    pub fn rival_of(&self, LedgerEntry { row, standing, .. }: &LedgerEntry) -> Option<&LedgerEntry> {
         let withdrawal = || self.entries.iter().map(|entry| &entry.row).find(|other| row.takes_back(other));
         let claim = match standing {
             Standing::InForce => return None,
@@ -77,21 +77,21 @@ pub fn list(platform: &dyn Platform, project: &Project, all: bool) -> Listing {
 }
 
 /// Gathers the lines of both tiers into a [`Ledger`].
-struct Union {
-    project: Identity,
+struct LedgerBuilder {
+    project: ProjectIdentity,
     root: String,
     ledger: Ledger,
-    positions: HashMap<Key, usize>,
+    positions: HashMap<RowKey, usize>,
     /// For each withdrawal's id, the claims that were reinstated; none stands for all of them.
     reinstated: HashMap<String, Vec<Option<String>>>,
     /// Where each id was first seen.
     first_use: HashMap<String, (Tier, u32)>,
 }
 
-impl Union {
+impl LedgerBuilder {
     fn new(project: &Project) -> Self {
         Self {
-            project: Identity::of(project),
+            project: ProjectIdentity::of(project),
             root: project.root.clone(),
             ledger: Ledger::default(),
             positions: HashMap::new(),
@@ -101,20 +101,20 @@ impl Union {
     }
 
     /// Whether `row` applies to the project. If it does and reinstates something, that takes effect.
-    fn admit(&mut self, tier: Tier, row: &Row) -> bool {
-        let applies = tier == Tier::Repository || row.stamp().applies_to(&self.project);
+    fn admit(&mut self, tier: Tier, row: &LedgerRow) -> bool {
+        let applies = tier == Tier::Repository || row.scope().applies_to(&self.project);
         if let Some(id) = row.reinstates.as_ref().filter(|_| applies) {
             self.reinstated.entry(id.clone()).or_default().push(row.reinstated_claim.clone());
         }
         applies
     }
 
-    fn add(&mut self, tier: Tier, file: &str, Line { number, json, value: mut row }: Line<'_, Row>) {
+    fn add(&mut self, tier: Tier, file: &str, Line { number, json, value: mut row }: Line<'_, LedgerRow>) {
         if !self.admit(tier, &row) {
             return;
         }
         if tier == Tier::Machine
-            && let Some(fault) = row.stamp().fault("it applies to every project")
+            && let Some(fault) = row.scope().fault("it applies to every project")
         {
             self.ledger.problems.push(fault.in_file(file).at_line(number));
         }
@@ -123,7 +123,7 @@ impl Union {
             Slot::Occupied(position) => {
                 let entry = &mut self.ledger.entries[*position.get()];
                 let was_ours = entry.copies.ours;
-                entry.copies.add(tier, row.stamp(), &self.project, &self.root);
+                entry.copies.add(tier, row.scope(), &self.project, &self.root);
                 if entry.copies.ours && !was_ours {
                     std::mem::swap(&mut entry.row, &mut row);
                     entry.json = json.into_owned();
@@ -137,15 +137,15 @@ impl Union {
                 if let Some(first) = self.first_use.insert(row.id.clone(), (tier, number)) {
                     self.ledger.problems.push(shared_id(&row.id, first).in_file(file).at_line(number));
                 }
-                let (json, mut copies) = (json.into_owned(), Copies::default());
-                copies.add(tier, row.stamp(), &self.project, &self.root);
-                self.ledger.entries.push(Entry { row, key, json, copies, standing: Standing::InForce });
+                let (json, mut copies) = (json.into_owned(), RowCopies::default());
+                copies.add(tier, row.scope(), &self.project, &self.root);
+                self.ledger.entries.push(LedgerEntry { row, key, json, copies, standing: Standing::InForce });
             }
         }
     }
 
     fn finish(mut self) -> Ledger {
-        for Entry { row, standing, .. } in &mut self.ledger.entries {
+        for LedgerEntry { row, standing, .. } in &mut self.ledger.entries {
             let mut claims = self.reinstated.get(&row.id).into_iter().flatten();
             if row.reinstates.is_some() {
                 *standing = Standing::Reinstatement;

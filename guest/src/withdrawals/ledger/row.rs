@@ -7,15 +7,15 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::base::time::Timestamp;
 use crate::base::{input, text, time};
-use crate::store::project::Identity;
+use crate::store::project::ProjectIdentity;
 use crate::store::raw_row::lenient;
-use crate::store::row_scope::{Audience, Stamp};
+use crate::store::row_scope::{Audience, RowScope};
 
 /// Only `id`, `claim` and `because` are needed. Any other key that has the wrong type is taken as absent, since a
 /// row is worth more than its trimmings.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Row {
+pub struct LedgerRow {
     #[serde(deserialize_with = "not_blank")]
     pub id: String,
     #[serde(deserialize_with = "not_blank")]
@@ -43,7 +43,7 @@ pub struct Row {
     project: Audience,
     /// Where a machine row for every project was written.
     #[serde(default, deserialize_with = "lenient")]
-    origin: Option<Identity>,
+    origin: Option<ProjectIdentity>,
     /// The work tree that a machine row was written in.
     #[serde(default, deserialize_with = "lenient")]
     checkout: Option<String>,
@@ -51,12 +51,12 @@ pub struct Row {
 
 /// Tells rows apart: the same in every tier and copy, and different for two claims under one id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key(pub u64);
+pub struct RowKey(pub u64);
 
-impl Row {
+impl LedgerRow {
     /// Agrees with [`Self::has_claim`].
-    pub fn key(&self) -> Key {
-        Key(xxh3_64_with_seed(text::unwrapped(&self.claim).as_bytes(), xxh3_64(self.id.as_bytes())))
+    pub fn key(&self) -> RowKey {
+        RowKey(xxh3_64_with_seed(text::unwrapped(&self.claim).as_bytes(), xxh3_64(self.id.as_bytes())))
     }
 
     /// Whether this row withdraws `claim`, however either was wrapped.
@@ -74,9 +74,9 @@ impl Row {
         claim.is_none_or(|claim| self.has_claim(claim))
     }
 
-    pub(crate) fn stamp(&self) -> Stamp<'_> {
+    pub(crate) fn scope(&self) -> RowScope<'_> {
         let (origin, checkout) = (self.origin.as_ref(), self.checkout.as_deref());
-        Stamp { audience: &self.project, origin, checkout, local: self.local }
+        RowScope { audience: &self.project, origin, checkout, local: self.local }
     }
 }
 

@@ -4,18 +4,18 @@ use memchr::memmem;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Ledger, Row, Union};
+use super::{Ledger, LedgerBuilder, LedgerRow};
 use crate::base::problem::Problem;
 use crate::store::jsonl;
 use crate::store::platform::{Platform, Tier};
 use crate::store::project::Project;
-use crate::store::tiers::Book;
+use crate::store::tiers::LogKind;
 
 const TIERS: [Tier; 2] = [Tier::Repository, Tier::Machine];
 
-pub struct Snapshot([Page; 2]);
+pub struct LedgerSnapshot([TierText; 2]);
 
-struct Page {
+struct TierText {
     tier: Tier,
     label: String,
     text: Result<String, Problem>,
@@ -25,10 +25,10 @@ struct Page {
 
 const STRIDE: usize = 16 << 10;
 
-impl Page {
+impl TierText {
     fn read(platform: &dyn Platform, tier: Tier) -> Self {
-        let file = Book::Withdrawals.file(platform, tier);
-        let text = file.read().map_err(|error| error.into_problem());
+        let file = LogKind::Ledger.file(platform, tier);
+        let text = file.read_rows().map_err(|error| error.into_problem());
         let mut hashes = vec![0];
         for stride in text.iter().flat_map(|text| text.as_bytes().chunks_exact(STRIDE)) {
             hashes.push(xxh3_64_with_seed(&xxh3_64(stride).to_le_bytes(), hashes[hashes.len() - 1]));
@@ -51,9 +51,9 @@ pub struct Bookmark([Prefix; 2]);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Prefix(usize, u64);
 
-impl Snapshot {
+impl LedgerSnapshot {
     pub fn take(platform: &dyn Platform) -> Self {
-        Self(TIERS.map(|tier| Page::read(platform, tier)))
+        Self(TIERS.map(|tier| TierText::read(platform, tier)))
     }
 
     /// Whether both tiers could be read.
@@ -75,7 +75,7 @@ impl Snapshot {
 
     /// The rows after `bookmark`, with their true standing. A tier that was rewritten since is read from its start.
     pub fn ledger_after(&self, bookmark: Bookmark, project: &Project) -> Ledger {
-        let mut union = Union::new(project);
+        let mut union = LedgerBuilder::new(project);
         for (page, prefix) in self.0.iter().zip(bookmark.0) {
             let text = match &page.text {
                 Ok(text) => text,
@@ -86,7 +86,7 @@ impl Snapshot {
             };
             let unchanged = text.split_at_checked(prefix.0).filter(|(old, _)| page.prefix(old) == prefix);
             let (old, new) = unchanged.unwrap_or(("", text));
-            for line in lines_with(old, "reinstates").flat_map(|line| jsonl::parse::<Row>(line, "").0) {
+            for line in lines_with(old, "reinstates").flat_map(|line| jsonl::parse::<LedgerRow>(line, "").0) {
                 union.admit(page.tier, &line.value);
             }
             let (lines, mut problems) = jsonl::parse(new, &page.label);

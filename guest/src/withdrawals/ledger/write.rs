@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
-use super::{Entry, Ledger, shown_id};
+use super::{Ledger, LedgerEntry, shown_id};
 use crate::base::problem::{Problem, Result};
 use crate::base::wit::ledger::{Draft, Receipt, Scope, Standing};
 use crate::base::{input, text, time};
 use crate::store::platform::{Platform, Tier};
 use crate::store::project::Project;
-use crate::store::raw_row::Fields;
-use crate::store::tiers::{Book, Route, Written};
+use crate::store::raw_row::RawRow;
+use crate::store::tiers::{LogKind, Route, Written};
 
 /// The same words within this time are a retry. Later they are a new row, which outlasts a reinstatement not yet fetched.
 const RETRY: time::Timestamp = 5 * 60 * time::SECOND;
@@ -50,15 +50,15 @@ impl<'a> NewRow<'a> {
 
     fn write(self, platform: &dyn Platform, project: &Project, scope: Scope) -> Result<Receipt> {
         let row = Self { local: !scope.route().repository, ..self };
-        let written = Book::Withdrawals.write(platform, project, &row, scope.route())?;
+        let written = LogKind::Ledger.write(platform, project, &row, scope.route())?;
         Ok(receipt(row.id, scope, written))
     }
 
     /// Whether `entry` says all that this row does.
-    fn is_said_by(&self, entry: &Entry) -> bool {
+    fn is_said_by(&self, entry: &LedgerEntry) -> bool {
         entry.row.has_claim(self.claim) && {
-            let stored = Fields::parse(&entry.json).decoded();
-            let typed = Fields::of(self).without(&["id", "withdrawnAt", "claim", "commit"]).decoded();
+            let stored = RawRow::parse(&entry.json).decoded();
+            let typed = RawRow::of(self).without(&["id", "withdrawnAt", "claim", "commit"]).decoded();
             typed.iter().all(|(key, value)| stored.get(key) == Some(value))
         }
     }
@@ -112,8 +112,9 @@ pub fn withdraw(platform: &dyn Platform, project: &Project, draft: &Draft) -> Re
             }
         }
     }
-    let is_recent = |entry: &Entry| entry.row.withdrawn_at.is_some_and(|at| (platform.now() - at).abs() < RETRY);
-    let is_retried = |entry: &&Entry| is_recent(entry) && (entry.copies.ours || !is_shared) && row.is_said_by(entry);
+    let is_recent = |entry: &LedgerEntry| entry.row.withdrawn_at.is_some_and(|at| (platform.now() - at).abs() < RETRY);
+    let is_retried =
+        |entry: &&LedgerEntry| is_recent(entry) && (entry.copies.ours || !is_shared) && row.is_said_by(entry);
     let mut receipt = match ledger.in_force().find(is_retried) {
         Some(entry) => complete(platform, project, entry, draft.scope)?,
         None => row.write(platform, project, draft.scope)?,
@@ -123,7 +124,7 @@ pub fn withdraw(platform: &dyn Platform, project: &Project, draft: &Draft) -> Re
 }
 
 /// The row that has this id and claim. An id that is in use for other claims alone is refused.
-fn namesake<'l>(ledger: &'l Ledger, id: &str, claim: &str) -> Result<Option<&'l Entry>> {
+fn namesake<'l>(ledger: &'l Ledger, id: &str, claim: &str) -> Result<Option<&'l LedgerEntry>> {
     let mut namesakes = ledger.entries.iter().filter(|entry| entry.row.id == id).peekable();
     match (namesakes.peek().is_some(), namesakes.find(|entry| entry.row.has_claim(claim))) {
         (true, None) => Err(Problem::new("id-taken", format!("the id {id} names another claim"))
@@ -134,14 +135,14 @@ fn namesake<'l>(ledger: &'l Ledger, id: &str, claim: &str) -> Result<Option<&'l 
 }
 
 /// Copies a row that exists to wherever `scope` reaches and it does not. A local row stays local.
-fn complete(platform: &dyn Platform, project: &Project, entry: &Entry, scope: Scope) -> Result<Receipt> {
+fn complete(platform: &dyn Platform, project: &Project, entry: &LedgerEntry, scope: Scope) -> Result<Receipt> {
     let (asked, copies) = (scope.route(), &entry.copies);
     let scope = Scope::new(asked.repository && copies.ours, asked.everywhere || copies.everywhere);
     let mut held = copies.tiers.clone();
     held.retain(|&tier| tier == Tier::Repository || copies.everywhere || !asked.everywhere);
-    let (row, route) = (Fields::parse(&entry.json), scope.route());
+    let (row, route) = (RawRow::parse(&entry.json), scope.route());
     let row = if route.repository { row.without(&["local"]) } else { row.with("local", &true) };
-    let mut written = Book::Withdrawals.complete(platform, project, row, route, &held)?;
+    let mut written = LogKind::Ledger.complete(platform, project, row, route, &held)?;
     let message = format!("{} withdraws this claim already, and keeps its reason", shown_id(&entry.row.id));
     written.warnings.push(Problem::new("already-withdrawn", message));
     Ok(receipt(entry.row.id.clone(), scope, written))
@@ -164,7 +165,7 @@ pub fn reinstate(
         let problem = Problem::new("not-in-force", format!("{} is {state}", shown_id(&named.id)));
         return Err(problem.help("to undo a reinstatement, withdraw the claim again").invalid());
     }
-    let take_back = |entry: &Entry| {
+    let take_back = |entry: &LedgerEntry| {
         let claim = format!("The withdrawal {} of the claim \"{}\"", entry.row.id, entry.row.claim);
         let row = NewRow {
             reinstates: Some(&entry.row.id),
@@ -183,9 +184,10 @@ pub fn reinstate(
 }
 
 /// Whether the withdrawal is in force here, or for other readers of this repository whom no reinstatement will reach.
-fn binds(ledger: &Ledger, withdrawal: &Entry) -> bool {
-    let reaches_as_far =
-        |other: &Entry| other.copies.ours && (other.copies.is_in_repository() || !withdrawal.copies.is_in_repository());
+fn binds(ledger: &Ledger, withdrawal: &LedgerEntry) -> bool {
+    let reaches_as_far = |other: &LedgerEntry| {
+        other.copies.ours && (other.copies.is_in_repository() || !withdrawal.copies.is_in_repository())
+    };
     match withdrawal.standing {
         Standing::InForce => true,
         Standing::Reinstated if withdrawal.copies.ours => {
@@ -195,7 +197,7 @@ fn binds(ledger: &Ledger, withdrawal: &Entry) -> bool {
     }
 }
 
-fn find<'l>(ledger: &'l Ledger, prefix: &str, claim: Option<&str>) -> Result<&'l Entry> {
+fn find<'l>(ledger: &'l Ledger, prefix: &str, claim: Option<&str>) -> Result<&'l LedgerEntry> {
     let ids = ledger.entries.iter().map(|entry| entry.row.id.as_str());
     let id = input::resolve(prefix, ids, "withdrawal", "takeback list --all")?;
     let namesakes: Vec<_> = ledger.entries.iter().filter(|entry| entry.row.id == id).collect();
@@ -209,9 +211,9 @@ fn find<'l>(ledger: &'l Ledger, prefix: &str, claim: Option<&str>) -> Result<&'l
 }
 
 pub fn restore(platform: &dyn Platform, project: &Project) -> Result<Vec<String>> {
-    let write = |entry: Entry| {
-        let row = Fields::parse(&entry.json);
-        Book::Withdrawals.write(platform, project, &row, Route::REPOSITORY).map(|_| entry.row.id)
+    let write = |entry: LedgerEntry| {
+        let row = RawRow::parse(&entry.json);
+        LogKind::Ledger.write(platform, project, &row, Route::REPOSITORY).map(|_| entry.row.id)
     };
     Ledger::load(platform, project).entries.into_iter().filter(|entry| entry.copies.is_missing()).map(write).collect()
 }

@@ -25,7 +25,7 @@ pub use stream::Stream;
 
 use crate::base::wit::ledger::Standing;
 use crate::base::wit::scan::Occurrence;
-use crate::withdrawals::ledger::{Ledger, Row};
+use crate::withdrawals::ledger::{Ledger, LedgerRow};
 
 /// The withdrawals to look for.
 pub struct Claims {
@@ -55,7 +55,7 @@ impl Claims {
     pub fn new(ledger: &Ledger, ids: &[String]) -> Self {
         let rows = ledger.in_force().map(|entry| &entry.row).filter(|row| ids.is_empty() || ids.contains(&row.id));
         let (mut claims, mut phrases) = (Vec::new(), Vec::new());
-        for Row { id, claim, because, instead, phrasings, .. } in rows {
+        for LedgerRow { id, claim, because, instead, phrasings, .. } in rows {
             let phrase = |text: &String| Phrase { claim: claims.len(), text: fold::without_number(text).to_owned() };
             phrases.extend([claim].into_iter().chain(phrasings).map(phrase));
             let (id, claim, because, instead) = (id.clone(), claim.clone(), because.clone(), instead.clone());

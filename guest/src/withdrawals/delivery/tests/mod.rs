@@ -1,9 +1,9 @@
-mod surroundings;
+mod staleness;
 
 use proptest::prelude::*;
 
+use super::context_start::PATIENCE;
 use super::mark::LEASE;
-use super::origin::PATIENCE;
 use super::*;
 use crate::base::time;
 use crate::base::wit::ledger::Draft;

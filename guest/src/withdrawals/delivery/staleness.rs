@@ -1,6 +1,6 @@
 //! Compares a session's surroundings with what it was launched with, and makes it owed what is stale.
 
-use super::launch_snapshot::{Outfit, Texts, differing};
+use super::launch_snapshot::{LaunchSnapshot, Texts, differing};
 use super::mark::{Change, Record};
 use super::{Visit, staleness_notice};
 use crate::base::problem::Result;
@@ -32,7 +32,7 @@ impl Visit<'_> {
 
     /// A session that was not seen to begin is taken to have the files that are first seen, and no known commit.
     fn equip(&mut self, now: &Surroundings, occasion: Occasion) -> Result<()> {
-        let outfit = Outfit::of(now, now.commit.clone().filter(|_| occasion == Occasion::Birth));
+        let outfit = LaunchSnapshot::of(now, now.commit.clone().filter(|_| occasion == Occasion::Birth));
         match &self.mark.outfit {
             Some(_) if occasion == Occasion::Relaunch => {
                 self.keep_texts(now)?;

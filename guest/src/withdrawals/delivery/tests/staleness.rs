@@ -18,7 +18,7 @@ impl Session<'_> {
     }
 
     fn stale(&self) -> Vec<(String, bool)> {
-        let arrears = arrears(self.0, &self.1.agent, self.1.surroundings.as_ref()).unwrap().unwrap();
+        let arrears = undelivered(self.0, &self.1.agent, self.1.surroundings.as_ref()).unwrap().unwrap();
         arrears.stale.into_iter().map(|file| (file.name, file.sent)).collect()
     }
 }
@@ -90,7 +90,7 @@ fn a_later_start_keeps_the_commit_and_swallows_no_change() {
         let later = session.with_rules("new");
         assert_eq!((later.start(&beginning).text.as_str(), later.stale().len()), ("", stale));
         assert!(later.hear().text.contains("Removed: \"old\""));
-        assert_eq!(roster(&memory, &app(), 0).unwrap()[0].launch.clone().unwrap().commit, Some(born));
+        assert_eq!(list_agents(&memory, &app(), 0).unwrap()[0].launch.clone().unwrap().commit, Some(born));
     }
 }
 
@@ -104,7 +104,7 @@ fn a_session_that_was_not_seen_to_begin_has_no_commit_and_hears_later_changes() 
     );
     assert!(unseen.with_rules("new").hear().text.contains("Added"));
     assert!(fork.with_rules("new").start(&transcript_from(0)).text.contains("Added"));
-    let roster = roster(&memory, &app(), 0).unwrap();
+    let roster = list_agents(&memory, &app(), 0).unwrap();
     assert_eq!(roster.into_iter().map(|presence| presence.launch.unwrap().commit).collect::<Vec<_>>(), [None, None]);
 }
 
@@ -153,6 +153,6 @@ fn an_agent_that_only_asks_outlives_the_sweep() {
     alive.hear();
     memory.advance(1);
     Session::started(&memory, "young");
-    let roster = roster(&memory, &app(), 0).unwrap();
+    let roster = list_agents(&memory, &app(), 0).unwrap();
     assert_eq!(roster.iter().map(|presence| presence.agent.session.as_str()).collect::<Vec<_>>(), ["alive", "young"]);
 }

@@ -10,7 +10,7 @@ use crate::base::time;
 use crate::base::time::Timestamp;
 use crate::base::wit::sessions::{Agent, Caller};
 use crate::store::jsonl;
-use crate::store::project::Identity;
+use crate::store::project::ProjectIdentity;
 
 /// How many calls a mark waits for its date. Some transcripts are never written, or hold no times.
 pub const PATIENCE: u32 = 50;
@@ -48,7 +48,7 @@ impl Visit<'_> {
     /// The rows of this mark's birth that came after `elder` began. The mark of another project says nothing of them.
     fn unknown_to(&self, elder: &Mark) -> Keys {
         let (own, elder) = (&self.mark.birth, &elder.birth);
-        let is_related = Identity::of(&own.project).is_same(&Identity::of(&elder.project));
+        let is_related = ProjectIdentity::of(&own.project).is_same(&ProjectIdentity::of(&elder.project));
         if is_related { own.knew.0.difference(&elder.knew.0).copied().collect() } else { Keys::default() }
     }
 }
