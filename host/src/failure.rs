@@ -47,20 +47,6 @@ impl Failure {
             Self::input(problem.in_file(path.display()).help(help))
         }
     }
-
-    /// The component did not return: it met a limit, or has a bug.
-    pub fn trap(error: wasmtime::Error) -> Self {
-        let cause = error.root_cause().to_string();
-        Self::failed(if error.downcast_ref() == Some(&wasmtime::Trap::Interrupt) {
-            Problem::new("time-limit", "the component was stopped at its time limit")
-        } else if cause.contains("growing memory") {
-            Problem::new("memory-limit", "the component was stopped at its memory limit")
-                .help("raise it by setting TAKEBACK_MEMORY_MIB")
-        } else {
-            Problem::new("trap", format!("the component crashed: {cause}"))
-                .help("this is a bug in takeback; please report it with the input that caused it")
-        })
-    }
 }
 
 impl From<Error> for Failure {

@@ -65,8 +65,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     let mut instance = workspace.instance()?;
     for entry in entries.iter_mut().filter(is_accepted).filter(|entry| is_open(entry)) {
         let Some(draft) = &entry.rule.draft else { continue };
-        let noted = instance
-            .call(|guest, store| guest.takeback_core_findings().call_apply(store, &workspace.project, draft))??;
+        let noted = instance.record_rule(&workspace.project, draft)?;
         unwritten.extend(noted.kept().warnings().into_iter().filter(Problem::is_store_failure));
         falls_short |= noted.kept().falls_short();
         entry.rule.change = Some(noted.obs_id.clone());
@@ -103,8 +102,7 @@ fn read(workspace: &Workspace, files: &[PathBuf]) -> Result<Vec<Entry>> {
     let (mut entries, mut numbers) = (Vec::<Entry>::new(), 1..);
     for path in files {
         let (text, file) = (vet::read(path)?, Location::parse(&path.to_string_lossy(), &folder, workspace.root()).file);
-        let rules = instance
-            .call(|guest, store| guest.takeback_core_retro().call_rules(store, &workspace.project, &file, &text))?;
+        let rules = instance.draft_rules(&workspace.project, &file, &text)?;
         for mut rule in rules {
             // Projects copy their rules from one client's file to another's.
             if entries.iter().any(|entry| entry.rule.text == rule.text) {
@@ -132,8 +130,7 @@ fn read(workspace: &Workspace, files: &[PathBuf]) -> Result<Vec<Entry>> {
 fn backtest(workspace: &Workspace, found: &Found, entries: &mut [Entry]) -> Result<Vec<Problem>> {
     let (mut instance, mut changes) = (workspace.instance()?, Vec::new());
     for draft in entries.iter().filter_map(|entry| entry.rule.draft.as_ref()) {
-        let preview =
-            instance.call(|guest, store| guest.takeback_core_findings().call_preview_application(store, draft))??;
+        let preview = instance.preview_rule(draft)?;
         changes.push(preview.change);
     }
     let mut case = Case::prepare(instance, workspace, changes, found)?;

@@ -20,8 +20,8 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let (project, mut instance) = (&workspace.project, workspace.instance()?);
     let mut restored = Vec::new();
     if args.restore {
-        restored = instance.call(|guest, store| guest.takeback_core_ledger().call_restore(store, project))??;
-        restored.extend(instance.call(|guest, store| guest.takeback_core_findings().call_restore(store, project))??);
+        restored = instance.restore_withdrawals(project)?;
+        restored.extend(instance.restore_registry(project)?);
     }
     let Listing { withdrawals, problems } = examine(&mut instance, project)?;
     if args.restore && !cx.output.json {
@@ -34,8 +34,8 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
 
 /// Every row of the ledger, with its faults and those of the findings.
 pub fn examine(instance: &mut Instance, project: &Project) -> Result<Listing> {
-    let mut listing = instance.call(|guest, store| guest.takeback_core_ledger().call_list(store, project, true))?;
-    let findings = instance.call(|guest, store| guest.takeback_core_findings().call_changes(store, project))?;
+    let mut listing = instance.list_withdrawals(project, true)?;
+    let findings = instance.list_rules(project)?;
     listing.problems.extend(findings.problems);
     Ok(listing)
 }

@@ -8,8 +8,8 @@ use crate::discovery::transcripts;
 use crate::discovery::transcripts::Source;
 use crate::failure::{Kind, Problem, Result};
 use crate::render::output::{one_line, timestamp};
-use crate::runtime::Instance;
 use crate::runtime::wit::transcripts::{Batch, CallOutcome, Event, EventKind};
+use crate::runtime::{EventReader, Instance};
 
 /// How many characters of a message the terminal is shown. Commands and paths are shown whole.
 const MESSAGE_WIDTH: usize = 120;
@@ -39,7 +39,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let workspace = cx.workspace()?;
     let mut instance = workspace.instance()?;
     // A bad pattern is refused even when there is nothing to read.
-    instance.call(|guest, store| guest.takeback_core_transcripts().reader().call_open(store, &args.patterns))??;
+    EventReader::open(&mut instance, &args.patterns)?;
     let found = transcripts::find(&args.transcripts, &cx.environment, &workspace)?;
 
     let (mut listed, mut problems) = (Vec::new(), found.problems.clone());
@@ -81,15 +81,9 @@ fn read(instance: &mut Instance, source: &Source, patterns: &[String]) -> Result
         all.events.extend(batch.events);
         all.problems.extend(batch.problems);
     };
-    let reader =
-        instance.call(|guest, store| guest.takeback_core_transcripts().reader().call_open(store, patterns))??;
-    source.read(|chunk| {
-        instance
-            .call(|guest, store| guest.takeback_core_transcripts().reader().call_push(store, reader, chunk))
-            .map(&mut keep)
-    })?;
-    let last = instance.call(|guest, store| guest.takeback_core_transcripts().reader().call_finish(store, reader))?;
-    keep(last?);
+    let mut reader = EventReader::open(instance, patterns)?;
+    source.read(|chunk| reader.push(chunk).map(&mut keep))?;
+    keep(reader.finish()?);
     Ok(all)
 }
 

@@ -32,9 +32,7 @@ struct Group {
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let workspace = cx.workspace()?;
-    let Grouping { groups, problems } = workspace
-        .instance()?
-        .call(|guest, store| guest.takeback_core_findings().call_group(store, &workspace.project, &args.by))??;
+    let Grouping { groups, problems } = workspace.instance()?.group_notes(&workspace.project, &args.by)?;
 
     let groups = groups.into_iter().map(|group| {
         let rows = group.rows.iter().filter_map(|row| serde_json::from_str(row).ok()).collect();

@@ -26,9 +26,7 @@ struct Body<'a> {
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let workspace = cx.workspace()?;
-    let Listing { withdrawals, problems } = workspace
-        .instance()?
-        .call(|guest, store| guest.takeback_core_ledger().call_list(store, &workspace.project, args.all))?;
+    let Listing { withdrawals, problems } = workspace.instance()?.list_withdrawals(&workspace.project, args.all)?;
 
     let reinstated = withdrawals.iter().filter(|row| row.standing == Standing::Reinstated);
     let body = Body {

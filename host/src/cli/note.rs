@@ -141,9 +141,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
 
 fn plain(args: &Args, workspace: &Workspace) -> Result<Done> {
     let observation = observation(args, commit(args, workspace), location(args, workspace)?.as_ref());
-    let noted = workspace
-        .instance()?
-        .call(|guest, store| guest.takeback_core_findings().call_note(store, &workspace.project, &observation))??;
+    let noted = workspace.instance()?.note(&workspace.project, &observation)?;
     Ok(Done { warnings: noted.kept().warnings(), noted: Some(noted), change: None, trial: None })
 }
 
@@ -169,14 +167,12 @@ fn change(args: &Args, cx: &Context, workspace: &Workspace) -> Result<Done> {
 
 fn apply(args: &Args, location: Option<Location>, workspace: &Workspace) -> Result<Step> {
     let (application, project) = (application(args, location, workspace)?, &workspace.project);
-    let mut step = workspace.instance()?.call(|guest, store| {
-        let findings = guest.takeback_core_findings();
-        Ok(if args.dry_run {
-            findings.call_preview_application(store, &application)?.map(Box::new).map(Step::Previewed)
-        } else {
-            findings.call_apply(store, project, &application)?.map(Step::Written)
-        })
-    })??;
+    let mut instance = workspace.instance()?;
+    let mut step = if args.dry_run {
+        Step::Previewed(Box::new(instance.preview_rule(&application)?))
+    } else {
+        Step::Written(instance.record_rule(project, &application)?)
+    };
     let blamed = application.at.as_ref().filter(|_| args.at.is_none());
     let shallow = blamed.and_then(|date| rule_source::shallow_warning(workspace.git(), [date]));
     match &mut step {
@@ -195,14 +191,12 @@ fn amend(args: &Args, id: &str, location: Option<&Location>, workspace: &Workspa
         at: args.at.clone(),
         ended: args.ended,
     };
-    Ok(workspace.instance()?.call(|guest, store| {
-        let findings = guest.takeback_core_findings();
-        Ok(if args.dry_run {
-            findings.call_preview_amendment(store, project, id, &amendment)?.map(Box::new).map(Step::Previewed)
-        } else {
-            findings.call_amend(store, project, id, &amendment)?.map(Step::Written)
-        })
-    })??)
+    let mut instance = workspace.instance()?;
+    Ok(if args.dry_run {
+        Step::Previewed(Box::new(instance.preview_amendment(project, id, &amendment)?))
+    } else {
+        Step::Written(instance.amend_rule(project, id, &amendment)?)
+    })
 }
 
 /// Tries a `draft` alone. A recorded change is judged with the others, so that its baseline is kept from now on.

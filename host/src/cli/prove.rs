@@ -84,8 +84,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let extra = args.keep.iter().map(|path| Ok(from_root(&workspace, path)?.display().to_string()));
     let extra = extra.collect::<Result<Vec<_>>>()?;
     let repository = repository::survey(&workspace, &mut instance, Some(check))?;
-    let wiring =
-        instance.call(|guest, store| guest.takeback_core_checks().call_find_wiring(store, &repository, check))?;
+    let wiring = instance.find_wiring(&repository, check)?;
 
     let scratch = Scratch::copy_of(workspace.root(), &extra)?;
     let mut kept = Vec::new();
@@ -109,7 +108,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
             _ => scratch.restore()?,
         }
         runs.push(scratch.run(check, &folder, Duration::from_secs(args.timeout))?);
-        reason = instance.call(|guest, store| guest.takeback_core_checks().call_assess(store, check, &runs))?;
+        reason = instance.assess_runs(check, &runs)?;
     }
 
     let is_wired = |stage| wiring.places.iter().any(|place| place.stage == stage);

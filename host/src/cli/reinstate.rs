@@ -22,10 +22,8 @@ pub struct Args {
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let workspace = cx.workspace()?;
-    let receipts = workspace.instance()?.call(|guest, store| {
-        let ledger = guest.takeback_core_ledger();
-        ledger.call_reinstate(store, &workspace.project, &args.id, args.claim.as_deref(), &args.because)
-    })??;
+    let receipts =
+        workspace.instance()?.reinstate(&workspace.project, &args.id, args.claim.as_deref(), &args.because)?;
 
     let ids: Vec<_> = receipts.iter().map(|receipt| &receipt.id).collect();
     let body =

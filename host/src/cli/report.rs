@@ -32,9 +32,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     }
     let (found, workspace) = transcripts::find_with_workspace(&args.transcripts, &cx.environment)?;
     let judged = judge::run(&workspace, &found)?;
-    let Overview { changes, mut problems } = workspace
-        .instance()?
-        .call(|guest, store| guest.takeback_core_reporting().call_report(store, &workspace.project))?;
+    let Overview { changes, mut problems } = workspace.instance()?.report(&workspace.project)?;
     problems.retain(|problem| !judged.hearing.problems.contains(problem));
     problems.splice(..0, judged.hearing.problems);
 

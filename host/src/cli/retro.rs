@@ -7,15 +7,15 @@ use serde::ser::{SerializeMap, Serializer};
 use super::{Context, Outcome};
 use crate::discovery::transcripts::{Found, Source};
 use crate::discovery::{repository, transcripts};
-use crate::failure::{Failure, Problem, Result};
+use crate::failure::{Problem, Result};
 use crate::ops::judge;
 use crate::ops::judge::Judged;
 use crate::render::judgment;
 use crate::render::output::{count, one_line};
-use crate::runtime::Instance;
 use crate::runtime::wit::findings::{Application, Patterns};
 use crate::runtime::wit::judging::{Judgment, Origin, Verdict};
 use crate::runtime::wit::retro::{Circumstances, Finding, Proposal};
+use crate::runtime::{Instance, MistakeFinder};
 
 /// Clients give the commands that they run the session's id in one of these.
 const SESSION_VARIABLES: [&str; 6] = [
@@ -75,7 +75,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let mut instance = workspace.instance()?;
     let repository = repository::survey(&workspace, &mut instance, None)?;
     let known = Circumstances { repository, changes, judgments: hearing.judgments };
-    let findings = instance.call(|guest, store| guest.takeback_core_retro().call_conclude(store, &digs, &known))??;
+    let findings = instance.conclude_retro(&digs, &known)?;
     let transcripts = found.sources().map(Source::label).collect();
     let body = Body { transcripts, findings: &findings, judgments: &known.judgments };
     cx.output.report(&body, &problems, |text| {
@@ -98,12 +98,12 @@ fn keep_current(found: &mut Found) {
 }
 
 fn dig(instance: &mut Instance, (source, origin): (&Source, &Origin), progress: &dyn Fn(usize)) -> Result<String> {
-    let dig = instance.call(|guest, store| guest.takeback_core_retro().dig().call_constructor(store, origin))?;
+    let mut finder = MistakeFinder::open(instance, origin)?;
     source.read(|chunk| {
         progress(chunk.len());
-        instance.call(|guest, store| guest.takeback_core_retro().dig().call_push(store, dig, chunk))
+        finder.push(chunk)
     })?;
-    instance.call(|guest, store| guest.takeback_core_retro().dig().call_finish(store, dig))?.map_err(Failure::from)
+    finder.finish()
 }
 
 fn write_finding(text: &mut String, number: usize, finding: &Finding) -> fmt::Result {

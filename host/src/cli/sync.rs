@@ -89,9 +89,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
 }
 
 fn set_automatic(cx: &Context, workspace: &Workspace, remote: Option<&str>, reference: Option<&str>) -> Result<()> {
-    workspace.instance()?.call(|guest, store| {
-        guest.takeback_core_sync().call_set_automatic(store, &workspace.project, remote, reference)
-    })??;
+    workspace.instance()?.set_automatic_sync(&workspace.project, remote, reference)?;
     hook::wake_all(&cx.environment);
     Ok(())
 }

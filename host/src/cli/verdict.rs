@@ -49,9 +49,7 @@ fn verdicts() -> impl TypedValueParser<Value = Verdict> {
 pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     let workspace = cx.workspace()?;
     let mut instance = workspace.instance()?;
-    let change = instance.call(|guest, store| {
-        guest.takeback_core_findings().call_find_change(store, &workspace.project, &args.change)
-    })??;
+    let change = instance.find_rule(&workspace.project, &args.change)?;
     let found = find(&args.transcript, cx, &workspace)?;
     let Some((source, origin)) = judge::origins(&found).next().filter(|_| found.sessions.len() == 1) else {
         let problem = Problem::new("not-one-session", "this is not one session's transcript");
@@ -64,8 +62,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     let docket = judge::docket(&workspace, vec![change]);
     let digest = judge::scan(&mut instance, &docket, (source, &origin), &lines, |_| ())?;
     let ruling = Ruling { verdict: args.verdict, lines, because: args.because };
-    let mut given =
-        instance.call(|guest, store| guest.takeback_core_judging().call_give(store, &docket, &digest, &ruling))??;
+    let mut given = instance.give_verdict(&docket, &digest, &ruling)?;
     judge::Typed::of(&found).cite(&mut given.evidence);
 
     cx.output.report(&json!({ "judgments": [given] }), &[], |text| {

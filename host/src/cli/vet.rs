@@ -30,7 +30,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     let mut problems = Vec::new();
     for path in &files {
         let (text, scope) = if path == "-" { (proposal()?, Scope::Proposal) } else { (read(path)?, Scope::File) };
-        let found = instance.call(|guest, store| guest.takeback_core_vet().call_vet(store, &text, scope))?;
+        let found = instance.vet(&text, scope)?;
         let file = (scope == Scope::File).then(|| path.strip_prefix(workspace.root()).unwrap_or(path).display());
         problems.extend(found.into_iter().map(|it| Problem { file: file.as_ref().map(ToString::to_string), ..it }));
     }

@@ -77,8 +77,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
         },
     };
     let mut instance = workspace.instance()?;
-    let receipt = instance
-        .call(|guest, store| guest.takeback_core_ledger().call_withdraw(store, &workspace.project, &draft))??;
+    let receipt = instance.withdraw(&workspace.project, &draft)?;
 
     let Report { copies, problems, .. } = surviving_copies(&receipt.id, &workspace, cx);
     let mut warnings = receipt.kept().warnings();

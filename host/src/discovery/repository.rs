@@ -28,8 +28,7 @@ pub fn survey(workspace: &Workspace, instance: &mut Instance, check: Option<&str
 
     let mut repository = Repository { paths, files: Vec::new() };
     loop {
-        let wanted =
-            instance.call(|guest, store| guest.takeback_core_checks().call_wanted(store, &repository, check))?;
+        let wanted = instance.wanted_files(&repository, check)?;
         if wanted.is_empty() {
             return Ok(repository);
         }

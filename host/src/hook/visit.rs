@@ -38,8 +38,7 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
 
     let agent = Agent { session: call.session.clone(), subagent: call.subagent.clone() };
     let (parent, cwd) = (call.parent.clone(), call.cwd.as_deref());
-    let recalled = instance
-        .call(|guest, store| guest.takeback_core_sessions().call_recall(store, &agent, parent.as_deref()))??;
+    let recalled = instance.recall_agent(&agent, parent.as_deref())?;
     let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
     let Whereabouts { project, home, folder, settings } = Whereabouts::find(call, recalled)?;
 
@@ -101,10 +100,10 @@ fn ask(
     beginning: Option<&Beginning>,
 ) -> Result<Announcement> {
     instance.files().open_project(&checkout.root);
-    Ok(instance.call(|guest, store| match beginning {
-        Some(beginning) => guest.takeback_core_sessions().call_start(store, caller, beginning),
-        None => guest.takeback_core_sessions().call_announce(store, caller),
-    })??)
+    match beginning {
+        Some(beginning) => instance.start_agent(caller, beginning),
+        None => instance.announce(caller),
+    }
 }
 
 /// None after a tool's result, which has to stay quick, and for a subagent, which has its parent's.
@@ -154,13 +153,13 @@ fn transcript_head(path: &Path) -> Option<String> {
 fn send(instance: &mut Instance, call: &Call, agent: &Agent, notice: &Notice) -> Result<bool> {
     let written = call.can_inject().then(|| super::say(&call.reply(&notice.text)));
     let sent = matches!(written, Some(Ok(())));
-    instance.call(|guest, store| match guest.takeback_core_sessions() {
-        sessions if sent && call.is_lost_on_resume => {
-            sessions.call_acknowledge_until_resume(store, agent, &notice.ticket)
-        }
-        sessions if sent => sessions.call_acknowledge(store, agent, &notice.ticket),
-        sessions => sessions.call_release(store, agent, &notice.ticket),
-    })??;
+    if !sent {
+        instance.release(agent, &notice.ticket)?;
+    } else if call.is_lost_on_resume {
+        instance.acknowledge_until_resume(agent, &notice.ticket)?;
+    } else {
+        instance.acknowledge(agent, &notice.ticket)?;
+    }
     written.transpose().map_err(Failure::io("write to", "standard output".as_ref()))?;
     Ok(sent)
 }

@@ -13,9 +13,9 @@ use crate::discovery::transcripts;
 use crate::discovery::transcripts::{Found, Source};
 use crate::failure::{Failure, Kind, Problem, Result};
 use crate::ops::workspace::Workspace;
-use crate::runtime::Instance;
 use crate::runtime::wit::findings::Change;
 use crate::runtime::wit::judging::{Digest, Docket, Evidence, Hearing, Origin, Trial};
+use crate::runtime::{DigestBuilder, Instance};
 use crate::sys::parallel;
 
 /// A run that ends sooner shows no progress bar.
@@ -58,7 +58,7 @@ pub fn run(workspace: &Workspace, found: &Found) -> Result<Judged> {
 /// The project's changes that have not ended, and what could not be read.
 pub fn changes(instance: &mut Instance, workspace: &Workspace) -> Result<(Vec<Change>, Vec<Problem>)> {
     let project = &workspace.project;
-    let mut list = instance.call(|guest, store| guest.takeback_core_findings().call_changes(store, project))?;
+    let mut list = instance.list_rules(project)?;
     list.changes.retain(|change| !change.ended);
     Ok((list.changes, list.problems))
 }
@@ -77,9 +77,7 @@ impl Case {
             return Ok(case);
         }
         let (sources, origins): (Vec<_>, Vec<_>) = origins(found).unzip();
-        let recalled = case
-            .instance
-            .call(|guest, store| guest.takeback_core_judging().call_recall(store, &case.docket, &origins))?;
+        let recalled = case.instance.recall_digests(&case.docket, &origins)?;
         let mut pending = Vec::new();
         for (job, digest) in sources.into_iter().zip(origins).zip(recalled) {
             match digest {
@@ -100,15 +98,11 @@ impl Case {
     }
 
     pub fn judge(&mut self) -> Result<Hearing> {
-        Ok(self
-            .instance
-            .call(|guest, store| guest.takeback_core_judging().call_judge(store, &self.docket, &self.digests))??)
+        self.instance.judge(&self.docket, &self.digests)
     }
 
     pub fn backtest(&mut self) -> Result<Vec<Trial>> {
-        Ok(self
-            .instance
-            .call(|guest, store| guest.takeback_core_judging().call_backtest(store, &self.docket, &self.digests))??)
+        self.instance.backtest(&self.docket, &self.digests)
     }
 }
 
@@ -151,13 +145,12 @@ pub fn scan(
     cited: &[u32],
     progress: impl Fn(usize),
 ) -> Result<Digest> {
-    let scan =
-        instance.call(|guest, store| guest.takeback_core_judging().scan().call_open(store, docket, origin, cited))?;
+    let mut builder = DigestBuilder::open(instance, docket, origin, cited)?;
     source.read(|chunk| {
         progress(chunk.len());
-        instance.call(|guest, store| guest.takeback_core_judging().scan().call_push(store, scan, chunk))
+        builder.push(chunk)
     })?;
-    instance.call(|guest, store| guest.takeback_core_judging().scan().call_finish(store, scan))?.map_err(Failure::from)
+    builder.finish()
 }
 
 /// Gives each transcript to `read` on one of the cores: largest first, so that the threads end together.

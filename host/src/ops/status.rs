@@ -60,8 +60,7 @@ pub fn sessions(
     mut fix: Option<&mut Fix>,
 ) -> Result<(Vec<Session>, Vec<Problem>)> {
     let (mut instance, project) = (workspace.instance()?, &workspace.project);
-    let roster = instance
-        .call(|guest, store| guest.takeback_core_sessions().call_roster(store, project, since.as_millisecond()))??;
+    let roster = instance.list_agents(project, since.as_millisecond())?;
     let (mut sessions, mut problems) = (Vec::new(), Vec::new());
     for presence in roster {
         let Some(arrears) = arrears(environment, &mut instance, &presence, project)? else { continue };
@@ -84,7 +83,7 @@ fn arrears(
     let checkout = if Path::new(&presence.project.root).is_dir() { &presence.project } else { here };
     instance.files().open_project(&checkout.root);
     let agent = &presence.agent;
-    Ok(instance.call(|guest, store| guest.takeback_core_sessions().call_find_arrears(store, agent, now.as_ref()))??)
+    instance.find_undelivered(agent, now.as_ref())
 }
 
 /// The files that the session loaded, and those that the project has gained. The user's are not looked for again, since

@@ -66,7 +66,7 @@ pub fn carry_outbox(instance: &mut Instance, project: &Project) -> Result<()> {
         None => !root.join(".git").exists(),
     };
     if is_untracked {
-        instance.call(|guest, store| guest.takeback_core_ledger().call_carry_outbox(store, project))??;
+        instance.carry_outbox(project)?;
     }
     Ok(())
 }

@@ -11,11 +11,10 @@ use std::time::Instant;
 
 use files::Target;
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use wasmtime::component::ResourceAny;
 
 use crate::failure::{Failure, Problem, Result};
 use crate::ops::workspace::Workspace;
-use crate::runtime::Instance;
+use crate::runtime::ClaimScanner;
 use crate::runtime::wit::scan::Occurrence;
 use crate::sys::{decode, parallel};
 
@@ -47,8 +46,7 @@ pub struct Located {
 
 /// One thread's scanner.
 struct Worker {
-    instance: Instance,
-    scanner: ResourceAny,
+    scanner: ClaimScanner,
     deadline: Option<Instant>,
 }
 
@@ -83,20 +81,15 @@ impl Scan<'_> {
     }
 
     fn worker(&self) -> Result<Worker> {
-        let (mut instance, project) = (self.workspace.instance()?, &self.workspace.project);
-        let scanner = instance
-            .call(|guest, store| guest.takeback_core_scan().scanner().call_constructor(store, project, self.ids))?;
-        Ok(Worker { instance, scanner, deadline: self.deadline })
+        let scanner = ClaimScanner::open(self.workspace.instance()?, &self.workspace.project, self.ids)?;
+        Ok(Worker { scanner, deadline: self.deadline })
     }
 }
 
 impl Worker {
     fn empty_report(&mut self) -> Result<Report> {
-        self.instance.call(|guest, store| {
-            let scanner = guest.takeback_core_scan().scanner();
-            let claims = scanner.call_size(&mut *store, self.scanner)? as usize;
-            Ok(Report { claims, problems: scanner.call_problems(store, self.scanner)?, ..Report::default() })
-        })
+        let claims = self.scanner.claim_count()? as usize;
+        Ok(Report { claims, problems: self.scanner.problems()?, ..Report::default() })
     }
 
     /// Takes targets until none is left.
@@ -118,15 +111,11 @@ impl Worker {
             Ok(None) => return Ok(Ok(None)),
             Err(error) => return Ok(Err(*Failure::io("read", target.name.as_ref())(error).problem)),
         };
-        let (instance, scanner) = (&mut self.instance, self.scanner);
-        let read = decode::stream(text, target.name.as_ref(), |piece| {
-            instance.call(|guest, store| guest.takeback_core_scan().scanner().call_feed(store, scanner, piece))
-        });
+        let read = decode::stream(text, target.name.as_ref(), |piece| self.scanner.push(piece));
         match read {
             Err(failure) if failure.problem.code != "io" => Err(failure),
             read => {
-                let copies =
-                    instance.call(|guest, store| guest.takeback_core_scan().scanner().call_find(store, scanner, ""))?;
+                let copies = self.scanner.finish_text()?;
                 Ok(read.map(|()| Some(copies)).map_err(|failure| *failure.problem))
             }
         }

@@ -40,11 +40,9 @@ pub fn run(workspace: &Workspace, remote: &Remote<'_>) -> Result<Exchanged> {
     };
     let error = problem.map(Problem::to_string);
     // A new instance, since a trap may be the very error to record.
-    let recorded = workspace.instance()?.call(|guest, store| {
-        guest.takeback_core_sync().call_record_attempt(store, &workspace.project, &remote.url, error.as_deref())
-    });
+    let recorded = workspace.instance()?.record_sync_attempt(&workspace.project, &remote.url, error.as_deref());
     let exchanged = result?;
-    recorded??;
+    recorded?;
     Ok(exchanged)
 }
 
@@ -53,15 +51,14 @@ fn exchange(workspace: &Workspace, remote: &Remote<'_>) -> Result<Exchanged> {
     let deadline = Instant::now() + remote.settings.timeout * RACE_PATIENCE;
     let _turn = wait_for_turn(workspace, deadline)?;
     workspace::carry_outbox(&mut instance, project)?;
-    let names = instance.call(|guest, store| guest.takeback_core_sync().call_file_names(store))?;
+    let names = instance.synced_file_names()?;
 
     let mut exchanged = Exchanged::default();
     let (mut tip, mut refusals) = (remote.fetch()?, 0);
     let mut backoff = Duration::from_millis(50);
     loop {
         let tree = remote.read(tip.as_deref(), &names)?;
-        let merge =
-            instance.call(|guest, store| guest.takeback_core_sync().call_exchange(store, project, &tree.files))??;
+        let merge = instance.merge_fetched(project, &tree.files)?;
         exchanged.received += merge.received;
         exchanged.held = merge.held;
         exchanged.problems = merge.problems.into_iter().map(|problem| remote.locate(problem)).collect();

@@ -20,7 +20,7 @@ pub struct State {
 impl State {
     pub fn of(instance: &mut Instance, workspace: &Workspace) -> Result<Self> {
         let project = &workspace.project;
-        let last = instance.call(|guest, store| guest.takeback_core_sync().call_last_attempt(store, project))??;
+        let last = instance.last_sync_attempt(project)?;
         Ok(Self { automatic: automatic(instance, project)?.is_some(), last })
     }
 
@@ -44,5 +44,5 @@ impl fmt::Display for State {
 }
 
 pub fn automatic(instance: &mut Instance, project: &Project) -> Result<Option<Link>> {
-    Ok(instance.call(|guest, store| guest.takeback_core_sync().call_automatic(store, project))??)
+    instance.automatic_sync(project)
 }

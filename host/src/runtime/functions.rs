@@ -1,0 +1,216 @@
+//! The component's functions, as methods of [`Instance`].
+//!
+//! Each method makes one call. Its contract is the comment in `wit/` on the function that it calls. A trap and an error
+//! that the function returns both become a [`Failure`](crate::failure::Failure).
+
+use super::instance::Instance;
+use super::wit::findings::{Amendment, Application, Noted, Preview};
+use super::wit::judging::Digest;
+use super::wit::sessions::{Agent, Announcement, Caller};
+use super::wit::types::{Project, Timestamp};
+use super::wit::{Backtest, GivenVerdict, JudgeRequest, JudgeResult, LoadedFiles, Undelivered};
+use super::wit::{checks, findings, judging, ledger, reporting, retro, sessions, sync, vet};
+use crate::failure::{Problem, Result};
+
+/// Withdrawals.
+impl Instance {
+    pub fn withdraw(&mut self, project: &Project, draft: &ledger::Draft) -> Result<ledger::Receipt> {
+        self.try_call(|guest, store| guest.takeback_core_ledger().call_withdraw(store, project, draft))
+    }
+
+    pub fn reinstate(
+        &mut self,
+        project: &Project,
+        id: &str,
+        claim: Option<&str>,
+        because: &str,
+    ) -> Result<Vec<ledger::Receipt>> {
+        self.try_call(|guest, store| guest.takeback_core_ledger().call_reinstate(store, project, id, claim, because))
+    }
+
+    pub fn restore_withdrawals(&mut self, project: &Project) -> Result<Vec<String>> {
+        self.try_call(|guest, store| guest.takeback_core_ledger().call_restore(store, project))
+    }
+
+    pub fn list_withdrawals(&mut self, project: &Project, all: bool) -> Result<ledger::Listing> {
+        self.call(|guest, store| guest.takeback_core_ledger().call_list(store, project, all))
+    }
+
+    pub fn carry_outbox(&mut self, project: &Project) -> Result<u32> {
+        self.try_call(|guest, store| guest.takeback_core_ledger().call_carry_outbox(store, project))
+    }
+}
+
+/// What each agent knows, and the notices that it is sent.
+impl Instance {
+    pub fn recall_agent(&mut self, agent: &Agent, parent: Option<&str>) -> Result<Option<sessions::Recollection>> {
+        self.try_call(|guest, store| guest.takeback_core_sessions().call_recall(store, agent, parent))
+    }
+
+    pub fn start_agent(&mut self, caller: &Caller, beginning: &sessions::Beginning) -> Result<Announcement> {
+        self.try_call(|guest, store| guest.takeback_core_sessions().call_start(store, caller, beginning))
+    }
+
+    pub fn announce(&mut self, caller: &Caller) -> Result<Announcement> {
+        self.try_call(|guest, store| guest.takeback_core_sessions().call_announce(store, caller))
+    }
+
+    pub fn acknowledge(&mut self, agent: &Agent, ticket: &str) -> Result<()> {
+        self.try_call(|guest, store| guest.takeback_core_sessions().call_acknowledge(store, agent, ticket))
+    }
+
+    pub fn acknowledge_until_resume(&mut self, agent: &Agent, ticket: &str) -> Result<()> {
+        self.try_call(|guest, store| guest.takeback_core_sessions().call_acknowledge_until_resume(store, agent, ticket))
+    }
+
+    pub fn release(&mut self, agent: &Agent, ticket: &str) -> Result<()> {
+        self.try_call(|guest, store| guest.takeback_core_sessions().call_release(store, agent, ticket))
+    }
+
+    pub fn list_agents(&mut self, project: &Project, since: Timestamp) -> Result<Vec<sessions::Presence>> {
+        self.try_call(|guest, store| guest.takeback_core_sessions().call_roster(store, project, since))
+    }
+
+    pub fn find_undelivered(&mut self, agent: &Agent, now: Option<&LoadedFiles>) -> Result<Option<Undelivered>> {
+        self.try_call(|guest, store| guest.takeback_core_sessions().call_find_arrears(store, agent, now))
+    }
+}
+
+/// Exchanging rows with other machines.
+impl Instance {
+    pub fn synced_file_names(&mut self) -> Result<Vec<String>> {
+        self.call(|guest, store| guest.takeback_core_sync().call_file_names(store))
+    }
+
+    pub fn merge_fetched(&mut self, project: &Project, fetched: &[sync::FetchedFile]) -> Result<sync::Merge> {
+        self.try_call(|guest, store| guest.takeback_core_sync().call_exchange(store, project, fetched))
+    }
+
+    pub fn automatic_sync(&mut self, project: &Project) -> Result<Option<sync::Link>> {
+        self.try_call(|guest, store| guest.takeback_core_sync().call_automatic(store, project))
+    }
+
+    pub fn set_automatic_sync(
+        &mut self,
+        project: &Project,
+        remote: Option<&str>,
+        reference: Option<&str>,
+    ) -> Result<()> {
+        self.try_call(|guest, store| guest.takeback_core_sync().call_set_automatic(store, project, remote, reference))
+    }
+
+    pub fn record_sync_attempt(&mut self, project: &Project, remote: &str, error: Option<&str>) -> Result<()> {
+        self.try_call(|guest, store| guest.takeback_core_sync().call_record_attempt(store, project, remote, error))
+    }
+
+    pub fn last_sync_attempt(&mut self, project: &Project) -> Result<Option<sync::Attempt>> {
+        self.try_call(|guest, store| guest.takeback_core_sync().call_last_attempt(store, project))
+    }
+}
+
+/// The registry of rules and notes.
+impl Instance {
+    pub fn note(&mut self, project: &Project, note: &findings::Observation) -> Result<Noted> {
+        self.try_call(|guest, store| guest.takeback_core_findings().call_note(store, project, note))
+    }
+
+    pub fn record_rule(&mut self, project: &Project, rule: &Application) -> Result<Noted> {
+        self.try_call(|guest, store| guest.takeback_core_findings().call_apply(store, project, rule))
+    }
+
+    pub fn preview_rule(&mut self, rule: &Application) -> Result<Preview> {
+        self.try_call(|guest, store| guest.takeback_core_findings().call_preview_application(store, rule))
+    }
+
+    pub fn amend_rule(&mut self, project: &Project, id: &str, amendment: &Amendment) -> Result<Noted> {
+        self.try_call(|guest, store| guest.takeback_core_findings().call_amend(store, project, id, amendment))
+    }
+
+    pub fn preview_amendment(&mut self, project: &Project, id: &str, amendment: &Amendment) -> Result<Preview> {
+        self.try_call(|guest, store| {
+            guest.takeback_core_findings().call_preview_amendment(store, project, id, amendment)
+        })
+    }
+
+    pub fn restore_registry(&mut self, project: &Project) -> Result<Vec<String>> {
+        self.try_call(|guest, store| guest.takeback_core_findings().call_restore(store, project))
+    }
+
+    pub fn list_rules(&mut self, project: &Project) -> Result<findings::ChangeList> {
+        self.call(|guest, store| guest.takeback_core_findings().call_changes(store, project))
+    }
+
+    pub fn find_rule(&mut self, project: &Project, id: &str) -> Result<findings::Change> {
+        self.try_call(|guest, store| guest.takeback_core_findings().call_find_change(store, project, id))
+    }
+
+    pub fn group_notes(&mut self, project: &Project, fields: &[String]) -> Result<findings::Grouping> {
+        self.try_call(|guest, store| guest.takeback_core_findings().call_group(store, project, fields))
+    }
+}
+
+/// Judging rules on the digests of transcripts.
+impl Instance {
+    pub fn recall_digests(
+        &mut self,
+        request: &JudgeRequest,
+        origins: &[judging::Origin],
+    ) -> Result<Vec<Option<Digest>>> {
+        self.call(|guest, store| guest.takeback_core_judging().call_recall(store, request, origins))
+    }
+
+    pub fn judge(&mut self, request: &JudgeRequest, digests: &[Digest]) -> Result<JudgeResult> {
+        self.try_call(|guest, store| guest.takeback_core_judging().call_judge(store, request, digests))
+    }
+
+    pub fn backtest(&mut self, request: &JudgeRequest, digests: &[Digest]) -> Result<Vec<Backtest>> {
+        self.try_call(|guest, store| guest.takeback_core_judging().call_backtest(store, request, digests))
+    }
+
+    pub fn give_verdict(
+        &mut self,
+        request: &JudgeRequest,
+        digest: &Digest,
+        verdict: &GivenVerdict,
+    ) -> Result<judging::Judgment> {
+        self.try_call(|guest, store| guest.takeback_core_judging().call_give(store, request, digest, verdict))
+    }
+
+    pub fn report(&mut self, project: &Project) -> Result<reporting::Overview> {
+        self.call(|guest, store| guest.takeback_core_reporting().call_report(store, project))
+    }
+}
+
+/// Proposing rules, and examining their wording.
+impl Instance {
+    pub fn conclude_retro(
+        &mut self,
+        mistakes: &[String],
+        circumstances: &retro::Circumstances,
+    ) -> Result<Vec<retro::Finding>> {
+        self.try_call(|guest, store| guest.takeback_core_retro().call_conclude(store, mistakes, circumstances))
+    }
+
+    pub fn draft_rules(&mut self, project: &Project, file: &str, text: &str) -> Result<Vec<retro::Rule>> {
+        self.call(|guest, store| guest.takeback_core_retro().call_rules(store, project, file, text))
+    }
+
+    pub fn vet(&mut self, text: &str, scope: vet::Scope) -> Result<Vec<Problem>> {
+        self.call(|guest, store| guest.takeback_core_vet().call_vet(store, text, scope))
+    }
+}
+
+/// Finding what runs a check, and whether the check can fail.
+impl Instance {
+    pub fn wanted_files(&mut self, repository: &checks::Repository, check: Option<&str>) -> Result<Vec<String>> {
+        self.call(|guest, store| guest.takeback_core_checks().call_wanted(store, repository, check))
+    }
+
+    pub fn find_wiring(&mut self, repository: &checks::Repository, check: &str) -> Result<checks::Wiring> {
+        self.call(|guest, store| guest.takeback_core_checks().call_find_wiring(store, repository, check))
+    }
+
+    pub fn assess_runs(&mut self, check: &str, runs: &[checks::Run]) -> Result<Option<Problem>> {
+        self.call(|guest, store| guest.takeback_core_checks().call_assess(store, check, runs))
+    }
+}

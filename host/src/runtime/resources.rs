@@ -1,0 +1,115 @@
+//! The component's resources, as Rust values. Each takes a long text in pieces, so that no file is held whole.
+
+use wasmtime::component::ResourceAny;
+
+use super::instance::Instance;
+use super::wit::JudgeRequest;
+use super::wit::judging::{Digest, Origin};
+use super::wit::scan::Occurrence;
+use super::wit::transcripts::Batch;
+use super::wit::types::Project;
+use crate::failure::{Problem, Result};
+
+/// Reduces one transcript to the digest that the judge works on.
+pub struct DigestBuilder<'a> {
+    instance: &'a mut Instance,
+    handle: ResourceAny,
+}
+
+impl<'a> DigestBuilder<'a> {
+    /// The digest also keeps the text of the lines `cited`, as evidence for a verdict that the user gives.
+    pub fn open(instance: &'a mut Instance, request: &JudgeRequest, origin: &Origin, cited: &[u32]) -> Result<Self> {
+        let handle = instance
+            .call(|guest, store| guest.takeback_core_judging().scan().call_open(store, request, origin, cited))?;
+        Ok(Self { instance, handle })
+    }
+
+    pub fn push(&mut self, piece: &str) -> Result<()> {
+        self.instance.call(|guest, store| guest.takeback_core_judging().scan().call_push(store, self.handle, piece))
+    }
+
+    pub fn finish(self) -> Result<Digest> {
+        self.instance.try_call(|guest, store| guest.takeback_core_judging().scan().call_finish(store, self.handle))
+    }
+}
+
+/// Lists the events of one transcript.
+pub struct EventReader<'a> {
+    instance: &'a mut Instance,
+    handle: ResourceAny,
+}
+
+impl<'a> EventReader<'a> {
+    /// The reader returns the events that match any of `patterns`, or every event if there is no pattern.
+    pub fn open(instance: &'a mut Instance, patterns: &[String]) -> Result<Self> {
+        let handle =
+            instance.try_call(|guest, store| guest.takeback_core_transcripts().reader().call_open(store, patterns))?;
+        Ok(Self { instance, handle })
+    }
+
+    pub fn push(&mut self, piece: &str) -> Result<Batch> {
+        self.instance
+            .call(|guest, store| guest.takeback_core_transcripts().reader().call_push(store, self.handle, piece))
+    }
+
+    pub fn finish(self) -> Result<Batch> {
+        self.instance
+            .try_call(|guest, store| guest.takeback_core_transcripts().reader().call_finish(store, self.handle))
+    }
+}
+
+/// Finds the mistakes in one transcript.
+pub struct MistakeFinder<'a> {
+    instance: &'a mut Instance,
+    handle: ResourceAny,
+}
+
+impl<'a> MistakeFinder<'a> {
+    pub fn open(instance: &'a mut Instance, origin: &Origin) -> Result<Self> {
+        let handle = instance.call(|guest, store| guest.takeback_core_retro().dig().call_constructor(store, origin))?;
+        Ok(Self { instance, handle })
+    }
+
+    pub fn push(&mut self, piece: &str) -> Result<()> {
+        self.instance.call(|guest, store| guest.takeback_core_retro().dig().call_push(store, self.handle, piece))
+    }
+
+    /// Returns the mistakes in the component's own format, to be given to [`Instance::conclude_retro`].
+    pub fn finish(self) -> Result<String> {
+        self.instance.try_call(|guest, store| guest.takeback_core_retro().dig().call_finish(store, self.handle))
+    }
+}
+
+/// Finds copies of withdrawn claims, in one text after another.
+pub struct ClaimScanner {
+    instance: Instance,
+    handle: ResourceAny,
+}
+
+impl ClaimScanner {
+    /// The scanner looks for the withdrawals with these `ids`, or for all in force if there is no id.
+    pub fn open(mut instance: Instance, project: &Project, ids: &[String]) -> Result<Self> {
+        let handle =
+            instance.call(|guest, store| guest.takeback_core_scan().scanner().call_constructor(store, project, ids))?;
+        Ok(Self { instance, handle })
+    }
+
+    /// How many withdrawals the scanner looks for.
+    pub fn claim_count(&mut self) -> Result<u32> {
+        self.instance.call(|guest, store| guest.takeback_core_scan().scanner().call_size(store, self.handle))
+    }
+
+    /// The problems that were met while the ledger was read.
+    pub fn problems(&mut self) -> Result<Vec<Problem>> {
+        self.instance.call(|guest, store| guest.takeback_core_scan().scanner().call_problems(store, self.handle))
+    }
+
+    pub fn push(&mut self, piece: &str) -> Result<()> {
+        self.instance.call(|guest, store| guest.takeback_core_scan().scanner().call_feed(store, self.handle, piece))
+    }
+
+    /// Returns the copies in the text that was pushed. The next push starts a new text.
+    pub fn finish_text(&mut self) -> Result<Vec<Occurrence>> {
+        self.instance.call(|guest, store| guest.takeback_core_scan().scanner().call_find(store, self.handle, ""))
+    }
+}
