@@ -11,12 +11,12 @@ use crate::discovery::transcripts::Found;
 use crate::discovery::{instructions, rule_source, transcripts};
 use crate::failure::{Failure, Problem, Result};
 use crate::ops::judge::Case;
-use crate::ops::workspace::Workspace;
 use crate::ops::{judge, sync};
 use crate::render::output::{count, moment, one_line, timestamp};
 use crate::render::{judgment, output};
 use crate::runtime::wit::judging::Trial;
 use crate::runtime::wit::retro::Rule;
+use crate::runtime::workspace::Workspace;
 use crate::sys::environment;
 
 /// Draft applied changes from the rules that a project already has, and record those that you accept

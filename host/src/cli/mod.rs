@@ -35,8 +35,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::failure::{Kind, Result};
-use crate::ops::workspace::Workspace;
 use crate::render::output::{self, Output};
+use crate::runtime::workspace::Workspace;
 use crate::sys::environment;
 use crate::sys::environment::Environment;
 

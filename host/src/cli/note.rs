@@ -12,12 +12,12 @@ use crate::discovery::{rule_source, transcripts};
 use crate::failure::{Problem, Result};
 use crate::ops::judge;
 use crate::ops::judge::Case;
-use crate::ops::workspace::Workspace;
 use crate::render::judgment;
 use crate::render::output::one_line;
 use crate::runtime::wit::findings::{Amendment, Application, Change, Noted, Observation, Patterns, Preview};
 use crate::runtime::wit::judging::Trial;
 use crate::runtime::wit::store::Tier;
+use crate::runtime::workspace::Workspace;
 
 const PATTERNS_HELP: &str = "\
 Patterns:

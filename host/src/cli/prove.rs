@@ -9,9 +9,9 @@ use super::{Context, Outcome};
 use crate::discovery::repository;
 use crate::failure::{Failure, Problem, Result};
 use crate::ops::scratch::Scratch;
-use crate::ops::workspace::Workspace;
 use crate::render::output::one_line;
 use crate::runtime::wit::checks::{Place, Stage};
+use crate::runtime::workspace::Workspace;
 use crate::sys::environment;
 use crate::sys::git::resolved;
 

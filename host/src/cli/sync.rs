@@ -8,8 +8,8 @@ use crate::failure::{Failure, Problem, Result};
 use crate::hook;
 use crate::ops::sync;
 use crate::ops::sync::{Remote, Settings};
-use crate::ops::workspace::Workspace;
 use crate::render::output::count;
+use crate::runtime::workspace::Workspace;
 
 /// Exchange this project's withdrawals and applied changes with other machines, through a git remote
 ///

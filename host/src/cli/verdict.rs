@@ -10,10 +10,10 @@ use crate::discovery::transcripts;
 use crate::discovery::transcripts::{Found, Source};
 use crate::failure::{Failure, Problem, Result};
 use crate::ops::judge;
-use crate::ops::workspace::Workspace;
 use crate::render::judgment;
 use crate::render::output::one_line;
 use crate::runtime::wit::judging::{Ruling, Verdict};
+use crate::runtime::workspace::Workspace;
 
 const GIVEN: [Verdict; 4] = [Verdict::Recurring, Verdict::AddedWork, Verdict::Effective, Verdict::Excused];
 

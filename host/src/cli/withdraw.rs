@@ -7,10 +7,10 @@ use super::free_text::FreeText;
 use super::{Context, Outcome};
 use crate::failure::{Problem, Result};
 use crate::ops::scan::{Located, Report, Scan, files};
-use crate::ops::workspace::Workspace;
 use crate::render::output::{count, one_line};
 use crate::render::receipt;
 use crate::runtime::wit::ledger::{Draft, Scope};
+use crate::runtime::workspace::Workspace;
 use crate::sys::git::Git;
 
 /// An agent whose command seems to hang may give up, and withdraw a second time.

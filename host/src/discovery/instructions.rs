@@ -7,8 +7,8 @@ use takeback_adapters::Surface;
 pub use takeback_adapters::setup::without_own_rule;
 use takeback_adapters::setup::{LONGEST_CLAUDE_SLUG, claude_slug};
 
-use crate::ops::workspace::Workspace;
 use crate::runtime::wit::types::Project;
+use crate::runtime::workspace::Workspace;
 use crate::sys::decode;
 use crate::sys::environment::Environment;
 use crate::sys::git::resolved;

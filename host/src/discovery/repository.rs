@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::failure::Result;
-use crate::ops::workspace::Workspace;
 use crate::runtime::Instance;
 use crate::runtime::wit::checks::{File, Repository};
+use crate::runtime::workspace::Workspace;
 use crate::sys::decode;
 
 /// The component's name for the hook that git would run.

@@ -11,10 +11,10 @@ use takeback_adapters::Call;
 use super::{checkouts, trace};
 use crate::discovery::loaded_files;
 use crate::ops::sync::background;
-use crate::ops::workspace::OUTBOX;
 use crate::runtime::store::{MACHINE_LEDGER, REPOSITORY_FOLDER, REPOSITORY_LEDGER, create_private_folder};
 use crate::runtime::wit::sessions::Surroundings;
 use crate::runtime::wit::types::Project;
+use crate::runtime::workspace::OUTBOX;
 use crate::sys::environment::Environment;
 
 /// How often an idle hook shows that its agent is alive.

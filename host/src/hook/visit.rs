@@ -13,11 +13,12 @@ use super::idle::{self, Fingerprint, Memo};
 use super::{checkouts, trace};
 use crate::discovery::loaded_files;
 use crate::failure::{Failure, Problem, Result};
-use crate::ops::{sync, workspace};
+use crate::ops::sync;
 use crate::runtime::store::Store;
 use crate::runtime::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice, Surroundings};
 use crate::runtime::wit::types::Project;
-use crate::runtime::{Instance, Runtime};
+use crate::runtime::workspace;
+use crate::runtime::{Instance, Limits, Runtime};
 use crate::sys::environment::Environment;
 use crate::sys::git::{Git, resolved};
 use crate::sys::{decode, environment};
@@ -33,7 +34,7 @@ const HEAD_BYTES: u64 = 32 << 20;
 pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()> {
     exit_at_time_limit(environment.clone(), call);
     trace::fired(environment, call.surface);
-    let runtime = Runtime::load(environment::limits(TIME_LIMIT))?;
+    let runtime = Runtime::load(Limits::with_time(TIME_LIMIT))?;
     let mut instance = runtime.instantiate(Store::new(&environment.state))?;
 
     let agent = Agent { session: call.session.clone(), subagent: call.subagent.clone() };

@@ -12,9 +12,9 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use crate::discovery::transcripts;
 use crate::discovery::transcripts::{Found, Source};
 use crate::failure::{Failure, Kind, Problem, Result};
-use crate::ops::workspace::Workspace;
 use crate::runtime::wit::findings::Change;
 use crate::runtime::wit::judging::{Digest, Docket, Evidence, Hearing, Origin, Trial};
+use crate::runtime::workspace::Workspace;
 use crate::runtime::{DigestBuilder, Instance};
 use crate::sys::parallel;
 

@@ -6,4 +6,3 @@ pub mod scratch;
 pub mod setup;
 pub mod status;
 pub mod sync;
-pub mod workspace;

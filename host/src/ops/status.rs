@@ -7,11 +7,11 @@ use serde::Serialize;
 use crate::discovery::commit_reach::Fix;
 use crate::discovery::loaded_files;
 use crate::failure::{Problem, Result};
-use crate::ops::workspace::Workspace;
 use crate::render::output::timestamp;
 use crate::runtime::Instance;
 use crate::runtime::wit::sessions::{Arrears, Launch, Presence, Surroundings};
 use crate::runtime::wit::types::Project;
+use crate::runtime::workspace::Workspace;
 use crate::sys::environment::Environment;
 
 /// One agent, as `status --json` shows it.

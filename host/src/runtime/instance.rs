@@ -12,6 +12,7 @@ use super::wit::types::Error;
 use super::wit::{Takeback, TakebackPre};
 use super::{code, wasi};
 use crate::failure::{Failure, Problem, Result};
+use crate::sys::environment;
 
 /// How often Wasmtime's epoch advances. A time limit is only as precise as this.
 const TICK: Duration = Duration::from_millis(100);
@@ -22,6 +23,13 @@ pub struct Limits {
     pub memory: usize,
     /// The longest that one call may take.
     pub time: Duration,
+}
+
+impl Limits {
+    /// This time limit, with the memory limit that the environment sets.
+    pub fn with_time(time: Duration) -> Self {
+        Self { memory: environment::memory_limit(), time }
+    }
 }
 
 /// The loaded component. Threads share it, and each makes its own [`Instance`].

@@ -12,6 +12,7 @@ mod resources;
 pub mod store;
 mod wasi;
 pub mod wit;
+pub mod workspace;
 
 pub use instance::{Instance, Limits, Runtime};
 pub use resources::{ClaimScanner, DigestBuilder, EventReader, MistakeFinder};

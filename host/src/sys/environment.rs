@@ -2,12 +2,10 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use takeback_adapters::Surface;
 
 use crate::failure::{Failure, Problem, Result};
-use crate::runtime::Limits;
 
 const DEFAULT_MEMORY_MIB: usize = 1024;
 
@@ -62,7 +60,8 @@ pub fn current_folder() -> Result<PathBuf> {
     env::current_dir().map_err(Failure::io("open", "the current folder".as_ref()))
 }
 
-pub fn limits(time: Duration) -> Limits {
+/// How many bytes of memory one instance of the component may use.
+pub fn memory_limit() -> usize {
     let mebibytes = env::var("TAKEBACK_MEMORY_MIB").ok().and_then(|value| value.parse().ok());
-    Limits { memory: mebibytes.unwrap_or(DEFAULT_MEMORY_MIB).saturating_mul(1 << 20), time }
+    mebibytes.unwrap_or(DEFAULT_MEMORY_MIB).saturating_mul(1 << 20)
 }

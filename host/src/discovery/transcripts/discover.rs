@@ -6,7 +6,7 @@ use takeback_adapters::{Surface, setup};
 
 use super::head::{self, Head};
 use super::{Found, Search, entries, files_below, name, opencode};
-use crate::ops::workspace::Workspace;
+use crate::runtime::workspace::Workspace;
 use crate::sys::environment::{Environment, path_variable};
 use crate::sys::git::resolved;
 

@@ -13,7 +13,7 @@ pub use discover::worktrees;
 pub use source::Source;
 
 use crate::failure::{Problem, Result};
-use crate::ops::workspace::Workspace;
+use crate::runtime::workspace::Workspace;
 use crate::sys::environment::{Environment, current_folder};
 use crate::sys::parallel::beside;
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::discovery::instructions;
 use crate::discovery::transcripts::worktrees;
 use crate::failure::{Failure, Problem, Result};
-use crate::ops::workspace::{OUTBOX, Workspace};
 use crate::runtime::store::REPOSITORY_FOLDER;
+use crate::runtime::workspace::{OUTBOX, Workspace};
 use crate::sys::environment::Environment;
 use crate::sys::git::{Git, resolved};
 

@@ -13,9 +13,9 @@ use files::Target;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::failure::{Failure, Problem, Result};
-use crate::ops::workspace::Workspace;
 use crate::runtime::ClaimScanner;
 use crate::runtime::wit::scan::Occurrence;
+use crate::runtime::workspace::Workspace;
 use crate::sys::{decode, parallel};
 
 /// As in git, a file with a zero among this many first bytes is binary.

@@ -13,8 +13,8 @@ pub use remote::{NOT_A_LEDGER, Remote, Settings};
 pub use state::{State, automatic};
 
 use crate::failure::{Failure, Problem, Result};
-use crate::ops::workspace;
-use crate::ops::workspace::Workspace;
+use crate::runtime::workspace;
+use crate::runtime::workspace::Workspace;
 
 /// How long lost races are retried, in units of the time limit for one git command.
 const RACE_PATIENCE: u32 = 6;

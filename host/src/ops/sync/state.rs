@@ -5,11 +5,11 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use crate::failure::Result;
-use crate::ops::workspace::Workspace;
 use crate::render::output::{moment, one_line, timestamp};
 use crate::runtime::Instance;
 use crate::runtime::wit::sync::{Attempt, Link};
 use crate::runtime::wit::types::Project;
+use crate::runtime::workspace::Workspace;
 
 /// What `status` and `doctor` show.
 pub struct State {

@@ -4,10 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::failure::Result;
+use crate::runtime::instance::{Instance, Limits, Runtime};
 use crate::runtime::store::{REPOSITORY_FOLDER, Store};
 use crate::runtime::wit::types::Project;
-use crate::runtime::{Instance, Runtime};
-use crate::sys::environment;
 use crate::sys::environment::Environment;
 use crate::sys::git::Git;
 use crate::sys::parallel::beside;
@@ -26,7 +25,7 @@ pub struct Workspace {
 impl Workspace {
     /// The project that `folder` is in.
     pub fn open(environment: &Environment, folder: &Path) -> Result<Self> {
-        let (project, runtime) = beside(|| Git(folder).project(), || Runtime::load(environment::limits(CALL_LIMIT)));
+        let (project, runtime) = beside(|| Git(folder).project(), || Runtime::load(Limits::with_time(CALL_LIMIT)));
         let mut store = Store::new(&environment.state);
         store.open_project(&project.root);
         store.left_out = Git(project.root.as_ref()).left_out(REPOSITORY_FOLDER);
