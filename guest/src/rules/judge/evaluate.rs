@@ -176,7 +176,7 @@ impl Follower<'_> {
             return;
         }
         // A duty may have been done at any time by an agent whose work is missing, or cannot be placed.
-        let in_order = Truth::unless(self.session.is_ordered && self.session.has_every_file(), Doubt::Order);
+        let in_order = Truth::sure_if(self.session.is_ordered && self.session.has_every_file(), Doubt::Order);
         let duties = self.met.iter().zip(&rule.require);
         let unmet = Truth::any(duties.map(|(met, pattern)| !self.met_by(at, *met, pattern))).min(in_order);
         let duty: Vec<_> = self.met.iter().chain([&self.owed]).filter_map(|state| state.at).collect();
@@ -206,7 +206,7 @@ impl Follower<'_> {
         let moments = &self.session.moments;
         let is_running = met.at.is_some_and(|began| moments[began].outlasts(&moments[at]));
         let is_late = is_running && self.rule.about_endings.contains(pattern);
-        met.truth.min(Truth::unless(!is_late, Doubt::Status))
+        met.truth.min(Truth::sure_if(!is_late, Doubt::Status))
     }
 
     fn sighting(&self, truth: Truth, at: usize, support: impl IntoIterator<Item = usize>) -> Option<Sighting> {

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use crate::base::problem::Problem;
 use crate::base::text;
 use crate::base::wit::judging::Docket;
-use crate::rules::pattern::{Hit, Pattern, Truth};
+use crate::rules::pattern::{CompiledPattern, Hit, Truth};
 use crate::rules::registry::Change;
 
 /// The numbers of the patterns under one flag.
@@ -38,7 +38,7 @@ pub struct Rule<'d> {
 
 pub struct Rules<'d> {
     pub list: Vec<Rule<'d>>,
-    pub patterns: Vec<Pattern>,
+    pub patterns: Vec<CompiledPattern>,
     /// The text of each pattern. Changes that share one share its number.
     pub sources: Vec<String>,
 }
@@ -57,7 +57,7 @@ impl<'d> Rules<'d> {
         let mut fault = None;
         let mut roles = change.patterns.lists().map(|(_, sources)| {
             let numbers =
-                sources.iter().map(|source| Pattern::parse(source).map(|pattern| self.number(source, pattern)));
+                sources.iter().map(|source| CompiledPattern::parse(source).map(|pattern| self.number(source, pattern)));
             numbers.collect::<Result<Role, _>>().map_err(|error| fault = Some(error.into_problem())).unwrap_or_default()
         });
         if let Some(Problem { message, help, .. }) = &mut fault {
@@ -66,11 +66,14 @@ impl<'d> Rules<'d> {
             roles = Default::default();
         }
         let [.., consult] = &mut roles;
-        consult.extend(change.file().map(|file| self.number(&format!("location:{file}"), Pattern::reading(file))));
+        consult
+            .extend(change.file().map(|file| self.number(&format!("location:{file}"), CompiledPattern::reading(file))));
         let all = roles.concat();
-        let those =
-            |is: fn(&Pattern) -> bool| all.iter().copied().filter(|&n| is(&self.patterns[n as usize])).collect();
-        let (about_prompts, about_endings) = (those(Pattern::is_about_prompts), those(Pattern::is_about_endings));
+        let those = |is: fn(&CompiledPattern) -> bool| {
+            all.iter().copied().filter(|&n| is(&self.patterns[n as usize])).collect()
+        };
+        let (about_prompts, about_endings) =
+            (those(CompiledPattern::matches_only_prompts), those(CompiledPattern::needs_exit_status));
         let [when, prevent, allow, require, since, then, waste, consult] = roles;
         let index = self.list.len();
         Rule {
@@ -91,7 +94,7 @@ impl<'d> Rules<'d> {
         }
     }
 
-    fn number(&mut self, source: &str, pattern: Pattern) -> u32 {
+    fn number(&mut self, source: &str, pattern: CompiledPattern) -> u32 {
         let number = self.sources.iter().position(|known| known == source).unwrap_or_else(|| {
             self.sources.push(source.to_owned());
             self.patterns.push(pattern);

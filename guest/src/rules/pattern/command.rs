@@ -2,7 +2,7 @@
 
 use super::glob::word_matches;
 use super::line::Line;
-use super::{Doubt, Truth};
+use super::truth::{Doubt, Truth};
 use crate::activity::shell;
 use crate::activity::shell::{Call, HOLE, Program, is_option};
 use crate::base::paths;
@@ -82,7 +82,7 @@ impl CommandPattern {
             Truth::No
         } else {
             let is_dry = has_option(call, "--dry-run") && !call.arguments().iter().any(is_off);
-            Truth::unless(!is_dry || self.names("--dry-run"), Doubt::Branch)
+            Truth::sure_if(!is_dry || self.names("--dry-run"), Doubt::Branch)
         }
     }
 

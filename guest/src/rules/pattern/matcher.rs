@@ -5,9 +5,11 @@ use std::ptr;
 
 use serde::{Deserialize, Serialize};
 
+use super::compiled::{CompiledPattern, CompiledTerm, Phrase};
 use super::glob::word_matches;
 use super::line::Line;
-use super::{Doubt, Pattern, Phrase, Places, Term, Truth};
+use super::places::Places;
+use super::truth::{Doubt, Truth};
 use crate::activity::event::{Action, CallResult, Dialect, Event, Outcome, Reach};
 use crate::activity::shell;
 use crate::activity::shell::{Added, Call, Script, Simple, is_option};
@@ -34,7 +36,7 @@ impl Hit {
 
 pub struct Matcher {
     /// Each with its pattern's index.
-    terms: Vec<(u32, Term)>,
+    terms: Vec<(u32, CompiledTerm)>,
     /// How many of them are about commands. Those come first.
     commands: usize,
     pub places: Places,
@@ -43,17 +45,17 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    pub fn new(patterns: Vec<Pattern>, places: Places) -> Self {
+    pub fn new(patterns: Vec<CompiledPattern>, places: Places) -> Self {
         let terms =
-            (0..).zip(patterns).flat_map(|(index, pattern)| pattern.0.into_iter().map(move |term| (index, term)));
-        let (mut terms, others): (Vec<_>, Vec<_>) = terms.partition(|(_, term)| matches!(term, Term::Run(..)));
+            (0..).zip(patterns).flat_map(|(index, pattern)| pattern.terms.into_iter().map(move |term| (index, term)));
+        let (mut terms, others): (Vec<_>, Vec<_>) = terms.partition(|(_, term)| matches!(term, CompiledTerm::Run(..)));
         let commands = terms.len();
         terms.extend(others);
         Self { terms, commands, places, anywhere: false }
     }
 
     pub fn needs_outputs(&self) -> bool {
-        self.terms.iter().any(|(_, term)| matches!(term, Term::Output(_)))
+        self.terms.iter().any(|(_, term)| matches!(term, CompiledTerm::Output(_)))
     }
 
     /// The matches of `event` in the order of their steps, and its simple commands when it had to be parsed.
@@ -76,7 +78,8 @@ impl Matcher {
     /// Parses the line only when its text could hold a match.
     fn in_line(&mut self, line: &str, dialect: Dialect, result: &CallResult, event: &Event) -> (Vec<Hit>, Script) {
         let text = Line::new(line);
-        let may_write = self.terms.iter().any(|(_, term)| matches!(term, Term::Edit(..))) && shell::may_write(line);
+        let may_write =
+            self.terms.iter().any(|(_, term)| matches!(term, CompiledTerm::Edit(..))) && shell::may_write(line);
         let candidates: Vec<_> = self.terms.iter().filter(|(_, term)| term.may_be_in(&text, may_write)).collect();
         if candidates.is_empty() && !text.has("worktree add") && !text.has("takeback") {
             return Default::default();
@@ -85,7 +88,7 @@ impl Matcher {
         follow_worktrees(&mut self.places, &script, event);
         for (step, simple) in (0..WHOLE_EVENT).zip(&script.commands) {
             let folder = LazyCell::new(|| self.places.resolve(event.cwd.as_deref(), &simple.folder));
-            let ran = Truth::unless(simple.ran, Doubt::Branch);
+            let ran = Truth::sure_if(simple.ran, Doubt::Branch);
             for (pattern, term) in &candidates {
                 hits.extend(Hit::new(
                     step,
@@ -105,15 +108,21 @@ impl Matcher {
     /// The first line of `output` in which the pattern finds its text.
     pub fn quote<'o>(&self, pattern: u32, output: &'o str) -> Option<&'o str> {
         self.terms.iter().filter(|(index, _)| *index == pattern).find_map(|(_, term)| match term {
-            Term::Output(phrase) => output.lines().find(|line| phrase.is_in(line)),
+            CompiledTerm::Output(phrase) => output.lines().find(|line| phrase.is_in(line)),
             _ => None,
         })
     }
 
-    fn in_command<'f>(&self, term: &Term, simple: &Simple, folder: &dyn Fn() -> &'f str, event: &Event) -> Truth {
+    fn in_command<'f>(
+        &self,
+        term: &CompiledTerm,
+        simple: &Simple,
+        folder: &dyn Fn() -> &'f str,
+        event: &Event,
+    ) -> Truth {
         let named = |glob, path| self.places.names(glob, &self.places.resolve(event.cwd.as_deref(), path));
         match term {
-            Term::Run(command, wanted) => {
+            CompiledTerm::Run(command, wanted) => {
                 let matches = |call: &Call| match command.may_be(call).then(|| command.matches(call, folder)) {
                     None | Some(Truth::No) => Truth::No,
                     // The options at the end of a wrapper's call are for the program that it runs.
@@ -129,8 +138,10 @@ impl Matcher {
                 };
                 if self.anywhere || truth == Truth::No { truth } else { truth.min(self.places.holds(folder())) }
             }
-            Term::Read(glob) => Truth::any(simple.reads.iter().map(|path| named(glob, path))).min(touched(simple)),
-            Term::Edit(glob, phrase) => {
+            CompiledTerm::Read(glob) => {
+                Truth::any(simple.reads.iter().map(|path| named(glob, path))).min(touched(simple))
+            }
+            CompiledTerm::Edit(glob, phrase) => {
                 let writes =
                     simple.writes.iter().map(|write| named(glob, &write.path).min(adds(phrase.as_ref(), &write.added)));
                 Truth::any(writes).min(touched(simple))
@@ -139,29 +150,30 @@ impl Matcher {
         }
     }
 
-    fn in_event(&self, term: &Term, event: &Event) -> Truth {
+    fn in_event(&self, term: &CompiledTerm, event: &Event) -> Truth {
         let named = |glob, path, result: &CallResult| match result.outcome {
             Outcome::Failed | Outcome::NotRun => Truth::No,
             _ => self.places.names(glob, &self.places.resolve(event.cwd.as_deref(), path)).min(began(result)),
         };
         match (term, &event.action) {
-            (Term::Read(glob), Action::Read { path, result }) => named(glob, path, result),
-            (Term::Edit(glob, phrase), Action::Edit { path, added, result }) => match named(glob, path, result) {
+            (CompiledTerm::Read(glob), Action::Read { path, result }) => named(glob, path, result),
+            (CompiledTerm::Edit(glob, phrase), Action::Edit { path, added, result }) => match named(glob, path, result)
+            {
                 Truth::No => Truth::No,
                 truth => truth.min(phrase.as_ref().is_none_or(|phrase| phrase.is_in(added)).into()),
             },
-            (Term::Tool(wanted), Action::Tool { name, result }) => {
+            (CompiledTerm::Tool(wanted), Action::Tool { name, result }) => {
                 began(result).min(word_matches(wanted, &name.to_lowercase()).into())
             }
-            (Term::User(phrase), Action::Tool { result, .. }) if event.action.is_question() => {
+            (CompiledTerm::User(phrase), Action::Tool { result, .. }) if event.action.is_question() => {
                 let is_in = result.output.as_deref().is_some_and(|answer| phrase.is_in(answer));
                 Truth::Perhaps(Doubt::Answered).min(is_in.into())
             }
-            (Term::Say(phrase), Action::Say(text)) | (Term::User(phrase), Action::User(text)) => {
+            (CompiledTerm::Say(phrase), Action::Say(text)) | (CompiledTerm::User(phrase), Action::User(text)) => {
                 phrase.is_in(text).into()
             }
             (
-                Term::Output(phrase),
+                CompiledTerm::Output(phrase),
                 Action::Run { result, .. }
                 | Action::Read { result, .. }
                 | Action::Edit { result, .. }
@@ -191,7 +203,7 @@ fn follow_worktrees(places: &mut Places, script: &Script, event: &Event) {
     }
 }
 
-impl Term {
+impl CompiledTerm {
     /// False when nothing that `line` runs can match.
     fn may_be_in(&self, line: &Line, may_write: bool) -> bool {
         match self {
@@ -204,19 +216,19 @@ impl Term {
 }
 
 fn began(result: &CallResult) -> Truth {
-    Truth::unless(result.reach != Reach::Request, Doubt::Branch).min((result.outcome != Outcome::NotRun).into())
+    Truth::sure_if(result.reach != Reach::Request, Doubt::Branch).min((result.outcome != Outcome::NotRun).into())
 }
 
 fn ended(simple: &Simple, wanted: Outcome) -> Truth {
     match simple.outcome {
         Outcome::Unknown => Truth::Perhaps(Doubt::Status),
-        outcome => Truth::from(outcome == wanted).min(Truth::unless(simple.ran, Doubt::Status)),
+        outcome => Truth::from(outcome == wanted).min(Truth::sure_if(simple.ran, Doubt::Status)),
     }
 }
 
 /// A command that failed may not have reached its files.
 fn touched(simple: &Simple) -> Truth {
-    Truth::unless(simple.outcome != Outcome::Failed, Doubt::Branch)
+    Truth::sure_if(simple.outcome != Outcome::Failed, Doubt::Branch)
 }
 
 fn adds(phrase: Option<&Phrase>, added: &Added) -> Truth {
@@ -236,7 +248,7 @@ pub struct Filter(Matcher);
 
 impl Filter {
     pub fn new(patterns: &[String]) -> Result<Self> {
-        let patterns = patterns.iter().map(|source| Pattern::parse(source)).collect::<Result<_>>()?;
+        let patterns = patterns.iter().map(|source| CompiledPattern::parse(source)).collect::<Result<_>>()?;
         Ok(Self(Matcher { anywhere: true, ..Matcher::new(patterns, Places::default()) }))
     }
 

@@ -1,7 +1,7 @@
 //! Which folders and files are the project's.
 
 use super::glob::Glob;
-use super::{Doubt, Truth};
+use super::truth::{Doubt, Truth};
 use crate::activity::shell::HOLE;
 use crate::base::paths::below;
 use crate::base::{paths, text};

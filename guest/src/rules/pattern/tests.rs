@@ -1,7 +1,7 @@
 use super::Doubt::*;
 use super::Truth::*;
 use super::*;
-use crate::activity::event::{Action, CallResult, Dialect, Event};
+use crate::activity::event::{Action, CallResult, Dialect, Event, Outcome};
 
 fn result(outcome: Outcome) -> CallResult {
     CallResult { outcome, output: Some("3 Passed".to_owned()), ..CallResult::default() }
@@ -15,7 +15,7 @@ fn run(line: &str, outcome: Outcome) -> Action {
 fn check(pattern: &str, action: Action, expected: Truth) {
     let event = Event { line: 1, time: None, agent: None, cwd: Some("/home/dev/app".into()), id: None, action };
     let roots = ["/home/dev/app".to_owned(), "/home/dev/app-fix".to_owned()];
-    let mut matcher = Matcher::new(vec![Pattern::parse(pattern).unwrap()], Places::new(&roots));
+    let mut matcher = Matcher::new(vec![CompiledPattern::parse(pattern).unwrap()], Places::new(&roots));
     let truth = Truth::any(matcher.hits(&event).0.iter().map(|hit| hit.truth));
     assert_eq!(truth, expected, "{pattern} on {:?}", event.action);
 }
@@ -200,7 +200,7 @@ fn a_bad_pattern_is_told_its_fault() {
         ("read:src/[a", "a `[` is not closed"),
         ("edit:src/**+", "nothing follows `+`"),
     ] {
-        let problem = Pattern::parse(pattern).unwrap_err().into_problem();
+        let problem = CompiledPattern::parse(pattern).unwrap_err().into_problem();
         assert!(problem.message.ends_with(cause) && problem.help.is_some(), "{problem:?}");
     }
 }

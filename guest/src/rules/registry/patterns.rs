@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Patterns;
 use crate::base::input;
 use crate::base::problem::Result;
-use crate::rules::pattern::Pattern;
+use crate::rules::pattern::CompiledPattern;
 use crate::store::raw_row::Object;
 
 impl Default for Patterns {
@@ -61,6 +61,6 @@ impl Patterns {
 }
 
 fn check(source: &str) -> Result<()> {
-    Pattern::parse(source)?;
+    CompiledPattern::parse(source)?;
     input::text("a pattern", source).map(drop)
 }

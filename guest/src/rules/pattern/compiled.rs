@@ -1,0 +1,108 @@
+//! A pattern in the form that is fast to match: commands split into words, and globs expanded.
+
+use super::command::CommandPattern;
+use super::glob::Glob;
+use super::syntax::{Pattern, SyntaxError, Term};
+use crate::activity::event::Outcome;
+use crate::base::problem::Result;
+
+/// A valid pattern, ready for a [`Matcher`](super::Matcher).
+#[derive(Debug)]
+pub struct CompiledPattern {
+    pub(super) terms: Vec<CompiledTerm>,
+}
+
+#[derive(Debug)]
+pub(super) enum CompiledTerm {
+    /// A command, and the outcome that `ok:` or `fail:` requires of it.
+    Run(CommandPattern, Option<Outcome>),
+    Read(Glob),
+    /// The files, and the text that the edit must add.
+    Edit(Glob, Option<Phrase>),
+    Output(Phrase),
+    Say(Phrase),
+    User(Phrase),
+    /// The tool's name in lower case.
+    Tool(String),
+}
+
+impl CompiledPattern {
+    /// Parses and compiles `source`. The error tells the user what is wrong with it.
+    pub fn parse(source: &str) -> Result<Self> {
+        let compiled = source.parse().and_then(|pattern| Self::new(&pattern));
+        compiled.map_err(|error| error.in_source(source))
+    }
+
+    /// Fails when a command or a glob in the pattern is malformed.
+    pub fn new(pattern: &Pattern) -> Result<Self, SyntaxError> {
+        let terms = pattern.terms().iter().map(compile_term).collect::<Result<_, _>>()?;
+        Ok(Self { terms })
+    }
+
+    /// The pattern that matches a read of exactly this file, even if its name contains wildcards.
+    pub fn reading(path: &str) -> Self {
+        Self { terms: vec![CompiledTerm::Read(Glob::literal(path))] }
+    }
+
+    /// Whether any term is `ok:` or `fail:`.
+    pub fn needs_exit_status(&self) -> bool {
+        self.terms.iter().any(|term| matches!(term, CompiledTerm::Run(_, Some(_))))
+    }
+
+    /// Whether every term is `user:`.
+    pub fn matches_only_prompts(&self) -> bool {
+        self.terms.iter().all(|term| matches!(term, CompiledTerm::User(_)))
+    }
+}
+
+fn compile_term(term: &Term) -> Result<CompiledTerm, SyntaxError> {
+    Ok(match term {
+        Term::Run(command) => CompiledTerm::Run(compile_command(command)?, None),
+        Term::Succeeded(command) => CompiledTerm::Run(compile_command(command)?, Some(Outcome::Ok)),
+        Term::Failed(command) => CompiledTerm::Run(compile_command(command)?, Some(Outcome::Failed)),
+        Term::Read(glob) => CompiledTerm::Read(compile_glob(glob)?),
+        Term::Edit { glob, added } => CompiledTerm::Edit(compile_glob(glob)?, added.as_deref().map(Phrase::new)),
+        Term::Output(text) => CompiledTerm::Output(Phrase::new(text)),
+        Term::Say(text) => CompiledTerm::Say(Phrase::new(text)),
+        Term::User(text) => CompiledTerm::User(Phrase::new(text)),
+        Term::Tool(name) => CompiledTerm::Tool(name.to_lowercase()),
+    })
+}
+
+fn compile_command(command: &str) -> Result<CommandPattern, SyntaxError> {
+    const HELP: &str = "name one simple command, program first, as in `run:git push --force`";
+    CommandPattern::parse(command).map_err(|cause| SyntaxError::new(cause, HELP))
+}
+
+fn compile_glob(glob: &str) -> Result<Glob, SyntaxError> {
+    Glob::parse(glob.trim_end()).map_err(|cause| SyntaxError::new(cause, "write a glob such as `src/**/*.{c,h}`"))
+}
+
+/// Text to search for. The search ignores case unless the text has a capital letter.
+#[derive(Debug)]
+pub(super) struct Phrase {
+    text: String,
+    ignores_case: bool,
+}
+
+impl Phrase {
+    /// Removes one pair of quotes around the text, if something is between them.
+    fn new(written: &str) -> Self {
+        let text = match written.as_bytes() {
+            [b'"', _, .., b'"'] | [b'\'', _, .., b'\''] => &written[1..written.len() - 1],
+            _ => written,
+        };
+        Self { text: text.to_owned(), ignores_case: !text.chars().any(char::is_uppercase) }
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        let find = |text: &str| memchr::memmem::find(text.as_bytes(), self.text.as_bytes()).is_some();
+        if !self.ignores_case {
+            find(text)
+        } else if self.text.is_ascii() {
+            find(&text.to_ascii_lowercase())
+        } else {
+            find(&text.to_lowercase())
+        }
+    }
+}
