@@ -68,27 +68,27 @@ pub struct CallResult {
     pub output: Option<String>,
     /// The line that holds the result.
     pub line: Option<u32>,
-    pub reach: Reach,
+    pub progress: Progress,
     /// For a command that ran on beside later calls.
-    pub ended: Option<Reported>,
+    pub ended: Option<CommandEnd>,
 }
 
 /// Where and when a transcript told of a command's end.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reported {
+pub struct CommandEnd {
     pub line: u32,
     pub time: Option<Timestamp>,
 }
 
 /// How far a call is known to have got.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Reach {
+pub enum Progress {
     /// It has no result, or one that may be a refusal. A call is recorded before the person is asked to permit it.
-    Request,
+    Requested,
     /// It began, and is still running or was stopped.
-    Start,
+    Started,
     #[default]
-    End,
+    Ended,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,41 +1,35 @@
 //! The files that well-known programs read and change.
 
-use super::programs::lists;
-use super::{Call, is_option};
+use super::{ProgramCall, is_option};
 use crate::activity::edits;
 use crate::base::paths;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Write {
+pub struct FileWrite {
     pub path: String,
-    pub added: Added,
+    pub added: AddedText,
 }
 
 /// The text that a write put in its file.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Added {
+pub enum AddedText {
     Text(String),
     /// Some part of this, such as a `sed` script.
     PartOf(String),
     Unknown,
 }
 
-/// Programs that show the files they are given, with their options that take a value, and whether a script or a
-/// search pattern comes first.
-const READERS: &[(&str, &str, bool)] = &[
-    ("cat tac less more bat nl Get-Content gc", "-TotalCount -Tail -Encoding", false),
-    ("head tail", "-n -c", false),
-    ("sed gsed", "-e --expression -f", true),
-    ("awk gawk", "-F -v -f", true),
-    ("grep egrep fgrep", GREP_OPTIONS, true),
-    ("rg", RG_OPTIONS, true),
-    ("jq yq", "", true),
+#[rustfmt::skip]
+const GREP_OPTIONS: &[&str] = &[
+    "-e", "-f", "-A", "-B", "-C", "-m", "--max-count", "--after-context", "--before-context", "--context", "--include",
+    "--exclude", "--exclude-dir",
 ];
-
-const GREP_OPTIONS: &str = "-e -f -A -B -C -m --max-count --after-context --before-context --context --include \
-    --exclude --exclude-dir";
-const RG_OPTIONS: &str = "-e -f -A -B -C -m --max-count --after-context --before-context --context -g --glob --iglob \
-    -t --type -T --type-not --color -r --replace -M --max-columns -d --max-depth --sort -j --threads";
+#[rustfmt::skip]
+const RG_OPTIONS: &[&str] = &[
+    "-e", "-f", "-A", "-B", "-C", "-m", "--max-count", "--after-context", "--before-context", "--context", "-g",
+    "--glob", "--iglob", "-t", "--type", "-T", "--type-not", "--color", "-r", "--replace", "-M", "--max-columns", "-d",
+    "--max-depth", "--sort", "-j", "--threads",
+];
 
 /// False only when `line` changes no file in a way that this module can see.
 pub fn may_write(line: &str) -> bool {
@@ -56,37 +50,49 @@ fn names_writer(word: &[u8]) -> bool {
     )
 }
 
-pub fn reads(call: &Call) -> Vec<&str> {
-    let Some(&(_, valued, has_script)) = READERS.iter().find(|(names, ..)| lists(names, call.name())) else {
-        return Vec::new();
+pub fn reads(call: &ProgramCall) -> Vec<&str> {
+    // The options that take a value, and whether a script or a search pattern comes before the files.
+    let (valued, has_script): (&[&str], bool) = match call.name() {
+        "cat" | "tac" | "less" | "more" | "bat" | "nl" | "Get-Content" | "gc" => {
+            (&["-TotalCount", "-Tail", "-Encoding"], false)
+        }
+        "head" | "tail" => (&["-n", "-c"], false),
+        "sed" | "gsed" => (&["-e", "--expression", "-f"], true),
+        "awk" | "gawk" => (&["-F", "-v", "-f"], true),
+        "grep" | "egrep" | "fgrep" => (GREP_OPTIONS, true),
+        "rg" => (RG_OPTIONS, true),
+        "jq" | "yq" => (&[], true),
+        _ => return Vec::new(),
     };
-    if lists("sed gsed yq", call.name()) && is_in_place(call) {
+    if matches!(call.name(), "sed" | "gsed" | "yq") && is_in_place(call) {
         return Vec::new();
     }
-    let script_is_operand = has_script && !has_option(call, "-e --expression -f");
+    let script_is_operand = has_script && !has_option(call, &["-e", "--expression", "-f"]);
     operands(call, valued).into_iter().skip(script_is_operand.into()).collect()
 }
 
 /// `input` is the text on the call's standard input, when that is known.
-pub fn writes(call: &Call, input: Option<&str>) -> Vec<Write> {
-    let each = |paths: &[&str], added: Added| {
-        paths.iter().map(|&path| Write { path: path.to_owned(), added: added.clone() }).collect::<Vec<_>>()
+pub fn writes(call: &ProgramCall, input: Option<&str>) -> Vec<FileWrite> {
+    let each = |paths: &[&str], added: AddedText| {
+        paths.iter().map(|&path| FileWrite { path: path.to_owned(), added: added.clone() }).collect::<Vec<_>>()
     };
-    let nothing = || Added::Text(String::new());
+    let nothing = || AddedText::Text(String::new());
     match call.name() {
         "sed" | "gsed" | "perl" | "ruby" if is_in_place(call) => {
-            let valued = "-e --expression -f -pe -ne";
+            let valued = &["-e", "--expression", "-f", "-pe", "-ne"];
             let files = operands(call, valued);
             let files = files.get(usize::from(!has_option(call, valued))..).unwrap_or_default();
-            each(files, Added::PartOf(call.arguments().join(" ")))
+            each(files, AddedText::PartOf(call.arguments().join(" ")))
         }
-        "yq" if is_in_place(call) => each(operands(call, "").last().map_or(&[], std::slice::from_ref), Added::Unknown),
-        "tee" => each(&operands(call, ""), input.map_or(Added::Unknown, |text| Added::Text(text.to_owned()))),
-        "rm" | "Remove-Item" => each(&operands(call, ""), nothing()),
-        "touch" | "truncate" => each(&operands(call, "-r -d -t -s"), nothing()),
-        "git" => match operands(call, "-C -c").split_first() {
-            Some((&("rm" | "mv"), files)) if !has_option(call, "--cached") => each(files, nothing()),
-            Some((&"apply", _)) if !has_option(call, "--check --stat") => patched(input.unwrap_or_default()),
+        "yq" if is_in_place(call) => {
+            each(operands(call, &[]).last().map_or(&[], std::slice::from_ref), AddedText::Unknown)
+        }
+        "tee" => each(&operands(call, &[]), input.map_or(AddedText::Unknown, |text| AddedText::Text(text.to_owned()))),
+        "rm" | "Remove-Item" => each(&operands(call, &[]), nothing()),
+        "touch" | "truncate" => each(&operands(call, &["-r", "-d", "-t", "-s"]), nothing()),
+        "git" => match operands(call, &["-C", "-c"]).split_first() {
+            Some((&("rm" | "mv"), files)) if !has_option(call, &["--cached"]) => each(files, nothing()),
+            Some((&"apply", _)) if !has_option(call, &["--check", "--stat"]) => patched(input.unwrap_or_default()),
             _ => Vec::new(),
         },
         "cp" | "Copy-Item" => copies(call).1,
@@ -94,18 +100,19 @@ pub fn writes(call: &Call, input: Option<&str>) -> Vec<Write> {
             let (sources, copies) = copies(call);
             [each(&sources, nothing()), copies].concat()
         }
-        "patch" | "apply_patch" if !has_option(call, "--dry-run") => {
+        "patch" | "apply_patch" if !has_option(call, &["--dry-run"]) => {
             patched(input.or(call.arguments().first().map(String::as_str)).unwrap_or_default())
         }
-        "Set-Content" | "Add-Content" | "Out-File" => {
-            operands(call, "-Value -Encoding").get(..1).map(|path| each(path, Added::Unknown)).unwrap_or_default()
-        }
+        "Set-Content" | "Add-Content" | "Out-File" => operands(call, &["-Value", "-Encoding"])
+            .get(..1)
+            .map(|path| each(path, AddedText::Unknown))
+            .unwrap_or_default(),
         _ => Vec::new(),
     }
 }
 
 /// What the call prints, when its words and its input settle that.
-pub fn output(call: &Call, input: Option<&str>) -> Option<String> {
+pub fn output(call: &ProgramCall, input: Option<&str>) -> Option<String> {
     match call.name() {
         "echo" | "printf" => {
             let words: Vec<_> =
@@ -118,33 +125,33 @@ pub fn output(call: &Call, input: Option<&str>) -> Option<String> {
 }
 
 /// The files that are copied or moved, and what each becomes.
-fn copies(call: &Call) -> (Vec<&str>, Vec<Write>) {
-    let mut sources = operands(call, "-t");
+fn copies(call: &ProgramCall) -> (Vec<&str>, Vec<FileWrite>) {
+    let mut sources = operands(call, &["-t"]);
     let folder = call.arguments().iter().skip_while(|&word| word != "-t").nth(1).map(String::as_str);
     let target = folder.or_else(|| sources.pop()).unwrap_or_default();
     let is_folder = folder.is_some() || sources.len() > 1 || target.ends_with(['/', '.']);
     let path = |source| if is_folder { paths::join(target, paths::file_name(source)) } else { target.to_owned() };
-    let writes = sources.iter().map(|source| Write { path: path(source), added: Added::Unknown }).collect();
+    let writes = sources.iter().map(|source| FileWrite { path: path(source), added: AddedText::Unknown }).collect();
     (sources, writes)
 }
 
-fn patched(patch: &str) -> Vec<Write> {
-    let write = |(path, added): (&str, _)| Write { path: path.to_owned(), added: Added::Text(added) };
+fn patched(patch: &str) -> Vec<FileWrite> {
+    let write = |(path, added): (&str, _)| FileWrite { path: path.to_owned(), added: AddedText::Text(added) };
     edits::in_patch(patch).into_iter().map(write).collect()
 }
 
 /// The arguments that are neither options, their values, nor empty (as in BSD's `sed -i ''`).
-fn operands<'c>(call: &'c Call, valued: &str) -> Vec<&'c str> {
+fn operands<'c>(call: &'c ProgramCall, valued: &[&str]) -> Vec<&'c str> {
     let pairs = call.words().iter().zip(call.arguments());
-    let is_operand = |previous: &str, word: &str| !is_option(word) && !word.is_empty() && !lists(valued, previous);
+    let is_operand = |previous: &str, word: &str| !is_option(word) && !word.is_empty() && !valued.contains(&previous);
     pairs.filter(|(previous, word)| is_operand(previous, word)).map(|(_, word)| word.as_str()).collect()
 }
 
-fn has_option(call: &Call, options: &str) -> bool {
-    call.arguments().iter().any(|word| lists(options, word))
+fn has_option(call: &ProgramCall, options: &[&str]) -> bool {
+    call.arguments().iter().any(|word| options.contains(&word.as_str()))
 }
 
-fn is_in_place(call: &Call) -> bool {
+fn is_in_place(call: &ProgramCall) -> bool {
     let letters = |word: &str| {
         word.strip_prefix('-').is_some_and(|rest| rest.trim_start_matches(['E', 'n', 'r', 'p', '0']).starts_with('i'))
     };

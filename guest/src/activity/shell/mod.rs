@@ -17,19 +17,19 @@ mod wrappers;
 use std::ops::Range;
 use std::rc::Rc;
 
-pub use files::{Added, Write, may_write};
-pub use programs::{Program, lists, runs_as_script};
+pub use files::{AddedText, FileWrite, may_write};
+pub use programs::{Program, runs_as_script};
 
-use crate::activity::event::{CallResult, Dialect, Outcome, Reach};
+use crate::activity::event::{CallResult, Dialect, Outcome, Progress};
 use crate::base::paths;
 
 /// Stands in a word for text that only the running shell knew, such as an environment variable's value.
-pub const HOLE: char = '\u{FFFC}';
+pub const UNKNOWN_TEXT: char = '\u{FFFC}';
 
 #[derive(Debug, Default)]
 pub struct Script {
     /// In the order they started.
-    pub commands: Vec<Simple>,
+    pub commands: Vec<SimpleCommand>,
     /// The parts of the line that could not be parsed, and may have run anything that they name.
     pub unparsed: Vec<String>,
 }
@@ -37,8 +37,8 @@ pub struct Script {
 impl Script {
     /// The line was stopped, or is still running. It may never have got past its first command that takes time.
     fn break_off(&mut self) {
-        let is_quick = |call: &Call| is_plumbing(call.name()) && call.name() != "sleep";
-        let takes_time = |[simple, next]: &[Simple; 2]| {
+        let is_quick = |call: &ProgramCall| is_plumbing(call.name()) && call.name() != "sleep";
+        let takes_time = |[simple, next]: &[SimpleCommand; 2]| {
             next.within.len() <= simple.within.len() && !simple.calls.last().is_none_or(is_quick)
         };
         if let Some(first) = self.commands.array_windows().position(takes_time) {
@@ -49,17 +49,17 @@ impl Script {
 
     fn ends_in_timeout(&self) -> bool {
         let mut calls = self.commands.last().into_iter().flat_map(|last| last.within.iter().chain(&last.calls));
-        calls.any(|call| lists("timeout gtimeout", call.name()))
+        calls.any(|call| matches!(call.name(), "timeout" | "gtimeout"))
     }
 }
 
 /// One simple command.
 #[derive(Debug, Default)]
-pub struct Simple {
+pub struct SimpleCommand {
     /// The program as it was typed, then each one that a wrapper handed over to: `uv run pytest`, `pytest`.
-    pub calls: Vec<Call>,
+    pub calls: Vec<ProgramCall>,
     /// The calls that started the shell it ran in, such as `bash -c`.
-    pub within: Rc<[Call]>,
+    pub within: Rc<[ProgramCall]>,
     /// False when it stood in a branch that may not have been taken.
     pub ran: bool,
     /// Whether it started together with the command before it, in one pipeline.
@@ -70,20 +70,20 @@ pub struct Simple {
     pub folder: String,
     /// Files, from the folder that the line began in.
     pub reads: Vec<String>,
-    pub writes: Vec<Write>,
+    pub writes: Vec<FileWrite>,
 }
 
 /// A program and its arguments, with quotes removed.
 #[derive(Clone, Debug)]
-pub struct Call {
+pub struct ProgramCall {
     words: Rc<[String]>,
     start: usize,
     /// Where the name is in the program's word. Every pattern asks for it.
     name: Range<usize>,
-    has_hole_in_name: bool,
+    has_unknown_name: bool,
 }
 
-impl Call {
+impl ProgramCall {
     /// None when there are no words.
     fn new(words: Vec<String>) -> Option<Self> {
         Self::within(words.into(), 0)
@@ -98,8 +98,8 @@ impl Call {
         let program = words.get(start)?;
         let folders = program.len() - paths::file_name(program).len();
         let name = folders..folders + program_name(program).len();
-        let has_hole_in_name = !program.is_ascii() && program[name.clone()].contains(HOLE);
-        Some(Self { words, start, name, has_hole_in_name })
+        let has_unknown_name = !program.is_ascii() && program[name.clone()].contains(UNKNOWN_TEXT);
+        Some(Self { words, start, name, has_unknown_name })
     }
 
     pub fn words(&self) -> &[String] {
@@ -114,8 +114,8 @@ impl Call {
         &self.program()[self.name.clone()]
     }
 
-    pub fn has_hole_in_name(&self) -> bool {
-        self.has_hole_in_name
+    pub fn has_unknown_name(&self) -> bool {
+        self.has_unknown_name
     }
 
     pub fn arguments(&self) -> &[String] {
@@ -143,8 +143,8 @@ pub fn parse(line: &str, dialect: Dialect, result: &CallResult) -> Script {
         (outcome, _) => outcome,
     };
     let mut walk = posix::Walk::new(result.output.as_deref().unwrap_or_default());
-    walk.source(line, dialect, posix::Known { ran: result.reach != Reach::Request, outcome });
-    if result.reach == Reach::Start && !(result.exit_code == Some(124) && walk.script.ends_in_timeout()) {
+    walk.source(line, dialect, posix::Known { ran: result.progress != Progress::Requested, outcome });
+    if result.progress == Progress::Started && !(result.exit_code == Some(124) && walk.script.ends_in_timeout()) {
         walk.script.break_off();
     }
     walk.script
@@ -171,7 +171,9 @@ pub fn split(text: &str) -> Result<Vec<String>, &'static str> {
 
 /// Whether a program only prepares for the work of a line, or passes its output on.
 pub fn is_plumbing(name: &str) -> bool {
-    const NAMES: &str = "cd pushd popd set export unset source . echo printf true : exit sleep tee tail head cat sort \
-        uniq cut tr wc less";
-    lists(NAMES, name)
+    const NAMES: &[&str] = &[
+        "cd", "pushd", "popd", "set", "export", "unset", "source", ".", "echo", "printf", "true", ":", "exit", "sleep",
+        "tee", "tail", "head", "cat", "sort", "uniq", "cut", "tr", "wc", "less",
+    ];
+    NAMES.contains(&name)
 }

@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use rable::{ListItem, ListOperator, Node, NodeKind};
 
-use super::programs::lists;
-use super::{Call, HOLE, Script, bounds, powershell};
+use super::{ProgramCall, Script, UNKNOWN_TEXT, bounds, powershell};
 use crate::activity::event::{Dialect, Outcome};
 
 /// Shells within shells, and functions within functions.
@@ -18,7 +17,10 @@ const UNROLL_LIMIT: usize = 16;
 
 /// Commands that prepare for the real one. Unless the output has their complaint they are taken to succeed, so that
 /// the `pytest` of a failed `cd app && pytest` is known to have run.
-const PREPARATIONS: &str = "cd pushd popd export unset set source . echo printf true : mkdir sleep pwd date clear";
+const PREPARATIONS: &[&str] = &[
+    "cd", "pushd", "popd", "export", "unset", "set", "source", ".", "echo", "printf", "true", ":", "mkdir", "sleep",
+    "pwd", "date", "clear",
+];
 
 /// What is known of a part of the line.
 #[derive(Clone, Copy)]
@@ -49,7 +51,7 @@ pub struct Shell {
     pub previous_folder: String,
     pub variables: BTreeMap<String, String>,
     pub functions: BTreeMap<String, Rc<Node>>,
-    pub within: Rc<[Call]>,
+    pub within: Rc<[ProgramCall]>,
     pub errexit: bool,
     pub pipefail: bool,
     /// The shell may have left by now with a failure.
@@ -112,7 +114,8 @@ impl<'o> Walk<'o> {
             NodeKind::List { items } => self.list(items, known),
             NodeKind::Negation { pipeline } => self.node(pipeline, known.ended(opposite(known.outcome))),
             NodeKind::Time { pipeline, .. } => {
-                let timer = self.shell.within.iter().cloned().chain(Call::new(vec!["time".to_owned()])).collect();
+                let timer =
+                    self.shell.within.iter().cloned().chain(ProgramCall::new(vec!["time".to_owned()])).collect();
                 let outer = std::mem::replace(&mut self.shell.within, timer);
                 self.node(pipeline, known);
                 self.shell.within = outer;
@@ -148,9 +151,9 @@ impl<'o> Walk<'o> {
             NodeKind::For { var, words, body, redirects } | NodeKind::Select { var, words, body, redirects } => {
                 self.command(&[], &[], redirects, known);
                 let mut values: Vec<_> = words.iter().flatten().flat_map(|word| self.fields(word, known)).collect();
-                let runs = values.iter().any(|value| !value.starts_with(HOLE));
+                let runs = values.iter().any(|value| !value.starts_with(UNKNOWN_TEXT));
                 if values.is_empty() || values.len() > UNROLL_LIMIT {
-                    values = vec![HOLE.to_string()];
+                    values = vec![UNKNOWN_TEXT.to_string()];
                 }
                 for value in values {
                     self.shell.variables.insert(var.clone(), value);
@@ -182,7 +185,7 @@ impl<'o> Walk<'o> {
         let before = self.script.commands.len();
         self.node(body, known);
         let mut calls = self.script.commands[before..].iter().flat_map(|command| &command.calls);
-        if !calls.any(|call| lists("exit return", call.name())) {
+        if !calls.any(|call| matches!(call.name(), "exit" | "return")) {
             self.shell.may_have_left = outer;
         }
     }
@@ -270,7 +273,7 @@ impl<'o> Walk<'o> {
         };
         match words.first().map(literal) {
             Some(name @ ("source" | ".")) => !complains(words.get(1).map_or(name, literal)) && !complains("source"),
-            Some(name) => lists(PREPARATIONS, name) && !complains(name),
+            Some(name) => PREPARATIONS.contains(&name) && !complains(name),
             None => assignments.iter().map(literal).all(|word| !word.contains("$(") || word.contains("$(mktemp")),
         }
     }

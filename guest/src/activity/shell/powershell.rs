@@ -3,11 +3,13 @@
 //! A command in braces or after `&&` or `||` may not have run. Only a line of one command has a known status.
 
 use super::posix::{Known, Walk};
-use super::programs::lists;
 use super::simple::Redirections;
-use super::{Call, HOLE};
+use super::{ProgramCall, UNKNOWN_TEXT};
 
-const KEYWORDS: &str = "if elseif else foreach for while do until switch function param try catch finally throw in";
+const KEYWORDS: &[&str] = &[
+    "if", "elseif", "else", "foreach", "for", "while", "do", "until", "switch", "function", "param", "try", "catch",
+    "finally", "throw", "in",
+];
 
 #[derive(Default)]
 struct Statement {
@@ -35,7 +37,7 @@ pub fn walk(walk: &mut Walk, source: &str, known: Known) -> bool {
     let known = if parser.statements.len() == 1 { known } else { known.masked() };
     for statement in parser.statements {
         let known = if statement.conditional { known.perhaps() } else { known };
-        walk.run(Call::new(statement.words), statement.redirections, known);
+        walk.run(ProgramCall::new(statement.words), statement.redirections, known);
     }
     true
 }
@@ -93,7 +95,7 @@ impl<'s> Parser<'s> {
             if std::mem::take(&mut statement.wants_target) {
                 statement.redirections.targets.extend((!is_null).then_some(word));
             } else if statement.words.is_empty() && !statement.is_expression {
-                let is_name = (first.is_alphabetic() || "./\\~".contains(first)) && !lists(KEYWORDS, &word);
+                let is_name = (first.is_alphabetic() || "./\\~".contains(first)) && !KEYWORDS.contains(&word.as_str());
                 statement.is_expression = !is_name && !statement.is_invoked;
                 statement.words.extend((!statement.is_expression).then_some(word));
             } else if !statement.is_expression {
@@ -116,8 +118,8 @@ impl<'s> Parser<'s> {
                 '@' if self.eat("\"") => word += self.until("\n\"@")?,
                 '\'' => word += self.until("'")?,
                 '"' => self.double_quoted(&mut word, statement.conditional)?,
-                '(' => word.push(self.block(Some(')'), statement.conditional).map(|()| HOLE)?),
-                '{' => word.push(self.block(Some('}'), true).map(|()| HOLE)?),
+                '(' => word.push(self.block(Some(')'), statement.conditional).map(|()| UNKNOWN_TEXT)?),
+                '{' => word.push(self.block(Some('}'), true).map(|()| UNKNOWN_TEXT)?),
                 _ => self.character(character, &mut word),
             }
         }
@@ -127,7 +129,7 @@ impl<'s> Parser<'s> {
     fn double_quoted(&mut self, word: &mut String, conditional: bool) -> Option<()> {
         while !self.eat("\"") {
             if self.eat("$(") {
-                word.push(self.block(Some(')'), conditional).map(|()| HOLE)?);
+                word.push(self.block(Some(')'), conditional).map(|()| UNKNOWN_TEXT)?);
             } else {
                 let character = self.rest.chars().next()?;
                 self.rest = &self.rest[character.len_utf8()..];
@@ -147,7 +149,7 @@ impl<'s> Parser<'s> {
             '$' if self.eat("env:TEMP") => *word += "/tmp",
             '$' => {
                 self.rest = self.rest.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_' || c == ':');
-                word.push(HOLE);
+                word.push(UNKNOWN_TEXT);
             }
             _ => word.push(character),
         }

@@ -2,10 +2,10 @@
 
 use rable::{Node, NodeKind};
 
-use super::files::{self, Added, Write};
+use super::files::{self, AddedText, FileWrite};
 use super::posix::{Known, Shell, Walk, is_failure};
 use super::wrappers::{self, Target};
-use super::{Call, HOLE, Program, Simple, is_option};
+use super::{Program, ProgramCall, SimpleCommand, UNKNOWN_TEXT, is_option};
 use crate::activity::event::Dialect;
 use crate::base::paths;
 
@@ -34,7 +34,7 @@ impl Walk<'_> {
         for redirect in redirects {
             self.redirect(redirect, &mut redirections, known.masked());
         }
-        self.run(Call::new(words), redirections, known);
+        self.run(ProgramCall::new(words), redirections, known);
     }
 
     fn redirect(&mut self, node: &Node, redirections: &mut Redirections, known: Known) {
@@ -60,13 +60,13 @@ impl Walk<'_> {
     }
 
     /// Records a command, and then whatever it hands to another shell.
-    pub fn run(&mut self, call: Option<Call>, redirections: Redirections, known: Known) {
-        let mut simple = Simple {
+    pub fn run(&mut self, call: Option<ProgramCall>, redirections: Redirections, known: Known) {
+        let mut simple = SimpleCommand {
             within: self.shell.within.clone(),
             ran: known.ran,
             outcome: known.outcome,
             folder: self.shell.folder.clone(),
-            ..Simple::default()
+            ..SimpleCommand::default()
         };
         let mut last = wrappers::Handover { target: call.map(Target::Call).unwrap_or_default(), ..Default::default() };
         while let Target::Call(call) = &last.target
@@ -104,15 +104,19 @@ impl Walk<'_> {
         self.piped = printed;
     }
 
-    fn note_files(&self, simple: &mut Simple, redirections: &Redirections, printed: Option<&str>) {
-        let added = || printed.map_or(Added::Unknown, |text| Added::Text(text.to_owned()));
+    fn note_files(&self, simple: &mut SimpleCommand, redirections: &Redirections, printed: Option<&str>) {
+        let added = || printed.map_or(AddedText::Unknown, |text| AddedText::Text(text.to_owned()));
         let from_shell = |path: &String| paths::join(&self.shell.folder, path);
         simple.reads.extend(redirections.sources.iter().map(from_shell));
-        simple.writes.extend(redirections.targets.iter().map(|path| Write { path: from_shell(path), added: added() }));
+        simple
+            .writes
+            .extend(redirections.targets.iter().map(|path| FileWrite { path: from_shell(path), added: added() }));
         if let Some(call) = simple.calls.last() {
             simple.reads.extend(files::reads(call).into_iter().map(|path| paths::join(&simple.folder, path)));
             let writes = files::writes(call, redirections.input.as_deref()).into_iter();
-            simple.writes.extend(writes.map(|write| Write { path: paths::join(&simple.folder, &write.path), ..write }));
+            simple
+                .writes
+                .extend(writes.map(|write| FileWrite { path: paths::join(&simple.folder, &write.path), ..write }));
         }
     }
 
@@ -133,7 +137,7 @@ impl Walk<'_> {
         }
     }
 
-    fn builtin(&mut self, call: &Call, known: Known) {
+    fn builtin(&mut self, call: &ProgramCall, known: Known) {
         let arguments = call.arguments();
         let operand = arguments.iter().find(|word| !is_option(word)).map(String::as_str);
         let shell = &mut self.shell;
@@ -157,7 +161,7 @@ impl Walk<'_> {
             ("exit" | "return", Some(status)) if is_failure(status) => shell.may_have_failed = true,
             ("exit" | "return" | "break" | "continue", _) => shell.may_have_left = true,
             ("export" | "local" | "declare" | "readonly", _) => arguments.iter().for_each(|word| self.assign(word)),
-            ("read", _) => arguments.iter().for_each(|name| self.assign(&format!("{name}={HOLE}"))),
+            ("read", _) => arguments.iter().for_each(|name| self.assign(&format!("{name}={UNKNOWN_TEXT}"))),
             (name, _) => {
                 if let Some(body) = shell.functions.get(name).cloned() {
                     self.call_function(&body, arguments, known);
@@ -171,8 +175,9 @@ impl Walk<'_> {
             for (position, argument) in (1..).zip(arguments) {
                 walk.assign(&format!("{position}={argument}"));
             }
-            let plain =
-                |word: &String| if word.contains(char::is_whitespace) { HOLE.to_string() } else { word.clone() };
+            let plain = |word: &String| {
+                if word.contains(char::is_whitespace) { UNKNOWN_TEXT.to_string() } else { word.clone() }
+            };
             walk.assign(&format!("@={}", arguments.iter().map(plain).collect::<Vec<_>>().join(" ")));
             walk.nested(|walk| {
                 walk.node(body, known);
@@ -183,7 +188,11 @@ impl Walk<'_> {
 }
 
 /// The folder after a change from `from` to `to`, under these wrappers.
-fn enter<'c>(from: &str, to: &str, mut wrappers: impl Iterator<Item = &'c Call>) -> String {
-    let is_container = |call: &Call| Program::named(call.name()).is_some_and(|program| program.is_container);
-    if paths::is_absolute(to) && wrappers.any(is_container) { format!("/{HOLE}") } else { paths::join(from, to) }
+fn enter<'c>(from: &str, to: &str, mut wrappers: impl Iterator<Item = &'c ProgramCall>) -> String {
+    let is_container = |call: &ProgramCall| Program::named(call.name()).is_some_and(|program| program.is_container);
+    if paths::is_absolute(to) && wrappers.any(is_container) {
+        format!("/{UNKNOWN_TEXT}")
+    } else {
+        paths::join(from, to)
+    }
 }

@@ -65,16 +65,16 @@ fn the_exit_status_tells_what_ran() {
 
 #[test]
 fn a_line_that_was_broken_off_may_not_have_got_far() {
-    for (line, reach, exit_code, expected) in [
-        ("a", Reach::Request, None, "a?"),
-        ("a; b", Reach::Start, None, "a b?"),
-        ("sleep 600; a", Reach::Start, None, "sleep a?"),
-        ("cd x; echo go; bash -c 'a; b'", Reach::Start, None, "cd echo bash a b?"),
-        ("a | b | tail; c", Reach::Start, None, "a b tail c?"),
-        ("a && grep b", Reach::End, Some(1), "a grep?"),
+    for (line, progress, exit_code, expected) in [
+        ("a", Progress::Requested, None, "a?"),
+        ("a; b", Progress::Started, None, "a b?"),
+        ("sleep 600; a", Progress::Started, None, "sleep a?"),
+        ("cd x; echo go; bash -c 'a; b'", Progress::Started, None, "cd echo bash a b?"),
+        ("a | b | tail; c", Progress::Started, None, "a b tail c?"),
+        ("a && grep b", Progress::Ended, Some(1), "a grep?"),
     ] {
         let outcome = exit_code.map_or(Outcome::Unknown, |_| Outcome::Ok);
-        let result = CallResult { outcome, reach, exit_code, ..CallResult::default() };
+        let result = CallResult { outcome, progress, exit_code, ..CallResult::default() };
         assert_eq!(summary(&parse(line, Dialect::Posix, &result)), expected, "{line}");
     }
 }

@@ -3,7 +3,7 @@
 use rable::{Node, NodeKind};
 
 use super::posix::{Known, Walk};
-use super::{HOLE, Simple};
+use super::{SimpleCommand, UNKNOWN_TEXT};
 use crate::activity::event::Dialect;
 
 /// A variable that doubles itself in a loop would otherwise fill the memory.
@@ -79,7 +79,7 @@ impl Walk<'_> {
                 if let NodeKind::ParamExpansion { arg: Some(default), .. } = other {
                     self.substitutions_in(default, known.perhaps());
                 }
-                fields.push(&HOLE.to_string());
+                fields.push(&UNKNOWN_TEXT.to_string());
             }
         }
     }
@@ -91,7 +91,7 @@ impl Walk<'_> {
                 && let Some((command, rest)) = substitution(text)
             {
                 self.in_subshell(|walk| walk.source(command, Dialect::Posix, known));
-                fields.push(&HOLE.to_string());
+                fields.push(&UNKNOWN_TEXT.to_string());
                 text = rest;
                 continue;
             }
@@ -136,7 +136,7 @@ impl Walk<'_> {
     pub fn assign(&mut self, assignment: &str) {
         if let Some((name, value)) = assignment.split_once('=') {
             let is_known = !name.ends_with('+') && !value.starts_with('(') && value.len() <= VALUE_LIMIT;
-            let value = if is_known { value.to_owned() } else { HOLE.to_string() };
+            let value = if is_known { value.to_owned() } else { UNKNOWN_TEXT.to_string() };
             self.shell.variables.insert(name.trim_end_matches('+').to_owned(), value);
         }
     }
@@ -147,20 +147,20 @@ impl Walk<'_> {
             (None, "HOME") => "~".to_owned(),
             (None, "TMPDIR" | "TMP" | "TEMP") => "/tmp".to_owned(),
             (None, "PWD") if self.shell.folder.is_empty() => ".".to_owned(),
-            _ => HOLE.to_string(),
+            _ => UNKNOWN_TEXT.to_string(),
         }
     }
 }
 
 /// What is known of the text that a substitution's commands print.
-fn printed(commands: &[Simple]) -> String {
-    let [Simple { calls, folder, .. }] = commands else { return HOLE.to_string() };
+fn printed(commands: &[SimpleCommand]) -> String {
+    let [SimpleCommand { calls, folder, .. }] = commands else { return UNKNOWN_TEXT.to_string() };
     let words: Vec<_> = calls.first().iter().flat_map(|call| call.words()).map(String::as_str).collect();
     match words[..] {
-        ["mktemp", ..] => format!("/tmp/tmp.{HOLE}"),
+        ["mktemp", ..] => format!("/tmp/tmp.{UNKNOWN_TEXT}"),
         ["pwd"] | ["git", "rev-parse", "--show-toplevel"] if folder.is_empty() => ".".to_owned(),
         ["which", program] | ["command", "-v", program] => program.to_owned(),
-        _ => HOLE.to_string(),
+        _ => UNKNOWN_TEXT.to_string(),
     }
 }
 

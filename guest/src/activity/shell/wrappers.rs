@@ -1,7 +1,7 @@
 //! Finding what a wrapper runs among its arguments.
 
-use super::programs::{Program, Runs, lists};
-use super::{Call, HOLE, is_option};
+use super::programs::{Program, Runs};
+use super::{ProgramCall, UNKNOWN_TEXT, is_option};
 use crate::activity::event::Dialect;
 
 /// What one call does with its arguments.
@@ -19,9 +19,9 @@ pub struct Handover {
 pub enum Target {
     #[default]
     Nothing,
-    Call(Call),
+    Call(ProgramCall),
     /// Calls whose status the wrapper does not pass on.
-    Each(Vec<Call>),
+    Each(Vec<ProgramCall>),
     Line(String, Dialect),
     /// A command line that may run later.
     Deferred(String),
@@ -75,18 +75,18 @@ impl<'w> Options<'w> {
         false
     }
 
-    fn has(&self, options: &str) -> bool {
-        self.found.iter().any(|(option, _)| lists(options, option))
+    fn has(&self, options: &[&str]) -> bool {
+        self.found.iter().any(|(option, _)| options.contains(&option.as_str()))
     }
 
-    fn value(&self, options: &str) -> Option<&'w str> {
-        self.found.iter().rev().find(|(option, _)| lists(options, option))?.1
+    fn value(&self, options: &[&str]) -> Option<&'w str> {
+        self.found.iter().rev().find(|(option, _)| options.contains(&option.as_str()))?.1
     }
 
     /// Reads on to a program that a package has installed, as in `yarn run jest`.
     fn reach_binary(&mut self, program: &Program, words: &[String]) -> bool {
         let at = self.next + usize::from(words.get(self.next).is_some_and(|word| word == "run"));
-        let is_binary = words.get(at).is_some_and(|word| lists(program.binaries, word));
+        let is_binary = words.get(at).is_some_and(|word| program.binaries.contains(&word.as_str()));
         if is_binary {
             self.next = at;
         }
@@ -96,11 +96,11 @@ impl<'w> Options<'w> {
     /// Reads on through one of the program's subcommands, with the options between its words.
     fn enter_subcommand(&mut self, program: &Program, words: &'w [String]) -> bool {
         let mut entered = String::new();
-        while !program.subcommands.split(',').any(|subcommand| subcommand == entered.trim_end()) {
+        while !program.subcommands.is_empty() && !program.subcommands.contains(&entered.trim_end()) {
             let Some(word) = words.get(self.next) else { return false };
             entered = format!("{entered}{word} ");
             let leads = |subcommand: &str| subcommand == entered.trim_end() || subcommand.starts_with(&entered);
-            if !program.subcommands.split(',').any(leads) {
+            if !program.subcommands.iter().copied().any(leads) {
                 return false;
             }
             self.next += 1;
@@ -110,7 +110,7 @@ impl<'w> Options<'w> {
     }
 }
 
-pub fn handover(call: &Call) -> Handover {
+pub fn handover(call: &ProgramCall) -> Handover {
     let Some(program) = Program::named(call.name()) else { return Handover::default() };
     let words = call.arguments();
     if let [module, ..] = words
@@ -118,7 +118,7 @@ pub fn handover(call: &Call) -> Handover {
     {
         let words = std::iter::once(module.to_owned()).chain(words[1..].iter().cloned());
         return Handover {
-            target: Call::new(words.collect()).map_or(Target::Nothing, Target::Call),
+            target: ProgramCall::new(words.collect()).map_or(Target::Nothing, Target::Call),
             ..Handover::default()
         };
     }
@@ -132,8 +132,12 @@ pub fn handover(call: &Call) -> Handover {
     let is_remote = program.runs == Runs::RemoteLine;
     let is_set = |name| options.found.iter().any(|(option, value)| option == "-o" && *value == Some(name));
     Handover {
-        folder: if is_remote { Some(format!("/{HOLE}")) } else { options.value(program.folder).map(str::to_owned) },
-        errexit: program.runs == Runs::Shell && (options.has("-e") || is_set("errexit")),
+        folder: if is_remote {
+            Some(format!("/{UNKNOWN_TEXT}"))
+        } else {
+            options.value(program.folder).map(str::to_owned)
+        },
+        errexit: program.runs == Runs::Shell && (options.has(&["-e"]) || is_set("errexit")),
         pipefail: is_set("pipefail"),
         target: (runs && !options.has(program.inert))
             .then(|| target(call, program, &options))
@@ -142,7 +146,7 @@ pub fn handover(call: &Call) -> Handover {
     }
 }
 
-fn target(call: &Call, program: &Program, options: &Options) -> Option<Target> {
+fn target(call: &ProgramCall, program: &Program, options: &Options) -> Option<Target> {
     let posix = |line: &str| Target::Line(line.to_owned(), Dialect::Posix);
     if let Some(line) = options.value(program.script) {
         return Some(posix(line));
@@ -155,30 +159,34 @@ fn target(call: &Call, program: &Program, options: &Options) -> Option<Target> {
         Runs::Command if rest.first()? == "-" => None,
         Runs::Command => command(options.next + rest.iter().take_while(|word| is_assignment(word)).count()),
         Runs::CommandWithInput => {
-            let placeholder = options.value("-I -J");
+            let placeholder = options.value(&["-I", "-J"]);
             let mut words = with_holes(rest.split(|word| word == ":::").next()?, placeholder.unwrap_or("{}"));
-            words.extend((placeholder.is_none() && !words.is_empty()).then(|| HOLE.to_string()));
-            Call::new(words).map(Target::Call)
+            words.extend((placeholder.is_none() && !words.is_empty()).then(|| UNKNOWN_TEXT.to_string()));
+            ProgramCall::new(words).map(Target::Call)
         }
-        Runs::AfterDashes => command(words.iter().position(|word| lists("-- -c --command", word))? + 1),
+        Runs::AfterDashes => {
+            command(words.iter().position(|word| matches!(word.as_str(), "--" | "-c" | "--command"))? + 1)
+        }
         Runs::Find => {
-            let actions = words.split(|word| lists("-exec -execdir -ok -okdir", word)).skip(1);
+            let actions = words.split(|word| matches!(word.as_str(), "-exec" | "-execdir" | "-ok" | "-okdir")).skip(1);
             let commands = actions.filter_map(|action| action.split(|word| word == ";" || word == "+").next());
-            Some(Target::Each(commands.filter_map(|words| Call::new(with_holes(words, "{}"))).collect()))
+            Some(Target::Each(commands.filter_map(|words| ProgramCall::new(with_holes(words, "{}"))).collect()))
         }
         Runs::RemoteLine if rest.is_empty() => Some(Target::Input),
         Runs::Line | Runs::RemoteLine => Some(posix(&rest.join(" "))),
         Runs::Trap => rest.first().filter(|_| rest.len() > 1).cloned().map(Target::Deferred),
-        Runs::Shell if options.has("-c") => rest.first().map(|line| posix(line)),
-        Runs::Shell if options.has("--version --help") => None,
-        Runs::Shell if options.has("-s") || rest.first().is_none_or(|word| word == "-") => Some(Target::Input),
-        Runs::PowerShell if !options.has("-File -file -f") => Some(Target::Line(rest.join(" "), Dialect::PowerShell)),
+        Runs::Shell if options.has(&["-c"]) => rest.first().map(|line| posix(line)),
+        Runs::Shell if options.has(&["--version", "--help"]) => None,
+        Runs::Shell if options.has(&["-s"]) || rest.first().is_none_or(|word| word == "-") => Some(Target::Input),
+        Runs::PowerShell if !options.has(&["-File", "-file", "-f"]) => {
+            Some(Target::Line(rest.join(" "), Dialect::PowerShell))
+        }
         Runs::Shell | Runs::PowerShell => command(options.next),
     }
 }
 
 fn with_holes(words: &[String], placeholder: &str) -> Vec<String> {
-    let fill = |word: &String| word.replace(placeholder, HOLE.encode_utf8(&mut [0; 4]));
+    let fill = |word: &String| word.replace(placeholder, UNKNOWN_TEXT.encode_utf8(&mut [0; 4]));
     if placeholder.is_empty() { words.to_vec() } else { words.iter().map(fill).collect() }
 }
 

@@ -1,6 +1,6 @@
 //! What a client reports of a call, and what that makes known of it.
 
-use crate::activity::event::{CallResult, Outcome, Reach, Reported};
+use crate::activity::event::{CallResult, CommandEnd, Outcome, Progress};
 
 /// How a call went.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,7 +10,7 @@ pub enum Status {
     /// A command's exit with 1, which its client takes for no failure.
     Tolerated,
     /// It has not come to its end, so its outcome is unknown.
-    Stopped(Reach),
+    Stopped(Progress),
 }
 
 impl Status {
@@ -23,15 +23,15 @@ impl Status {
         exit_code.map_or(Self::UNKNOWN, Self::Exit)
     }
 
-    pub fn apply(self, result: &mut CallResult, now: Reported) {
+    pub fn apply(self, result: &mut CallResult, now: CommandEnd) {
         /// From a time limit, or from the signals that stop a shell.
         const STOPPED: [i32; 6] = [124, 130, 137, 143, 144, -1];
-        let was_running = result.reach == Reach::Start;
-        result.reach = match self {
+        let was_running = result.progress == Progress::Started;
+        result.progress = match self {
             Self::UNKNOWN if was_running => return,
-            Self::Stopped(reach) => reach,
-            Self::Exit(code) if STOPPED.contains(&code) => Reach::Start,
-            _ => Reach::End,
+            Self::Stopped(progress) => progress,
+            Self::Exit(code) if STOPPED.contains(&code) => Progress::Started,
+            _ => Progress::Ended,
         };
         result.ended = result.ended.or(was_running.then_some(now));
         match self {

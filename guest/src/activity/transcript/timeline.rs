@@ -12,7 +12,7 @@ use super::status::Status;
 use super::tools::Call;
 use super::{Options, Sink, injected};
 use crate::activity::event::{
-    Action, CallResult, Event, Header, InstructionFile, Instructions, Outcome, Reach, Reported,
+    Action, CallResult, CommandEnd, Event, Header, InstructionFile, Instructions, Outcome, Progress,
 };
 use crate::base::text;
 use crate::base::time::Timestamp;
@@ -161,7 +161,7 @@ impl Timeline {
             let slot = self.add(&id, action, true);
             slot.event.cwd.clone_from(&cwd);
             slot.polls.clone_from(&call.polls);
-            result_of(&mut slot.event.action).into_iter().for_each(|result| result.reach = Reach::Request);
+            result_of(&mut slot.event.action).into_iter().for_each(|result| result.progress = Progress::Requested);
         }
         self.calls.insert(key.to_owned(), first..self.released + self.queue.len());
     }
@@ -172,7 +172,7 @@ impl Timeline {
             self.calls.insert(handle.to_owned(), numbers);
         }
         if let Some(result) = self.action_mut(key).and_then(result_of).filter(|it| it.outcome == Outcome::Unknown) {
-            result.reach = Reach::Start;
+            result.progress = Progress::Started;
         }
     }
 
@@ -223,7 +223,7 @@ impl Timeline {
         for slot in self.queue.range_mut(places) {
             slot.waiting = waiting;
             let Some(result) = result_of(&mut slot.event.action) else { continue };
-            status.apply(result, Reported { line: self.line, time: self.time });
+            status.apply(result, CommandEnd { line: self.line, time: self.time });
             if status != Status::UNKNOWN || output.is_some() {
                 result.line = Some(self.line);
             }

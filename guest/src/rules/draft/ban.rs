@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{banned, duty, limits, mentions, series};
-use crate::activity::shell::{is_option, lists};
+use crate::activity::shell::is_option;
 use crate::activity::tools;
 use crate::prose::{self, Block, Cues, Kind, Sentence, Word};
 use crate::rules::registry::Patterns;
@@ -94,7 +94,7 @@ pub fn of_sentence(words: &[Word], paragraph: &[Sentence]) -> Option<Patterns> {
 pub fn of_list<'b>(lead: &Block, items: &'b [Block]) -> Option<Vec<(&'b Sentence, Option<Patterns>)>> {
     let title = &lead.sentences.last().filter(|_| lead.introduces())?.words;
     TITLE.end_from(title, 0).filter(|&end| title.len() <= end + 1)?;
-    let verb = title.iter().filter(|word| lists("edit modify touch", &word.text));
+    let verb = title.iter().filter(|word| matches!(word.text.as_str(), "edit" | "modify" | "touch"));
     let opening: Vec<_> = [plain("never")].into_iter().chain(verb.cloned()).collect();
     let of_item = |item: &'b Block| {
         let sentence = item.sentences.first()?;
@@ -127,7 +127,9 @@ fn only_action(words: &[Word], asked: Range<usize>) -> Option<&[Word]> {
     let only = clause.iter().position(|word| word.text == "only")?;
     let action = if only + 1 == clause.len() { &clause[..only] } else { &clause[only + 1..] };
     // "Push to main only on Fridays when asked" has more than an action after "only".
-    let is_at_edge = only + 1 == clause.len() || only == 0 || lists(", and should must", &clause[only - 1].text);
+    let is_at_edge = only + 1 == clause.len()
+        || only == 0
+        || matches!(clause[only - 1].text.as_str(), "," | "and" | "should" | "must");
     (is_at_edge && !has_other_occasion && bans(words).is_empty()).then_some(action)
 }
 
@@ -160,7 +162,7 @@ fn before_asking(words: &[Word]) -> &[Word] {
 
 /// Where what is banned begins, when a ban starts at `index`.
 fn ban_end(words: &[Word], index: usize) -> Option<usize> {
-    let is_contrast = lists("over not", &words[index].text)
+    let is_contrast = matches!(words[index].text.as_str(), "over" | "not")
         && PREFERENCE.are_in(&words[..index])
         && !mentions::commands(words, index - 1).is_empty();
     BAN.end_from(words, index).or(is_contrast.then_some(index + 1))
@@ -169,7 +171,7 @@ fn ban_end(words: &[Word], index: usize) -> Option<usize> {
 /// Whether the pattern `wrong` would match `right` too, as `run:pytest` does `uv run pytest`.
 fn wraps(right: &str, wrong: &str) -> bool {
     let name = program(wrong);
-    let runs_python = lists("uv poetry", program(right)) && (name.starts_with("py") || name.starts_with("pip"));
+    let runs_python = matches!(program(right), "uv" | "poetry") && (name.starts_with("py") || name.starts_with("pip"));
     let holds_name = right.split([' ', '/']).skip(1).any(|word| word == name);
     runs_python || holds_name || right.starts_with(&format!("{wrong} "))
 }

@@ -1,21 +1,26 @@
 //! One thing that the words after "never" name.
 
 use super::{git, mentions};
-use crate::activity::shell::lists;
 use crate::prose::{Cues, Kind, Word};
 
 /// Words that may stand between a ban and what it bans, and those that may stand between the things that it bans.
-const LEADING: &str = "use using run running call calling invoke pass add with via through ever directly the a an \
-    any destructive dangerous git these such as e.g ( :";
-const JOINING: &str = "bare plain raw direct or nor and , commands command like";
+#[rustfmt::skip]
+const LEADING: &[&str] = &[
+    "use", "using", "run", "running", "call", "calling", "invoke", "pass", "add", "with", "via", "through", "ever",
+    "directly", "the", "a", "an", "any", "destructive", "dangerous", "git", "these", "such", "as", "e.g", "(", ":",
+];
+const JOINING: &[&str] = &["bare", "plain", "raw", "direct", "or", "nor", "and", ",", "commands", "command", "like"];
 
 static CHANGING: Cues = Cues::new(&["hand|manually|directly? edit|modify|touch|change|alter|overwrite|write to|in?"]);
 static READING: Cues = Cues::new(&["read|open|print|cat"]);
 static ALSO: Cues = Cues::new(&[",? or|nor", ","]);
 /// Words that may stand before a path and still mean all of it, and those that may stand between paths.
-const WHOLE: &str = "the any a all anything file files code contents folder directory generated vendored auto \
-    in under inside within of to or ( :";
-const BETWEEN: &str = "or nor and , the file files folder directory";
+#[rustfmt::skip]
+const WHOLE: &[&str] = &[
+    "the", "any", "a", "all", "anything", "file", "files", "code", "contents", "folder", "directory", "generated",
+    "vendored", "auto", "in", "under", "inside", "within", "of", "to", "or", "(", ":",
+];
+const BETWEEN: &[&str] = &["or", "nor", "and", ",", "the", "file", "files", "folder", "directory"];
 
 /// The patterns for what is banned, and where the words that name it end.
 pub type Banned = (Vec<String>, usize);
@@ -35,10 +40,16 @@ fn files(words: &[Word], start: usize) -> Option<Banned> {
     let next_verb = |&(_, end): &(_, usize)| verb(ALSO.end_from(words, end)?);
     let verbs: Vec<_> = std::iter::successors(verb(start), next_verb).collect();
     let &(_, end) = verbs.last()?;
-    let object = words[end..].split(|word| lists("; — - ( : , use run edit", &word.text)).next()?;
+    let object = words[end..]
+        .split(|word| matches!(word.text.as_str(), ";" | "—" | "-" | "(" | ":" | "," | "use" | "run" | "edit"))
+        .next()?;
     let (mut named, mut after) = globs(words, end);
     // "`gen/` is generated: do not edit it."
-    if named.is_empty() && object.iter().all(|word| lists("it them by hand directly manually", &word.text)) {
+    if named.is_empty()
+        && object
+            .iter()
+            .all(|word| matches!(word.text.as_str(), "it" | "them" | "by" | "hand" | "directly" | "manually"))
+    {
         (named, after) = (globs(words, 0).0, end);
     }
     let patterns = verbs.iter().flat_map(|(kind, _)| named.iter().map(move |glob| format!("{kind}:{glob}")));
@@ -53,7 +64,7 @@ pub fn globs(words: &[Word], start: usize) -> (Vec<String>, usize) {
         if let Some(glob) = mentions::glob(word) {
             globs.push(glob);
             end = index + 1;
-        } else if !lists(if globs.is_empty() { WHOLE } else { BETWEEN }, &word.text) {
+        } else if !(if globs.is_empty() { WHOLE } else { BETWEEN }).contains(&word.text.as_str()) {
             break;
         }
     }
@@ -63,12 +74,16 @@ pub fn globs(words: &[Word], start: usize) -> (Vec<String>, usize) {
 /// None when one of the commands has no pattern.
 fn commands(words: &[Word], start: usize) -> Option<Banned> {
     // The verb of "never commit with `--amend`", and not of "never commit or use `--amend`".
-    let verb =
-        words.get(start).filter(|word| lists(git::VERBS, &word.text) && ALSO.end_from(words, start + 1).is_none());
+    let verb = words
+        .get(start)
+        .filter(|word| git::VERBS.contains(&word.text.as_str()) && ALSO.end_from(words, start + 1).is_none());
     let git = verb.map(|verb| format!("run:git {}", verb.text));
     let (mut patterns, mut end) = (Vec::<String>::new(), start + usize::from(verb.is_some()));
     for (index, word) in words.iter().enumerate().skip(end) {
-        if index == end && word.kind != Kind::Code && patterns.last().is_some_and(|last| lists(last, &word.text)) {
+        if index == end
+            && word.kind != Kind::Code
+            && patterns.last().is_some_and(|last| last.split(' ').any(|part| part == word.text))
+        {
             // The rest of a command that stands without backticks.
         } else if word.is_literal() && word.text.starts_with("--") && !word.text.contains(' ') {
             // Any program may have a `--force`, and few a `--no-verify`.
@@ -76,7 +91,8 @@ fn commands(words: &[Word], start: usize) -> Option<Banned> {
             patterns.push(format!("{program} {}", word.text));
         } else if !mentions::commands(words, index).is_empty() {
             patterns.extend(Some(mentions::whole_command(words, index)).filter(|whole| !whole.is_empty())?);
-        } else if lists(JOINING, &word.text) || patterns.is_empty() && lists(LEADING, &word.text) {
+        } else if JOINING.contains(&word.text.as_str()) || patterns.is_empty() && LEADING.contains(&word.text.as_str())
+        {
             continue;
         } else {
             break;

@@ -1,7 +1,6 @@
 //! Patterns for "X before Y" and "X after Y".
 
 use super::{ban, limits, mentions};
-use crate::activity::shell::lists;
 use crate::prose::{self, Block, Cues, Shape, Word, first_clause};
 use crate::rules::registry::Patterns;
 
@@ -20,11 +19,16 @@ static AFTER_CHANGE: Cues = Cues::new(&["after|whenever|when|if .. chang*|edit*|
 static OPTIONAL: Cues =
     Cues::new(&["optional*|may|can|could|consider|if|unless|when|only|runs", "for .. changes", "as needed"]);
 /// Words that leave a moment or a change as wide as it is. Any other may narrow it: "before pushing a release".
-const NEUTRAL: &str = "a an the any anything each every all your you are have is of to in under or and it them \
-    code source file files work task change changes changing edit edits editing modify modifying modified \
-    modifications touch touching update updating make making made series done finish finishing finished complete \
-    completing ending handing stop stopping up off back commit commits committing push pushing open opening create \
-    creating submit submitting pr prs pull request requests git never not without pre checklist checks";
+#[rustfmt::skip]
+const NEUTRAL: &[&str] = &[
+    "a", "an", "the", "any", "anything", "each", "every", "all", "your", "you", "are", "have", "is", "of", "to", "in",
+    "under", "or", "and", "it", "them", "code", "source", "file", "files", "work", "task", "change", "changes",
+    "changing", "edit", "edits", "editing", "modify", "modifying", "modified", "modifications", "touch", "touching",
+    "update", "updating", "make", "making", "made", "series", "done", "finish", "finishing", "finished", "complete",
+    "completing", "ending", "handing", "stop", "stopping", "up", "off", "back", "commit", "commits", "committing",
+    "push", "pushing", "open", "opening", "create", "creating", "submit", "submitting", "pr", "prs", "pull", "request",
+    "requests", "git", "never", "not", "without", "pre", "checklist", "checks",
+];
 
 pub fn of_sentence(words: &[Word]) -> Option<Patterns> {
     duty(words, wanted(words)).or_else(|| prerequisite(words))
@@ -113,13 +117,16 @@ fn duty(words: &[Word], commands: Vec<String>) -> Option<Patterns> {
 /// The words that say when, which `words` begin with.
 fn occasion(words: &[Word]) -> &[Word] {
     let clause = first_clause(limits::without_reason(words));
-    clause.split(|word| lists("run always please before after", &word.text)).next().unwrap_or_default()
+    clause
+        .split(|word| matches!(word.text.as_str(), "run" | "always" | "please" | "before" | "after"))
+        .next()
+        .unwrap_or_default()
 }
 
 /// The patterns for changing what `changed` names. "The schema" does not say which files that is.
 fn edits(changed: &[Word]) -> Option<Vec<String>> {
     let mut named = Vec::new();
-    for word in changed.iter().filter(|word| !lists(NEUTRAL, &word.text)) {
+    for word in changed.iter().filter(|word| !NEUTRAL.contains(&word.text.as_str())) {
         named.push(format!("edit:{}", mentions::glob(word).or_else(|| mentions::language(word))?));
     }
     Some(if named.is_empty() { vec!["edit:**".to_owned()] } else { named })

@@ -2,10 +2,10 @@
 
 use super::banned::Banned;
 use super::limits;
-use crate::activity::shell::{is_option, lists};
+use crate::activity::shell::is_option;
 use crate::prose::{Cues, Word, first_clause};
 
-pub const VERBS: &str = "commit push merge rebase";
+pub const VERBS: &[&str] = &["commit", "push", "merge", "rebase"];
 
 static FORCE_PUSH: Cues = Cues::new(&["use? git? force push*"]);
 static PUSH: Cues = Cues::new(&["push*"]);
@@ -29,16 +29,20 @@ pub fn at(words: &[Word], start: usize, is_asked: bool) -> Option<Banned> {
 /// Whether a verb stands without an object. "Never force push a shared branch" allows it on another.
 fn is_whole(after: &[Word]) -> bool {
     let rest = first_clause(limits::without_reason(after));
-    rest.first().is_none_or(|next| lists("unless without until ever or nor and and/or", &next.text))
+    rest.first().is_none_or(|next| {
+        matches!(next.text.as_str(), "unless" | "without" | "until" | "ever" | "or" | "nor" | "and" | "and/or")
+    })
 }
 
 /// "Do not commit unless asked" bans the command, where "never commit secrets" and "never commit or push to main" do not.
 fn bare_verb(words: &[Word], start: usize) -> Option<(&str, usize)> {
-    let verb = words.get(start).filter(|word| lists(VERBS, &word.text)).map(|word| (word.text.as_str(), start + 1));
+    let verb =
+        words.get(start).filter(|word| VERBS.contains(&word.text.as_str())).map(|word| (word.text.as_str(), start + 1));
     let (verb, end) = verb.or_else(|| Some(("commit", MAKE_COMMITS.end_from(words, start)?)))?;
     let end = ANY_CHANGES.end_from(words, end).unwrap_or(end);
-    let mut others = words[end..].iter().take_while(|word| !lists("unless without until", &word.text));
-    let shares_object = others.any(|word| lists("to on into onto with", &word.text));
+    let mut others =
+        words[end..].iter().take_while(|word| !matches!(word.text.as_str(), "unless" | "without" | "until"));
+    let shares_object = others.any(|word| matches!(word.text.as_str(), "to" | "on" | "into" | "onto" | "with"));
     (is_whole(&words[end..]) && !shares_object).then_some((verb, end))
 }
 
@@ -63,8 +67,9 @@ fn push(words: &[Word], start: usize) -> Option<Banned> {
 /// The branches that are named from `start` on, and where the last one ends.
 fn branches(words: &[Word], start: usize) -> Option<(Vec<&str>, usize)> {
     let is_name = |word: &Word| word.is_literal() && !word.text.contains(' ') && !is_option(&word.text);
-    let is_branch = |word: &Word| is_name(word) || lists("main master", &word.text);
-    let listed = words[start..].split(|word| !is_branch(word) && !lists("or nor ,", &word.text)).next()?;
+    let is_branch = |word: &Word| is_name(word) || matches!(word.text.as_str(), "main" | "master");
+    let listed =
+        words[start..].split(|word| !is_branch(word) && !matches!(word.text.as_str(), "or" | "nor" | ",")).next()?;
     let listed = &listed[..=listed.iter().rposition(is_branch)?];
     let names = listed.iter().filter(|word| is_branch(word)).flat_map(|word| match word.text.as_str() {
         "main/master" | "master/main" => vec!["main", "master"],

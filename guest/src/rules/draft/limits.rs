@@ -1,6 +1,5 @@
 //! The words around a rule that narrow it, and those that only explain it.
 
-use crate::activity::shell::lists;
 use crate::prose::{Block, Cues, Word, first_clause};
 
 static REASON: Cues = Cues::new(&[
@@ -40,7 +39,9 @@ pub fn narrow(after: &[Word]) -> bool {
 
 /// "On Windows, ..." and "When releasing:" do.
 pub fn open_with_condition(words: &[Word]) -> bool {
-    let opens = words.first().is_some_and(|first| lists("if unless in on for when while during", &first.text));
+    let opens = words.first().is_some_and(|first| {
+        matches!(first.text.as_str(), "if" | "unless" | "in" | "on" | "for" | "when" | "while" | "during")
+    });
     opens && !HARMLESS.are_in(first_clause(words))
 }
 

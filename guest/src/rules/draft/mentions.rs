@@ -1,19 +1,31 @@
 //! The commands and paths that a sentence names.
 
 use crate::activity::event::{CallResult, Dialect};
-use crate::activity::shell::{HOLE, Simple, is_option, lists};
+use crate::activity::shell::{SimpleCommand, UNKNOWN_TEXT, is_option};
 use crate::activity::{shell, tools};
 use crate::prose::{Kind, Word};
 
 /// Words of programming languages, and programs whose names are also everyday English.
-const KEYWORDS: &str = "import from export const let var def fn func function class type interface pub use as new \
-    return async await unsafe else if for while try catch select impl mut dyn static public private";
-const ENGLISH: &str = "make just go find time command source task watch env exec parallel coverage black trap nice \
-    bundle mix swift rails node python ruby php perl shell bash sh su op rye hatch ninja py ag";
-const SYSTEM: &str =
-    "rm cat sed awk ls cd pkill killall kill chmod mv cp head tail echo sleep dd ssh scp rsync brew apt";
-const SUBCOMMANDS: &str =
-    "add build check ci clean clippy commit fmt format install lint merge push rebase reset stash test typecheck vet";
+#[rustfmt::skip]
+const KEYWORDS: &[&str] = &[
+    "import", "from", "export", "const", "let", "var", "def", "fn", "func", "function", "class", "type", "interface",
+    "pub", "use", "as", "new", "return", "async", "await", "unsafe", "else", "if", "for", "while", "try", "catch",
+    "select", "impl", "mut", "dyn", "static", "public", "private",
+];
+const ENGLISH: &[&str] = &[
+    "make", "just", "go", "find", "time", "command", "source", "task", "watch", "env", "exec", "parallel", "coverage",
+    "black", "trap", "nice", "bundle", "mix", "swift", "rails", "node", "python", "ruby", "php", "perl", "shell",
+    "bash", "sh", "su", "op", "rye", "hatch", "ninja", "py", "ag",
+];
+const SYSTEM: &[&str] = &[
+    "rm", "cat", "sed", "awk", "ls", "cd", "pkill", "killall", "kill", "chmod", "mv", "cp", "head", "tail", "echo",
+    "sleep", "dd", "ssh", "scp", "rsync", "brew", "apt",
+];
+#[rustfmt::skip]
+const SUBCOMMANDS: &[&str] = &[
+    "add", "build", "check", "ci", "clean", "clippy", "commit", "fmt", "format", "install", "lint", "merge", "push",
+    "rebase", "reset", "stash", "test", "typecheck", "vet",
+];
 /// Languages, and how the names of their files end.
 const LANGUAGES: [(&str, &str); 8] = [
     ("rust", "rs"),
@@ -30,11 +42,13 @@ const LANGUAGES: [(&str, &str); 8] = [
 pub fn commands(words: &[Word], index: usize) -> Vec<String> {
     let word = &words[index];
     let is_run = index > 0 && matches!(words[index - 1].text.as_str(), "run" | "running" | "execute" | "invoke");
-    let has_subcommand = words.get(index + 1).is_some_and(|next| lists(SUBCOMMANDS, &next.text));
+    let has_subcommand = words.get(index + 1).is_some_and(|next| SUBCOMMANDS.contains(&next.text.as_str()));
     match word.kind {
         Kind::Code => in_line(&word.text, is_run),
         Kind::Name if is_script(&word.text) => vec![format!("run:{}", word.text)],
-        Kind::Plain if tools::is_known(&word.text) && (!lists(ENGLISH, &word.text) || is_run && has_subcommand) => {
+        Kind::Plain
+            if tools::is_known(&word.text) && (!ENGLISH.contains(&word.text.as_str()) || is_run && has_subcommand) =>
+        {
             bare(&words[index..]).into_iter().collect()
         }
         _ => Vec::new(),
@@ -58,9 +72,9 @@ fn bare(words: &[Word]) -> Option<String> {
     if let [program, run, task, ..] = words
         && run.text == "run"
     {
-        return lists(SUBCOMMANDS, &task.text).then(|| format!("run:{} run {}", program.text, task.text));
+        return SUBCOMMANDS.contains(&task.text.as_str()).then(|| format!("run:{} run {}", program.text, task.text));
     }
-    let subcommand = words.get(1).filter(|word| lists(SUBCOMMANDS, &word.text));
+    let subcommand = words.get(1).filter(|word| SUBCOMMANDS.contains(&word.text.as_str()));
     let options = words[1 + usize::from(subcommand.is_some())..].iter().take_while(|word| is_option(&word.text));
     // "Never use git to ..." is about some use of it, and so is a subcommand that we do not know.
     let is_whole = subcommand.is_some() || !matches!(words[0].text.as_str(), "git" | "gh" | "docker" | "cargo");
@@ -84,18 +98,21 @@ fn in_line(line: &str, is_run: bool) -> Vec<String> {
     let line = as_shell(line);
     let typed: Vec<_> = line.split([' ', ';', '&', '|', '(', ')', '<', '>']).collect();
     let is_literal = |word: &&str| {
-        typed.contains(word) && !word.contains([HOLE, '[', '{', '…']) && *word != "..." && !word.contains("path/to")
+        typed.contains(word)
+            && !word.contains([UNKNOWN_TEXT, '[', '{', '…'])
+            && *word != "..."
+            && !word.contains("path/to")
     };
     // What a pipe, a fallback or a substitution runs only serves another command.
     let leads =
         |program: &str| line.match_indices(program).any(|(at, _)| !line[..at].trim_end().ends_with(['|', '(', '`']));
-    let command = |simple: &Simple| {
+    let command = |simple: &SimpleCommand| {
         let words: Vec<_> = simple.calls.first()?.words().iter().map(String::as_str).take_while(is_literal).collect();
         let (&program, name) = (words.first()?, shell::program_name(words.first()?));
         let is_name =
             program.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-') && !is_option(program);
-        let is_likely = is_run || words.len() > 1 || tools::is_known(name) || lists(SYSTEM, name);
-        let is_code = words.contains(&"=") || lists(KEYWORDS, program);
+        let is_likely = is_run || words.len() > 1 || tools::is_known(name) || SYSTEM.contains(&name);
+        let is_code = words.contains(&"=") || KEYWORDS.contains(&program);
         let is_command = is_script(program) || is_run && program.contains('/') || is_name && is_likely;
         (is_command && !is_code && program != "cd" && leads(program)).then(|| format!("run:{}", words.join(" ")))
     };
@@ -108,12 +125,12 @@ fn as_shell(line: &str) -> String {
     let mut pieces = line.split('<');
     let start = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(start, |shell, piece| match piece.split_once('>') {
-        Some((name, rest)) if name.trim() == name => format!("{shell}{HOLE}{rest}"),
+        Some((name, rest)) if name.trim() == name => format!("{shell}{UNKNOWN_TEXT}{rest}"),
         _ => format!("{shell}<{piece}"),
     })
 }
 
-fn parse(line: &str) -> Vec<Simple> {
+fn parse(line: &str) -> Vec<SimpleCommand> {
     shell::parse(line, Dialect::Posix, &CallResult::default()).commands
 }
 

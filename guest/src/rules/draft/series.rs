@@ -4,12 +4,14 @@
 
 use super::banned::{self, Banned};
 use super::{git, limits};
-use crate::activity::shell::lists;
 use crate::prose::{Cues, Word};
 
 /// Words that may close a part and add nothing to it.
-const CLOSING: &str = "command commands file files folder directory branch branches changes anything by hand \
-    manually directly ever )";
+#[rustfmt::skip]
+const CLOSING: &[&str] = &[
+    "command", "commands", "file", "files", "folder", "directory", "branch", "branches", "changes", "anything", "by",
+    "hand", "manually", "directly", "ever", ")",
+];
 
 static OR: Cues = Cues::new(&[",? or|nor|and/or"]);
 static AND: Cues = Cues::new(&[", and?", "and"]);
@@ -58,21 +60,25 @@ fn sequel(words: &[Word], start: usize, end: usize, is_asked: bool) -> Sequel {
     if let Some(next) = OR.end_from(words, end) {
         return Sequel::Part(next);
     }
-    let rest =
-        words[end..].split(|word| lists("; : — – - unless without until", &word.text)).next().unwrap_or_default();
-    let has = |wanted| rest.iter().any(|word| lists(wanted, &word.text));
-    let goes_on = has("or nor and/or");
+    let rest = words[end..]
+        .split(|word| matches!(word.text.as_str(), ";" | ":" | "—" | "–" | "-" | "unless" | "without" | "until"))
+        .next()
+        .unwrap_or_default();
+    let has = |wanted: &[&str]| rest.iter().any(|word| wanted.contains(&word.text.as_str()));
+    let goes_on = has(&["or", "nor", "and/or"]);
     let Some(next) = AND.end_from(words, end).filter(|&next| next < words.len()) else {
         return if goes_on { Sequel::Unclear } else { Sequel::End };
     };
     // A comma may part two things that are banned, or the ban from whatever else the sentence says.
-    if ASIDE.end_from(words, next).is_some() || has("instead") {
+    if ASIDE.end_from(words, next).is_some() || has(&["instead"]) {
         Sequel::End
     } else if ADVICE.end_from(words, next).is_some() {
         if goes_on && words[next] != words[start] { Sequel::Unclear } else { Sequel::End }
-    } else if goes_on || words[end].text == "and" && lists(git::VERBS, &words[start].text) {
+    } else if goes_on || words[end].text == "and" && git::VERBS.contains(&words[start].text.as_str()) {
         Sequel::Part(next)
-    } else if has("and") || rest[1..].iter().any(|word| word.text == ",") || banned::at(words, next, is_asked).is_some()
+    } else if has(&["and"])
+        || rest[1..].iter().any(|word| word.text == ",")
+        || banned::at(words, next, is_asked).is_some()
     {
         Sequel::Unclear
     } else {
@@ -85,7 +91,7 @@ fn past_closing(words: &[Word], end: usize) -> usize {
     let mut rest = &words[end..];
     loop {
         rest = match rest {
-            [word, after @ ..] if lists(CLOSING, &word.text) => after,
+            [word, after @ ..] if CLOSING.contains(&word.text.as_str()) => after,
             [open, first, ..] if open.text == "(" && first.text != "or" => {
                 &rest[rest.iter().take_while(|word| word.text != ")").count()..]
             }

@@ -4,7 +4,7 @@ use base64_simd::STANDARD_NO_PAD as BASE64;
 use serde::{Deserialize, Serialize};
 
 use super::rules;
-use crate::activity::event::Reported;
+use crate::activity::event::CommandEnd;
 use crate::base::problem::{Problem, Result};
 use crate::base::text;
 use crate::base::time::Timestamp;
@@ -59,7 +59,7 @@ pub struct Moment {
     /// Its own, or else that of the last event that had one.
     pub time: Option<Timestamp>,
     /// For a command that ran on beside later calls. Few did, and a file may have 250,000 moments.
-    pub ended: Option<Box<Reported>>,
+    pub ended: Option<Box<CommandEnd>>,
     /// A hash of the client's id for it.
     pub id: Option<u64>,
     pub context: u32,

@@ -7,7 +7,7 @@ use super::digest::{self, Ending, Kind, Moment, Reduced};
 use super::instructions::Contexts;
 use super::rules::{self, Rules};
 use crate::activity::event::{Action, Event, Header};
-use crate::activity::shell::{HOLE, Script};
+use crate::activity::shell::{Script, UNKNOWN_TEXT};
 use crate::activity::transcript::{Options, Reader};
 use crate::base::problem::Result;
 use crate::base::time::Timestamp;
@@ -203,7 +203,7 @@ fn matched_commands(hits: &[Hit], script: &Script, length: usize) -> String {
         hits.chunk_by(|a, b| a.step == b.step).filter_map(|hits| script.commands.get(usize::from(hits[0].step)));
     let share = (2 * length / steps.clone().count().max(1)).clamp(length / 3, length);
     let commands = steps.take(COMMANDS).map(|simple| {
-        let words = simple.calls.first().map(|call| call.words().join(" ").replace(HOLE, "…"));
+        let words = simple.calls.first().map(|call| call.words().join(" ").replace(UNKNOWN_TEXT, "…"));
         let written = simple
             .writes
             .iter()

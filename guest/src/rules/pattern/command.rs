@@ -4,7 +4,7 @@ use super::glob::word_matches;
 use super::line::Line;
 use super::truth::{Doubt, Truth};
 use crate::activity::shell;
-use crate::activity::shell::{Call, HOLE, Program, is_option};
+use crate::activity::shell::{Program, ProgramCall, UNKNOWN_TEXT, is_option};
 use crate::base::paths;
 
 #[derive(Debug)]
@@ -47,21 +47,25 @@ impl CommandPattern {
 
     /// False for most calls of other programs, at a glance.
     #[inline]
-    pub fn may_be(&self, call: &Call) -> bool {
+    pub fn may_be(&self, call: &ProgramCall) -> bool {
         let first = self.name.as_bytes().first();
-        first == call.name().as_bytes().first() || first == Some(&b'*') || call.has_hole_in_name()
+        first == call.name().as_bytes().first() || first == Some(&b'*') || call.has_unknown_name()
     }
 
     /// `folder` tells where the call was made.
-    pub fn matches<'f>(&self, call: &Call, folder: &dyn Fn() -> &'f str) -> Truth {
+    pub fn matches<'f>(&self, call: &ProgramCall, folder: &dyn Fn() -> &'f str) -> Truth {
         let program = match call.name() {
             name if word_matches(&self.name, name) => {
                 Truth::from(self.folders.is_empty() || self.has_folders(call.program(), folder()))
             }
-            name if call.has_hole_in_name() => {
+            name if call.has_unknown_name() => {
                 // A variable may hold the whole command.
                 let doubt = Truth::Perhaps(Doubt::Unresolved);
-                if call.words() == [HOLE.to_string()] { return doubt } else { doubt.min(could_be(name, &self.name)) }
+                if call.words() == [UNKNOWN_TEXT.to_string()] {
+                    return doubt;
+                } else {
+                    doubt.min(could_be(name, &self.name))
+                }
             }
             _ => Truth::No,
         };
@@ -73,9 +77,10 @@ impl CommandPattern {
 
     /// Whether a call that matches did what it names. `gh pr merge --help` runs `gh`, and merges nothing. A dry run pushes
     /// nothing either, but may be all that a rule asks for.
-    pub fn is_done_by(&self, call: &Call) -> Truth {
-        let is_off = |word: &String| shell::lists("--dry-run=none --dry-run=false", word);
-        let is_help = |word: &String| word == "--help" || word == "-h" && shell::lists("git gh cargo npm", call.name());
+    pub fn is_done_by(&self, call: &ProgramCall) -> Truth {
+        let is_off = |word: &String| matches!(word.as_str(), "--dry-run=none" | "--dry-run=false");
+        let is_help =
+            |word: &String| word == "--help" || word == "-h" && matches!(call.name(), "git" | "gh" | "cargo" | "npm");
         if self.plain.is_empty() {
             Truth::Yes
         } else if call.arguments().last().is_some_and(|word| is_help(word) && !self.names(word)) {
@@ -94,7 +99,7 @@ impl CommandPattern {
     }
 
     /// Whether the plain words are the call's leading arguments, once options and their values are set aside.
-    fn leads(&self, call: &Call) -> Truth {
+    fn leads(&self, call: &ProgramCall) -> Truth {
         let known = Program::named(call.name());
         let (mut truth, mut wanted, mut skipping) = (Truth::Yes, self.plain.as_slice(), false);
         for (previous, word) in call.words().iter().zip(call.arguments()) {
@@ -135,17 +140,17 @@ impl CommandPattern {
     }
 }
 
-fn has_option(call: &Call, option: &str) -> bool {
+fn has_option(call: &ProgramCall, option: &str) -> bool {
     let is = |word: &str| word_matches(option, word);
     let named = |word: &str| word.starts_with("--") && word.split_once('=').is_some_and(|(name, _)| is(name));
-    let message = |previous: &str| call.name() == "git" && shell::lists("-m -am --message", previous);
+    let message = |previous: &str| call.name() == "git" && matches!(previous, "-m" | "-am" | "--message");
     call.words().iter().zip(call.arguments()).any(|(previous, word)| (is(word) || named(word)) && !message(previous))
 }
 
 /// Whether the holes in `word` could make it `wanted`.
 fn could_be(word: &str, wanted: &str) -> Truth {
     Truth::Perhaps(Doubt::Unresolved)
-        .min((word.contains(HOLE) && word_matches(&word.replace(HOLE, "*"), wanted)).into())
+        .min((word.contains(UNKNOWN_TEXT) && word_matches(&word.replace(UNKNOWN_TEXT, "*"), wanted)).into())
 }
 
 /// `./src`, `src/` and `src` are one argument.

@@ -1,7 +1,7 @@
 //! Wildcards in words and in paths.
 
 use super::line::Line;
-use crate::activity::shell::HOLE;
+use crate::activity::shell::UNKNOWN_TEXT;
 use crate::base::paths;
 
 const ALTERNATIVE_LIMIT: usize = 64;
@@ -57,8 +57,8 @@ impl Glob {
 
     /// Whether some text in the holes of `path` could make it match.
     pub fn could_match(&self, path: &str) -> bool {
-        let Some((head, rest)) = path.split_once(HOLE) else { return false };
-        let tail = rest.rsplit(HOLE).next().unwrap_or_default();
+        let Some((head, rest)) = path.split_once(UNKNOWN_TEXT) else { return false };
+        let tail = rest.rsplit(UNKNOWN_TEXT).next().unwrap_or_default();
         self.0.iter().map(|parts| parts.join("/")).any(|glob| {
             let (start, end) = (glob.split(WILDCARDS).next().unwrap_or_default(), fixed_end(&glob));
             (start.starts_with(head) || head.starts_with(start)) && (end.ends_with(tail) || tail.ends_with(end))

@@ -22,7 +22,7 @@ impl<'l> Line<'l> {
 
     /// A part of a line that could not be parsed. Its variables were expanded as far as they could be.
     pub fn unparsed(text: &'l str) -> Self {
-        Self { is_spelled_out: !text.contains(shell::HOLE), ..Self::new(text) }
+        Self { is_spelled_out: !text.contains(shell::UNKNOWN_TEXT), ..Self::new(text) }
     }
 
     #[inline]

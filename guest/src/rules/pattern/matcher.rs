@@ -10,9 +10,9 @@ use super::glob::word_matches;
 use super::line::Line;
 use super::places::Places;
 use super::truth::{Doubt, Truth};
-use crate::activity::event::{Action, CallResult, Dialect, Event, Outcome, Reach};
+use crate::activity::event::{Action, CallResult, Dialect, Event, Outcome, Progress};
 use crate::activity::shell;
-use crate::activity::shell::{Added, Call, Script, Simple, is_option};
+use crate::activity::shell::{AddedText, ProgramCall, Script, SimpleCommand, is_option};
 use crate::base::problem::Result;
 
 /// The step of a match that is about the event as a whole, such as its output. It follows every simple command.
@@ -116,14 +116,14 @@ impl Matcher {
     fn in_command<'f>(
         &self,
         term: &CompiledTerm,
-        simple: &Simple,
+        simple: &SimpleCommand,
         folder: &dyn Fn() -> &'f str,
         event: &Event,
     ) -> Truth {
         let named = |glob, path| self.places.names(glob, &self.places.resolve(event.cwd.as_deref(), path));
         match term {
             CompiledTerm::Run(command, wanted) => {
-                let matches = |call: &Call| match command.may_be(call).then(|| command.matches(call, folder)) {
+                let matches = |call: &ProgramCall| match command.may_be(call).then(|| command.matches(call, folder)) {
                     None | Some(Truth::No) => Truth::No,
                     // The options at the end of a wrapper's call are for the program that it runs.
                     Some(truth) if simple.calls.last().is_some_and(|last| ptr::eq(last, call)) => {
@@ -131,7 +131,7 @@ impl Matcher {
                     }
                     Some(truth) => truth,
                 };
-                let among = |calls: &[Call]| Truth::any(calls.iter().map(matches));
+                let among = |calls: &[ProgramCall]| Truth::any(calls.iter().map(matches));
                 let truth = match *wanted {
                     None => among(&simple.calls).max(among(&simple.within)),
                     Some(wanted) => among(&simple.calls).min(ended(simple, wanted)),
@@ -216,10 +216,11 @@ impl CompiledTerm {
 }
 
 fn began(result: &CallResult) -> Truth {
-    Truth::sure_if(result.reach != Reach::Request, Doubt::Branch).min((result.outcome != Outcome::NotRun).into())
+    Truth::sure_if(result.progress != Progress::Requested, Doubt::Branch)
+        .min((result.outcome != Outcome::NotRun).into())
 }
 
-fn ended(simple: &Simple, wanted: Outcome) -> Truth {
+fn ended(simple: &SimpleCommand, wanted: Outcome) -> Truth {
     match simple.outcome {
         Outcome::Unknown => Truth::Perhaps(Doubt::Status),
         outcome => Truth::from(outcome == wanted).min(Truth::sure_if(simple.ran, Doubt::Status)),
@@ -227,17 +228,17 @@ fn ended(simple: &Simple, wanted: Outcome) -> Truth {
 }
 
 /// A command that failed may not have reached its files.
-fn touched(simple: &Simple) -> Truth {
+fn touched(simple: &SimpleCommand) -> Truth {
     Truth::sure_if(simple.outcome != Outcome::Failed, Doubt::Branch)
 }
 
-fn adds(phrase: Option<&Phrase>, added: &Added) -> Truth {
+fn adds(phrase: Option<&Phrase>, added: &AddedText) -> Truth {
     let doubt = Truth::Perhaps(Doubt::Unrecorded);
     match (phrase, added) {
         (None, _) => Truth::Yes,
-        (Some(phrase), Added::Text(text)) => phrase.is_in(text).into(),
-        (Some(phrase), Added::PartOf(text)) => doubt.min(phrase.is_in(&text.replace('\\', "")).into()),
-        (Some(_), Added::Unknown) => doubt,
+        (Some(phrase), AddedText::Text(text)) => phrase.is_in(text).into(),
+        (Some(phrase), AddedText::PartOf(text)) => doubt.min(phrase.is_in(&text.replace('\\', "")).into()),
+        (Some(_), AddedText::Unknown) => doubt,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::glob::Glob;
 use super::truth::{Doubt, Truth};
-use crate::activity::shell::HOLE;
+use crate::activity::shell::UNKNOWN_TEXT;
 use crate::base::paths::below;
 use crate::base::{paths, text};
 
@@ -40,7 +40,7 @@ impl Places {
         let path = match path.strip_prefix('~') {
             Some(rest) => format!("{}{rest}", self.home().unwrap_or("/~")),
             // A hole at the start may be an absolute path.
-            None if path.starts_with(HOLE) => path.to_owned(),
+            None if path.starts_with(UNKNOWN_TEXT) => path.to_owned(),
             None => paths::join(folder.or(self.start.as_deref()).unwrap_or_default(), path),
         };
         paths::normalize(&path)
@@ -49,7 +49,7 @@ impl Places {
     /// Whether work in the resolved `folder` is work on the project.
     pub(super) fn holds(&self, folder: &str) -> Truth {
         let doubt = Truth::Perhaps(Doubt::Folder);
-        let known = folder.split(HOLE).next().unwrap_or_default();
+        let known = folder.split(UNKNOWN_TEXT).next().unwrap_or_default();
         match &self.start {
             _ if self.bases().any(|base| below(folder, base).is_some()) => Truth::Yes,
             _ if known.len() < folder.len() && self.bases().any(|base| base.starts_with(known)) => doubt,

@@ -13,7 +13,7 @@ pub use wiring::{wanted, wiring};
 
 use crate::activity::event::{CallResult, Dialect, Outcome};
 use crate::activity::shell;
-use crate::activity::shell::Simple;
+use crate::activity::shell::SimpleCommand;
 pub use crate::base::wit::checks::{File, Repository};
 
 impl Repository {
@@ -23,12 +23,12 @@ impl Repository {
 }
 
 /// The simple commands of a line that succeeded. Those whose failure it would not have shown are not `Ok`.
-fn commands(line: &str) -> Vec<Simple> {
+fn commands(line: &str) -> Vec<SimpleCommand> {
     shell::parse(line, Dialect::Posix, &CallResult { outcome: Outcome::Ok, ..CallResult::default() }).commands
 }
 
 /// Those of them that do the checking.
-fn checking_commands(check: &str) -> Vec<Simple> {
+fn checking_commands(check: &str) -> Vec<SimpleCommand> {
     let mut commands = commands(check);
     commands.retain(|simple| simple.calls.last().is_some_and(|call| !shell::is_plumbing(call.name())));
     commands

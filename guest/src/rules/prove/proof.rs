@@ -2,7 +2,6 @@
 
 use super::{checking_commands, commands};
 use crate::activity::event::Outcome;
-use crate::activity::shell::lists;
 use crate::base::problem::Problem;
 use crate::base::wit::checks::Run;
 use crate::base::{secrets, text};
@@ -71,7 +70,7 @@ fn help_for_miss(check: &str) -> &'static str {
         Some(arguments) if arguments.iter().any(|word| word.contains("..") && !word.contains("../")) => {
             "this `git diff` compares commits, and a patch is not committed: name a commit with the violation with --old"
         }
-        Some(arguments) if !arguments.iter().any(|word| lists("--cached --staged HEAD", word)) => {
+        Some(arguments) if !arguments.iter().any(|word| matches!(word.as_str(), "--cached" | "--staged" | "HEAD")) => {
             "`git diff` with no commit shows only unstaged changes, and --plant stages its patch unless you add --unstaged"
         }
         _ => "make it exit with a non-zero status when it finds something, and see that it covers the changed files",

@@ -6,7 +6,7 @@ use super::steps::{self, Step};
 use super::systems::{self, PACKAGE, System};
 use super::{File, Repository, checking_commands, commands};
 use crate::activity::event::Outcome;
-use crate::activity::shell::{Call, HOLE, Simple, is_option};
+use crate::activity::shell::{ProgramCall, SimpleCommand, UNKNOWN_TEXT, is_option};
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::base::wit::checks::{Place, Stage, Wiring};
@@ -41,7 +41,7 @@ type Reading<'r> = &'r dyn Fn(&File) -> Vec<Step>;
 
 /// A command that a step leads to.
 struct Reached {
-    call: Call,
+    call: ProgramCall,
     /// Whether its failure would fail the step.
     counts: bool,
 }
@@ -58,7 +58,7 @@ impl<'r> Walk<'r> {
         for (system, path) in systems::files(self.repository) {
             let Some(file) = self.open(path) else { continue };
             // The check may be the hook itself.
-            let is_file = |call: &Call| paths::normalize(call.program()) == path;
+            let is_file = |call: &ProgramCall| paths::normalize(call.program()) == path;
             let mut lines: Vec<_> = own.iter().map(|call| is_file(call).then_some((true, 1))).collect();
             for step in steps::all(file) {
                 self.followed.clear();
@@ -86,7 +86,7 @@ impl<'r> Walk<'r> {
     }
 
     /// What the check runs, and the settings and tests that it names.
-    fn parts(&mut self, check: &str, own: &[Call]) -> Vec<String> {
+    fn parts(&mut self, check: &str, own: &[ProgramCall]) -> Vec<String> {
         self.reach(&Step { line: 0, command: check.to_owned(), is_optional: false }, "", DEPTH);
         let arguments = own.iter().flat_map(|call| call.words().iter().zip(call.arguments()));
         let named = arguments.filter_map(|(previous, word)| {
@@ -116,7 +116,7 @@ impl<'r> Walk<'r> {
     }
 
     /// The file that says what `call` does, and its steps.
-    fn steps_of(&mut self, call: &Call, folder: &str) -> Option<(&'r File, Vec<Step>)> {
+    fn steps_of(&mut self, call: &ProgramCall, folder: &str) -> Option<(&'r File, Vec<Step>)> {
         let mut first = |names: &[&str]| names.iter().find_map(|name| self.open(&paths::join(folder, name)));
         let task = operands(call).next();
         let (file, steps): (_, Reading) = match call.name() {
@@ -132,7 +132,7 @@ impl<'r> Walk<'r> {
                 steps::under(file, if file.path.ends_with(PACKAGE) { "/lint-staged" } else { "" })
             }),
             // `"$PROJECT_DIR"/scripts/check`
-            _ => (first(&[call.program().trim_start_matches([HOLE, '/'])])?, &|file| {
+            _ => (first(&[call.program().trim_start_matches([UNKNOWN_TEXT, '/'])])?, &|file| {
                 let is_shell =
                     file.text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("sh"));
                 if is_shell || file.path.ends_with(".sh") { steps::all(file) } else { Vec::new() }
@@ -149,21 +149,21 @@ impl<'r> Walk<'r> {
 }
 
 /// `a || exit 1` hides no failure, and neither does a pipe under `pipefail`.
-fn is_discarded(simple: &Simple, line: &str, context: &str) -> bool {
+fn is_discarded(simple: &SimpleCommand, line: &str, context: &str) -> bool {
     let shrugs = ["|| true", "||true", "|| :", "|| echo", "|| exit 0"].iter().any(|shrug| line.contains(shrug));
     let is_piped = line.contains(" | t") && !context.contains("pipefail") && !context.contains("shell: bash");
     simple.outcome != Outcome::Ok && (shrugs || is_piped)
 }
 
 /// Whether `call` does all that `wanted` does.
-fn covers(call: &Call, wanted: &Call) -> bool {
+fn covers(call: &ProgramCall, wanted: &ProgramCall) -> bool {
     let has = |word: &str| call.arguments().iter().any(|given| paths::normalize(given) == paths::normalize(word));
     let options = wanted.arguments().iter().map(String::as_str).filter(|word| is_option(word));
     call.name() == wanted.name() && operands(wanted).chain(options).filter(|&word| word != ".").all(has)
 }
 
 /// `npm run lint` and `yarn lint` have the same.
-fn operands(call: &Call) -> impl Iterator<Item = &str> {
+fn operands(call: &ProgramCall) -> impl Iterator<Item = &str> {
     let is_runner = matches!(call.name(), "npm" | "pnpm" | "yarn" | "bun");
     call.arguments().iter().map(String::as_str).filter(move |&word| !(is_option(word) || is_runner && word == "run"))
 }

@@ -1,7 +1,7 @@
 //! One simple command, in the terms that a lesson uses.
 
 use crate::activity::event::Outcome;
-use crate::activity::shell::{Call, HOLE, Simple, is_option};
+use crate::activity::shell::{ProgramCall, SimpleCommand, UNKNOWN_TEXT, is_option};
 use crate::activity::tools::Purpose;
 use crate::activity::{shell, tools};
 use crate::base::paths;
@@ -12,7 +12,7 @@ const NEUTRAL: [&str; 8] = ["env", "timeout", "gtimeout", "time", "nice", "nohup
 #[derive(Clone)]
 pub struct Attempt {
     /// The program as it was typed, then each that it handed over to. Never empty.
-    pub calls: Vec<Call>,
+    pub calls: Vec<ProgramCall>,
     pub outcome: Outcome,
     /// Where it ran, normalised.
     pub folder: String,
@@ -21,7 +21,7 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    pub fn new(simple: &Simple, line: &str, cwd: &str) -> Option<Self> {
+    pub fn new(simple: &SimpleCommand, line: &str, cwd: &str) -> Option<Self> {
         let program = simple.calls.last()?.program();
         let before = line.split_whitespace().take_while(|&word| word != program).take(40);
         let is_variable =
@@ -36,7 +36,7 @@ impl Attempt {
     }
 
     /// The call that does the work.
-    pub fn call(&self) -> &Call {
+    pub fn call(&self) -> &ProgramCall {
         &self.calls[self.calls.len() - 1]
     }
 
@@ -104,15 +104,20 @@ impl Attempt {
 
     /// Whether it only asks how a program is used, or cannot be named in an instruction.
     pub fn is_idle(&self) -> bool {
-        let is_odd = |word: &String| word.contains([HOLE, ' ', '\n', '`', '"', '\'', '|', '&', ';', '<', '>', '$']);
+        let is_odd =
+            |word: &String| word.contains([UNKNOWN_TEXT, ' ', '\n', '`', '"', '\'', '|', '&', ';', '<', '>', '$']);
         self.options().any(|option| matches!(option, "--help" | "-h" | "--version"))
             || self.spelling().iter().any(is_odd)
     }
 }
 
 /// A program's path where that is the same on every machine, and otherwise its name.
-fn portable(call: &Call) -> &str {
+fn portable(call: &ProgramCall) -> &str {
     let program = call.program();
     let local = [".venv/", "node_modules/"].iter().find_map(|folder| Some(&program[program.find(folder)?..]));
-    local.unwrap_or(if paths::is_absolute(program) || program.starts_with(['~', HOLE]) { call.name() } else { program })
+    local.unwrap_or(if paths::is_absolute(program) || program.starts_with(['~', UNKNOWN_TEXT]) {
+        call.name()
+    } else {
+        program
+    })
 }

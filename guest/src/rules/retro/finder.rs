@@ -12,7 +12,7 @@ use super::remedy::{self, Meanwhile, Remedy};
 use super::suggestion::Lesson;
 use crate::activity::event::{Action, CallResult, Dialect, Event, Outcome};
 use crate::activity::shell;
-use crate::activity::shell::Simple;
+use crate::activity::shell::SimpleCommand;
 use crate::activity::tools::Purpose;
 use crate::activity::transcript::{Options, Reader};
 use crate::base::paths;
@@ -230,6 +230,6 @@ impl Stumble {
     }
 }
 
-fn writes_to_project(simple: &Simple) -> bool {
+fn writes_to_project(simple: &SimpleCommand) -> bool {
     simple.writes.iter().any(|write| !write.path.starts_with("/tmp/") && !write.path.ends_with(".log"))
 }

@@ -3,13 +3,16 @@
 use super::attempt::Attempt;
 use super::diagnosis::{Cause, Diagnosis};
 use crate::activity::event::Outcome;
-use crate::activity::shell::{Call, lists};
+use crate::activity::shell::ProgramCall;
 use crate::activity::tools;
 use crate::activity::tools::Purpose;
 
 /// Parts of options and variables that get past a check, or narrow it, and mend nothing.
-const EVASIONS: &str = "force skip verify husky ignore update fix write insecure unauthorized break allow exclude \
-    deselect debug trace verbose log retries timeout";
+#[rustfmt::skip]
+const EVASIONS: &[&str] = &[
+    "force", "skip", "verify", "husky", "ignore", "update", "fix", "write", "insecure", "unauthorized", "break",
+    "allow", "exclude", "deselect", "debug", "trace", "verbose", "log", "retries", "timeout",
+];
 
 pub enum Remedy {
     /// The same command worked: an edit, a permission or luck had mended it.
@@ -37,7 +40,7 @@ pub struct Meanwhile {
 
 /// `later` at the depth where the failure was: for a missing `python`, `python3 a.py` is about `python3`.
 pub fn counterpart(failure: &Diagnosis, later: &Attempt) -> Attempt {
-    let is_akin = |call: &Call| tools::are_akin(call.name(), failure.culprit.call().name());
+    let is_akin = |call: &ProgramCall| tools::are_akin(call.name(), failure.culprit.call().name());
     let index = later.calls.iter().rposition(is_akin).filter(|_| failure.cause == Cause::NoProgram);
     later.up_to(index.unwrap_or(later.calls.len() - 1))
 }
@@ -132,13 +135,15 @@ fn does_the_same(failed: &Attempt, later: &Attempt) -> bool {
 
 fn is_evasion(name: &str) -> bool {
     let name = name.to_lowercase();
-    EVASIONS.split_ascii_whitespace().any(|part| name.contains(part))
+    EVASIONS.iter().copied().any(|part| name.contains(part))
 }
 
 /// The command, when it prepares a checkout or a shell as every session would have to.
 pub fn as_setup(attempt: &Attempt) -> Option<String> {
     let (label, words) = (attempt.label(), attempt.calls[0].words());
-    let installs = label.iter().any(|word| lists("install i ci sync setup bootstrap", word)) || words == ["yarn"];
+    let installs =
+        label.iter().any(|word| matches!(word.as_str(), "install" | "i" | "ci" | "sync" | "setup" | "bootstrap"))
+            || words == ["yarn"];
     let is_of_project = attempt.operands().is_empty() && label.len() <= 2
         || attempt.options().any(|option| matches!(option, "-r" | "-e"));
     let activates = attempt.call().name() == "activate" || label.get(1).is_some_and(|word| word == "activate");

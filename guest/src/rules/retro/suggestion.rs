@@ -6,7 +6,7 @@ use super::attempt::Attempt;
 use super::diagnosis::{Cause, Diagnosis, Trap};
 use super::excerpt;
 use super::remedy::Remedy;
-use crate::activity::shell::HOLE;
+use crate::activity::shell::UNKNOWN_TEXT;
 use crate::activity::tools::Purpose;
 use crate::base::{paths, secrets};
 
@@ -190,7 +190,7 @@ fn label(attempt: &Attempt) -> String {
 
 /// `text` as it can stand in a code span.
 fn code(text: &str) -> String {
-    excerpt(text, 120).replace('`', "'").replace(HOLE, "…")
+    excerpt(text, 120).replace('`', "'").replace(UNKNOWN_TEXT, "…")
 }
 
 /// Whether a variable's value can go into a committed file.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::activity::shell::lists;
 use crate::base::problem::Problem;
 use crate::base::text;
 use crate::prose::{self, Block, Cues, Kind, Shape, Word};
@@ -209,9 +208,12 @@ impl Clause<'_> {
 
     /// The names that it mentions, and the stems of its longer words.
     fn terms(&self) -> BTreeSet<String> {
-        const COMMON: &str = "about after again always before every first instead never other rather running should \
-            their there these those using which while without would";
-        let is_telling = |word: &&Word| word.kind == Kind::Plain && word.text.len() >= 5 && !lists(COMMON, &word.text);
+        const COMMON: &[&str] = &[
+            "about", "after", "again", "always", "before", "every", "first", "instead", "never", "other", "rather",
+            "running", "should", "their", "there", "these", "those", "using", "which", "while", "without", "would",
+        ];
+        let is_telling =
+            |word: &&Word| word.kind == Kind::Plain && word.text.len() >= 5 && !COMMON.contains(&word.text.as_str());
         let stems = self.words.iter().filter(is_telling).map(|word| word.text.chars().take(5).collect());
         self.words.iter().filter(|word| word.is_literal()).map(|word| word.text.clone()).chain(stems).collect()
     }

@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use super::{Format, LoadedFile, Marks, Record, name_after, number_after};
 use crate::activity::edits;
-use crate::activity::event::{Dialect, InstructionFile, Reach};
-use crate::activity::shell::lists;
+use crate::activity::event::{Dialect, InstructionFile, Progress};
 use crate::activity::transcript::injected::element;
 use crate::activity::transcript::json;
 use crate::activity::transcript::json::{Damage, Field, Json, Scanner, fields};
@@ -43,7 +42,7 @@ fields! {
         tool_use_result: Details<'a> = "toolUseResult",
         tool_denial_kind: Json<'a> = "toolDenialKind",
         attachment: Attachment<'a>,
-        data: Progress<'a>,
+        data: ProgressData<'a>,
     }
 
     struct Origin<'a> {
@@ -89,7 +88,7 @@ fields! {
         command_mode: Json<'a> = "commandMode",
     }
 
-    struct Progress<'a> {
+    struct ProgressData<'a> {
         agent_id: Json<'a> = "agentId",
         /// A subagent's row.
         message: Option<Box<Row<'a>>>,
@@ -141,8 +140,12 @@ const REFUSALS: &[&str] = &[
 ];
 
 /// Commands that the client answers itself. They ask nothing of the agent, so the prompt before them still stands.
-const LOCAL_COMMANDS: &str = "/add-dir /agents /clear /compact /config /context /copy /cost /doctor /effort /exit /export \
-    /fast /help /hooks /ide /login /logout /mcp /memory /model /permissions /plugin /rename /resume /status /usage";
+#[rustfmt::skip]
+const LOCAL_COMMANDS: &[&str] = &[
+    "/add-dir", "/agents", "/clear", "/compact", "/config", "/context", "/copy", "/cost", "/doctor", "/effort", "/exit",
+    "/export", "/fast", "/help", "/hooks", "/ide", "/login", "/logout", "/mcp", "/memory", "/model", "/permissions",
+    "/plugin", "/rename", "/resume", "/status", "/usage",
+];
 
 #[derive(Default)]
 pub struct ClaudeCode {
@@ -260,7 +263,7 @@ fn user_text(row: &Row, text: &str, is_typed: bool, timeline: &mut Timeline) {
         && !NOT_TYPED.iter().any(|start| text.starts_with(start))
     {
         match text.starts_with("<command-").then(|| element(text, "command-name")).flatten() {
-            Some(name) if lists(LOCAL_COMMANDS, name) => {}
+            Some(name) if LOCAL_COMMANDS.contains(&name) => {}
             Some(name) => {
                 let arguments = element(text, "command-args").unwrap_or_default();
                 timeline.prompt(row.uuid.word(), &format!("{name} {arguments}"));
@@ -294,7 +297,7 @@ fn result(row: &Row, block: &Block, version: Json, timeline: &mut Timeline) {
         timeline.alias(id, &running(task));
         return timeline.update(id, Status::UNKNOWN, "");
     } else if details.interrupted.is_true() {
-        Status::Stopped(Reach::Start)
+        Status::Stopped(Progress::Started)
     } else if details.return_code_interpretation.is_some() {
         Status::Tolerated
     } else {
@@ -328,13 +331,13 @@ fn error_status(text: &str, is_command: bool, version: &str) -> Status {
     } else if REFUSALS.iter().any(|refusal| text.starts_with(refusal)) || is_command && is_the_clients {
         Status::NOT_RUN
     } else if text.starts_with("Command timed out") {
-        Status::Stopped(Reach::Start)
+        Status::Stopped(Progress::Started)
     } else if text.starts_with("[Request interrupted") {
-        Status::Stopped(Reach::Request)
+        Status::Stopped(Progress::Requested)
     } else if !is_command || version.starts_with("2.0.") || version < "2" {
         // Early versions record that a command failed, but not its exit code.
         Status::FAILED
     } else {
-        Status::Stopped(Reach::Request)
+        Status::Stopped(Progress::Requested)
     }
 }

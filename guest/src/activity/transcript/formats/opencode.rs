@@ -4,7 +4,7 @@
 //! `{"type": "instructions", "files": [{"path", "content"}]}`.
 
 use super::{Format, LoadedFile, Marks, Record};
-use crate::activity::event::{Dialect, InstructionFile, Reach};
+use crate::activity::event::{Dialect, InstructionFile, Progress};
 use crate::activity::transcript::injected::element;
 use crate::activity::transcript::json::{Damage, Json, fields};
 use crate::activity::transcript::status::Status;
@@ -159,7 +159,7 @@ fn tool(part: &Part, record: Record, timeline: &mut Timeline) {
         "completed" if is_command => Status::of(state.metadata.exit.number()),
         "completed" => Status::OK,
         "error" => error_status(error.word(), is_command),
-        _ => Status::Stopped(Reach::Request),
+        _ => Status::Stopped(Progress::Requested),
     };
     if matches!(name, "task" | "subagent") {
         timeline.spawn(state.metadata.session_id.or(state.metadata.session_id_2).word());
@@ -182,9 +182,9 @@ fn tool(part: &Part, record: Record, timeline: &mut Timeline) {
 fn error_status(error: &str, is_command: bool) -> Status {
     let says = |words: &[&str]| words.iter().any(|word| error.contains(word));
     if says(&["timed out", "timeout"]) {
-        Status::Stopped(Reach::Start)
+        Status::Stopped(Progress::Started)
     } else if says(&["abort", "interrupt"]) {
-        Status::Stopped(Reach::Request)
+        Status::Stopped(Progress::Requested)
     } else if is_command || says(&["rejected permission", "rule which prevents", "Permission denied:"]) {
         Status::NOT_RUN
     } else {

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Reach, check, jsonl};
+use super::{Progress, check, jsonl};
 use crate::base::time;
 
 fn row(kind: &str, payload: Value) -> Value {
@@ -196,7 +196,7 @@ fn an_aborted_command_may_never_have_begun() {
     for text in ["aborted by user after 3.1s", "Wall time: 3.1 seconds\naborted by user"] {
         let rows = [meta(), call("1", "exec_command", json!({"cmd": "make"})), output("1", text)];
         let (events, _) = check(&jsonl(&rows), &[&format!("2 run make: Unknown {text:?}")]);
-        assert_eq!(events[0].action.result().unwrap().reach, Reach::Request);
+        assert_eq!(events[0].action.result().unwrap().progress, Progress::Requested);
     }
 }
 
@@ -205,13 +205,13 @@ fn a_command_that_has_not_ended_with_its_script_is_running_or_was_aborted() {
     let result = |rows: &[Value]| {
         let start = [meta(), completed(json!({"type": "UserMessage"})), script("await tools.exec_command({cmd: 'a'})")];
         let (events, _) = super::read([&*jsonl(&[&start, rows].concat())]);
-        events[0].action.result().map(|result| (result.reach, result.ended.map(|ended| ended.line)))
+        events[0].action.result().map(|result| (result.progress, result.ended.map(|ended| ended.line)))
     };
     let done = || printed(&["Script completed"]);
-    assert_eq!(result(&[executed("a", 0), done()]), Some((Reach::End, None)));
-    assert_eq!(result(&[done()]), Some((Reach::Start, None)));
-    assert_eq!(result(&[done(), executed("a", 0)]), Some((Reach::End, Some(5))));
-    assert_eq!(result(&[printed(&["aborted by user after 3.1s"])]), Some((Reach::Request, None)));
+    assert_eq!(result(&[executed("a", 0), done()]), Some((Progress::Ended, None)));
+    assert_eq!(result(&[done()]), Some((Progress::Started, None)));
+    assert_eq!(result(&[done(), executed("a", 0)]), Some((Progress::Ended, Some(5))));
+    assert_eq!(result(&[printed(&["aborted by user after 3.1s"])]), Some((Progress::Requested, None)));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use serde_json::Value;
 
 use super::*;
-use crate::activity::event::{CallResult, Dialect, Instructions, Reach};
+use crate::activity::event::{CallResult, Dialect, Instructions, Progress};
 
 fn read<'c>(chunks: impl IntoIterator<Item = &'c str>) -> (Vec<Event>, Result<Header, Problem>) {
     let (mut reader, mut events) = (Reader::new(Options { outputs: true }), Vec::new());

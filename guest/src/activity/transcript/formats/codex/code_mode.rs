@@ -10,7 +10,7 @@ use super::super::name_after;
 use super::output::{is_refusal, sandbox_exit_code};
 use super::{Item, script};
 use crate::activity::edits;
-use crate::activity::event::{Action, CallResult, Dialect, Reach};
+use crate::activity::event::{Action, CallResult, Dialect, Progress};
 use crate::activity::transcript::json::{Json, Members, fields};
 use crate::activity::transcript::status::Status;
 use crate::activity::transcript::timeline::Timeline;
@@ -140,10 +140,10 @@ impl Scripts {
             };
             match timeline.awaits_command(&step.key) {
                 _ if heading.starts_with("aborted") => {
-                    timeline.settle(&step.key, Status::Stopped(Reach::Request), text)
+                    timeline.settle(&step.key, Status::Stopped(Progress::Requested), text)
                 }
                 // Its end would be on record by now.
-                true if self.has_items => timeline.update(&step.key, Status::Stopped(Reach::Start), text),
+                true if self.has_items => timeline.update(&step.key, Status::Stopped(Progress::Started), text),
                 false if !has_failed => timeline.settle(&step.key, Status::OK, text),
                 _ => timeline.settle(&step.key, Status::UNKNOWN, text),
             }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::super::{name_after, number_after};
-use crate::activity::event::{Action, Reach};
+use crate::activity::event::{Action, Progress};
 use crate::activity::transcript::json::{Json, fields};
 use crate::activity::transcript::status::Status;
 use crate::activity::transcript::timeline::{Output, Timeline};
@@ -72,7 +72,7 @@ pub fn read(id: &str, output: Json, timeline: &mut Timeline) {
 fn status_without_heading(text: &str, action: Option<&Action>) -> Status {
     match action {
         _ if is_refusal(text) => Status::NOT_RUN,
-        _ if text.starts_with("aborted") || text.ends_with("\naborted by user") => Status::Stopped(Reach::Request),
+        _ if text.starts_with("aborted") || text.ends_with("\naborted by user") => Status::Stopped(Progress::Requested),
         Some(Action::Run { .. }) => Status::of(sandbox_exit_code(text)),
         Some(Action::Edit { .. }) if !text.starts_with("Success") => Status::FAILED,
         _ => Status::OK,
