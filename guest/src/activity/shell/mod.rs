@@ -3,21 +3,20 @@
 //! Nothing is executed and no script file is looked into. Where the text and the exit status do not settle a question,
 //! the answer says so.
 
-mod bounds;
 mod files;
-mod posix;
+mod interpreter;
+mod limits;
 mod powershell;
 mod programs;
-mod simple;
 #[cfg(test)]
 mod tests;
-mod words;
 mod wrappers;
 
 use std::ops::Range;
 use std::rc::Rc;
 
 pub use files::{AddedText, FileWrite, may_write};
+use interpreter::Execution;
 pub use programs::{Program, runs_as_script};
 
 use crate::activity::event::{CallResult, Dialect, Outcome, Progress};
@@ -36,7 +35,7 @@ pub struct Script {
 
 impl Script {
     /// The line was stopped, or is still running. It may never have got past its first command that takes time.
-    fn break_off(&mut self) {
+    fn mark_interrupted(&mut self) {
         let is_quick = |call: &ProgramCall| is_plumbing(call.name()) && call.name() != "sleep";
         let takes_time = |[simple, next]: &[SimpleCommand; 2]| {
             next.within.len() <= simple.within.len() && !simple.calls.last().is_none_or(is_quick)
@@ -142,12 +141,13 @@ pub fn parse(line: &str, dialect: Dialect, result: &CallResult) -> Script {
         (Outcome::Ok, Some(1..)) => Outcome::Unknown,
         (outcome, _) => outcome,
     };
-    let mut walk = posix::Walk::new(result.output.as_deref().unwrap_or_default());
-    walk.source(line, dialect, posix::Known { ran: result.progress != Progress::Requested, outcome });
-    if result.progress == Progress::Started && !(result.exit_code == Some(124) && walk.script.ends_in_timeout()) {
-        walk.script.break_off();
+    let execution = Execution { ran: result.progress != Progress::Requested, outcome };
+    let mut script = interpreter::interpret(line, dialect, execution, result.output.as_deref().unwrap_or_default());
+    // When the line's own last `timeout` expired, every command before it had finished.
+    if result.progress == Progress::Started && !(result.exit_code == Some(124) && script.ends_in_timeout()) {
+        script.mark_interrupted();
     }
-    walk.script
+    script
 }
 
 /// The words of `text` when it is one simple command as a pattern spells it: quotes group, and nothing is expanded.

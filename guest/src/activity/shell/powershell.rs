@@ -2,20 +2,22 @@
 //!
 //! A command in braces or after `&&` or `||` may not have run. Only a line of one command has a known status.
 
-use super::posix::{Known, Walk};
-use super::simple::Redirections;
-use super::{ProgramCall, UNKNOWN_TEXT};
+use super::UNKNOWN_TEXT;
 
 const KEYWORDS: &[&str] = &[
     "if", "elseif", "else", "foreach", "for", "while", "do", "until", "switch", "function", "param", "try", "catch",
     "finally", "throw", "in",
 ];
 
+/// One command or expression.
 #[derive(Default)]
-struct Statement {
-    words: Vec<String>,
-    redirections: Redirections,
-    conditional: bool,
+pub struct Statement {
+    /// The program and its arguments. Empty for an expression.
+    pub words: Vec<String>,
+    /// The files that `>` and `>>` write to.
+    pub output_files: Vec<String>,
+    /// Whether it may have been skipped: it stands in braces, or after `&&` or `||`.
+    pub conditional: bool,
     /// It began with a value or a keyword, so its words are no command until an `=`.
     is_expression: bool,
     /// It began with the call operator, `&`.
@@ -28,18 +30,11 @@ struct Parser<'s> {
     statements: Vec<Statement>,
 }
 
-/// Returns false when `source` has quotes or brackets that do not close.
-pub fn walk(walk: &mut Walk, source: &str, known: Known) -> bool {
+/// The statements of `source`, in the order that they end. `None` when a quote or a bracket does not close.
+pub fn parse(source: &str) -> Option<Vec<Statement>> {
     let mut parser = Parser { rest: source, statements: Vec::new() };
-    if parser.block(None, false).is_none() {
-        return false;
-    }
-    let known = if parser.statements.len() == 1 { known } else { known.masked() };
-    for statement in parser.statements {
-        let known = if statement.conditional { known.perhaps() } else { known };
-        walk.run(ProgramCall::new(statement.words), statement.redirections, known);
-    }
-    true
+    parser.block(None, false)?;
+    Some(parser.statements)
 }
 
 impl<'s> Parser<'s> {
@@ -93,7 +88,7 @@ impl<'s> Parser<'s> {
             let is_null = self.rest.starts_with("$null");
             let word = self.word(statement)?;
             if std::mem::take(&mut statement.wants_target) {
-                statement.redirections.targets.extend((!is_null).then_some(word));
+                statement.output_files.extend((!is_null).then_some(word));
             } else if statement.words.is_empty() && !statement.is_expression {
                 let is_name = (first.is_alphabetic() || "./\\~".contains(first)) && !KEYWORDS.contains(&word.as_str());
                 statement.is_expression = !is_name && !statement.is_invoked;

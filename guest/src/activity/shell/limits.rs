@@ -10,7 +10,7 @@ const OPENERS: usize = 160;
 /// The parser nests a list one level for each operator.
 const OPERATORS: usize = 1500;
 
-pub fn is_tractable(source: &str) -> bool {
+pub fn is_safe_to_parse(source: &str) -> bool {
     let brackets = || memchr::memchr2_iter(b'(', b'{', source.as_bytes()).count();
     // An opener takes two bytes.
     source.len() <= 2 * OPENERS && brackets() <= DEPTH || source.len() <= BYTES && is_shallow(source)

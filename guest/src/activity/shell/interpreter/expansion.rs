@@ -2,21 +2,21 @@
 
 use rable::{Node, NodeKind};
 
-use super::posix::{Known, Walk};
-use super::{SimpleCommand, UNKNOWN_TEXT};
+use super::{Execution, Interpreter};
 use crate::activity::event::Dialect;
+use crate::activity::shell::{SimpleCommand, UNKNOWN_TEXT};
 
 /// A variable that doubles itself in a loop would otherwise fill the memory.
 const VALUE_LIMIT: usize = 4096;
 
 #[derive(Default)]
-struct Fields {
+struct ExpandedWords {
     done: Vec<String>,
     current: Option<String>,
     quote: Option<char>,
 }
 
-impl Fields {
+impl ExpandedWords {
     fn push(&mut self, text: &str) {
         self.current.get_or_insert_default().push_str(text);
     }
@@ -34,84 +34,84 @@ impl Fields {
     }
 }
 
-impl Walk<'_> {
+impl Interpreter<'_> {
     /// The words that `node` becomes. `known` is about the commands that it substitutes.
-    pub fn fields(&mut self, node: &Node, known: Known) -> Vec<String> {
+    pub(super) fn expand_word(&mut self, node: &Node, execution: Execution) -> Vec<String> {
         let (NodeKind::Word { value, .. } | NodeKind::CondTerm { value, .. }) = &node.kind else { return Vec::new() };
         if !value.bytes().any(|byte| matches!(byte, b'\'' | b'"' | b'\\' | b'$' | b'`' | b'(')) {
             return vec![value.clone()];
         }
         let NodeKind::Word { parts, .. } = &node.kind else {
-            self.substitutions_in(value, known);
+            self.substitutions_in(value, execution);
             return Vec::new();
         };
-        let mut fields = Fields::default();
+        let mut expanded = ExpandedWords::default();
         for part in parts {
-            self.expand(part, &mut fields, known);
+            self.expand_part(part, &mut expanded, execution);
         }
-        fields.done.extend(fields.current);
-        fields.done
+        expanded.done.extend(expanded.current);
+        expanded.done
     }
 
     /// The same as one word, for where nothing splits.
-    pub fn text(&mut self, node: &Node, known: Known) -> String {
-        self.fields(node, known).join(" ")
+    pub(super) fn expand_unsplit(&mut self, node: &Node, execution: Execution) -> String {
+        self.expand_word(node, execution).join(" ")
     }
 
-    fn expand(&mut self, part: &Node, fields: &mut Fields, known: Known) {
+    fn expand_part(&mut self, part: &Node, expanded: &mut ExpandedWords, execution: Execution) {
         match &part.kind {
             NodeKind::WordLiteral { value } | NodeKind::BraceExpansion { content: value } => {
-                self.unquote(value, fields, known);
+                self.unquote(value, expanded, execution);
             }
             NodeKind::AnsiCQuote { decoded: text, .. } | NodeKind::LocaleString { inner: text, .. } => {
-                fields.push(text)
+                expanded.push(text)
             }
             NodeKind::ParamExpansion { param, op: None, .. } if param == "@" => {
-                fields.push_words(&self.variable(param))
+                expanded.push_words(&self.variable(param))
             }
-            NodeKind::ParamExpansion { param, op: None, .. } => fields.push_value(&self.variable(param)),
+            NodeKind::ParamExpansion { param, op: None, .. } => expanded.push_value(&self.variable(param)),
             NodeKind::CommandSubstitution { command, .. } | NodeKind::ProcessSubstitution { command, .. } => {
                 let before = self.script.commands.len();
-                self.in_subshell(|walk| walk.node(command, known));
-                fields.push_value(&printed(&self.script.commands[before..]));
+                self.in_subshell(|interpreter| interpreter.node(command, execution));
+                expanded.push_value(&printed(&self.script.commands[before..]));
             }
             other => {
                 if let NodeKind::ParamExpansion { arg: Some(default), .. } = other {
-                    self.substitutions_in(default, known.perhaps());
+                    self.substitutions_in(default, execution.conditional());
                 }
-                fields.push(&UNKNOWN_TEXT.to_string());
+                expanded.push(&UNKNOWN_TEXT.to_string());
             }
         }
     }
 
     /// The parser leaves backticks and deeply nested `$(` among the literal text.
-    fn unquote(&mut self, mut text: &str, fields: &mut Fields, known: Known) {
+    fn unquote(&mut self, mut text: &str, expanded: &mut ExpandedWords, execution: Execution) {
         while let Some(character) = text.chars().next() {
-            if fields.quote != Some('\'')
+            if expanded.quote != Some('\'')
                 && let Some((command, rest)) = substitution(text)
             {
-                self.in_subshell(|walk| walk.source(command, Dialect::Posix, known));
-                fields.push(&UNKNOWN_TEXT.to_string());
+                self.in_subshell(|interpreter| interpreter.source(command, Dialect::Posix, execution));
+                expanded.push(&UNKNOWN_TEXT.to_string());
                 text = rest;
                 continue;
             }
             let mut length = character.len_utf8();
-            match (fields.quote, character, text[length..].chars().next()) {
+            match (expanded.quote, character, text[length..].chars().next()) {
                 (None, '\'' | '"', _) => {
-                    fields.quote = Some(character);
-                    fields.push("");
+                    expanded.quote = Some(character);
+                    expanded.push("");
                 }
-                (Some(open), ..) if open == character => fields.quote = None,
+                (Some(open), ..) if open == character => expanded.quote = None,
                 (None | Some('"'), '\\', Some('\n')) => length += 1,
                 (None, '\\', Some(next)) | (Some('"'), '\\', Some(next @ ('$' | '`' | '"' | '\\'))) => {
                     length += next.len_utf8();
-                    fields.push(&text[1..length]);
+                    expanded.push(&text[1..length]);
                 }
                 _ => {
                     let plain =
                         text[length..].bytes().take_while(|byte| !matches!(byte, b'\'' | b'"' | b'\\' | b'$' | b'`'));
                     length += plain.count();
-                    fields.push(&text[..length]);
+                    expanded.push(&text[..length]);
                 }
             }
             text = &text[length..];
@@ -119,11 +119,11 @@ impl Walk<'_> {
     }
 
     /// Runs the substitutions in text that the parser keeps whole, such as a heredoc with an unquoted delimiter.
-    pub fn substitutions_in(&mut self, mut text: &str, known: Known) {
+    pub(super) fn substitutions_in(&mut self, mut text: &str, execution: Execution) {
         while let Some(start) = text.find(['\\', '$', '`']) {
             text = &text[start..];
             if let Some((command, rest)) = substitution(text) {
-                self.in_subshell(|walk| walk.source(command, Dialect::Posix, known));
+                self.in_subshell(|interpreter| interpreter.source(command, Dialect::Posix, execution));
                 text = rest;
             } else if text.starts_with("$(") && !text.starts_with("$((") {
                 return;
@@ -133,7 +133,7 @@ impl Walk<'_> {
         }
     }
 
-    pub fn assign(&mut self, assignment: &str) {
+    pub(super) fn assign(&mut self, assignment: &str) {
         if let Some((name, value)) = assignment.split_once('=') {
             let is_known = !name.ends_with('+') && !value.starts_with('(') && value.len() <= VALUE_LIMIT;
             let value = if is_known { value.to_owned() } else { UNKNOWN_TEXT.to_string() };

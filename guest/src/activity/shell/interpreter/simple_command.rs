@@ -2,56 +2,50 @@
 
 use rable::{Node, NodeKind};
 
-use super::files::{self, AddedText, FileWrite};
-use super::posix::{Known, Shell, Walk, is_failure};
-use super::wrappers::{self, Target};
-use super::{Program, ProgramCall, SimpleCommand, UNKNOWN_TEXT, is_option};
+use super::{Execution, Interpreter, Redirections, ShellState, is_failure};
 use crate::activity::event::Dialect;
+use crate::activity::shell::files::{self, AddedText, FileWrite};
+use crate::activity::shell::wrappers::{self, Target};
+use crate::activity::shell::{Program, ProgramCall, SimpleCommand, UNKNOWN_TEXT, is_option};
 use crate::base::paths;
 
 const WRAPPER_LIMIT: usize = 32;
 
-#[derive(Default)]
-pub struct Redirections {
-    /// The text on standard input, when it is known.
-    pub input: Option<String>,
-    pub sources: Vec<String>,
-    pub targets: Vec<String>,
-}
-
-impl Walk<'_> {
-    pub fn command(&mut self, assignments: &[Node], words: &[Node], redirects: &[Node], known: Known) {
+impl Interpreter<'_> {
+    pub(super) fn command(&mut self, assignments: &[Node], words: &[Node], redirects: &[Node], execution: Execution) {
         let mut redirections = Redirections { input: self.piped.take(), ..Redirections::default() };
         // With no command, the status is that of the last substitution.
-        let substituted = if words.is_empty() && assignments.len() == 1 { known } else { known.masked() };
+        let substituted = if words.is_empty() && assignments.len() == 1 { execution } else { execution.masked() };
         for assignment in assignments {
-            let assignment = self.text(assignment, substituted);
+            let assignment = self.expand_unsplit(assignment, substituted);
             if words.is_empty() {
                 self.assign(&assignment);
             }
         }
-        let words = words.iter().flat_map(|word| self.fields(word, known.masked())).collect();
+        let words = words.iter().flat_map(|word| self.expand_word(word, execution.masked())).collect();
         for redirect in redirects {
-            self.redirect(redirect, &mut redirections, known.masked());
+            self.redirect(redirect, &mut redirections, execution.masked());
         }
-        self.run(ProgramCall::new(words), redirections, known);
+        self.run(ProgramCall::new(words), redirections, execution);
     }
 
-    fn redirect(&mut self, node: &Node, redirections: &mut Redirections, known: Known) {
+    fn redirect(&mut self, node: &Node, redirections: &mut Redirections, execution: Execution) {
         match &node.kind {
             NodeKind::HereDoc { content, quoted, .. } => {
                 if !quoted {
-                    self.substitutions_in(content, known);
+                    self.substitutions_in(content, execution);
                 }
                 redirections.input = Some(content.clone());
             }
             NodeKind::Redirect { op, target, .. } => {
-                let target = self.text(target, known);
+                let target = self.expand_unsplit(target, execution);
                 match op.as_str() {
                     _ if target.starts_with("/dev/") => {}
                     "<<<" => redirections.input = Some(target),
-                    "<" => redirections.sources.push(target),
-                    ">" | ">>" | ">|" | "&>" | "&>>" if !target.starts_with('&') => redirections.targets.push(target),
+                    "<" => redirections.input_files.push(target),
+                    ">" | ">>" | ">|" | "&>" | "&>>" if !target.starts_with('&') => {
+                        redirections.output_files.push(target)
+                    }
                     _ => {}
                 }
             }
@@ -60,11 +54,11 @@ impl Walk<'_> {
     }
 
     /// Records a command, and then whatever it hands to another shell.
-    pub fn run(&mut self, call: Option<ProgramCall>, redirections: Redirections, known: Known) {
+    pub(super) fn run(&mut self, call: Option<ProgramCall>, redirections: Redirections, execution: Execution) {
         let mut simple = SimpleCommand {
             within: self.shell.within.clone(),
-            ran: known.ran,
-            outcome: known.outcome,
+            ran: execution.ran,
+            outcome: execution.outcome,
             folder: self.shell.folder.clone(),
             ..SimpleCommand::default()
         };
@@ -80,37 +74,37 @@ impl Walk<'_> {
         }
         let input = redirections.input.as_deref();
         let printed = simple.calls.last().and_then(|call| files::output(call, input));
-        self.note_files(&mut simple, &redirections, printed.as_deref());
+        self.record_files(&mut simple, &redirections, printed.as_deref());
         let (calls, folder) = (simple.calls.clone(), simple.folder.clone());
         if !calls.is_empty() || !simple.reads.is_empty() || !simple.writes.is_empty() {
             self.script.commands.push(simple);
         }
         match last.target {
-            Target::Nothing => calls.first().into_iter().for_each(|call| self.builtin(call, known)),
+            Target::Nothing => calls.first().into_iter().for_each(|call| self.builtin(call, execution)),
             Target::Call(call) => self.script.unparsed.push(call.words().join(" ")),
-            target => self.in_subshell(|walk| {
-                walk.shell = Shell {
+            target => self.in_subshell(|interpreter| {
+                interpreter.shell = ShellState {
                     folder,
-                    within: walk.shell.within.iter().cloned().chain(calls).collect(),
+                    within: interpreter.shell.within.iter().cloned().chain(calls).collect(),
                     errexit: last.errexit,
                     pipefail: last.pipefail,
                     may_have_failed: false,
                     may_have_left: false,
-                    ..walk.shell.clone()
+                    ..interpreter.shell.clone()
                 };
-                walk.hand_over(target, input, known);
+                interpreter.hand_over(target, input, execution);
             }),
         }
         self.piped = printed;
     }
 
-    fn note_files(&self, simple: &mut SimpleCommand, redirections: &Redirections, printed: Option<&str>) {
+    fn record_files(&self, simple: &mut SimpleCommand, redirections: &Redirections, printed: Option<&str>) {
         let added = || printed.map_or(AddedText::Unknown, |text| AddedText::Text(text.to_owned()));
         let from_shell = |path: &String| paths::join(&self.shell.folder, path);
-        simple.reads.extend(redirections.sources.iter().map(from_shell));
+        simple.reads.extend(redirections.input_files.iter().map(from_shell));
         simple
             .writes
-            .extend(redirections.targets.iter().map(|path| FileWrite { path: from_shell(path), added: added() }));
+            .extend(redirections.output_files.iter().map(|path| FileWrite { path: from_shell(path), added: added() }));
         if let Some(call) = simple.calls.last() {
             simple.reads.extend(files::reads(call).into_iter().map(|path| paths::join(&simple.folder, path)));
             let writes = files::writes(call, redirections.input.as_deref()).into_iter();
@@ -120,15 +114,15 @@ impl Walk<'_> {
         }
     }
 
-    fn hand_over(&mut self, target: Target, input: Option<&str>, known: Known) {
+    fn hand_over(&mut self, target: Target, input: Option<&str>, execution: Execution) {
         match target {
-            Target::Line(line, dialect) => self.source(&line, dialect, known),
-            Target::Deferred(line) => self.source(&line, Dialect::Posix, known.masked().perhaps()),
-            Target::Input => self.source(input.unwrap_or_default(), Dialect::Posix, known),
+            Target::Line(line, dialect) => self.source(&line, dialect, execution),
+            Target::Deferred(line) => self.source(&line, Dialect::Posix, execution.masked().conditional()),
+            Target::Input => self.source(input.unwrap_or_default(), Dialect::Posix, execution),
             Target::Each(calls) => {
                 for call in calls {
-                    self.nested(|walk| {
-                        walk.run(Some(call), Redirections::default(), known.masked());
+                    self.nested(|interpreter| {
+                        interpreter.run(Some(call), Redirections::default(), execution.masked());
                         true
                     });
                 }
@@ -137,7 +131,7 @@ impl Walk<'_> {
         }
     }
 
-    fn builtin(&mut self, call: &ProgramCall, known: Known) {
+    fn builtin(&mut self, call: &ProgramCall, execution: Execution) {
         let arguments = call.arguments();
         let operand = arguments.iter().find(|word| !is_option(word)).map(String::as_str);
         let shell = &mut self.shell;
@@ -164,23 +158,23 @@ impl Walk<'_> {
             ("read", _) => arguments.iter().for_each(|name| self.assign(&format!("{name}={UNKNOWN_TEXT}"))),
             (name, _) => {
                 if let Some(body) = shell.functions.get(name).cloned() {
-                    self.call_function(&body, arguments, known);
+                    self.call_function(&body, arguments, execution);
                 }
             }
         }
     }
 
-    fn call_function(&mut self, body: &Node, arguments: &[String], known: Known) {
-        self.in_subshell(|walk| {
+    fn call_function(&mut self, body: &Node, arguments: &[String], execution: Execution) {
+        self.in_subshell(|interpreter| {
             for (position, argument) in (1..).zip(arguments) {
-                walk.assign(&format!("{position}={argument}"));
+                interpreter.assign(&format!("{position}={argument}"));
             }
             let plain = |word: &String| {
                 if word.contains(char::is_whitespace) { UNKNOWN_TEXT.to_string() } else { word.clone() }
             };
-            walk.assign(&format!("@={}", arguments.iter().map(plain).collect::<Vec<_>>().join(" ")));
-            walk.nested(|walk| {
-                walk.node(body, known);
+            interpreter.assign(&format!("@={}", arguments.iter().map(plain).collect::<Vec<_>>().join(" ")));
+            interpreter.nested(|interpreter| {
+                interpreter.node(body, execution);
                 true
             });
         });
