@@ -1,29 +1,35 @@
-//! The text that an edit adds. A line that it only keeps, moves or indents is not added.
+//! Finds the text that an edit adds to a file. A line that is only kept, moved or indented does not count as added.
 
 use rustc_hash::FxHashMap;
 
-/// What stands in `new` and not in `old`.
+/// The lines of `new` that `old` does not have, joined into one text.
 pub fn added<'t>(old: impl Iterator<Item = &'t str>, new: impl Iterator<Item = &'t str>) -> String {
-    let mut unclaimed = FxHashMap::<_, u32>::default();
-    old.for_each(|line| *unclaimed.entry(line.trim()).or_default() += 1);
-    let mut is_new = |line: &str| {
-        let count = unclaimed.get_mut(line.trim()).filter(|count| **count > 0);
-        count.map(|count| *count -= 1).is_none()
+    let mut unmatched_old_lines = FxHashMap::<_, u32>::default();
+    for line in old {
+        *unmatched_old_lines.entry(line.trim()).or_default() += 1;
+    }
+    let mut is_new = |line: &str| match unmatched_old_lines.get_mut(line.trim()) {
+        Some(count) if *count > 0 => {
+            *count -= 1;
+            false
+        }
+        _ => true,
     };
     let mut lines: Vec<_> = new.map(|line| (line, is_new(line))).skip_while(|(_, is_new)| !is_new).collect();
     while lines.pop_if(|(_, is_new)| !*is_new).is_some() {}
-    // An old line between new ones is left in when it has no word, so that added text stays in one piece.
+    // An old line with no letter or digit, such as `}`, is kept between new lines, so that the added text stays whole.
     let kept = lines.into_iter().filter(|&(line, is_new)| is_new || !line.contains(char::is_alphanumeric));
     kept.map(|(line, _)| line).collect::<Vec<_>>().join("\n")
 }
 
-/// The same for the lines of one file's diff, which start with `-` and `+`.
+/// The text that one file's diff adds. Removed lines start with `-`, and inserted lines with `+`.
 pub fn added_in_diff<'t>(lines: impl Iterator<Item = &'t str> + Clone) -> String {
     let signed = |sign| lines.clone().filter_map(move |line| line.strip_prefix(sign));
     added(signed('-'), signed('+'))
 }
 
-/// Each file of a unified diff, or of the `*** Begin Patch` form that OpenAI's models write, with what it gains.
+/// The path of each file that a patch changes, with the text that the patch adds to it. The patch is a unified diff, or
+/// has the `*** Begin Patch` form that OpenAI's models write.
 pub fn in_patch(patch: &str) -> Vec<(&str, String)> {
     const OPENAI: &[&str] = &["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
     let is_openai = patch.lines().any(|line| OPENAI.iter().any(|heading| line.starts_with(heading)));

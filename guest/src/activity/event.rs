@@ -1,4 +1,4 @@
-//! What a transcript says happened, in words that belong to no client.
+//! The events of a transcript, in a form that is the same for every client.
 
 use std::rc::Rc;
 
@@ -6,74 +6,68 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::time::Timestamp;
 
-/// One thing that happened. A file's events come in the order of their calls, each already joined to its result.
+/// One thing that happened in a session. A tool call and its result make one event, and events come in the order of
+/// their calls.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
-    /// The line of the call or message, counted from 1.
+    /// The transcript's line that holds the call or message, counted from 1.
     pub line: u32,
     pub time: Option<Timestamp>,
-    /// The subagent that acted; none for the session's main agent.
+    /// The subagent that acted. `None` for the session's main agent.
     pub agent: Option<Rc<str>>,
     /// The folder that relative paths start from, when the client recorded it.
     pub cwd: Option<Rc<str>>,
-    /// The client's own id for the call or message, when it has one that a fork's copy of this event shares.
+    /// The client's id for the call or message, if it has one. A forked session copies events with their ids, so the id
+    /// shows that two transcripts hold the same event.
     pub id: Option<String>,
     pub action: Action,
 }
 
+/// What happened in an [`Event`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     /// A command line that the agent sent, verbatim.
-    Run {
-        command: String,
-        dialect: Dialect,
-        result: CallResult,
-    },
-    Read {
-        path: String,
-        result: CallResult,
-    },
-    Edit {
-        path: String,
-        added: String,
-        result: CallResult,
-    },
+    Run { command: String, dialect: Dialect, result: CallResult },
+    /// A tool call that read a file.
+    Read { path: String, result: CallResult },
+    /// A tool call that changed a file. `added` is the text that was not in the file before.
+    Edit { path: String, added: String, result: CallResult },
     /// Any other tool call.
-    Tool {
-        name: String,
-        result: CallResult,
-    },
-    /// The agent's message.
+    Tool { name: String, result: CallResult },
+    /// A message from the agent to the person.
     Say(String),
-    /// The person's prompt: never a hook's text, a client's reminder, or a parent's brief to its subagent.
+    /// A prompt that the person wrote. Text from hooks, the client's reminders and a parent's brief to its subagent are
+    /// left out.
     User(String),
     /// Instruction text that the client gave this agent.
     Instructions(Instructions),
-    /// Something that could not be read, and may hide any event. The value says what.
+    /// A part of the transcript that could not be read, and so may hide any event. The text explains why.
     Gap(String),
 }
 
+/// The shell language that a command line is written in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dialect {
     Posix,
     PowerShell,
 }
 
+/// What the transcript records about the result of a tool call.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CallResult {
     pub outcome: Outcome,
     pub exit_code: Option<i32>,
-    /// What the tool returned, without text that hooks added. None when it was not recorded or not asked for;
-    /// that of a failed command is always kept.
+    /// What the tool returned, without text that hooks added. `None` when the client did not record it, or when the
+    /// reader was told not to keep outputs. A failed command's output and the answer to a question are always kept.
     pub output: Option<String>,
-    /// The line that holds the result.
+    /// The transcript's line that holds the result.
     pub line: Option<u32>,
     pub progress: Progress,
-    /// For a command that ran on beside later calls.
+    /// Where a background command was reported to have ended. `None` for other calls, and while it still runs.
     pub ended: Option<CommandEnd>,
 }
 
-/// Where and when a transcript told of a command's end.
+/// The place in a transcript that reports the end of a background command.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CommandEnd {
     pub line: u32,
@@ -83,47 +77,52 @@ pub struct CommandEnd {
 /// How far a call is known to have got.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Progress {
-    /// It has no result, or one that may be a refusal. A call is recorded before the person is asked to permit it.
+    /// The agent asked for the call, but it may never have begun: it has no result, or one that may be a refusal.
+    /// Clients record a call before they ask the person to permit it.
     Requested,
-    /// It began, and is still running or was stopped.
+    /// The call began, and is still running or was stopped early.
     Started,
+    /// The call is over.
     #[default]
     Ended,
 }
 
+/// Whether a call succeeded.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Outcome {
     Ok,
-    /// For a command, a recorded non-zero exit.
+    /// The call failed. For a command, this means that it exited with a code other than zero.
     Failed,
-    /// Denied, rejected or cancelled before it began.
+    /// The call was denied, rejected or cancelled before it began.
     NotRun,
     #[default]
     Unknown,
 }
 
+/// Instruction files, such as `AGENTS.md`, that a client loaded into an agent's context.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instructions {
     pub files: Vec<InstructionFile>,
-    /// True when these are all that the agent has from now on, so that what they lack is known not to be loaded. An
-    /// agent that was given none has a complete, empty list. False when they add to what it had.
+    /// True when these files replace all earlier ones, so that any other file is known not to be loaded. An agent that
+    /// was given no instructions has a complete, empty list. False when the files add to the earlier ones.
     pub complete: bool,
 }
 
+/// One loaded file. Some clients record only its path, and others only its text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct InstructionFile {
     pub path: Option<String>,
     pub text: Option<String>,
 }
 
-/// What a transcript file says of itself.
+/// Facts about a transcript as a whole.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Header {
     /// The format's name, such as `claude-code`.
     pub format: &'static str,
-    /// The session that these events count in: for a subagent's file, its parent's.
+    /// The id of the session. A subagent's transcript has the id of its parent's session.
     pub session: Option<String>,
-    /// Set when the whole file is one subagent's.
+    /// The subagent's id, when the whole transcript belongs to one subagent.
     pub agent: Option<Rc<str>>,
     /// The folder that the session was started in.
     pub cwd: Option<Rc<str>>,
@@ -131,20 +130,20 @@ pub struct Header {
     pub last_active: Option<Timestamp>,
     /// Whether the client recorded that the session ended, or that its last turn did.
     pub ended: bool,
-    /// Whether the agent began with a history that this file does not hold.
+    /// Whether the agent began with earlier history that this transcript does not hold, as after a fork.
     pub continues: bool,
-    /// The subagents that were started, where the client names them.
+    /// The ids of the subagents that were started, if the client records them.
     pub spawned: Vec<String>,
 }
 
 impl Action {
-    /// Whether it is a tool that puts a question to the person, and returns the answer.
+    /// Whether this is a call to a tool that asks the person a question and returns the answer.
     pub fn is_question(&self) -> bool {
         const NAMES: [&str; 5] = ["AskUserQuestion", "AskQuestion", "request_user_input", "ask_user", "question"];
         matches!(self, Self::Tool { name, .. } if NAMES.contains(&name.as_str()))
     }
 
-    /// How it ended, when it is a call.
+    /// The result of a tool call. `None` for the other actions.
     pub fn result(&self) -> Option<&CallResult> {
         match self {
             Self::Run { result, .. }

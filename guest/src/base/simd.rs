@@ -1,28 +1,30 @@
-//! Looks at 16 bytes at once.
+//! Searches 16 bytes at a time, with WebAssembly's SIMD instructions where they are available.
 
-type Lanes = [u8; 16];
+type Vector = [u8; 16];
 
-/// The places in `lanes` of any of the `wanted` bytes, one bit for each.
+/// A bit mask in which bit `i` is set when `vector[i]` is one of the `wanted` bytes.
 #[cfg(target_feature = "simd128")]
 #[inline(always)]
-fn places<const N: usize>(lanes: &Lanes, wanted: [u8; N]) -> u64 {
+fn positions<const N: usize>(vector: &Vector, wanted: [u8; N]) -> u64 {
     use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_splat, v128_load, v128_or};
     #[expect(unsafe_code)]
-    // SAFETY: these are 16 readable bytes, and this load needs no alignment.
-    let lanes = unsafe { v128_load(lanes.as_ptr().cast()) };
+    // SAFETY: `vector` refers to 16 readable bytes, and `v128_load` needs no alignment.
+    let vector = unsafe { v128_load(vector.as_ptr().cast()) };
     let found =
-        wanted.into_iter().fold(u8x16_splat(0), |found, byte| v128_or(found, u8x16_eq(lanes, u8x16_splat(byte))));
+        wanted.into_iter().fold(u8x16_splat(0), |found, byte| v128_or(found, u8x16_eq(vector, u8x16_splat(byte))));
     u8x16_bitmask(found).into()
 }
 
+/// The same mask without SIMD instructions, for native builds.
 #[cfg(not(target_feature = "simd128"))]
-fn places<const N: usize>(lanes: &Lanes, wanted: [u8; N]) -> u64 {
-    lanes.iter().rev().fold(0, |bits, byte| bits << 1 | u64::from(wanted.contains(byte)))
+fn positions<const N: usize>(vector: &Vector, wanted: [u8; N]) -> u64 {
+    vector.iter().rev().fold(0, |bits, byte| bits << 1 | u64::from(wanted.contains(byte)))
 }
 
-/// The same in a block of up to 64 bytes, whose length is a multiple of 16.
+/// A bit mask in which bit `i` is set when `block[i]` is one of the `wanted` bytes. `LENGTH` must be 16, 32, 48 or 64.
 #[inline(always)]
 pub fn places_in<const LENGTH: usize, const N: usize>(block: &[u8; LENGTH], wanted: [u8; N]) -> u64 {
-    let part = |index: usize| block.as_chunks().0.get(index).map_or(0, |lanes| places(lanes, wanted) << (16 * index));
+    let part =
+        |index: usize| block.as_chunks().0.get(index).map_or(0, |vector| positions(vector, wanted) << (16 * index));
     part(0) | part(1) | part(2) | part(3)
 }

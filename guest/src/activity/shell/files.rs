@@ -4,6 +4,7 @@ use super::{ProgramCall, is_option};
 use crate::activity::edits;
 use crate::base::paths;
 
+/// A file that a command created, changed or removed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FileWrite {
     pub path: String,
@@ -13,8 +14,9 @@ pub struct FileWrite {
 /// The text that a write put in its file.
 #[derive(Clone, Debug, PartialEq)]
 pub enum AddedText {
+    /// Exactly this text. It is empty when the file was only removed or touched.
     Text(String),
-    /// Some part of this, such as a `sed` script.
+    /// An unknown part of this text, which is for example a `sed` script.
     PartOf(String),
     Unknown,
 }
@@ -31,18 +33,18 @@ const RG_OPTIONS: &[&str] = &[
     "--max-depth", "--sort", "-j", "--threads",
 ];
 
-/// False only when `line` changes no file in a way that this module can see.
+/// A quick test that needs no parsing. When it returns false, parsing `line` would find no [`FileWrite`].
 pub fn may_write(line: &str) -> bool {
     let redirects = memchr::memchr_iter(b'>', line.as_bytes()).any(|at| {
         let target = line[at + 1..].trim_start();
         !target.starts_with("&1") && !target.starts_with("&2") && !target.starts_with("/dev/null")
     });
-    redirects || line.as_bytes().split(|&byte| !byte.is_ascii_alphabetic() && byte != b'-').any(names_writer)
+    redirects || line.as_bytes().split(|&byte| !byte.is_ascii_alphabetic() && byte != b'-').any(is_writing_program)
 }
 
-/// Every program that [`writes`] knows.
+/// Whether `word` can belong to the name of a program that [`writes`] handles. Keep the two lists in step.
 #[rustfmt::skip]
-fn names_writer(word: &[u8]) -> bool {
+fn is_writing_program(word: &[u8]) -> bool {
     matches!(
         word,
         b"sed" | b"gsed" | b"perl" | b"ruby" | b"yq" | b"tee" | b"cp" | b"mv" | b"rm" | b"touch" | b"truncate" | b"patch"
@@ -50,9 +52,10 @@ fn names_writer(word: &[u8]) -> bool {
     )
 }
 
+/// The files that the call shows or searches.
 pub fn reads(call: &ProgramCall) -> Vec<&str> {
     // The options that take a value, and whether a script or a search pattern comes before the files.
-    let (valued, has_script): (&[&str], bool) = match call.name() {
+    let (options_with_value, has_script): (&[&str], bool) = match call.name() {
         "cat" | "tac" | "less" | "more" | "bat" | "nl" | "Get-Content" | "gc" => {
             (&["-TotalCount", "-Tail", "-Encoding"], false)
         }
@@ -68,10 +71,10 @@ pub fn reads(call: &ProgramCall) -> Vec<&str> {
         return Vec::new();
     }
     let script_is_operand = has_script && !has_option(call, &["-e", "--expression", "-f"]);
-    operands(call, valued).into_iter().skip(script_is_operand.into()).collect()
+    operands(call, options_with_value).into_iter().skip(script_is_operand.into()).collect()
 }
 
-/// `input` is the text on the call's standard input, when that is known.
+/// The files that the call changes. `input` is the text on its standard input, when that is known.
 pub fn writes(call: &ProgramCall, input: Option<&str>) -> Vec<FileWrite> {
     let each = |paths: &[&str], added: AddedText| {
         paths.iter().map(|&path| FileWrite { path: path.to_owned(), added: added.clone() }).collect::<Vec<_>>()
@@ -79,9 +82,9 @@ pub fn writes(call: &ProgramCall, input: Option<&str>) -> Vec<FileWrite> {
     let nothing = || AddedText::Text(String::new());
     match call.name() {
         "sed" | "gsed" | "perl" | "ruby" if is_in_place(call) => {
-            let valued = &["-e", "--expression", "-f", "-pe", "-ne"];
-            let files = operands(call, valued);
-            let files = files.get(usize::from(!has_option(call, valued))..).unwrap_or_default();
+            let options_with_value = &["-e", "--expression", "-f", "-pe", "-ne"];
+            let files = operands(call, options_with_value);
+            let files = files.get(usize::from(!has_option(call, options_with_value))..).unwrap_or_default();
             each(files, AddedText::PartOf(call.arguments().join(" ")))
         }
         "yq" if is_in_place(call) => {
@@ -111,7 +114,7 @@ pub fn writes(call: &ProgramCall, input: Option<&str>) -> Vec<FileWrite> {
     }
 }
 
-/// What the call prints, when its words and its input settle that.
+/// What the call prints, when its arguments and its standard input are enough to tell.
 pub fn output(call: &ProgramCall, input: Option<&str>) -> Option<String> {
     match call.name() {
         "echo" | "printf" => {
@@ -124,7 +127,7 @@ pub fn output(call: &ProgramCall, input: Option<&str>) -> Option<String> {
     }
 }
 
-/// The files that are copied or moved, and what each becomes.
+/// The source files of a `cp` or `mv`, and the file that is written for each of them.
 fn copies(call: &ProgramCall) -> (Vec<&str>, Vec<FileWrite>) {
     let mut sources = operands(call, &["-t"]);
     let folder = call.arguments().iter().skip_while(|&word| word != "-t").nth(1).map(String::as_str);
@@ -135,15 +138,17 @@ fn copies(call: &ProgramCall) -> (Vec<&str>, Vec<FileWrite>) {
     (sources, writes)
 }
 
+/// The files that applying `patch` changes.
 fn patched(patch: &str) -> Vec<FileWrite> {
     let write = |(path, added): (&str, _)| FileWrite { path: path.to_owned(), added: AddedText::Text(added) };
     edits::in_patch(patch).into_iter().map(write).collect()
 }
 
-/// The arguments that are neither options, their values, nor empty (as in BSD's `sed -i ''`).
-fn operands<'c>(call: &'c ProgramCall, valued: &[&str]) -> Vec<&'c str> {
+/// The call's arguments without options and their values. Empty arguments, as in BSD's `sed -i ''`, are left out too.
+fn operands<'c>(call: &'c ProgramCall, options_with_value: &[&str]) -> Vec<&'c str> {
     let pairs = call.words().iter().zip(call.arguments());
-    let is_operand = |previous: &str, word: &str| !is_option(word) && !word.is_empty() && !valued.contains(&previous);
+    let is_operand =
+        |previous: &str, word: &str| !is_option(word) && !word.is_empty() && !options_with_value.contains(&previous);
     pairs.filter(|(previous, word)| is_operand(previous, word)).map(|(_, word)| word.as_str()).collect()
 }
 
@@ -151,6 +156,7 @@ fn has_option(call: &ProgramCall, options: &[&str]) -> bool {
     call.arguments().iter().any(|word| options.contains(&word.as_str()))
 }
 
+/// Whether the call edits files in place: it has `--in-place`, or `-i` alone or in a group such as `-pi`.
 fn is_in_place(call: &ProgramCall) -> bool {
     let letters = |word: &str| {
         word.strip_prefix('-').is_some_and(|rest| rest.trim_start_matches(['E', 'n', 'r', 'p', '0']).starts_with('i'))

@@ -1,19 +1,23 @@
-//! Keeps from the parser what would exhaust its stack or its time. Every limit is far above real use.
+//! Rejects command lines that would exhaust the parser's stack or time. Every limit is far above real use.
 
 use crate::base::text;
 
-const BYTES: usize = 1 << 20;
-/// Open brackets at one point.
-const DEPTH: usize = 48;
-/// Words that open a block, and expansions, in all: a quoted bracket can make nesting look closed.
-const OPENERS: usize = 160;
-/// The parser nests a list one level for each operator.
-const OPERATORS: usize = 1500;
+const MAX_BYTES: usize = 1 << 20;
+/// The most brackets that may be open at once.
+const MAX_DEPTH: usize = 48;
+/// The most openers in a whole line. An opener is a keyword that starts a block, or the start of an expansion such as
+/// `$(`. The total is limited as well as the depth, because a quoted `)` can make the depth look smaller than it is.
+const MAX_OPENERS: usize = 160;
+/// The most operators in a whole line. Each one makes the parser's tree one level deeper.
+const MAX_OPERATORS: usize = 1500;
 
 pub fn is_safe_to_parse(source: &str) -> bool {
     let brackets = || memchr::memchr2_iter(b'(', b'{', source.as_bytes()).count();
-    // An opener takes two bytes.
-    source.len() <= 2 * OPENERS && brackets() <= DEPTH || source.len() <= BYTES && is_shallow(source)
+    // A short line needs no closer look: an opener takes at least two bytes, so it cannot have too many.
+    if source.len() <= 2 * MAX_OPENERS && brackets() <= MAX_DEPTH {
+        return true;
+    }
+    source.len() <= MAX_BYTES && is_shallow(source)
 }
 
 fn is_shallow(source: &str) -> bool {
@@ -26,7 +30,7 @@ fn is_shallow(source: &str) -> bool {
                 b'(' | b'{' => {
                     depth += 1;
                     openers += usize::from(matches!(previous, b'$' | b'<' | b'>'));
-                    if depth > DEPTH {
+                    if depth > MAX_DEPTH {
                         return false;
                     }
                 }
@@ -42,7 +46,7 @@ fn is_shallow(source: &str) -> bool {
         let words = line.as_bytes().split(|byte| matches!(byte, b' ' | b'\t' | b';' | b'(' | b'&' | b'|'));
         openers += words.filter(|word| opens_block(word)).count();
     }
-    openers <= OPENERS && operators <= OPERATORS
+    openers <= MAX_OPENERS && operators <= MAX_OPERATORS
 }
 
 fn opens_block(word: &[u8]) -> bool {
@@ -52,7 +56,7 @@ fn opens_block(word: &[u8]) -> bool {
     )
 }
 
-/// The parser copies a heredoc's body without looking into it.
+/// The lines of `source` that are not in a heredoc's body. The parser only copies a body, so it needs no limit.
 fn outside_heredocs(source: &str) -> impl Iterator<Item = &str> {
     let mut delimiter: Option<&str> = None;
     source.lines().filter(move |line| {
@@ -65,6 +69,7 @@ fn outside_heredocs(source: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The delimiter of the heredoc that `line` opens, such as `EOF` in `cat <<'EOF'`.
 fn opened_heredoc(line: &str) -> Option<&str> {
     let rest = line[text::find(line, "<<")? + 2..].trim_start_matches(['-', ' ', '\'', '"', '\\']);
     rest.split(|character: char| !character.is_alphanumeric() && character != '_').next().filter(|end| !end.is_empty())

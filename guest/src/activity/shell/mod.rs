@@ -1,7 +1,13 @@
-//! Turns a command line into the simple commands that it ran, with what is known of each.
+//! Turns a command line into the simple commands that it ran.
 //!
-//! Nothing is executed and no script file is looked into. Where the text and the exit status do not settle a question,
-//! the answer says so.
+//! - [`parse`] takes a line and its recorded result, and returns a [`Script`].
+//! - A script is a list of [`SimpleCommand`]s: `cd app && uv run pytest | tail` has three. Each says whether it is
+//!   known to have run, how it ended, and which files it read and wrote.
+//! - A simple command has one [`ProgramCall`] for each program in it: `uv run pytest` has the wrapper `uv` and then
+//!   `pytest`. The table of [`Program`]s says which programs are wrappers.
+//!
+//! Nothing is executed, and script files are not opened. Whatever the text and the exit status leave open is reported
+//! as unknown: see [`UNKNOWN_TEXT`], [`SimpleCommand::ran`] and [`Script::unparsed`].
 
 mod files;
 mod interpreter;
@@ -22,27 +28,29 @@ pub use programs::{Program, runs_as_script};
 use crate::activity::event::{CallResult, Dialect, Outcome, Progress};
 use crate::base::paths;
 
-/// Stands in a word for text that only the running shell knew, such as an environment variable's value.
+/// A placeholder for text that only the running shell knew, such as the value of an environment variable.
 pub const UNKNOWN_TEXT: char = '\u{FFFC}';
 
+/// A command line, taken apart.
 #[derive(Debug, Default)]
 pub struct Script {
-    /// In the order they started.
+    /// The simple commands, in the order that they started.
     pub commands: Vec<SimpleCommand>,
-    /// The parts of the line that could not be parsed, and may have run anything that they name.
+    /// The parts of the line that could not be parsed. Any program that they mention may have run.
     pub unparsed: Vec<String>,
 }
 
 impl Script {
-    /// The line was stopped, or is still running. It may never have got past its first command that takes time.
+    /// Adjusts the script for a line that was stopped or is still running. The line may never have got past its first
+    /// slow command, so the commands after that pipeline are no longer known to have run.
     fn mark_interrupted(&mut self) {
         let is_quick = |call: &ProgramCall| is_plumbing(call.name()) && call.name() != "sleep";
         let takes_time = |[simple, next]: &[SimpleCommand; 2]| {
             next.within.len() <= simple.within.len() && !simple.calls.last().is_none_or(is_quick)
         };
-        if let Some(first) = self.commands.array_windows().position(takes_time) {
-            let later = self.commands[first + 1..].iter_mut().skip_while(|simple| simple.is_piped_to);
-            later.for_each(|simple| simple.ran = false);
+        let Some(first) = self.commands.array_windows().position(takes_time) else { return };
+        for later in self.commands[first + 1..].iter_mut().skip_while(|simple| simple.is_piped_to) {
+            later.ran = false;
         }
     }
 
@@ -52,48 +60,51 @@ impl Script {
     }
 }
 
-/// One simple command.
+/// One program with its arguments and redirections: what is left when a line is cut at `|`, `&&`, `;` and the like.
 #[derive(Debug, Default)]
 pub struct SimpleCommand {
-    /// The program as it was typed, then each one that a wrapper handed over to: `uv run pytest`, `pytest`.
+    /// The call as it was typed, followed by each call that a wrapper made: `uv run pytest`, then `pytest`.
     pub calls: Vec<ProgramCall>,
-    /// The calls that started the shell it ran in, such as `bash -c`.
+    /// The calls that started the shell in which this command ran, such as `bash -c`.
     pub within: Rc<[ProgramCall]>,
-    /// False when it stood in a branch that may not have been taken.
+    /// True when the command is known to have run. False when it may have been skipped, as in a branch of an `if`.
     pub ran: bool,
-    /// Whether it started together with the command before it, in one pipeline.
+    /// Whether the previous command's output is piped into this one, so that both started together.
     is_piped_to: bool,
-    /// How it ended if it ran; `Unknown` when a pipe or a later command masked that.
+    /// How the command ended, supposing that it ran. `Unknown` when a pipe or a later command hid its exit status.
     pub outcome: Outcome,
-    /// Where it ran, from the folder that the line began in.
+    /// The command's working folder, relative to the folder that the line began in.
     pub folder: String,
-    /// Files, from the folder that the line began in.
+    /// The files that the command read, relative to the folder that the line began in.
     pub reads: Vec<String>,
+    /// The files that the command changed, relative to the folder that the line began in.
     pub writes: Vec<FileWrite>,
 }
 
 /// A program and its arguments, with quotes removed.
 #[derive(Clone, Debug)]
 pub struct ProgramCall {
+    /// All words of the simple command, shared with the wrappers around this call.
     words: Rc<[String]>,
+    /// The index in `words` of this call's program.
     start: usize,
-    /// Where the name is in the program's word. Every pattern asks for it.
+    /// The bytes of the program's word that hold its name. This is computed once, because every pattern needs it.
     name: Range<usize>,
     has_unknown_name: bool,
 }
 
 impl ProgramCall {
-    /// None when there are no words.
+    /// Returns `None` when there are no words.
     fn new(words: Vec<String>) -> Option<Self> {
-        Self::within(words.into(), 0)
+        Self::from_words(words.into(), 0)
     }
 
-    /// The call that begins at argument `index`.
+    /// The call that a wrapper makes, whose program is the wrapper's argument at `index`.
     fn starting_at(&self, index: usize) -> Option<Self> {
-        Self::within(self.words.clone(), self.start + 1 + index)
+        Self::from_words(self.words.clone(), self.start + 1 + index)
     }
 
-    fn within(words: Rc<[String]>, start: usize) -> Option<Self> {
+    fn from_words(words: Rc<[String]>, start: usize) -> Option<Self> {
         let program = words.get(start)?;
         let folders = program.len() - paths::file_name(program).len();
         let name = folders..folders + program_name(program).len();
@@ -101,18 +112,22 @@ impl ProgramCall {
         Some(Self { words, start, name, has_unknown_name })
     }
 
+    /// The program, followed by its arguments.
     pub fn words(&self) -> &[String] {
         &self.words[self.start..]
     }
 
+    /// The program as it was typed, such as `./bin/pytest`.
     pub fn program(&self) -> &str {
         &self.words()[0]
     }
 
+    /// The program's bare name, such as `pytest`. See [`program_name`].
     pub fn name(&self) -> &str {
         &self.program()[self.name.clone()]
     }
 
+    /// Whether the name holds [`UNKNOWN_TEXT`], as for `$RUNNER test`.
     pub fn has_unknown_name(&self) -> bool {
         self.has_unknown_name
     }
@@ -125,7 +140,10 @@ impl ProgramCall {
 /// A program's name without its folder, a Windows extension, or the version in `npx vite@5`.
 pub fn program_name(program: &str) -> &str {
     let name = paths::file_name(program);
-    let name = name.split_once('@').filter(|(package, _)| !package.is_empty()).map_or(name, |(package, _)| package);
+    let name = match name.split_once('@') {
+        Some((package, _version)) if !package.is_empty() => package,
+        _ => name,
+    };
     name.strip_suffix(".exe").or_else(|| name.strip_suffix(".cmd")).unwrap_or(name)
 }
 
@@ -133,11 +151,12 @@ pub fn is_option(word: &str) -> bool {
     word.len() > 1 && word.starts_with('-')
 }
 
-/// The simple commands of `line`, given how the whole of it ended.
+/// Takes `line` apart. `result` is that of the whole line, and shows which commands ran and how they ended.
 pub fn parse(line: &str, dialect: Dialect, result: &CallResult) -> Script {
     let outcome = match (result.outcome, result.exit_code) {
         (Outcome::NotRun, _) => return Script::default(),
-        // The client put a failure down to a last `grep` or `diff`, but it may be that of a command before it.
+        // The client took a non-zero exit as harmless, because the line ends in a program like `grep` or `diff`. But
+        // the code may have come from an earlier command that really failed.
         (Outcome::Ok, Some(1..)) => Outcome::Unknown,
         (outcome, _) => outcome,
     };
@@ -150,7 +169,8 @@ pub fn parse(line: &str, dialect: Dialect, result: &CallResult) -> Script {
     script
 }
 
-/// The words of `text` when it is one simple command as a pattern spells it: quotes group, and nothing is expanded.
+/// Splits the command in a pattern into words. Quotes group words, but nothing is expanded and a backslash is ordinary
+/// text. Fails on a shell operator or an unclosed quote.
 pub fn split(text: &str) -> Result<Vec<String>, &'static str> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     for character in text.chars() {
@@ -169,7 +189,7 @@ pub fn split(text: &str) -> Result<Vec<String>, &'static str> {
     if quote.is_some() { Err("a quote is not closed") } else { Ok(words) }
 }
 
-/// Whether a program only prepares for the work of a line, or passes its output on.
+/// Whether a program only supports a line's real work, by preparing for it (`cd`) or filtering its output (`tail`).
 pub fn is_plumbing(name: &str) -> bool {
     const NAMES: &[&str] = &[
         "cd", "pushd", "popd", "set", "export", "unset", "source", ".", "echo", "printf", "true", ":", "exit", "sleep",

@@ -1,6 +1,7 @@
-//! The part of PowerShell that can be read soundly without its grammar: which words stand where a command does.
+//! Splits a PowerShell line into statements.
 //!
-//! A command in braces or after `&&` or `||` may not have run. Only a line of one command has a known status.
+//! This is not a full parser. It follows quotes, brackets and separators, which is enough to tell which words are
+//! commands and which are only text.
 
 use super::UNKNOWN_TEXT;
 
@@ -18,11 +19,13 @@ pub struct Statement {
     pub output_files: Vec<String>,
     /// Whether it may have been skipped: it stands in braces, or after `&&` or `||`.
     pub conditional: bool,
-    /// It began with a value or a keyword, so its words are no command until an `=`.
+    /// Whether it began with a value or a keyword. Its words are then no command, unless an `=` follows: `$x = git
+    /// log`.
     is_expression: bool,
-    /// It began with the call operator, `&`.
+    /// Whether it began with the call operator `&`, which makes the next word a program even when it is quoted.
     is_invoked: bool,
-    wants_target: bool,
+    /// Whether the last token was `>`, so that the next word is a file.
+    expects_output_file: bool,
 }
 
 struct Parser<'s> {
@@ -38,11 +41,14 @@ pub fn parse(source: &str) -> Option<Vec<Statement>> {
 }
 
 impl<'s> Parser<'s> {
+    /// Skips `prefix` if the remaining text starts with it, and returns whether it did.
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(prefix) else { return false };
+        self.rest = rest;
+        true
     }
 
-    /// Reads statements up to the bracket `close`, or to the end.
+    /// Reads statements up to the bracket `close`, or to the end of the text when `close` is `None`.
     fn block(&mut self, close: Option<char>, conditional: bool) -> Option<()> {
         let mut statement = Statement { conditional, ..Statement::default() };
         loop {
@@ -53,15 +59,17 @@ impl<'s> Parser<'s> {
                 self.end(statement);
                 return Some(());
             }
-            let following = match next? {
-                _ if self.eat("&&") || self.eat("||") => Some(true),
-                _ if self.eat("|") => Some(statement.conditional),
-                _ if self.eat(";") || self.eat("\n") => Some(conditional),
-                _ => self.token(&mut statement).map(|()| None)?,
+            let next_is_conditional = match next? {
+                _ if self.eat("&&") || self.eat("||") => true,
+                _ if self.eat("|") => statement.conditional,
+                _ if self.eat(";") || self.eat("\n") => conditional,
+                _ => {
+                    self.token(&mut statement)?;
+                    continue;
+                }
             };
-            if let Some(conditional) = following {
-                self.end(std::mem::replace(&mut statement, Statement { conditional, ..Statement::default() }));
-            }
+            self.end(statement);
+            statement = Statement { conditional: next_is_conditional, ..Statement::default() };
         }
     }
 
@@ -71,15 +79,17 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// Reads one comment, operator or word into `statement`.
     fn token(&mut self, statement: &mut Statement) -> Option<()> {
         let first = self.rest.chars().next()?;
         let redirection = self.rest.trim_start_matches(['1', '2', '*']);
         if first == '#' {
             self.rest = &self.rest[self.rest.find('\n').unwrap_or(self.rest.len())..];
         } else if self.eat("`\n") || self.eat("`\r\n") || self.eat("2>&1") {
+            // A line continuation or a merge of output streams changes nothing about the statement.
         } else if redirection.starts_with('>') {
             self.rest = redirection.trim_start_matches('>');
-            statement.wants_target = true;
+            statement.expects_output_file = true;
         } else if self.eat("&") {
             statement.is_invoked = true;
         } else if statement.is_expression && self.eat("=") {
@@ -87,12 +97,16 @@ impl<'s> Parser<'s> {
         } else {
             let is_null = self.rest.starts_with("$null");
             let word = self.word(statement)?;
-            if std::mem::take(&mut statement.wants_target) {
-                statement.output_files.extend((!is_null).then_some(word));
+            if std::mem::take(&mut statement.expects_output_file) {
+                if !is_null {
+                    statement.output_files.push(word);
+                }
             } else if statement.words.is_empty() && !statement.is_expression {
                 let is_name = (first.is_alphabetic() || "./\\~".contains(first)) && !KEYWORDS.contains(&word.as_str());
                 statement.is_expression = !is_name && !statement.is_invoked;
-                statement.words.extend((!statement.is_expression).then_some(word));
+                if !statement.is_expression {
+                    statement.words.push(word);
+                }
             } else if !statement.is_expression {
                 statement.words.push(word);
             }
@@ -100,6 +114,7 @@ impl<'s> Parser<'s> {
         Some(())
     }
 
+    /// Reads one word and removes its quotes. Brackets in it are read as statements, and leave [`UNKNOWN_TEXT`].
     fn word(&mut self, statement: &Statement) -> Option<String> {
         let (mut word, length) = (String::new(), self.rest.len());
         while let Some(character) = self.rest.chars().next() {
@@ -118,7 +133,7 @@ impl<'s> Parser<'s> {
                 _ => self.character(character, &mut word),
             }
         }
-        (self.rest.len() < length).then_some(word)
+        if self.rest.len() < length { Some(word) } else { None }
     }
 
     fn double_quoted(&mut self, word: &mut String, conditional: bool) -> Option<()> {
@@ -134,6 +149,7 @@ impl<'s> Parser<'s> {
         Some(())
     }
 
+    /// Adds `character` to `word`, along with the escape or variable that it begins.
     fn character(&mut self, character: char, word: &mut String) {
         match character {
             '`' => {
@@ -150,6 +166,7 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// Returns the text before the next `end`, and moves past both.
     fn until(&mut self, end: &str) -> Option<&'s str> {
         let (text, rest) = self.rest.split_once(end)?;
         self.rest = rest;

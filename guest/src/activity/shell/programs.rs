@@ -1,80 +1,88 @@
-//! What is known of particular programs: which options take a value, and which programs run others.
+//! A table of well-known programs: which of their options take a value, and how they run other programs.
+//!
+//! A program that runs another one, such as `sudo`, `timeout` or `uv run`, is called a wrapper.
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-type Words = &'static [&'static str];
+type WordList = &'static [&'static str];
 
+/// How to read the arguments of a program, or of several programs that behave alike.
 #[derive(Clone, Copy, Debug)]
 pub struct Program {
-    names: Words,
+    names: WordList,
     /// Options whose value is the next word.
-    valued: Words,
+    value_options: WordList,
     /// Options whose value is the folder to work in.
-    pub(super) folder: Words,
+    pub(super) folder: WordList,
     /// Options whose value is a command line.
-    pub(super) script: Words,
-    /// Options with which it runs nothing of what follows.
-    pub(super) inert: Words,
-    /// The subcommands, separated by commas, under which it runs something. Empty when it needs none.
-    pub(super) subcommands: Words,
-    /// The plain words between those and what it runs, such as `timeout`'s duration.
+    pub(super) script: WordList,
+    /// Options that stop a wrapper from running anything, such as `-v` in `command -v git`.
+    pub(super) inert_options: WordList,
+    /// The subcommands that make it a wrapper, such as `run` or `compose exec`. Empty when it needs none.
+    pub(super) subcommands: WordList,
+    /// How many arguments stand before the wrapped command, not counting options. `timeout 5 make` has one.
     pub(super) operands: usize,
-    pub(super) runs: Runs,
-    /// Whether its plain words are tasks, each of which it runs.
+    pub(super) runs: Launches,
+    /// Whether every argument that is not an option names a task to run, as in `make lint test`.
     pub has_tasks: bool,
-    /// Whether what it runs has a file system of its own, in which the project may be anywhere.
+    /// Whether the wrapped command runs in a container, where the project may be mounted at any path.
     pub(super) is_container: bool,
-    /// The programs that it runs by their bare name, or after `run`, when a package has installed them.
-    pub(super) binaries: Words,
+    /// Installed programs that this package manager runs by name, as in `yarn jest` or `yarn run jest`.
+    pub(super) binaries: WordList,
 }
 
+/// Where a program finds the command that it runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Runs {
+pub(super) enum Launches {
+    /// It is not a wrapper.
     Nothing,
-    /// The rest of its words.
+    /// The remaining arguments are the command: `sudo make`.
     Command,
-    /// The rest of its words, with more of them from its input.
+    /// The remaining arguments are the command, and standard input supplies more: `xargs rm`.
     CommandWithInput,
-    /// The words after `--`.
+    /// The arguments after `--` are the command: `mise exec -- make`.
     AfterDashes,
-    /// The words after each `-exec`.
+    /// The arguments after each `-exec` are a command, as for `find`.
     Find,
-    /// Its words, joined into a command line.
+    /// The arguments are joined into a command line: `eval "make; ls"`.
     Line,
-    /// The same, on another machine.
+    /// The arguments are joined into a command line that runs on another machine: `ssh host make`.
     RemoteLine,
-    /// Its first word as a command line, on a signal.
+    /// The first argument is a command line that runs later, on a signal: `trap 'rm x' EXIT`.
     Trap,
-    /// The command line after `-c`, a script file, or its input.
+    /// It is a POSIX shell, which runs the line after `-c`, a script file, or its standard input.
     Shell,
+    /// It is PowerShell, which runs its arguments as a line, or the script after `-File`.
     PowerShell,
 }
 
-const fn tool(names: Words, valued: Words) -> Program {
+/// A program that runs no other program.
+const fn tool(names: WordList, value_options: WordList) -> Program {
     Program {
         names,
-        valued,
+        value_options,
         folder: &[],
         script: &[],
-        inert: &[],
+        inert_options: &[],
         subcommands: &[],
         operands: 0,
-        runs: Runs::Nothing,
+        runs: Launches::Nothing,
         has_tasks: false,
         is_container: false,
         binaries: &[],
     }
 }
 
-/// An interpreter is one too: what it runs is its script, or the module after the flag `-m`.
-const fn wrapper(names: Words, valued: Words) -> Program {
-    tool(names, valued).runs(Runs::Command)
+/// A program whose remaining arguments are a command to run. Interpreters count as wrappers: their command is a script,
+/// or the module after `-m`.
+const fn wrapper(names: WordList, value_options: WordList) -> Program {
+    tool(names, value_options).runs(Launches::Command)
 }
 
 #[rustfmt::skip]
-const CONTAINER: &[&str] = &[
+const CONTAINER_OPTIONS: &[&str] = &[
     "-e", "--env", "--env-file", "-v", "--volume", "-w", "--workdir", "-u", "--user", "-p", "--publish", "--name",
     "--network", "--net", "--entrypoint", "--platform", "--mount", "-l", "--label", "-m", "--memory", "--cpus",
     "--gpus", "--add-host", "--cap-add", "--device", "--hostname", "-h", "--restart", "--pull", "--shm-size",
@@ -82,12 +90,13 @@ const CONTAINER: &[&str] = &[
     "--project-directory", "--progress", "--ansi", "--parallel",
 ];
 #[rustfmt::skip]
-const UV: &[&str] = &[
+const UV_OPTIONS: &[&str] = &[
     "--with", "-w", "--with-requirements", "--with-editable", "--python", "-p", "--from", "--extra", "--group",
     "--only-group", "--no-group", "--package", "--project", "--env-file", "--index", "--index-url", "--extra-index-url",
     "--cache-dir", "--config-file", "--color",
 ];
-/// Any other word may name one of the package's scripts, which could do anything.
+/// Programs that `pnpm`, `yarn` and `bun` are taken to run directly. Any other name may be a script in `package.json`,
+/// which could do anything.
 #[rustfmt::skip]
 const NODE_BINARIES: &[&str] = &[
     "jest", "vitest", "mocha", "ava", "playwright", "cypress", "eslint", "prettier", "biome", "oxlint", "stylelint",
@@ -108,7 +117,7 @@ const PROGRAMS: &[Program] = &[
     tool(&["aws"], &["--profile", "--region", "--endpoint-url", "--output"]),
     tool(&["just"], &["-f", "--justfile"]).folder(&["-d", "--working-directory"]),
     tool(&["pip", "pip3"], &["--python", "--proxy", "--cache-dir", "--log"]),
-    wrapper(&["go"], &[]).under(&["tool"]).folder(&["-C"]),
+    wrapper(&["go"], &[]).after_subcommands(&["tool"]).folder(&["-C"]),
     // The system's wrappers.
     wrapper(
         &["sudo", "doas"],
@@ -150,75 +159,83 @@ const PROGRAMS: &[Program] = &[
         &["xargs"],
         &["-I", "-J", "-n", "-P", "-L", "-d", "-E", "-s", "-a", "--max-args", "--max-procs", "--delimiter"],
     )
-    .runs(Runs::CommandWithInput),
-    wrapper(&["parallel"], &["-j", "--jobs", "-n", "-N", "-I", "-a"]).runs(Runs::CommandWithInput),
-    tool(&["find"], &[]).runs(Runs::Find),
-    tool(&["eval"], &[]).runs(Runs::Line),
-    tool(&["watch"], &["-n", "--interval"]).runs(Runs::Line),
+    .runs(Launches::CommandWithInput),
+    wrapper(&["parallel"], &["-j", "--jobs", "-n", "-N", "-I", "-a"]).runs(Launches::CommandWithInput),
+    tool(&["find"], &[]).runs(Launches::Find),
+    tool(&["eval"], &[]).runs(Launches::Line),
+    tool(&["watch"], &["-n", "--interval"]).runs(Launches::Line),
     tool(&["ssh"], &["-b", "-c", "-D", "-E", "-F", "-i", "-J", "-l", "-L", "-m", "-o", "-p", "-R", "-S", "-W"])
         .operands(1)
-        .runs(Runs::RemoteLine),
-    tool(&["trap"], &[]).runs(Runs::Trap),
+        .runs(Launches::RemoteLine),
+    tool(&["trap"], &[]).runs(Launches::Trap),
     tool(&["su", "nix-shell"], &["-s", "-p", "-I"]).script(&["-c", "--command", "--run"]),
     // Shells and interpreters.
     tool(&["sh", "bash", "zsh", "dash", "ksh", "ash"], &["-o", "+o", "-O", "--rcfile", "--init-file"])
         .inert(&["-n"])
-        .runs(Runs::Shell),
-    tool(&["pwsh", "powershell"], &["-ExecutionPolicy"]).folder(&["-WorkingDirectory"]).runs(Runs::PowerShell),
+        .runs(Launches::Shell),
+    tool(&["pwsh", "powershell"], &["-ExecutionPolicy"]).folder(&["-WorkingDirectory"]).runs(Launches::PowerShell),
     wrapper(&["source", "."], &[]),
     wrapper(&["python", "py", "pypy"], &["-W", "-X"]).inert(&["-c"]),
     wrapper(&["node", "tsx", "ts-node"], &["-r", "--require", "--import", "--loader"])
         .inert(&["-e", "--eval", "-p", "--print", "-c", "--check"]),
     wrapper(&["ruby", "perl", "php"], &["-I", "-r", "-d"]).inert(&["-e", "-E", "-c", "-l"]),
     // Package and environment managers.
-    wrapper(&["uv"], UV).under(&["run", "tool run"]).folder(&["--directory"]),
-    wrapper(&["uvx"], UV).folder(&["--directory"]),
+    wrapper(&["uv"], UV_OPTIONS).after_subcommands(&["run", "tool run"]).folder(&["--directory"]),
+    wrapper(&["uvx"], UV_OPTIONS).folder(&["--directory"]),
     wrapper(
         &["poetry", "pipenv", "pdm", "hatch", "rye", "pipx", "pixi"],
         &["-e", "--environment", "--spec", "--python", "-P"],
     )
-    .under(&["run"])
+    .after_subcommands(&["run"])
     .folder(&["-C"]),
-    wrapper(&["conda", "mamba", "micromamba"], &["-n", "--name", "-p", "--prefix"]).under(&["run"]).folder(&["--cwd"]),
-    wrapper(&["coverage"], &["--source", "--rcfile", "--include", "--omit", "--data-file"]).under(&["run"]),
+    wrapper(&["conda", "mamba", "micromamba"], &["-n", "--name", "-p", "--prefix"])
+        .after_subcommands(&["run"])
+        .folder(&["--cwd"]),
+    wrapper(&["coverage"], &["--source", "--rcfile", "--include", "--omit", "--data-file"]).after_subcommands(&["run"]),
     wrapper(&["npx", "bunx", "pnpx"], &["-p", "--package", "-w", "--workspace", "--registry", "--prefix"])
         .script(&["-c", "--call"]),
     wrapper(&["npm"], &["-w", "--workspace", "--package", "--registry", "--loglevel"])
-        .under(&["exec", "x"])
+        .after_subcommands(&["exec", "x"])
         .folder(&["--prefix"])
         .script(&["--call"]),
     wrapper(&["pnpm"], &["--filter", "-F", "--package", "--reporter"])
-        .under(&["exec", "dlx"])
+        .after_subcommands(&["exec", "dlx"])
         .folder(&["-C", "--dir"])
         .binaries(NODE_BINARIES),
-    wrapper(&["yarn"], &["-p", "--package"]).under(&["exec", "dlx"]).folder(&["--cwd"]).binaries(NODE_BINARIES),
-    wrapper(&["bun"], &["--filter", "-F", "-p", "--package"]).under(&["x"]).folder(&["--cwd"]).binaries(NODE_BINARIES),
-    wrapper(&["bundle", "rbenv", "pyenv", "asdf"], &[]).under(&["exec"]),
-    wrapper(&["direnv"], &[]).under(&["exec"]).operands(1),
-    wrapper(&["rustup"], &[]).under(&["run"]).operands(1),
-    wrapper(&["volta", "devbox"], &["--node", "--npm", "--yarn"]).under(&["run"]),
+    wrapper(&["yarn"], &["-p", "--package"])
+        .after_subcommands(&["exec", "dlx"])
+        .folder(&["--cwd"])
+        .binaries(NODE_BINARIES),
+    wrapper(&["bun"], &["--filter", "-F", "-p", "--package"])
+        .after_subcommands(&["x"])
+        .folder(&["--cwd"])
+        .binaries(NODE_BINARIES),
+    wrapper(&["bundle", "rbenv", "pyenv", "asdf"], &[]).after_subcommands(&["exec"]),
+    wrapper(&["direnv"], &[]).after_subcommands(&["exec"]).operands(1),
+    wrapper(&["rustup"], &[]).after_subcommands(&["run"]).operands(1),
+    wrapper(&["volta", "devbox"], &["--node", "--npm", "--yarn"]).after_subcommands(&["run"]),
     wrapper(&["dotenv"], &["-e", "-f", "-v"]),
     tool(&["mise"], &["-E", "--env"])
-        .under(&["exec", "x"])
+        .after_subcommands(&["exec", "x"])
         .folder(&["-C", "--cd"])
         .script(&["-c", "--command"])
-        .runs(Runs::AfterDashes),
-    tool(&["op", "doppler", "dotenvx", "infisical"], &[]).under(&["run"]).runs(Runs::AfterDashes),
-    tool(&["nix"], &[]).under(&["develop", "shell"]).runs(Runs::AfterDashes),
+        .runs(Launches::AfterDashes),
+    tool(&["op", "doppler", "dotenvx", "infisical"], &[]).after_subcommands(&["run"]).runs(Launches::AfterDashes),
+    tool(&["nix"], &[]).after_subcommands(&["develop", "shell"]).runs(Launches::AfterDashes),
     // Containers.
-    wrapper(&["docker", "podman"], CONTAINER)
-        .under(&["exec", "run", "compose exec", "compose run"])
+    wrapper(&["docker", "podman"], CONTAINER_OPTIONS)
+        .after_subcommands(&["exec", "run", "compose exec", "compose run"])
         .operands(1)
         .container(),
-    wrapper(&["docker-compose"], CONTAINER).under(&["exec", "run"]).operands(1).container(),
+    wrapper(&["docker-compose"], CONTAINER_OPTIONS).after_subcommands(&["exec", "run"]).operands(1).container(),
     tool(&["kubectl"], &["-n", "--namespace", "--context", "--kubeconfig"])
-        .under(&["exec"])
-        .runs(Runs::AfterDashes)
+        .after_subcommands(&["exec"])
+        .runs(Launches::AfterDashes)
         .container(),
 ];
 
 impl Program {
-    /// `python3.12` is found as `python`.
+    /// Looks a program up by name. A version at the end is ignored, so `python3.12` is found as `python`.
     pub fn named(name: &str) -> Option<&'static Self> {
         static INDEX: LazyLock<FxHashMap<&str, &Program>> = LazyLock::new(|| {
             PROGRAMS.iter().flat_map(|program| program.names.iter().map(move |&name| (name, program))).collect()
@@ -228,14 +245,14 @@ impl Program {
 
     /// Whether the word after `option` is its value.
     pub fn takes_value(&self, option: &str) -> bool {
-        [self.valued, self.folder, self.script].iter().any(|options| options.contains(&option))
+        [self.value_options, self.folder, self.script].iter().any(|options| options.contains(&option))
     }
 
-    const fn runs(self, runs: Runs) -> Self {
+    const fn runs(self, runs: Launches) -> Self {
         Self { runs, ..self }
     }
 
-    const fn under(self, subcommands: Words) -> Self {
+    const fn after_subcommands(self, subcommands: WordList) -> Self {
         Self { subcommands, ..self }
     }
 
@@ -243,11 +260,11 @@ impl Program {
         Self { operands, ..self }
     }
 
-    const fn folder(self, folder: Words) -> Self {
+    const fn folder(self, folder: WordList) -> Self {
         Self { folder, ..self }
     }
 
-    const fn script(self, script: Words) -> Self {
+    const fn script(self, script: WordList) -> Self {
         Self { script, ..self }
     }
 
@@ -259,12 +276,12 @@ impl Program {
         Self { is_container: true, ..self }
     }
 
-    const fn binaries(self, binaries: Words) -> Self {
+    const fn binaries(self, binaries: WordList) -> Self {
         Self { binaries, ..self }
     }
 
-    const fn inert(self, inert: Words) -> Self {
-        Self { inert, ..self }
+    const fn inert(self, inert_options: WordList) -> Self {
+        Self { inert_options, ..self }
     }
 }
 

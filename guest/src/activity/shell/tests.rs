@@ -1,6 +1,7 @@
 use super::*;
 
-/// Each command's innermost program, with `?` when it may not have run, and `+` or `-` when its status is known.
+/// Checks the commands of `line`. `expected` names each command's innermost program, followed by `?` when it may not
+/// have run, and by `+` or `-` when it is known to have succeeded or failed.
 #[track_caller]
 fn check_in(dialect: Dialect, line: &str, outcome: Outcome, expected: &str) {
     let script = parse(line, dialect, &CallResult { outcome, ..CallResult::default() });

@@ -1,44 +1,49 @@
-//! Finding what a wrapper runs among its arguments.
+//! Finds the command that a wrapper runs, such as `make` in `sudo -u ci make`.
 
-use super::programs::{Program, Runs};
+use super::programs::{Launches, Program};
 use super::{ProgramCall, UNKNOWN_TEXT, is_option};
 use crate::activity::event::Dialect;
 
-/// What one call does with its arguments.
+/// What one call runs, and under which conditions.
 #[derive(Default)]
-pub struct Handover {
-    /// The folder that it changes to.
+pub struct Launch {
+    /// The folder that the call changes to first, as in `git -C app`.
     pub folder: Option<String>,
     pub target: Target,
-    /// Whether it is a shell that stops at the first failure.
+    /// Whether the call starts a shell that stops at the first failure, as `bash -e` does.
     pub errexit: bool,
+    /// Whether the call starts a shell with `-o pipefail`.
     pub pipefail: bool,
 }
 
+/// The thing that a wrapper runs.
 #[derive(Default)]
 pub enum Target {
     #[default]
     Nothing,
+    /// One program, whose exit status becomes the wrapper's.
     Call(ProgramCall),
-    /// Calls whose status the wrapper does not pass on.
+    /// Several programs, whose exit statuses are lost, as with `find -exec`.
     Each(Vec<ProgramCall>),
+    /// A command line for a shell.
     Line(String, Dialect),
-    /// A command line that may run later.
+    /// A command line that may run later, as with `trap`.
     Deferred(String),
-    /// The command lines on its input.
+    /// The command lines on the wrapper's standard input.
     Input,
 }
 
-/// The options at the start of some arguments.
+/// A cursor over a call's arguments, which collects the options that it passes.
 #[derive(Default)]
 struct Options<'w> {
-    /// Each with its value. `-euo pipefail` gives three.
+    /// Each option with its value. A group is split: `-euo pipefail` gives `-e`, `-u`, and `-o` with `pipefail`.
     found: Vec<(String, Option<&'w str>)>,
     /// The index of the first argument that is not yet read.
     next: usize,
 }
 
 impl<'w> Options<'w> {
+    /// Reads options, up to the first argument that is not one.
     fn read(&mut self, program: &Program, words: &'w [String]) {
         let is_plus = |word: &str| word.starts_with('+') && word.len() > 1;
         while let Some(word) = words.get(self.next).filter(|word| is_option(word) || is_plus(word)) {
@@ -49,7 +54,7 @@ impl<'w> Options<'w> {
                     self.found.push((name.to_owned(), Some(value)));
                     false
                 }
-                _ if word.starts_with("--") || program.takes_value(word) || program.runs == Runs::PowerShell => {
+                _ if word.starts_with("--") || program.takes_value(word) || program.runs == Launches::PowerShell => {
                     self.found.push((word.clone(), None));
                     program.takes_value(word)
                 }
@@ -62,7 +67,7 @@ impl<'w> Options<'w> {
         }
     }
 
-    /// Returns whether the last letter still wants its value.
+    /// Reads a group of one-letter options, such as `-euo`. Returns whether the next argument is the last one's value.
     fn read_letters(&mut self, program: &Program, word: &'w str) -> bool {
         for (at, letter) in word.char_indices().skip(1) {
             let (option, rest) = (format!("{}{letter}", &word[..1]), &word[at + letter.len_utf8()..]);
@@ -83,8 +88,8 @@ impl<'w> Options<'w> {
         self.found.iter().rev().find(|(option, _)| options.contains(&option.as_str()))?.1
     }
 
-    /// Reads on to a program that a package has installed, as in `yarn run jest`.
-    fn reach_binary(&mut self, program: &Program, words: &[String]) -> bool {
+    /// Moves to the name of an installed program, such as `jest` in `yarn run jest`. Returns whether there is one.
+    fn skip_to_binary(&mut self, program: &Program, words: &[String]) -> bool {
         let at = self.next + usize::from(words.get(self.next).is_some_and(|word| word == "run"));
         let is_binary = words.get(at).is_some_and(|word| program.binaries.contains(&word.as_str()));
         if is_binary {
@@ -93,7 +98,8 @@ impl<'w> Options<'w> {
         is_binary
     }
 
-    /// Reads on through one of the program's subcommands, with the options between its words.
+    /// Moves past a subcommand that makes the program a wrapper, and past the options among its words, as in `compose
+    /// -f a.yml run`. Returns false when the program needs such a subcommand and the call has none.
     fn enter_subcommand(&mut self, program: &Program, words: &'w [String]) -> bool {
         let mut entered = String::new();
         while !program.subcommands.is_empty() && !program.subcommands.contains(&entered.trim_end()) {
@@ -110,39 +116,44 @@ impl<'w> Options<'w> {
     }
 }
 
-pub fn handover(call: &ProgramCall) -> Handover {
-    let Some(program) = Program::named(call.name()) else { return Handover::default() };
+/// Works out what `call` runs. The target is [`Target::Nothing`] when its program is not a known wrapper.
+pub fn launch(call: &ProgramCall) -> Launch {
+    let Some(program) = Program::named(call.name()) else { return Launch::default() };
     let words = call.arguments();
+    // Python allows the module to be joined to its option: `python -mpytest`.
     if let [module, ..] = words
         && let Some(module) = module.strip_prefix("-m").filter(|name| !name.is_empty() && call.name().starts_with("py"))
     {
         let words = std::iter::once(module.to_owned()).chain(words[1..].iter().cloned());
-        return Handover {
+        return Launch {
             target: ProgramCall::new(words.collect()).map_or(Target::Nothing, Target::Call),
-            ..Handover::default()
+            ..Launch::default()
         };
     }
     let mut options = Options::default();
     options.read(program, words);
-    let runs = options.reach_binary(program, words) || options.enter_subcommand(program, words);
-    for _ in 0..if runs { program.operands } else { 0 } {
-        options.next += 1;
-        options.read(program, words);
+    let runs = options.skip_to_binary(program, words) || options.enter_subcommand(program, words);
+    let mut wrapped = None;
+    if runs {
+        for _ in 0..program.operands {
+            options.next += 1;
+            options.read(program, words);
+        }
+        if !options.has(program.inert_options) {
+            wrapped = target(call, program, &options);
+        }
     }
-    let is_remote = program.runs == Runs::RemoteLine;
+    let is_remote = program.runs == Launches::RemoteLine;
     let is_set = |name| options.found.iter().any(|(option, value)| option == "-o" && *value == Some(name));
-    Handover {
+    Launch {
         folder: if is_remote {
             Some(format!("/{UNKNOWN_TEXT}"))
         } else {
             options.value(program.folder).map(str::to_owned)
         },
-        errexit: program.runs == Runs::Shell && (options.has(&["-e"]) || is_set("errexit")),
+        errexit: program.runs == Launches::Shell && (options.has(&["-e"]) || is_set("errexit")),
         pipefail: is_set("pipefail"),
-        target: (runs && !options.has(program.inert))
-            .then(|| target(call, program, &options))
-            .flatten()
-            .unwrap_or_default(),
+        target: wrapped.unwrap_or_default(),
     }
 }
 
@@ -155,41 +166,48 @@ fn target(call: &ProgramCall, program: &Program, options: &Options) -> Option<Ta
     let rest = words.get(options.next..).unwrap_or_default();
     let command = |index| call.starting_at(index).map(Target::Call);
     match program.runs {
-        Runs::Nothing => None,
-        Runs::Command if rest.first()? == "-" => None,
-        Runs::Command => command(options.next + rest.iter().take_while(|word| is_assignment(word)).count()),
-        Runs::CommandWithInput => {
+        Launches::Nothing => None,
+        Launches::Command if rest.first()? == "-" => None,
+        Launches::Command => command(options.next + rest.iter().take_while(|word| is_assignment(word)).count()),
+        Launches::CommandWithInput => {
             let placeholder = options.value(&["-I", "-J"]);
-            let mut words = with_holes(rest.split(|word| word == ":::").next()?, placeholder.unwrap_or("{}"));
-            words.extend((placeholder.is_none() && !words.is_empty()).then(|| UNKNOWN_TEXT.to_string()));
+            let mut words = with_unknown_text(rest.split(|word| word == ":::").next()?, placeholder.unwrap_or("{}"));
+            if placeholder.is_none() && !words.is_empty() {
+                words.push(UNKNOWN_TEXT.to_string());
+            }
             ProgramCall::new(words).map(Target::Call)
         }
-        Runs::AfterDashes => {
+        Launches::AfterDashes => {
             command(words.iter().position(|word| matches!(word.as_str(), "--" | "-c" | "--command"))? + 1)
         }
-        Runs::Find => {
+        Launches::Find => {
             let actions = words.split(|word| matches!(word.as_str(), "-exec" | "-execdir" | "-ok" | "-okdir")).skip(1);
             let commands = actions.filter_map(|action| action.split(|word| word == ";" || word == "+").next());
-            Some(Target::Each(commands.filter_map(|words| ProgramCall::new(with_holes(words, "{}"))).collect()))
+            Some(Target::Each(commands.filter_map(|words| ProgramCall::new(with_unknown_text(words, "{}"))).collect()))
         }
-        Runs::RemoteLine if rest.is_empty() => Some(Target::Input),
-        Runs::Line | Runs::RemoteLine => Some(posix(&rest.join(" "))),
-        Runs::Trap => rest.first().filter(|_| rest.len() > 1).cloned().map(Target::Deferred),
-        Runs::Shell if options.has(&["-c"]) => rest.first().map(|line| posix(line)),
-        Runs::Shell if options.has(&["--version", "--help"]) => None,
-        Runs::Shell if options.has(&["-s"]) || rest.first().is_none_or(|word| word == "-") => Some(Target::Input),
-        Runs::PowerShell if !options.has(&["-File", "-file", "-f"]) => {
+        Launches::RemoteLine if rest.is_empty() => Some(Target::Input),
+        Launches::Line | Launches::RemoteLine => Some(posix(&rest.join(" "))),
+        Launches::Trap => match rest {
+            [line, _signal, ..] => Some(Target::Deferred(line.clone())),
+            _ => None,
+        },
+        Launches::Shell if options.has(&["-c"]) => rest.first().map(|line| posix(line)),
+        Launches::Shell if options.has(&["--version", "--help"]) => None,
+        Launches::Shell if options.has(&["-s"]) || rest.first().is_none_or(|word| word == "-") => Some(Target::Input),
+        Launches::PowerShell if !options.has(&["-File", "-file", "-f"]) => {
             Some(Target::Line(rest.join(" "), Dialect::PowerShell))
         }
-        Runs::Shell | Runs::PowerShell => command(options.next),
+        Launches::Shell | Launches::PowerShell => command(options.next),
     }
 }
 
-fn with_holes(words: &[String], placeholder: &str) -> Vec<String> {
+/// Replaces a placeholder in `words`, such as `find`'s `{}`, with [`UNKNOWN_TEXT`].
+fn with_unknown_text(words: &[String], placeholder: &str) -> Vec<String> {
     let fill = |word: &String| word.replace(placeholder, UNKNOWN_TEXT.encode_utf8(&mut [0; 4]));
     if placeholder.is_empty() { words.to_vec() } else { words.iter().map(fill).collect() }
 }
 
+/// Whether `word` has the form `NAME=value`.
 pub fn is_assignment(word: &str) -> bool {
     word.split_once('=')
         .is_some_and(|(name, _)| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_'))

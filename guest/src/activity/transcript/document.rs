@@ -1,31 +1,32 @@
-//! Cuts one large JSON document into records: each member of its top object, and each item of a member that is a list.
+//! Cuts a transcript that is one large JSON document into records, so that it need not be held in memory.
 //!
-//! It follows only brackets and quotes. Whether a record is JSON is for its format to find out.
+//! Each member of the top object is a record, unless it is a list: then each of its items is one. Only brackets and
+//! quotes are followed here. The format's reader finds out whether a record is valid JSON.
 
 use super::RECORD_LIMIT;
 use super::formats::Record;
 use super::json::end_of_string;
 
-/// The key that the items of a document that is itself a list are given.
-const BARE_LIST: &str = "messages";
+/// When the whole document is a list, its items are given this key.
+const TOP_LIST_KEY: &str = "messages";
 
 #[derive(Default)]
 pub struct Document {
-    /// How many brackets are open, the record's own included.
+    /// How many brackets are open, including those inside the current record.
     depth: usize,
-    /// The depth that records lie at.
-    floor: usize,
-    /// The member being read; none while its key is still to come.
+    /// The value of `depth` between records: 1 in the top object, and 2 in one of its lists.
+    record_depth: usize,
+    /// The key of the top object's current member. `None` until that key has been read.
     key: Option<String>,
-    /// The record's text on earlier lines.
+    /// The part of the current record that stood on earlier lines.
     text: String,
-    /// The line that the record began on, while one is open.
+    /// The line that the current record began on. `None` between records.
     began: Option<u32>,
     last_line: u32,
 }
 
 impl Document {
-    /// Whether a transcript that begins with this line is one document.
+    /// Whether a transcript that begins with `line` is a single JSON document.
     pub fn starts_with(line: &str) -> bool {
         const FIRST_KEYS: [&str; 6] =
             ["info", "messages", "schema_version", "steps", "trajectory_format", "instance_id"];
@@ -40,13 +41,14 @@ impl Document {
         }
     }
 
+    /// Reads the next line of the document, and calls `record` with each record that ends on it.
     pub fn push(&mut self, number: u32, line: &str, mut record: impl FnMut(Record)) {
         self.last_line = number;
         let (mut start, mut at) = (0, 0);
         while let Some(&byte) = line.as_bytes().get(at) {
-            // No string goes on past its line.
+            // A JSON string cannot span lines, so one that is not closed ends with its line.
             let next = if byte == b'"' { end_of_string(line.as_bytes(), at + 1).unwrap_or(line.len()) } else { at + 1 };
-            if self.began.is_some() && self.depth == self.floor && matches!(byte, b',' | b']' | b'}') {
+            if self.began.is_some() && self.depth == self.record_depth && matches!(byte, b',' | b']' | b'}') {
                 self.end_record(&line[start..at], &mut record);
             }
             if self.began.is_none() && self.begins_record(byte, line.get(at..next).unwrap_or_default()) {
@@ -64,20 +66,21 @@ impl Document {
         }
     }
 
-    /// The line from which on nothing could be read, when the document has no end.
+    /// If the document was cut short, the line where the unreadable part begins.
     pub fn unfinished(self) -> Option<u32> {
-        self.began.or((self.depth > 0).then_some(self.last_line))
+        if self.began.is_none() && self.depth > 0 { Some(self.last_line) } else { self.began }
     }
 
-    /// Follows the punctuation and the keys between records.
+    /// Takes a token between records, whose first byte is `byte`. Returns true when it starts a record, and false when
+    /// it is a key or punctuation.
     fn begins_record(&mut self, byte: u8, token: &str) -> bool {
-        let in_top_object = self.depth == 1 && self.floor == 1 && self.key.as_deref() != Some(BARE_LIST);
+        let in_top_object = self.depth == 1 && self.record_depth == 1 && self.key.as_deref() != Some(TOP_LIST_KEY);
         match byte {
             b' ' | b'\t' | b'\r' | b':' | b'}' => {}
-            b'{' if self.depth == 0 => (self.floor, self.key) = (1, None),
-            b'[' if self.depth == 0 => (self.floor, self.key) = (1, Some(BARE_LIST.to_owned())),
-            b'[' if self.depth == 1 => self.floor = 2,
-            b']' => (self.floor, self.key) = (1, None),
+            b'{' if self.depth == 0 => (self.record_depth, self.key) = (1, None),
+            b'[' if self.depth == 0 => (self.record_depth, self.key) = (1, Some(TOP_LIST_KEY.to_owned())),
+            b'[' if self.depth == 1 => self.record_depth = 2,
+            b']' => (self.record_depth, self.key) = (1, None),
             b',' if in_top_object => self.key = None,
             b',' => {}
             b'"' if self.key.is_none() => self.key = Some(token.trim_matches('"').to_owned()),

@@ -1,12 +1,12 @@
-//! Takes out what clients and hooks add to prompts and to tool results.
+//! Removes the text that clients and hooks add to prompts and to tool results.
 
 use std::borrow::Cow;
 
 /// How takeback's own notices begin.
-const NOTICE: &str = "takeback:";
+const NOTICE_PREFIX: &str = "takeback:";
 
-/// Elements that clients write into the person's turn.
-const NOT_THE_PERSON: [&str; 24] = [
+/// The XML-like elements that clients add to the person's messages.
+const INJECTED_IN_PROMPTS: [&str; 24] = [
     "system-reminder",
     "system_reminder",
     "system_notification",
@@ -33,18 +33,19 @@ const NOT_THE_PERSON: [&str; 24] = [
     "skill-context",
 ];
 
-/// Elements that clients write into a tool's result.
-const NOT_THE_TOOL: [&str; 2] = ["system-reminder", "post-tool-use-hook"];
+/// The XML-like elements that clients add to a tool's result.
+const INJECTED_IN_OUTPUTS: [&str; 2] = ["system-reminder", "post-tool-use-hook"];
 
-/// What the person wrote, if anything.
+/// The part of a message that the person wrote. `None` when all of it was added by the client or a hook.
 pub fn prompt(text: &str) -> Option<String> {
-    let text = without_elements(text, &NOT_THE_PERSON);
-    Some(before_notice(&text).trim()).filter(|prompt| !prompt.is_empty()).map(str::to_owned)
+    let text = without_elements(text, &INJECTED_IN_PROMPTS);
+    let prompt = before_notice(&text).trim();
+    if prompt.is_empty() { None } else { Some(prompt.to_owned()) }
 }
 
-/// What the tool itself returned.
+/// The part of a result that the tool itself returned.
 pub fn output(text: &str) -> Cow<'_, str> {
-    match without_elements(text, &NOT_THE_TOOL) {
+    match without_elements(text, &INJECTED_IN_OUTPUTS) {
         Cow::Borrowed(text) => before_notice(text).into(),
         Cow::Owned(text) => before_notice(&text).to_owned().into(),
     }
@@ -56,14 +57,15 @@ pub fn element<'t>(text: &'t str, name: &str) -> Option<&'t str> {
     Some(rest.split_once(&format!("</{name}>"))?.0)
 }
 
-/// A notice is appended, so it runs from the start of a line to the end of the text.
+/// `text` without takeback's own notice. A notice starts at the beginning of a line, and runs to the end of the text.
 fn before_notice(text: &str) -> &str {
-    let mut starts = memchr::memmem::find_iter(text.as_bytes(), NOTICE);
+    let mut starts = memchr::memmem::find_iter(text.as_bytes(), NOTICE_PREFIX);
     let start =
-        starts.find(|&at| (at == 0 || text[..at].ends_with('\n')) && text[at + NOTICE.len()..].starts_with(' '));
+        starts.find(|&at| (at == 0 || text[..at].ends_with('\n')) && text[at + NOTICE_PREFIX.len()..].starts_with(' '));
     &text[..start.unwrap_or(text.len())]
 }
 
+/// `text` without the elements that have one of these `names`. An element that is never closed stays.
 fn without_elements<'t>(text: &'t str, names: &[&str]) -> Cow<'t, str> {
     let (mut kept, mut next) = (String::new(), 0);
     let mut unclosed = Vec::new();

@@ -1,7 +1,14 @@
 //! Turns any client's transcript into the same [`Event`]s.
 //!
-//! Text is cut into records (`lines`, `document`), a format recognised from their content says what each means
-//! (`formats`), and `timeline` joins calls to their results. Nothing holds more than one record and a bounded queue.
+//! Give a [`Reader`] the transcript's text in pieces of any size. It passes the text through three stages:
+//!
+//! - `lines` and `document` cut the text into `Record`s. A record is one JSON value: a line of a JSONL file, or one
+//!   item of a transcript that is a single JSON document.
+//! - A `Format`, one for each client, interprets the records. The format is recognised from their content.
+//! - The `Timeline` receives messages, calls and results from the format. It joins each call to its result, and gives
+//!   out the finished events in order.
+//!
+//! Memory stays bounded for a transcript of any length: the reader holds one record and a limited queue of events.
 
 mod document;
 mod formats;
@@ -16,16 +23,17 @@ mod tools;
 
 use document::Document;
 use formats::{Format, Record};
-use json::Damage;
+use json::JsonError;
 use lines::Lines;
 use timeline::Timeline;
 
-use crate::activity::event::{Action, Event, Header};
+use crate::activity::event::{Event, Header};
 use crate::base::problem::Problem;
 
-/// The most bytes of one record. A longer one becomes a [`Action::Gap`].
+/// The size limit of one record, in bytes. A longer record is reported as a gap.
 const RECORD_LIMIT: usize = 64 << 20;
 
+/// The callback that receives finished events.
 type Sink<'s> = &'s mut dyn FnMut(Event);
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,27 +45,30 @@ pub struct Options {
 /// Reads one transcript, piece by piece. Where the pieces are cut makes no difference to the events.
 pub struct Reader {
     lines: Lines,
-    /// Set when the transcript is one JSON document, and not a record to a line.
+    /// Set when the transcript is a single JSON document. `None` when each line is a record.
     document: Option<Document>,
-    records: Records,
+    records: RecordDispatcher,
 }
 
 impl Reader {
     pub fn new(options: Options) -> Self {
-        let records = Records { format: None, held: Vec::new(), held_bytes: 0, timeline: Timeline::new(options) };
+        let records =
+            RecordDispatcher { format: None, held: Vec::new(), held_bytes: 0, timeline: Timeline::new(options) };
         Self { lines: Lines::default(), document: None, records }
     }
 
-    /// Gives `sink` the events that are complete. A call waits for its result, and later events wait behind it.
+    /// Reads the next piece of text, and gives `sink` the events that are now complete. A call is held back until its
+    /// result arrives, and so are all events after it.
     pub fn push(&mut self, chunk: &str, sink: &mut dyn FnMut(Event)) {
         self.lines.push(chunk, |number, line| self.records.line(&mut self.document, number, line, sink));
     }
 
-    /// What is known so far. It covers every event that has been given out.
+    /// The header as far as it is known. It takes account of every event that has been given out.
     pub fn header(&self) -> &Header {
         &self.records.timeline.header
     }
 
+    /// Gives `sink` the remaining events, and returns the final header. Fails when no format was recognised.
     pub fn finish(self, sink: &mut dyn FnMut(Event)) -> Result<Header, Problem> {
         let Self { lines, mut document, mut records } = self;
         lines.finish(|number, line| records.line(&mut document, number, line, sink));
@@ -74,23 +85,24 @@ impl Reader {
     }
 }
 
-/// Hands records to their format, once one of them has shown which that is.
-struct Records {
+/// Recognises the transcript's format, and passes each record to that format's reader.
+struct RecordDispatcher {
     format: Option<Box<dyn Format>>,
-    /// The key, line and text of the records that came before that.
+    /// The key, line and text of each record that came before the format was recognised. They are read once it is.
     held: Vec<(String, u32, String)>,
     held_bytes: usize,
     timeline: Timeline,
 }
 
-impl Records {
-    /// A file that shows no format within this many records, or [`RECORD_LIMIT`] bytes, has none.
-    const PATIENCE: usize = 2000;
+impl RecordDispatcher {
+    /// The search for a format ends after this many records, or after [`RECORD_LIMIT`] bytes.
+    const MAX_HELD_RECORDS: usize = 2000;
 
-    /// `text` is none for a line that was too long to keep.
+    /// Takes one line of the transcript. `text` is `None` for a line that was too long to keep.
     fn line(&mut self, document: &mut Option<Document>, line: u32, text: Option<&str>, sink: Sink) {
         if self.format.is_none() && document.is_none() && text.is_some_and(Document::starts_with) {
-            // What a command printed before the document is no part of it.
+            // An export may begin with log lines from the command that wrote it. Drop them, or they would count as
+            // gaps.
             self.held.retain(|(_, _, json)| json.starts_with('{'));
             *document = Some(Document::default());
         }
@@ -101,9 +113,10 @@ impl Records {
         }
     }
 
+    /// Reads a record and gives out finished events, or holds the record while the format is still unknown.
     fn take(&mut self, record: Record, sink: Sink) {
         if self.format.is_none() {
-            if self.held.len() == Self::PATIENCE || self.held_bytes > RECORD_LIMIT {
+            if self.held.len() == Self::MAX_HELD_RECORDS || self.held_bytes > RECORD_LIMIT {
                 return;
             }
             let Some((name, format)) = formats::recognise(record) else {
@@ -119,13 +132,18 @@ impl Records {
         self.timeline.release(sink);
     }
 
+    /// Has the format interpret a record. A record that cannot be read becomes a gap.
     fn read(&mut self, record: Record) {
         let Some(format) = &mut self.format else { return };
         self.timeline.line = record.line;
         match format.read(record, &mut self.timeline) {
             Ok(()) if !record.json.is_empty() => {}
-            Err(Damage::Malformed) => match json::joined_rows(record.json) {
-                Some(rows) => rows.into_iter().for_each(|json| self.read(Record { json, ..record })),
+            Err(JsonError::Malformed) => match json::joined_objects(record.json) {
+                Some(objects) => {
+                    for json in objects {
+                        self.read(Record { json, ..record });
+                    }
+                }
                 None => self.timeline.gap("this record is damaged"),
             },
             _ => self.timeline.gap("this record is cut short, or too long to read"),

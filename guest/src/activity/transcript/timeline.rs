@@ -1,4 +1,8 @@
 //! Joins calls to their results, and gives events out in the order of their calls.
+//!
+//! A format adds each call under a key, which is usually the client's id for the call. The call waits in a queue until
+//! the format reports a result under the same key. Events leave the queue only from its front, so a waiting call holds
+//! back everything after it.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -9,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::json::Json;
 use super::status::Status;
-use super::tools::Call;
+use super::tools::ToolCall;
 use super::{Options, Sink, injected};
 use crate::activity::event::{
     Action, CallResult, CommandEnd, Event, Header, InstructionFile, Instructions, Outcome, Progress,
@@ -17,36 +21,40 @@ use crate::activity::event::{
 use crate::base::text;
 use crate::base::time::Timestamp;
 
-/// A call stops waiting for its result, and stays unknown, once this many events or bytes are queued.
-const MOST_EVENTS: usize = 8192;
-const MOST_BYTES: usize = 12 << 20;
+/// When the queue holds more events than this, its first call stops waiting and is given out as it is.
+const MAX_QUEUED_EVENTS: usize = 8192;
+/// When the queue holds more text than this, its first call stops waiting and is given out as it is.
+const MAX_QUEUED_BYTES: usize = 12 << 20;
 
-/// What a tool returned. It is only decoded when outputs are kept.
-pub trait Output {
+/// What a tool returned. Decoding is costly, so [`Self::text`] is called only for an output that will be kept.
+pub trait ToolOutput {
     fn text(&self) -> Cow<'_, str>;
 }
 
-impl Output for Json<'_> {
+impl ToolOutput for Json<'_> {
     fn text(&self) -> Cow<'_, str> {
         Json::text(*self)
     }
 }
 
-impl Output for &str {
+impl ToolOutput for &str {
     fn text(&self) -> Cow<'_, str> {
         Cow::Borrowed(self)
     }
 }
 
-struct Slot {
+struct QueuedEvent {
     event: Event,
+    /// Whether this is a call whose final result has not arrived.
     waiting: bool,
-    /// The key of the running command that this call asks after.
+    /// When this call checks on a background command, that command's key.
     polls: Option<String>,
+    /// The size of the event's text.
     bytes: usize,
 }
 
-/// What a format writes to. Its public fields describe the record being read, and go into each event.
+/// Collects the events that a format finds. `line`, `agent` and `cwd` describe the record that is being read, and are
+/// copied into each new event.
 #[derive(Default)]
 pub struct Timeline {
     pub header: Header,
@@ -54,15 +62,17 @@ pub struct Timeline {
     pub agent: Option<Rc<str>>,
     pub cwd: Option<Rc<str>>,
     time: Option<Timestamp>,
-    /// Whether any event but instructions has been added.
+    /// Whether any event other than instructions has been added.
     has_begun: bool,
     options: Options,
-    queue: VecDeque<Slot>,
-    /// How many events have left the queue: the number of its first.
+    queue: VecDeque<QueuedEvent>,
+    /// How many events have left the queue. Events are numbered from 0, so this is also the number of the queue's
+    /// first.
     released: usize,
     bytes: usize,
-    /// The numbers of each call's events.
+    /// For each call's key, the numbers of its events.
     calls: FxHashMap<String, Range<usize>>,
+    /// Hashes of the values that were given to [`Self::first_sighting`].
     seen: FxHashSet<u64>,
 }
 
@@ -71,7 +81,7 @@ impl Timeline {
         Self { options, ..Self::default() }
     }
 
-    /// A record without a time keeps that of the one before.
+    /// Sets the time of the following events. `None` keeps the previous time.
     pub fn set_time(&mut self, time: Option<Timestamp>) {
         let Some(time) = time else { return };
         self.time = Some(time);
@@ -79,17 +89,19 @@ impl Timeline {
         self.header.last_active = self.header.last_active.max(Some(time));
     }
 
-    /// The first folder is the session's.
+    /// Sets the working folder of the following events. The first folder that is set also goes into the header.
     pub fn set_cwd(&mut self, cwd: Option<&str>) {
         let Some(cwd) = cwd.filter(|&cwd| !cwd.is_empty() && Some(cwd) != self.cwd.as_deref()) else { return };
         self.cwd = Some(cwd.into());
-        self.header.cwd = self.header.cwd.take().or_else(|| self.cwd.clone());
+        if self.header.cwd.is_none() {
+            self.header.cwd = self.cwd.clone();
+        }
     }
 
-    /// An empty name is the main agent's.
+    /// Sets the agent of the following events. An empty name means the main agent.
     pub fn set_agent(&mut self, agent: &str) {
         if agent != self.agent.as_deref().unwrap_or_default() {
-            self.agent = (!agent.is_empty()).then(|| agent.into());
+            self.agent = if agent.is_empty() { None } else { Some(agent.into()) };
         }
     }
 
@@ -99,13 +111,14 @@ impl Timeline {
         }
     }
 
-    /// Whether this is the first time that `what` is asked about, for clients that write a record twice.
-    pub fn is_new(&mut self, what: &[Json]) -> bool {
+    /// Remembers `what`, and returns whether it is new. Formats use this to skip a record that a client wrote twice.
+    pub fn first_sighting(&mut self, what: &[Json]) -> bool {
         self.seen.insert(text::hash(what.iter().map(|part| part.0)))
     }
 
-    /// The record looks back on earlier events. When the file has had none, they are elsewhere.
-    pub fn look_back(&mut self) {
+    /// Notes that the current record refers to earlier events, as a tool's result or a summary does. If this transcript
+    /// has had no event yet, it must continue another one.
+    pub fn note_earlier_history(&mut self) {
         self.header.continues |= !self.has_begun;
     }
 
@@ -115,7 +128,7 @@ impl Timeline {
         }
     }
 
-    /// Adds what is left of `text` without the client's and the hooks' additions.
+    /// Adds the person's prompt, without the text that the client and hooks added. Adds nothing if no text is left.
     pub fn prompt(&mut self, id: &str, text: &str) {
         if let Some(prompt) = injected::prompt(text) {
             self.header.ended = false;
@@ -123,13 +136,13 @@ impl Timeline {
         }
     }
 
-    /// These are all the instructions that the agent has from now on.
-    pub fn instruct(&mut self, files: Vec<InstructionFile>) {
+    /// Records that `files` are all of the agent's instructions from now on.
+    pub fn set_instructions(&mut self, files: Vec<InstructionFile>) {
         self.add("", Action::Instructions(Instructions { files, complete: true }), false);
     }
 
-    /// The agent has these beside what it had.
-    pub fn instruct_further(&mut self, files: Vec<InstructionFile>) {
+    /// Records that the agent was given `files` in addition to its earlier instructions.
+    pub fn add_instructions(&mut self, files: Vec<InstructionFile>) {
         if !files.is_empty() {
             self.add("", Action::Instructions(Instructions { files, complete: false }), false);
         }
@@ -139,90 +152,100 @@ impl Timeline {
         self.add("", Action::Gap(what.to_owned()), false);
     }
 
-    /// Adds a call that waits for its result under the client's own `id`.
-    pub fn call(&mut self, id: &str, call: Call) {
-        self.call_under(id, id, call);
+    /// Adds a call. The client's `id` for it is also the key under which it waits for its result.
+    pub fn call(&mut self, id: &str, call: ToolCall) {
+        self.call_with_key(id, id, call);
     }
 
     /// Adds a call that has no id, and returns the key that it waits under.
-    pub fn unnamed_call(&mut self, call: Call) -> String {
+    pub fn unnamed_call(&mut self, call: ToolCall) -> String {
         let key = format!("#{}", self.released + self.queue.len());
-        self.call_under(&key, "", call);
+        self.call_with_key(&key, "", call);
         key
     }
 
-    /// Adds a call that waits under `key`, and is known to other transcripts as `id`.
-    pub fn call_under(&mut self, key: &str, id: &str, call: Call) {
+    /// Adds a call that waits under `key`. Its events get `id`, which identifies them across transcripts.
+    pub fn call_with_key(&mut self, key: &str, id: &str, call: ToolCall) {
         self.header.ended = false;
-        let cwd = call.folder.map(|folder| within(self.cwd.as_deref(), &folder)).or_else(|| self.cwd.clone());
+        let cwd = call.folder.map(|folder| resolve_folder(self.cwd.as_deref(), &folder)).or_else(|| self.cwd.clone());
         let first = self.released + self.queue.len();
         for (index, action) in call.actions.into_iter().enumerate() {
             let id = if index == 0 || id.is_empty() { id.into() } else { Cow::from(format!("{id}#{index}")) };
-            let slot = self.add(&id, action, true);
-            slot.event.cwd.clone_from(&cwd);
-            slot.polls.clone_from(&call.polls);
-            result_of(&mut slot.event.action).into_iter().for_each(|result| result.progress = Progress::Requested);
+            let queued = self.add(&id, action, true);
+            queued.event.cwd.clone_from(&cwd);
+            queued.polls.clone_from(&call.polls);
+            if let Some(result) = result_of(&mut queued.event.action) {
+                result.progress = Progress::Requested;
+            }
         }
         self.calls.insert(key.to_owned(), first..self.released + self.queue.len());
     }
 
-    /// Lets the call under `key` be found by `handle` too: the name that its client gave a command that is still running.
-    pub fn alias(&mut self, key: &str, handle: &str) {
+    /// Records that the command under `key` keeps running in the background. Later reports can also find it under
+    /// `handle`.
+    pub fn move_to_background(&mut self, key: &str, handle: &str) {
         if let Some(numbers) = self.calls.get(key).cloned() {
             self.calls.insert(handle.to_owned(), numbers);
         }
-        if let Some(result) = self.action_mut(key).and_then(result_of).filter(|it| it.outcome == Outcome::Unknown) {
+        if let Some(result) = self.action_mut(key).and_then(result_of)
+            && result.outcome == Outcome::Unknown
+        {
             result.progress = Progress::Started;
         }
     }
 
-    /// Replaces what the edit under `key` seemed to add, once its result has shown what the file held.
+    /// Replaces the added text of the edit under `key`. A call that overwrites a file seems to add all of it, until its
+    /// result shows which lines are new.
     pub fn correct_edit(&mut self, key: &str, text: String) {
         if let Some(Action::Edit { added, .. }) = self.action_mut(key) {
             *added = text;
         }
     }
 
-    /// An empty name is no agent's.
+    /// Records that a subagent was started. An empty name is ignored.
     pub fn spawn(&mut self, agent: &str) {
-        self.header.spawned.extend((!agent.is_empty()).then(|| agent.to_owned()));
+        if !agent.is_empty() {
+            self.header.spawned.push(agent.to_owned());
+        }
     }
 
-    /// What the call under `key` does, while it waits.
-    pub fn waiting(&self, key: &str) -> Option<&Action> {
-        self.slot(key).map(|slot| &slot.event.action)
+    /// The action of the call under `key`. `None` when no such call is waiting for its result.
+    pub fn waiting_action(&self, key: &str) -> Option<&Action> {
+        self.queued(key).map(|queued| &queued.event.action)
     }
 
+    /// Whether the call under `key` is a shell command that is waiting for its result.
     pub fn awaits_command(&self, key: &str) -> bool {
-        matches!(self.waiting(key), Some(Action::Run { .. }))
+        matches!(self.waiting_action(key), Some(Action::Run { .. }))
     }
 
-    /// The handle of the command that the call under `key` asks after.
-    pub fn polled(&self, key: &str) -> Option<String> {
-        self.slot(key)?.polls.clone()
+    /// When the call under `key` checks on a background command, that command's key.
+    pub fn polled_command(&self, key: &str) -> Option<String> {
+        self.queued(key)?.polls.clone()
     }
 
-    /// Records a result, and goes on waiting for more of it.
-    pub fn update(&mut self, key: &str, status: Status, output: impl Output) {
+    /// Records a partial result. The call keeps waiting for the rest.
+    pub fn update_call(&mut self, key: &str, status: Status, output: impl ToolOutput) {
         self.record(key, status, &output, true);
     }
 
-    /// Records the last of a result. An unknown status leaves an earlier one in place.
-    pub fn settle(&mut self, key: &str, status: Status, output: impl Output) {
+    /// Records a call's final result, so that it stops waiting. An unknown status keeps the status that was recorded
+    /// before.
+    pub fn finish_call(&mut self, key: &str, status: Status, output: impl ToolOutput) {
         self.record(key, status, &output, false);
     }
 
-    fn record(&mut self, key: &str, status: Status, output: &dyn Output, waiting: bool) {
-        let Some(places) = self.places(key) else { return };
+    fn record(&mut self, key: &str, status: Status, output: &dyn ToolOutput, waiting: bool) {
+        let Some(positions) = self.positions(key) else { return };
         let has_failed = status == Status::FAILED || matches!(status, Status::Exit(code) if code != 0);
-        let action = &self.queue[places.start].event.action;
+        let action = &self.queue[positions.start].event.action;
         let is_kept =
             self.options.outputs || has_failed && matches!(action, Action::Run { .. }) || action.is_question();
-        let output = is_kept.then(|| output.text());
+        let output = if is_kept { Some(output.text()) } else { None };
         let mut output = output.as_deref().map(injected::output).filter(|output| !output.is_empty());
-        for slot in self.queue.range_mut(places) {
-            slot.waiting = waiting;
-            let Some(result) = result_of(&mut slot.event.action) else { continue };
+        for queued in self.queue.range_mut(positions) {
+            queued.waiting = waiting;
+            let Some(result) = result_of(&mut queued.event.action) else { continue };
             status.apply(result, CommandEnd { line: self.line, time: self.time });
             if status != Status::UNKNOWN || output.is_some() {
                 result.line = Some(self.line);
@@ -230,58 +253,63 @@ impl Timeline {
             if is_kept && result.line.is_some() {
                 let output = output.take().unwrap_or_default();
                 result.output.get_or_insert_default().push_str(&output);
-                slot.bytes += output.len();
+                queued.bytes += output.len();
                 self.bytes += output.len();
             }
         }
     }
 
+    /// Gives `sink` the events at the front of the queue, up to the first call that is still waiting.
     pub fn release(&mut self, sink: Sink) {
         loop {
-            let is_full = self.queue.len() > MOST_EVENTS || self.bytes > MOST_BYTES;
-            let Some(slot) = self.queue.pop_front_if(|slot| !slot.waiting || is_full) else { break };
+            let is_full = self.queue.len() > MAX_QUEUED_EVENTS || self.bytes > MAX_QUEUED_BYTES;
+            let Some(queued) = self.queue.pop_front_if(|queued| !queued.waiting || is_full) else { break };
             self.released += 1;
-            self.bytes -= slot.bytes;
-            sink(slot.event);
+            self.bytes -= queued.bytes;
+            sink(queued.event);
         }
+        // Forget the keys of calls that have left the queue, but only once enough of them have piled up.
         if self.calls.len() > 2 * self.queue.len() + 64 {
             self.calls.retain(|_, numbers| numbers.end > self.released);
         }
     }
 
+    /// Gives `sink` all remaining events, including the calls that never got a result.
     pub fn finish(self, sink: Sink) -> Header {
-        self.queue.into_iter().for_each(|slot| sink(slot.event));
+        for queued in self.queue {
+            sink(queued.event);
+        }
         self.header
     }
 
-    /// Where in the queue the events of a call are, while it waits.
-    fn places(&self, key: &str) -> Option<Range<usize>> {
+    /// The queue positions of the events of the call under `key`. `None` when no such call is waiting.
+    fn positions(&self, key: &str) -> Option<Range<usize>> {
         let numbers = self.calls.get(key)?;
-        let places = numbers.start.saturating_sub(self.released)..numbers.end.checked_sub(self.released)?;
-        (!places.is_empty() && self.queue[places.start].waiting).then_some(places)
+        let positions = numbers.start.saturating_sub(self.released)..numbers.end.checked_sub(self.released)?;
+        if !positions.is_empty() && self.queue[positions.start].waiting { Some(positions) } else { None }
     }
 
-    fn slot(&self, key: &str) -> Option<&Slot> {
-        self.places(key).map(|places| &self.queue[places.start])
+    fn queued(&self, key: &str) -> Option<&QueuedEvent> {
+        self.positions(key).map(|positions| &self.queue[positions.start])
     }
 
     fn action_mut(&mut self, key: &str) -> Option<&mut Action> {
-        self.places(key).map(|places| &mut self.queue[places.start].event.action)
+        self.positions(key).map(|positions| &mut self.queue[positions.start].event.action)
     }
 
-    fn add(&mut self, id: &str, action: Action, waiting: bool) -> &mut Slot {
+    fn add(&mut self, id: &str, action: Action, waiting: bool) -> &mut QueuedEvent {
         self.has_begun |= !matches!(action, Action::Instructions(_));
         let bytes = size(&action);
         self.bytes += bytes;
-        let id = (!id.is_empty()).then(|| id.to_owned());
+        let id = if id.is_empty() { None } else { Some(id.to_owned()) };
         let event =
             Event { line: self.line, time: self.time, agent: self.agent.clone(), cwd: self.cwd.clone(), id, action };
-        self.queue.push_back_mut(Slot { event, waiting, polls: None, bytes })
+        self.queue.push_back_mut(QueuedEvent { event, waiting, polls: None, bytes })
     }
 }
 
-/// `folder` as seen from `cwd`.
-fn within(cwd: Option<&str>, folder: &str) -> Rc<str> {
+/// `folder`, joined to `cwd` when it is relative.
+fn resolve_folder(cwd: Option<&str>, folder: &str) -> Rc<str> {
     let is_absolute = folder.starts_with(['/', '\\', '~']) || folder.get(1..2) == Some(":");
     match cwd {
         Some(cwd) if !is_absolute => format!("{cwd}/{folder}").into(),

@@ -1,6 +1,6 @@
-//! What a tool call does, from its name and arguments.
+//! Works out what a tool call does, from the tool's name and arguments.
 //!
-//! There is one table for all clients: they copy each other's tools, and a benchmark's log may hold any of them.
+//! One table serves all clients, because they copy each other's tools and a benchmark's log may hold any of them.
 
 use std::borrow::Cow;
 
@@ -8,37 +8,39 @@ use super::json::{Json, Members};
 use crate::activity::edits;
 use crate::activity::event::{Action, CallResult, Dialect};
 
-/// A call whose result is still to come.
+/// A tool call, before its result is known.
 #[derive(Debug, Default)]
-pub struct Call {
+pub struct ToolCall {
+    /// What the call does. A patch has one action for each file, and other calls have just one.
     pub actions: Vec<Action>,
-    /// Where it runs, when the call says so.
+    /// The working folder, when the arguments give one.
     pub folder: Option<String>,
-    /// The handle of a running command that it asks after.
+    /// When the call checks on a background command, that command's [`background_key`].
     pub polls: Option<String>,
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum ToolKind {
     Shell,
     PowerShell,
+    /// Checks on a background command, or types into it.
     Poll,
     Read,
     Edit,
-    /// Reads or edits, as its `command` says.
+    /// Reads or edits a file, depending on its `command` argument.
     Editor,
     Patch,
 }
 
-fn kind(name: &str) -> Option<Kind> {
+fn kind(name: &str) -> Option<ToolKind> {
     Some(match name.to_ascii_lowercase().as_str() {
         "bash" | "shell" | "local_shell" | "container.exec" | "shell_command" | "exec_command" | "run_command"
         | "run_in_terminal" | "run_terminal_cmd" | "run_shell_command" | "execute_bash" | "bash_command"
-        | "terminal" => Kind::Shell,
-        "powershell" => Kind::PowerShell,
+        | "terminal" => ToolKind::Shell,
+        "powershell" => ToolKind::PowerShell,
         "bashoutput" | "taskoutput" | "write_stdin" | "read_bash" | "write_bash" | "read_powershell"
-        | "write_powershell" | "command_status" => Kind::Poll,
-        "read" | "view" | "readfile" | "read_file" | "view_file" | "notebookread" => Kind::Read,
+        | "write_powershell" | "command_status" => ToolKind::Poll,
+        "read" | "view" | "readfile" | "read_file" | "view_file" | "notebookread" => ToolKind::Read,
         "edit"
         | "multiedit"
         | "notebookedit"
@@ -53,14 +55,14 @@ fn kind(name: &str) -> Option<Kind> {
         | "replace_string_in_file"
         | "write_to_file"
         | "replace_file_content"
-        | "multi_replace_file_content" => Kind::Edit,
-        "str_replace_editor" | "str_replace_based_edit_tool" | "file_editor" => Kind::Editor,
-        "apply_patch" | "applypatch" | "patch" => Kind::Patch,
+        | "multi_replace_file_content" => ToolKind::Edit,
+        "str_replace_editor" | "str_replace_based_edit_tool" | "file_editor" => ToolKind::Editor,
+        "apply_patch" | "applypatch" | "patch" => ToolKind::Patch,
         _ => return None,
     })
 }
 
-// The names that clients give to one argument.
+// Each list holds the names that different clients use for the same argument.
 const COMMAND: &[&str] = &["command", "cmd", "CommandLine", "keystrokes"];
 const FOLDER: &[&str] = &["workdir", "cwd", "Cwd", "working_directory"];
 const HANDLE: &[&str] = &["task_id", "bash_id", "shellId", "session_id", "sessionId", "CommandId"];
@@ -74,25 +76,27 @@ const PATCH: &[&str] = &["input", "patch", "patchText"];
 type Arguments<'a> = Members<'a, Json<'a>>;
 
 impl<'a> Arguments<'a> {
+    /// The value of the first of `names` that is present.
     fn get(&self, names: &[&str]) -> Json<'a> {
         let named = |name| self.0.iter().find(|(key, value)| key == name && value.is_some());
         names.iter().find_map(named).map(|&(_, value)| value).unwrap_or_default()
     }
 }
 
-impl Call {
-    /// `input` is an object, or a string that holds one or a patch. `dialect` is that of the session's usual shell.
+impl ToolCall {
+    /// Interprets a call to the tool `name`. `input` is an object of arguments, or a string that holds such an object
+    /// or a patch. `dialect` is the language of the session's default shell.
     pub fn of(name: &str, input: Json, dialect: Dialect) -> Self {
         let Some(kind) = kind(name) else { return Self::tool(name) };
         let encoded = input.string();
         let input = encoded.as_deref().map_or(input, |text| Json(text.trim_start()));
         let arguments: Arguments = input.parse();
         let call = match kind {
-            Kind::Shell => shell(name, &arguments, dialect),
-            Kind::PowerShell => shell(name, &arguments, Dialect::PowerShell),
-            Kind::Poll => Some(Self::poll(name, arguments.get(HANDLE).word())),
-            Kind::Read | Kind::Edit | Kind::Editor => file(kind, &arguments),
-            Kind::Patch => Self::patch(&arguments.get(PATCH).string().unwrap_or(input.0.into())),
+            ToolKind::Shell => shell(name, &arguments, dialect),
+            ToolKind::PowerShell => shell(name, &arguments, Dialect::PowerShell),
+            ToolKind::Poll => Some(Self::poll(name, arguments.get(HANDLE).word())),
+            ToolKind::Read | ToolKind::Edit | ToolKind::Editor => file(kind, &arguments),
+            ToolKind::Patch => Self::patch(&arguments.get(PATCH).string().unwrap_or(input.0.into())),
         };
         call.unwrap_or_else(|| Self::tool(name))
     }
@@ -101,7 +105,8 @@ impl Call {
         Action::Run { command, dialect, result: CallResult::default() }.into()
     }
 
-    /// A program with its arguments, which most often is a shell with its script.
+    /// A command that is given as a JSON list of words. For the usual `["bash", "-c", SCRIPT]`, the command is
+    /// `SCRIPT`.
     pub fn argv(list: Json) -> Option<Self> {
         let words: Vec<_> = list.parse::<Vec<Json>>().into_iter().filter_map(Json::string).collect();
         let program = words.first()?.rsplit(['/', '\\']).next()?.trim_end_matches(".exe");
@@ -109,76 +114,80 @@ impl Call {
         match (program, &words[..]) {
             ("apply_patch" | "applypatch", [_, patch]) => Self::patch(patch),
             ("sh" | "bash" | "zsh" | "dash" | "pwsh" | "powershell", [.., flag, script]) if takes_script(flag) => {
-                Some(Self::run(script.to_string(), dialect_of(program)))
+                Some(Self::run(script.to_string(), dialect_of_shell(program)))
             }
             _ => Some(Self::run(words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "), Dialect::Posix)),
         }
     }
 
+    /// The edits that `patch` makes. `None` when it names no file.
     pub fn patch(patch: &str) -> Option<Self> {
         let edit = |(path, added): (&str, _)| Action::Edit { path: path.into(), added, result: CallResult::default() };
         let actions: Vec<_> = edits::in_patch(patch).into_iter().map(edit).collect();
-        (!actions.is_empty()).then(|| Self { actions, ..Self::default() })
+        if actions.is_empty() { None } else { Some(Self { actions, ..Self::default() }) }
     }
 
+    /// A call that checks on the background command which the client knows as `handle`.
     pub fn poll(name: &str, handle: &str) -> Self {
-        Self { polls: Some(running(handle)), ..Self::tool(name) }
+        Self { polls: Some(background_key(handle)), ..Self::tool(name) }
     }
 
+    /// A call of which only the tool's name matters.
     pub fn tool(name: &str) -> Self {
         Action::Tool { name: name.to_owned(), result: CallResult::default() }.into()
     }
 }
 
-impl From<Action> for Call {
+impl From<Action> for ToolCall {
     fn from(action: Action) -> Self {
         Self { actions: vec![action], ..Self::default() }
     }
 }
 
-/// The part of a call's arguments that says most about it, to cite its line.
-pub fn subject(input: Json) -> Json {
+/// The call's path or command, or else all of its arguments. In a pretty-printed transcript, the event cites the line
+/// of this value.
+pub fn main_argument(input: Json) -> Json {
     let arguments: Arguments = input.parse();
     arguments.get(PATH).or(arguments.get(COMMAND)).or(input)
 }
 
-/// The key of a command that outlived its call, from the name that its client gave it.
-pub fn running(handle: &str) -> String {
+/// The key under which the timeline finds a background command. `handle` is the client's name for that command.
+pub fn background_key(handle: &str) -> String {
     format!("running {handle}")
 }
 
 /// The dialect of the shell with this name or path.
-pub fn dialect_of(shell: &str) -> Dialect {
+pub fn dialect_of_shell(shell: &str) -> Dialect {
     let shell = shell.to_ascii_lowercase();
     if shell.contains("powershell") || shell.contains("pwsh") { Dialect::PowerShell } else { Dialect::Posix }
 }
 
-/// The dialect of a client that takes the system's shell, told from a path on that system.
-pub fn dialect_at(path: Option<&str>) -> Dialect {
+/// The dialect of a system's default shell, judged by a path on that system. A drive letter means PowerShell.
+pub fn dialect_for_path(path: Option<&str>) -> Dialect {
     if path.is_some_and(|path| path.get(1..2) == Some(":")) { Dialect::PowerShell } else { Dialect::Posix }
 }
 
-fn shell(name: &str, arguments: &Arguments, dialect: Dialect) -> Option<Call> {
-    // OpenHands types into a running program with the tool that runs commands.
+fn shell(name: &str, arguments: &Arguments, dialect: Dialect) -> Option<ToolCall> {
+    // OpenHands also uses its shell tool to type into a running program. Such input is not a command.
     if arguments.get(&["is_input"]).0.contains("true") {
         return None;
     }
-    let dialect = arguments.get(&["shell"]).string().map_or(dialect, |shell| dialect_of(&shell));
+    let dialect = arguments.get(&["shell"]).string().map_or(dialect, |shell| dialect_of_shell(&shell));
     let command = arguments.get(COMMAND);
     let call = match command.string() {
         Some(line) if line.trim().is_empty() => return None,
-        // Keystrokes end in the Enter that runs them.
-        Some(keys) if name == "bash_command" => Call::run(keys.trim().to_owned(), dialect),
-        Some(line) => Call::run(line.into_owned(), dialect),
-        None => Call::argv(command)?,
+        // This tool sends keystrokes, which end with the line break that runs the command.
+        Some(keys) if name == "bash_command" => ToolCall::run(keys.trim().to_owned(), dialect),
+        Some(line) => ToolCall::run(line.into_owned(), dialect),
+        None => ToolCall::argv(command)?,
     };
     let folder = arguments.get(FOLDER).string().filter(|folder| !folder.is_empty());
-    Some(Call { folder: folder.map(Cow::into_owned), ..call })
+    Some(ToolCall { folder: folder.map(Cow::into_owned), ..call })
 }
 
-fn file(kind: Kind, arguments: &Arguments) -> Option<Call> {
+fn file(kind: ToolKind, arguments: &Arguments) -> Option<ToolCall> {
     let (path, result) = (arguments.get(PATH).string()?.into_owned(), CallResult::default());
-    if matches!((kind, arguments.get(COMMAND).word()), (Kind::Read, _) | (Kind::Editor, "view")) {
+    if matches!((kind, arguments.get(COMMAND).word()), (ToolKind::Read, _) | (ToolKind::Editor, "view")) {
         return Some(Action::Read { path, result }.into());
     }
     let further: Vec<Arguments> = arguments.get(EDITS).parse();
@@ -186,12 +195,16 @@ fn file(kind: Kind, arguments: &Arguments) -> Option<Call> {
     Some(Action::Edit { path, added: parts.join("\n"), result }.into())
 }
 
+/// The text that one edit adds to its file.
 fn added<'a>(edit: &Arguments<'a>) -> Option<Cow<'a, str>> {
     let new = edit.get(NEW_TEXT).or(edit.get(WHOLE_TEXT)).string()?;
     let Some(old) = edit.get(OLD_TEXT).string() else { return Some(new) };
-    Some(edits::added(old.lines(), new.lines())).filter(|added| !added.is_empty()).map(Cow::from)
+    let added = edits::added(old.lines(), new.lines());
+    if added.is_empty() { None } else { Some(added.into()) }
 }
 
+/// Quotes a word for a POSIX shell. The result is shown as the agent's command, so words like `--jobs=2` stay bare,
+/// which `shlex` would put in quotes.
 fn quote(word: &str) -> Cow<'_, str> {
     let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-+=/.,:@%".contains(c));
     if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")).into() }

@@ -12,14 +12,15 @@ use crate::activity::shell::{ProgramCall, UNKNOWN_TEXT};
 /// The body of a `for` over more words than this is walked only once, with an unknown value for its variable.
 const UNROLL_LIMIT: usize = 16;
 
-/// Commands that prepare for the real one. Unless the output has their complaint they are taken to succeed, so that
-/// the `pytest` of a failed `cd app && pytest` is known to have run.
+/// Commands that only prepare for the real work. They are assumed to succeed unless the output has an error message
+/// from them. So when `cd app && pytest` fails, `pytest` is known to have run.
 const SETUP_COMMANDS: &[&str] = &[
     "cd", "pushd", "popd", "export", "unset", "set", "source", ".", "echo", "printf", "true", ":", "mkdir", "sleep",
     "pwd", "date", "clear",
 ];
 
 impl Interpreter<'_> {
+    /// Walks any node of the syntax tree.
     pub(super) fn node(&mut self, node: &Node, execution: Execution) {
         self.steps += 1;
         if self.steps >= STEP_LIMIT {
@@ -48,19 +49,22 @@ impl Interpreter<'_> {
                 self.node(body, execution);
             }
             NodeKind::Function { name, body } => {
-                drop(self.shell.functions.insert(name.clone(), Rc::new((**body).clone())))
+                self.shell.functions.insert(name.clone(), Rc::new((**body).clone()));
             }
             NodeKind::Coproc { command, .. } => self.node(command, execution.masked()),
             _ => self.branch_or_loop(node, execution.masked()),
         }
     }
 
+    /// Walks a branch, a loop or a test. The line's exit status says nothing about the commands inside these.
     fn branch_or_loop(&mut self, node: &Node, execution: Execution) {
         match &node.kind {
             NodeKind::If { condition, then_body, else_body, redirects } => {
                 self.command(&[], &[], redirects, execution);
                 self.node(condition, execution);
-                std::iter::once(then_body).chain(else_body).for_each(|body| self.node(body, execution.conditional()));
+                for body in std::iter::once(then_body).chain(else_body) {
+                    self.node(body, execution.conditional());
+                }
             }
             NodeKind::While { condition, body, redirects } | NodeKind::Until { condition, body, redirects } => {
                 self.command(&[], &[], redirects, execution);
@@ -83,7 +87,9 @@ impl Interpreter<'_> {
             NodeKind::ForArith { body, .. } => self.loop_body(body, execution.conditional()),
             NodeKind::Case { word, patterns, .. } => {
                 self.expand_word(word, execution);
-                patterns.iter().flat_map(|case| &case.body).for_each(|body| self.node(body, execution.conditional()));
+                for body in patterns.iter().flat_map(|case| &case.body) {
+                    self.node(body, execution.conditional());
+                }
             }
             NodeKind::ArithmeticCommand { raw_content, .. } => self.substitutions_in(raw_content, execution),
             NodeKind::ConditionalExpr { body: operand, .. }
@@ -91,7 +97,8 @@ impl Interpreter<'_> {
             | NodeKind::CondNot { operand }
             | NodeKind::CondParen { inner: operand } => self.node(operand, execution),
             NodeKind::BinaryTest { left, right, .. } => {
-                [left, right].iter().for_each(|side| self.node(side, execution))
+                self.node(left, execution);
+                self.node(right, execution);
             }
             NodeKind::CondAnd { left, right } | NodeKind::CondOr { left, right } => {
                 self.node(left, execution);
@@ -101,7 +108,8 @@ impl Interpreter<'_> {
         }
     }
 
-    /// A `break` or `continue` skips the rest of the body, and nothing after the loop.
+    /// Walks a loop's body. A `break` or `continue` in it skips only the rest of the body, whereas an `exit` or
+    /// `return` may also skip what follows the loop.
     fn loop_body(&mut self, body: &Node, execution: Execution) {
         let outer = self.shell.may_have_left;
         let before = self.script.commands.len();
@@ -112,6 +120,8 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Walks `a | b`. The exit status is the last command's. With `pipefail`, a success means that all succeeded, and a
+    /// failure could be any command's.
     fn pipeline(&mut self, commands: &[Node], execution: Execution) {
         for (index, command) in commands.iter().enumerate() {
             let is_last = index + 1 == commands.len();
@@ -120,7 +130,11 @@ impl Interpreter<'_> {
             self.in_subshell(|interpreter| {
                 interpreter.node(command, if has_status { execution } else { execution.masked() })
             });
-            self.script.commands.get_mut(first).into_iter().for_each(|simple| simple.is_piped_to |= index > 0);
+            if index > 0
+                && let Some(simple) = self.script.commands.get_mut(first)
+            {
+                simple.is_piped_to = true;
+            }
         }
         self.piped = None;
     }
@@ -136,11 +150,12 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Commands that follow each other whatever their status, unless the shell leaves between them.
+    /// Walks `a; b; c`. Each command runs whatever the status of the previous one, unless the shell has exited.
     pub(super) fn sequence<'n>(&mut self, nodes: impl ExactSizeIterator<Item = &'n Node>, execution: Execution) {
         let (count, succeeded) = (nodes.len(), execution.outcome == Outcome::Ok);
         for (index, node) in nodes.enumerate() {
             let reached = !self.shell.may_have_left && (succeeded || !self.shell.may_have_failed);
+            // Under `set -e`, a line that succeeded shows that each plain command in it succeeded.
             let is_checked =
                 self.shell.errexit && !matches!(node.kind, NodeKind::List { .. } | NodeKind::Negation { .. });
             let has_status = index + 1 == count || is_checked && succeeded;
@@ -152,12 +167,15 @@ impl Interpreter<'_> {
         }
     }
 
-    /// `a && b || c`, which the parser nests to the left. What is known of the whole is passed back link by link.
+    /// Walks `a && b || c`, which the parser gives as `(a && b) || c`.
+    ///
+    /// The first pass goes from right to left, and infers the outcome of each left side from the outcome of the whole.
+    /// The second pass goes from left to right, and uses those outcomes to tell which commands ran.
     fn chain(&mut self, mut items: &[ListItem], mut execution: Execution) {
         let mut links = Vec::new();
         let first = loop {
             let (left, right) = (&items[0].command, &items[1].command);
-            // The status of `left` that lets `right` run.
+            // The outcome of `left` that makes `right` run: success for `&&`, failure for `||`.
             let trigger = if items[0].operator == Some(ListOperator::And) { Outcome::Ok } else { Outcome::Failed };
             let right_is =
                 |outcome| if outcome == Outcome::Ok { self.surely_succeeds(right) } else { surely_fails(right) };
@@ -184,7 +202,8 @@ impl Interpreter<'_> {
             } else if left_outcome == Outcome::Unknown {
                 self.node(node, execution.conditional());
             } else {
-                // A branch that seems not to be taken is still listed, but its `exit` or `cd` has no effect.
+                // This branch seems to have been skipped. Its commands are still listed as possible, but an `exit` or
+                // `cd` in it must not affect the rest of the line.
                 self.in_subshell(|interpreter| interpreter.node(node, execution.conditional().masked()));
             }
             let succeeds = self.surely_succeeds(node);
@@ -192,6 +211,7 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Whether `node` can be assumed to succeed: it is a definition, a plain assignment or one of [`SETUP_COMMANDS`].
     fn surely_succeeds(&self, node: &Node) -> bool {
         let complains = |name: &str| !name.is_empty() && self.output.contains(&format!("{name}:"));
         let NodeKind::Command { assignments, words, .. } = &node.kind else {
@@ -205,11 +225,12 @@ impl Interpreter<'_> {
     }
 }
 
+/// Whether the list is two commands joined by `&&` or `||`.
 fn is_chain(items: &[ListItem]) -> bool {
     matches!(items, [ListItem { operator: Some(ListOperator::And | ListOperator::Or), .. }, _])
 }
 
-/// The commands of `a; b; c`, which the parser nests to the left.
+/// Flattens `a; b; c`, which the parser gives as `(a; b); c`, into its commands.
 fn statements(mut items: &[ListItem]) -> Vec<&Node> {
     let mut statements = Vec::new();
     while let Some((first, rest)) = items.split_first() {
@@ -230,6 +251,7 @@ fn statements(mut items: &[ListItem]) -> Vec<&Node> {
     statements
 }
 
+/// Whether `node` is `false`, or `exit` with a status other than zero.
 fn surely_fails(node: &Node) -> bool {
     let NodeKind::Command { words, .. } = &node.kind else { return false };
     match &words[..] {
@@ -239,7 +261,7 @@ fn surely_fails(node: &Node) -> bool {
     }
 }
 
-/// A word as it was typed.
+/// The text of a word as it was typed, with quotes and variables left in. Empty for any other node.
 fn literal(node: &Node) -> &str {
     if let NodeKind::Word { value, .. } = &node.kind { value } else { "" }
 }

@@ -1,4 +1,5 @@
-//! Expanding a parsed word as far as the line itself allows, and running what it substitutes.
+//! Expands the quotes, variables and command substitutions in a word. Values that the line itself does not show become
+//! [`UNKNOWN_TEXT`]. Substituted commands are added to the script.
 
 use rable::{Node, NodeKind};
 
@@ -6,13 +7,15 @@ use super::{Execution, Interpreter};
 use crate::activity::event::Dialect;
 use crate::activity::shell::{SimpleCommand, UNKNOWN_TEXT};
 
-/// A variable that doubles itself in a loop would otherwise fill the memory.
+/// The longest value, in bytes, that a variable keeps. Without a limit, `x=$x$x` in a loop would fill the memory.
 const VALUE_LIMIT: usize = 4096;
 
+/// The words that one typed word expands to, while they are being built.
 #[derive(Default)]
 struct ExpandedWords {
     done: Vec<String>,
     current: Option<String>,
+    /// The quote that is open at this point.
     quote: Option<char>,
 }
 
@@ -35,7 +38,7 @@ impl ExpandedWords {
 }
 
 impl Interpreter<'_> {
-    /// The words that `node` becomes. `known` is about the commands that it substitutes.
+    /// The words that `node` expands to. `execution` applies to the commands that are substituted in it.
     pub(super) fn expand_word(&mut self, node: &Node, execution: Execution) -> Vec<String> {
         let (NodeKind::Word { value, .. } | NodeKind::CondTerm { value, .. }) = &node.kind else { return Vec::new() };
         if !value.bytes().any(|byte| matches!(byte, b'\'' | b'"' | b'\\' | b'$' | b'`' | b'(')) {
@@ -53,7 +56,7 @@ impl Interpreter<'_> {
         expanded.done
     }
 
-    /// The same as one word, for where nothing splits.
+    /// Expands `node` to a single text, for places where the shell does not split words, such as an assignment.
     pub(super) fn expand_unsplit(&mut self, node: &Node, execution: Execution) -> String {
         self.expand_word(node, execution).join(" ")
     }
@@ -84,7 +87,8 @@ impl Interpreter<'_> {
         }
     }
 
-    /// The parser leaves backticks and deeply nested `$(` among the literal text.
+    /// Removes quotes and escapes from literal text. It also walks the backticks and deeply nested `$(...)` in it,
+    /// which the parser leaves as text.
     fn unquote(&mut self, mut text: &str, expanded: &mut ExpandedWords, execution: Execution) {
         while let Some(character) = text.chars().next() {
             if expanded.quote != Some('\'')
@@ -118,7 +122,7 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Runs the substitutions in text that the parser keeps whole, such as a heredoc with an unquoted delimiter.
+    /// Walks the command substitutions in text that the parser does not take apart, such as the body of a heredoc.
     pub(super) fn substitutions_in(&mut self, mut text: &str, execution: Execution) {
         while let Some(start) = text.find(['\\', '$', '`']) {
             text = &text[start..];
@@ -133,6 +137,7 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Sets a variable from `NAME=value`. Appended values, arrays and overlong values are stored as unknown.
     pub(super) fn assign(&mut self, assignment: &str) {
         if let Some((name, value)) = assignment.split_once('=') {
             let is_known = !name.ends_with('+') && !value.starts_with('(') && value.len() <= VALUE_LIMIT;
@@ -152,7 +157,7 @@ impl Interpreter<'_> {
     }
 }
 
-/// What is known of the text that a substitution's commands print.
+/// The output of a substitution's commands. It is unknown except for a few commands that print a path.
 fn printed(commands: &[SimpleCommand]) -> String {
     let [SimpleCommand { calls, folder, .. }] = commands else { return UNKNOWN_TEXT.to_string() };
     let words: Vec<_> = calls.first().iter().flat_map(|call| call.words()).map(String::as_str).collect();
@@ -164,7 +169,7 @@ fn printed(commands: &[SimpleCommand]) -> String {
     }
 }
 
-/// The command of the substitution that `text` starts with, and the text after it.
+/// If `text` starts with a backtick or `$(`, returns the substituted command and the text after the substitution.
 fn substitution(text: &str) -> Option<(&str, &str)> {
     if let Some(rest) = text.strip_prefix('`') {
         return rest.split_once('`');

@@ -1,4 +1,4 @@
-//! One simple command: its redirections, its wrappers, and its effect on the shell.
+//! Interprets one simple command: its redirections, its wrappers, and its effect on the shell's state.
 
 use rable::{Node, NodeKind};
 
@@ -9,12 +9,14 @@ use crate::activity::shell::wrappers::{self, Target};
 use crate::activity::shell::{Program, ProgramCall, SimpleCommand, UNKNOWN_TEXT, is_option};
 use crate::base::paths;
 
+/// How many wrappers are followed in one command. What lies beyond them counts as unparsed.
 const WRAPPER_LIMIT: usize = 32;
 
 impl Interpreter<'_> {
+    /// Expands a command's assignments, words and redirections, and then records it.
     pub(super) fn command(&mut self, assignments: &[Node], words: &[Node], redirects: &[Node], execution: Execution) {
         let mut redirections = Redirections { input: self.piped.take(), ..Redirections::default() };
-        // With no command, the status is that of the last substitution.
+        // A bare assignment, such as `x=$(make)`, has the exit status of the command that it substitutes.
         let substituted = if words.is_empty() && assignments.len() == 1 { execution } else { execution.masked() };
         for assignment in assignments {
             let assignment = self.expand_unsplit(assignment, substituted);
@@ -53,7 +55,7 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Records a command, and then whatever it hands to another shell.
+    /// Adds a command to the script. If it starts another shell, as `bash -c` does, that shell's commands follow it.
     pub(super) fn run(&mut self, call: Option<ProgramCall>, redirections: Redirections, execution: Execution) {
         let mut simple = SimpleCommand {
             within: self.shell.within.clone(),
@@ -62,12 +64,12 @@ impl Interpreter<'_> {
             folder: self.shell.folder.clone(),
             ..SimpleCommand::default()
         };
-        let mut last = wrappers::Handover { target: call.map(Target::Call).unwrap_or_default(), ..Default::default() };
+        let mut last = wrappers::Launch { target: call.map(Target::Call).unwrap_or_default(), ..Default::default() };
         while let Target::Call(call) = &last.target
             && simple.calls.len() < WRAPPER_LIMIT
         {
             simple.calls.push(call.clone());
-            last = wrappers::handover(call);
+            last = wrappers::launch(call);
             if let Some(folder) = &last.folder {
                 simple.folder = enter(&simple.folder, folder, simple.within.iter().chain(&simple.calls));
             }
@@ -80,7 +82,11 @@ impl Interpreter<'_> {
             self.script.commands.push(simple);
         }
         match last.target {
-            Target::Nothing => calls.first().into_iter().for_each(|call| self.builtin(call, execution)),
+            Target::Nothing => {
+                if let Some(call) = calls.first() {
+                    self.builtin(call, execution);
+                }
+            }
             Target::Call(call) => self.script.unparsed.push(call.words().join(" ")),
             target => self.in_subshell(|interpreter| {
                 interpreter.shell = ShellState {
@@ -92,12 +98,13 @@ impl Interpreter<'_> {
                     may_have_left: false,
                     ..interpreter.shell.clone()
                 };
-                interpreter.hand_over(target, input, execution);
+                interpreter.run_target(target, input, execution);
             }),
         }
         self.piped = printed;
     }
 
+    /// Fills in the files that `simple` read and wrote. `printed` is the command's output, when that is known.
     fn record_files(&self, simple: &mut SimpleCommand, redirections: &Redirections, printed: Option<&str>) {
         let added = || printed.map_or(AddedText::Unknown, |text| AddedText::Text(text.to_owned()));
         let from_shell = |path: &String| paths::join(&self.shell.folder, path);
@@ -114,7 +121,8 @@ impl Interpreter<'_> {
         }
     }
 
-    fn hand_over(&mut self, target: Target, input: Option<&str>, execution: Execution) {
+    /// Walks the command line or the calls that a wrapper runs. `input` is the wrapper's standard input.
+    fn run_target(&mut self, target: Target, input: Option<&str>, execution: Execution) {
         match target {
             Target::Line(line, dialect) => self.source(&line, dialect, execution),
             Target::Deferred(line) => self.source(&line, Dialect::Posix, execution.masked().conditional()),
@@ -131,6 +139,7 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Applies the effect that a builtin, such as `cd` or `set`, has on the shell, or walks the function of that name.
     fn builtin(&mut self, call: &ProgramCall, execution: Execution) {
         let arguments = call.arguments();
         let operand = arguments.iter().find(|word| !is_option(word)).map(String::as_str);
@@ -154,8 +163,16 @@ impl Interpreter<'_> {
             }
             ("exit" | "return", Some(status)) if is_failure(status) => shell.may_have_failed = true,
             ("exit" | "return" | "break" | "continue", _) => shell.may_have_left = true,
-            ("export" | "local" | "declare" | "readonly", _) => arguments.iter().for_each(|word| self.assign(word)),
-            ("read", _) => arguments.iter().for_each(|name| self.assign(&format!("{name}={UNKNOWN_TEXT}"))),
+            ("export" | "local" | "declare" | "readonly", _) => {
+                for word in arguments {
+                    self.assign(word);
+                }
+            }
+            ("read", _) => {
+                for name in arguments {
+                    self.assign(&format!("{name}={UNKNOWN_TEXT}"));
+                }
+            }
             (name, _) => {
                 if let Some(body) = shell.functions.get(name).cloned() {
                     self.call_function(&body, arguments, execution);
@@ -169,6 +186,7 @@ impl Interpreter<'_> {
             for (position, argument) in (1..).zip(arguments) {
                 interpreter.assign(&format!("{position}={argument}"));
             }
+            // `$@` is stored as one text and split at spaces later, so an argument with a space in it becomes unknown.
             let plain = |word: &String| {
                 if word.contains(char::is_whitespace) { UNKNOWN_TEXT.to_string() } else { word.clone() }
             };
@@ -181,7 +199,8 @@ impl Interpreter<'_> {
     }
 }
 
-/// The folder after a change from `from` to `to`, under these wrappers.
+/// The working folder after `cd to` in the folder `from`. If one of the `wrappers` is a container, an absolute path
+/// says nothing about the project's files, so the folder is unknown.
 fn enter<'c>(from: &str, to: &str, mut wrappers: impl Iterator<Item = &'c ProgramCall>) -> String {
     let is_container = |call: &ProgramCall| Program::named(call.name()).is_some_and(|program| program.is_container);
     if paths::is_absolute(to) && wrappers.any(is_container) {

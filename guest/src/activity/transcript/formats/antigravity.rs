@@ -1,23 +1,26 @@
-//! Antigravity's step logs. Calls have no ids, so results are paired by order, and `status` is `DONE` on a failure too.
+//! Reads Antigravity's step logs.
+//!
+//! Calls have no ids, so they are paired with results by their order. A failed command also has the status `DONE`, so
+//! its exit code decides the outcome.
 
 use std::collections::VecDeque;
 
 use serde::de::IgnoredAny;
 
-use super::{Format, Marks, Record, name_after, number_after};
+use super::{Format, Record, Signature, name_after, number_after};
 use crate::activity::transcript::injected::element;
 use crate::activity::transcript::json;
-use crate::activity::transcript::json::{Damage, Json, Members, fields};
+use crate::activity::transcript::json::{Json, JsonError, Members, fields};
 use crate::activity::transcript::status::Status;
 use crate::activity::transcript::timeline::Timeline;
-use crate::activity::transcript::tools::{Call, dialect_at, running};
+use crate::activity::transcript::tools::{ToolCall, background_key, dialect_for_path};
 
-pub fn recognises(marks: &Marks, record: Record) -> bool {
-    record.key.is_empty() && marks.step_index.is_some() && marks.source.is_some() && marks.r#type.is_some()
+pub fn recognises(signature: &Signature, record: Record) -> bool {
+    record.key.is_empty() && signature.step_index.is_some() && signature.source.is_some() && signature.r#type.is_some()
 }
 
 fields! {
-    struct Step<'a> {
+    struct LogStep<'a> {
         step_index: Json<'a>,
         source: Json<'a>,
         r#type: Json<'a>,
@@ -26,10 +29,10 @@ fields! {
         content: Json<'a>,
         error: Json<'a>,
         exit_code: Json<'a>,
-        tool_calls: Vec<ToolCall<'a>>,
+        tool_calls: Vec<RawToolCall<'a>>,
     }
 
-    struct ToolCall<'a> {
+    struct RawToolCall<'a> {
         name: Json<'a>,
         args: Json<'a>,
     }
@@ -39,13 +42,14 @@ fields! {
 pub struct Antigravity {
     /// The keys of the latest response's calls that have no result yet.
     unanswered: VecDeque<String>,
-    /// The index of that response. Steps can be written out of order.
+    /// The step index of the latest response. Steps can be written out of order, so results with a lower index are
+    /// ignored.
     response: Option<i32>,
 }
 
 impl Format for Antigravity {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
-        let step: Step = json::row(record.json)?;
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), JsonError> {
+        let step: LogStep = json::object(record.json)?;
         timeline.set_time(step.created_at.time());
         match (step.source.word(), step.r#type.word()) {
             (_, "USER_INPUT") => {
@@ -62,14 +66,16 @@ impl Format for Antigravity {
 }
 
 impl Antigravity {
-    fn respond(&mut self, step: &Step, timeline: &mut Timeline) {
-        self.unanswered.drain(..).for_each(|key| timeline.settle(&key, Status::UNKNOWN, ""));
+    fn respond(&mut self, step: &LogStep, timeline: &mut Timeline) {
+        for key in self.unanswered.drain(..) {
+            timeline.finish_call(&key, Status::UNKNOWN, "");
+        }
         self.response = step.step_index.number();
         timeline.say("", &step.content.text());
         for call in step.tool_calls.iter() {
-            let (arguments, is_whole) = decoded(call.args);
-            let folder = Call::of(call.name.word(), Json(&arguments), dialect_at(None)).folder;
-            let call = Call::of(call.name.word(), Json(&arguments), dialect_at(folder.as_deref()));
+            let (arguments, is_whole) = decode_arguments(call.args);
+            let folder = ToolCall::of(call.name.word(), Json(&arguments), dialect_for_path(None)).folder;
+            let call = ToolCall::of(call.name.word(), Json(&arguments), dialect_for_path(folder.as_deref()));
             let key = timeline.unnamed_call(call);
             if !is_whole && timeline.awaits_command(&key) {
                 timeline.gap("this command was shortened; transcript_full.jsonl has all of it");
@@ -79,7 +85,7 @@ impl Antigravity {
         timeline.header.ended = step.tool_calls.is_empty();
     }
 
-    fn result(&mut self, step: &Step, timeline: &mut Timeline) {
+    fn result(&mut self, step: &LogStep, timeline: &mut Timeline) {
         let kind = step.r#type.word();
         let fits = |key: &String| kind == "GENERIC" || timeline.awaits_command(key) == (kind == "RUN_COMMAND");
         let Some(key) = self.unanswered.iter().position(fits).and_then(|at| self.unanswered.remove(at)) else { return };
@@ -94,11 +100,11 @@ impl Antigravity {
         } else if !timeline.awaits_command(&key) {
             if has_error { Status::FAILED } else { Status::OK }
         } else if let Some(task) = name_after(heading, "background task with task id: ") {
-            return timeline.alias(&key, &running(task));
+            return timeline.move_to_background(&key, &background_key(task));
         } else {
-            Status::of(step.exit_code.number().or_else(|| exit_code(heading)))
+            Status::from_exit_code(step.exit_code.number().or_else(|| exit_code(heading)))
         };
-        timeline.settle(&key, status, &*text);
+        timeline.finish_call(&key, status, &*text);
     }
 }
 
@@ -114,14 +120,14 @@ fn exit_code(text: &str) -> Option<i32> {
 fn finished_tasks(text: &str, timeline: &mut Timeline) {
     for report in text.split("Task id \"").skip(1) {
         if let Some((task, result)) = report.split_once("\" finished with result:") {
-            timeline.settle(&running(task), Status::of(exit_code(result)), result);
+            timeline.finish_call(&background_key(task), Status::from_exit_code(exit_code(result)), result);
         }
     }
 }
 
-/// `transcript.jsonl` writes each argument's JSON as a string, and cuts long ones short. Returns plain arguments, and
-/// whether they are whole.
-fn decoded(arguments: Json) -> (String, bool) {
+/// Returns a call's arguments as ordinary JSON, and whether they are complete. `transcript.jsonl` encodes each
+/// argument's JSON once more as a string, and truncates long ones.
+fn decode_arguments(arguments: Json) -> (String, bool) {
     let plain = (arguments.0.to_owned(), true);
     let Members::<Json>(values) = arguments.parse();
     let values: Option<Vec<_>> = values.iter().map(|(name, value)| Some((name, value.string()?))).collect();

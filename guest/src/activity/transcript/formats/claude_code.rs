@@ -1,30 +1,35 @@
-//! Claude Code, from 1.0: a row for each content block, among many kinds of bookkeeping row that repeat their text.
+//! Reads Claude Code's transcripts, from version 1.0.
+//!
+//! Each content block of a message has its own line. Many other lines are bookkeeping that repeats the same text, and
+//! most of those are ignored.
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::{Format, LoadedFile, Marks, Record, name_after, number_after};
+use super::{Format, LoadedFile, Record, Signature, name_after, number_after};
 use crate::activity::edits;
 use crate::activity::event::{Dialect, InstructionFile, Progress};
 use crate::activity::transcript::injected::element;
 use crate::activity::transcript::json;
-use crate::activity::transcript::json::{Damage, Field, Json, Scanner, fields};
+use crate::activity::transcript::json::{FromJson, Json, JsonError, Scanner, fields};
 use crate::activity::transcript::status::Status;
 use crate::activity::transcript::timeline::Timeline;
-use crate::activity::transcript::tools::{Call, running};
+use crate::activity::transcript::tools::{ToolCall, background_key};
 
-pub fn recognises(marks: &Marks, record: Record) -> bool {
-    let is_message = matches!(marks.r#type.word(), "user" | "assistant") && marks.message.0.starts_with('{');
+pub fn recognises(signature: &Signature, record: Record) -> bool {
+    let is_message = matches!(signature.r#type.word(), "user" | "assistant") && signature.message.0.starts_with('{');
     record.key.is_empty()
-        && (is_message || marks.leaf_uuid.is_some() || marks.session_id.is_some() && is_own(marks.r#type))
+        && (is_message
+            || signature.leaf_uuid.is_some()
+            || signature.session_id.is_some() && is_bookkeeping_type(signature.r#type))
 }
 
-fn is_own(kind: Json) -> bool {
+fn is_bookkeeping_type(kind: Json) -> bool {
     matches!(kind.word(), "attachment" | "progress" | "system" | "queue-operation" | "permission-mode")
 }
 
 fields! {
-    struct Row<'a> {
+    struct LogLine<'a> {
         r#type: Json<'a>,
         subtype: Json<'a>,
         uuid: Json<'a>,
@@ -37,15 +42,15 @@ fields! {
         is_meta: Json<'a> = "isMeta",
         is_compact_summary: Json<'a> = "isCompactSummary",
         is_api_error_message: Json<'a> = "isApiErrorMessage",
-        origin: Origin<'a>,
+        origin: PromptOrigin<'a>,
         message: Message<'a>,
-        tool_use_result: Details<'a> = "toolUseResult",
+        tool_use_result: ResultDetails<'a> = "toolUseResult",
         tool_denial_kind: Json<'a> = "toolDenialKind",
         attachment: Attachment<'a>,
         data: ProgressData<'a>,
     }
 
-    struct Origin<'a> {
+    struct PromptOrigin<'a> {
         kind: Json<'a>,
     }
 
@@ -65,13 +70,13 @@ fields! {
         is_error: Json<'a>,
     }
 
-    struct Details<'a> {
+    struct ResultDetails<'a> {
         r#type: Json<'a>,
         agent_id: Json<'a> = "agentId",
         structured_patch: Json<'a> = "structuredPatch",
         background_task_id: Json<'a> = "backgroundTaskId",
         interrupted: Json<'a>,
-        /// Set when a non-zero exit was no error, as with a search that found nothing.
+        /// Present when Claude Code took a non-zero exit as harmless, as for a search that found nothing.
         return_code_interpretation: Json<'a> = "returnCodeInterpretation",
     }
 
@@ -90,17 +95,17 @@ fields! {
 
     struct ProgressData<'a> {
         agent_id: Json<'a> = "agentId",
-        /// A subagent's row.
-        message: Option<Box<Row<'a>>>,
+        /// A line of a subagent's transcript, nested in its parent's.
+        message: Option<Box<LogLine<'a>>>,
     }
 }
 
-/// A message's blocks. A bare string counts as one of text.
+/// A message's content blocks. Content that is a plain string is read as one text block.
 #[derive(Default)]
 struct Content<'a>(Vec<Block<'a>>);
 
-impl<'a> Field<'a> for Content<'a> {
-    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Damage> {
+impl<'a> FromJson<'a> for Content<'a> {
+    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), JsonError> {
         match scanner.peek()? {
             b'"' => self.0.push_mut(Block { r#type: Json("\"text\""), ..Block::default() }).text.read(scanner),
             _ => self.0.read(scanner),
@@ -108,10 +113,10 @@ impl<'a> Field<'a> for Content<'a> {
     }
 }
 
-/// Early versions do not say which subagent acted.
+/// The id that is used for a subagent in early versions, which do not record one.
 const UNNAMED_AGENT: Json = Json("\"subagent\"");
 
-/// How the result of a call that never began starts.
+/// An error that starts with one of these texts means that the call was refused and never began.
 const REFUSALS: &[&str] = &[
     "The user doesn't want to",
     "The user denied",
@@ -139,7 +144,7 @@ const REFUSALS: &[&str] = &[
     "Working directory \"",
 ];
 
-/// Commands that the client answers itself. They ask nothing of the agent, so the prompt before them still stands.
+/// Slash commands that Claude Code handles itself. They ask nothing of the agent, so they do not count as prompts.
 #[rustfmt::skip]
 const LOCAL_COMMANDS: &[&str] = &[
     "/add-dir", "/agents", "/clear", "/compact", "/config", "/context", "/copy", "/cost", "/doctor", "/effort", "/exit",
@@ -149,33 +154,33 @@ const LOCAL_COMMANDS: &[&str] = &[
 
 #[derive(Default)]
 pub struct ClaudeCode {
-    /// Whether a message has shown whose file this is.
+    /// Whether a line has already shown if this is the main agent's transcript or a subagent's.
     has_owner: bool,
-    /// The agents whose instructions are on record.
+    /// The agents whose instructions have been recorded. `None` is the main agent.
     instructed: HashSet<Option<Rc<str>>>,
 }
 
 impl Format for ClaudeCode {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
-        let row: Row = json::row(record.json)?;
-        match (row.r#type.word(), &row.data.message) {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), JsonError> {
+        let line: LogLine = json::object(record.json)?;
+        match (line.r#type.word(), &line.data.message) {
             ("user" | "assistant", _) => {
-                self.enter(&row, timeline);
-                message(&row, row.version, timeline);
+                self.set_context(&line, timeline);
+                message(&line, line.version, timeline);
             }
             ("progress", Some(nested)) if !nested.message.content.0.is_empty() => {
-                self.enter(&row, timeline);
-                timeline.set_agent(row.data.agent_id.or(UNNAMED_AGENT).word());
+                self.set_context(&line, timeline);
+                timeline.set_agent(line.data.agent_id.or(UNNAMED_AGENT).word());
                 timeline.set_time(nested.timestamp.time());
-                message(nested, row.version, timeline);
+                message(nested, line.version, timeline);
             }
             ("attachment", _) => {
-                self.enter(&row, timeline);
-                self.attachment(&row, timeline);
+                self.set_context(&line, timeline);
+                self.attachment(&line, timeline);
             }
-            ("system", _) if row.subtype.word() == "compact_boundary" => timeline.look_back(),
+            ("system", _) if line.subtype.word() == "compact_boundary" => timeline.note_earlier_history(),
             ("system", _) => {
-                timeline.header.ended |= matches!(row.subtype.word(), "turn_duration" | "stop_hook_summary")
+                timeline.header.ended |= matches!(line.subtype.word(), "turn_duration" | "stop_hook_summary")
             }
             ("cost-state" | "result", _) => timeline.header.ended = true,
             _ => {}
@@ -185,159 +190,181 @@ impl Format for ClaudeCode {
 }
 
 impl ClaudeCode {
-    fn enter(&mut self, row: &Row, timeline: &mut Timeline) {
-        // The last id counts: a resumed session may begin with rows that keep the id they were written under.
-        timeline.set_session(row.session_id.word());
-        timeline.set_time(row.timestamp.time());
-        timeline.set_cwd(row.cwd.string().as_deref());
-        timeline.set_agent(if row.is_sidechain.is_true() { row.agent_id.or(UNNAMED_AGENT).word() } else { "" });
+    /// Copies a line's session, time, folder and agent to the timeline.
+    fn set_context(&mut self, line: &LogLine, timeline: &mut Timeline) {
+        // The last session id wins, because a resumed session may begin with lines that still have the old session's
+        // id.
+        timeline.set_session(line.session_id.word());
+        timeline.set_time(line.timestamp.time());
+        timeline.set_cwd(line.cwd.string().as_deref());
+        timeline.set_agent(if line.is_sidechain.is_true() { line.agent_id.or(UNNAMED_AGENT).word() } else { "" });
         if !std::mem::replace(&mut self.has_owner, true) || timeline.agent.is_none() {
             timeline.header.agent = timeline.agent.clone();
         }
     }
 
-    fn attachment(&mut self, row: &Row, timeline: &mut Timeline) {
-        let attachment = &row.attachment;
+    fn attachment(&mut self, line: &LogLine, timeline: &mut Timeline) {
+        let attachment = &line.attachment;
         match attachment.r#type.word() {
             "instructions" => {
                 self.instructed.insert(timeline.agent.clone());
                 let files = attachment.files.parse::<Vec<LoadedFile>>().iter().map(LoadedFile::file).collect();
-                if attachment.changed.is_true() { timeline.instruct_further(files) } else { timeline.instruct(files) }
+                if attachment.changed.is_true() {
+                    timeline.add_instructions(files)
+                } else {
+                    timeline.set_instructions(files)
+                }
             }
-            // The versions that write this row write the instructions just before it, if there are any.
-            "session_context" if self.instructed.insert(timeline.agent.clone()) => timeline.instruct(Vec::new()),
-            "nested_memory" => timeline.instruct_further(vec![attachment.content.parse::<LoadedFile>().file()]),
+            // Instructions, if there are any, come just before this attachment. None came, so the agent has none.
+            "session_context" if self.instructed.insert(timeline.agent.clone()) => {
+                timeline.set_instructions(Vec::new())
+            }
+            "nested_memory" => timeline.add_instructions(vec![attachment.content.parse::<LoadedFile>().file()]),
             "queued_command" => {
                 let is_typed = matches!(attachment.command_mode.word(), "prompt" | "");
-                user_text(row, &attachment.prompt.text(), is_typed, timeline);
+                user_text(line, &attachment.prompt.text(), is_typed, timeline);
             }
             _ => {}
         }
     }
 }
 
-fn message(row: &Row, version: Json, timeline: &mut Timeline) {
-    let content = &row.message.content.0;
+fn message(line: &LogLine, version: Json, timeline: &mut Timeline) {
+    let content = &line.message.content.0;
     let first_call = content.first().map(|block| block.id.or(block.tool_use_id)).unwrap_or_default();
-    if row.uuid.is_some() && !timeline.is_new(&[row.uuid, row.timestamp, row.r#type, first_call]) {
+    if line.uuid.is_some() && !timeline.first_sighting(&[line.uuid, line.timestamp, line.r#type, first_call]) {
         return;
     }
     let texts = content.iter().filter(|block| block.r#type.word() == "text").filter_map(|block| block.text.string());
     let text = texts.collect::<Vec<_>>().join("\n");
-    if row.r#type.word() == "assistant" {
-        if !row.is_api_error_message.is_true() {
-            timeline.say(row.uuid.word(), &text);
+    if line.r#type.word() == "assistant" {
+        if !line.is_api_error_message.is_true() {
+            timeline.say(line.uuid.word(), &text);
         }
         for block in content.iter().filter(|block| block.r#type.word() == "tool_use") {
-            let id = [row.uuid.word(), block.id.word()].concat();
-            timeline.call_under(block.id.word(), &id, Call::of(block.name.word(), block.input, Dialect::Posix));
+            let id = [line.uuid.word(), block.id.word()].concat();
+            timeline.call_with_key(block.id.word(), &id, ToolCall::of(block.name.word(), block.input, Dialect::Posix));
         }
-        timeline.header.ended = row.message.stop_reason.word() == "end_turn" && timeline.agent == timeline.header.agent;
+        timeline.header.ended =
+            line.message.stop_reason.word() == "end_turn" && timeline.agent == timeline.header.agent;
     } else {
         for block in content.iter().filter(|block| block.r#type.word() == "tool_result") {
-            timeline.look_back();
-            result(row, block, version, timeline);
+            timeline.note_earlier_history();
+            result(line, block, version, timeline);
         }
-        user_text(row, &text, matches!(row.origin.kind.word(), "human" | ""), timeline);
+        user_text(line, &text, matches!(line.origin.kind.word(), "human" | ""), timeline);
     }
 }
 
-/// Text in the person's turn, which is theirs only when `is_typed` and nothing else says otherwise.
-fn user_text(row: &Row, text: &str, is_typed: bool, timeline: &mut Timeline) {
+/// Interprets the text of a `user` message. Besides prompts, Claude Code puts summaries, task notifications and skills
+/// there. `is_typed` is false when the line's own fields say that the person did not type it.
+fn user_text(line: &LogLine, text: &str, is_typed: bool, timeline: &mut Timeline) {
     const NOT_TYPED: [&str; 2] = ["[Request interrupted", "Stop hook feedback:"];
-    if row.is_compact_summary.is_true() || text.starts_with("This session is being continued from") {
-        timeline.look_back();
+    if line.is_compact_summary.is_true() || text.starts_with("This session is being continued from") {
+        timeline.note_earlier_history();
     } else if text.starts_with("<task-notification>") {
         for notification in text.split("<task-notification>") {
             let code = element(notification, "summary").and_then(|summary| summary.rsplit('"').next());
             if let Some(task) = element(notification, "task-id") {
-                timeline.settle(&running(task), Status::of(code.and_then(|end| number_after(end, "exit code"))), "");
+                timeline.finish_call(
+                    &background_key(task),
+                    Status::from_exit_code(code.and_then(|end| number_after(end, "exit code"))),
+                    "",
+                );
             }
         }
     } else if let Some(skill) = text.strip_prefix("Base directory for this skill: ") {
         let path = skill.lines().next().map(|folder| format!("{folder}/SKILL.md"));
-        timeline.instruct_further(vec![InstructionFile { path, text: Some(text.to_owned()) }]);
+        timeline.add_instructions(vec![InstructionFile { path, text: Some(text.to_owned()) }]);
     } else if is_typed
         && timeline.agent.is_none()
-        && !row.is_meta.is_true()
+        && !line.is_meta.is_true()
         && !NOT_TYPED.iter().any(|start| text.starts_with(start))
     {
-        match text.starts_with("<command-").then(|| element(text, "command-name")).flatten() {
+        let command = if text.starts_with("<command-") { element(text, "command-name") } else { None };
+        match command {
             Some(name) if LOCAL_COMMANDS.contains(&name) => {}
             Some(name) => {
                 let arguments = element(text, "command-args").unwrap_or_default();
-                timeline.prompt(row.uuid.word(), &format!("{name} {arguments}"));
+                timeline.prompt(line.uuid.word(), &format!("{name} {arguments}"));
             }
-            None => timeline.prompt(row.uuid.word(), text),
+            None => timeline.prompt(line.uuid.word(), text),
         }
     }
 }
 
-fn result(row: &Row, block: &Block, version: Json, timeline: &mut Timeline) {
-    let (id, details) = (block.tool_use_id.word(), &row.tool_use_result);
+fn result(line: &LogLine, block: &Block, version: Json, timeline: &mut Timeline) {
+    let (id, details) = (block.tool_use_id.word(), &line.tool_use_result);
     let is_command = timeline.awaits_command(id);
     timeline.spawn(details.agent_id.word());
     if let Some(added) = added_by_overwriting(details) {
         timeline.correct_edit(id, added);
     }
-    let status = if row.tool_denial_kind.is_some() {
+    let status = if line.tool_denial_kind.is_some() {
         Status::NOT_RUN
     } else if block.is_error.is_true() {
         error_status(&block.content.text(), is_command, version.word())
     } else if !is_command {
-        if let Some(command) = timeline.polled(id) {
+        if let Some(command) = timeline.polled_command(id) {
             let text = block.content.text();
             match element(&text, "exit_code").and_then(|code| code.trim().parse().ok()) {
-                Some(code) => timeline.settle(&command, Status::Exit(code), &*text),
-                None => timeline.update(&command, Status::UNKNOWN, &*text),
+                Some(code) => timeline.finish_call(&command, Status::Exit(code), &*text),
+                None => timeline.update_call(&command, Status::UNKNOWN, &*text),
             }
         }
         Status::OK
     } else if let Some(task) = background_task(block, details) {
-        timeline.alias(id, &running(task));
-        return timeline.update(id, Status::UNKNOWN, "");
+        timeline.move_to_background(id, &background_key(task));
+        return timeline.update_call(id, Status::UNKNOWN, "");
     } else if details.interrupted.is_true() {
-        Status::Stopped(Progress::Started)
+        Status::Unfinished(Progress::Started)
     } else if details.return_code_interpretation.is_some() {
         Status::Tolerated
     } else {
         Status::Exit(0)
     };
-    timeline.settle(id, status, block.content);
+    timeline.finish_call(id, status, block.content);
 }
 
-/// The call holds all of the file's new text, and the result holds the difference.
-fn added_by_overwriting(details: &Details) -> Option<String> {
-    let hunks: Vec<Hunk> = (details.r#type.word() == "update").then(|| details.structured_patch.parse())?;
+/// The text that was added by overwriting an existing file. The call has the file's whole new text, so the diff in the
+/// result is used instead.
+fn added_by_overwriting(details: &ResultDetails) -> Option<String> {
+    if details.r#type.word() != "update" {
+        return None;
+    }
+    let hunks: Vec<Hunk> = details.structured_patch.parse();
     let lines: Vec<_> = hunks.iter().flat_map(|hunk| hunk.lines.iter()).map(|line| line.text()).collect();
-    (!lines.is_empty()).then(|| edits::added_in_diff(lines.iter().map(AsRef::as_ref)))
+    if lines.is_empty() { None } else { Some(edits::added_in_diff(lines.iter().map(AsRef::as_ref))) }
 }
 
-/// A subagent's rows have no details, so the text is read too.
-fn background_task<'a>(block: &Block<'a>, details: &Details<'a>) -> Option<&'a str> {
+/// The task id of a command that went to the background. A subagent's results have no `details`, so the id is also
+/// looked for in the result's text.
+fn background_task<'a>(block: &Block<'a>, details: &ResultDetails<'a>) -> Option<&'a str> {
     const STARTS: [&str; 4] = ["running in background", "did not complete", "was moved", "was manually backgrounded"];
-    let announced = || {
-        let text = block.content.word().strip_prefix("Command ")?;
-        STARTS.iter().any(|start| text.starts_with(start)).then(|| name_after(text, "ID: "))?
-    };
-    Some(details.background_task_id.word()).filter(|task| !task.is_empty()).or_else(announced)
+    let task = details.background_task_id.word();
+    if !task.is_empty() {
+        return Some(task);
+    }
+    let text = block.content.word().strip_prefix("Command ")?;
+    if STARTS.iter().any(|start| text.starts_with(start)) { name_after(text, "ID: ") } else { None }
 }
 
+/// The status of a call whose result is marked as an error. `version` is Claude Code's.
 fn error_status(text: &str, is_command: bool, version: &str) -> Status {
-    let is_the_clients = text.starts_with("<tool_use_error>");
+    let is_client_error = text.starts_with("<tool_use_error>");
     let text = text.trim_start_matches("<tool_use_error>").trim_start_matches("Error: ");
     if is_command && text.starts_with("Exit code ") {
-        Status::of(number_after(text, "Exit code "))
-    } else if REFUSALS.iter().any(|refusal| text.starts_with(refusal)) || is_command && is_the_clients {
+        Status::from_exit_code(number_after(text, "Exit code "))
+    } else if REFUSALS.iter().any(|refusal| text.starts_with(refusal)) || is_command && is_client_error {
         Status::NOT_RUN
     } else if text.starts_with("Command timed out") {
-        Status::Stopped(Progress::Started)
+        Status::Unfinished(Progress::Started)
     } else if text.starts_with("[Request interrupted") {
-        Status::Stopped(Progress::Requested)
+        Status::Unfinished(Progress::Requested)
     } else if !is_command || version.starts_with("2.0.") || version < "2" {
         // Early versions record that a command failed, but not its exit code.
         Status::FAILED
     } else {
-        Status::Stopped(Progress::Requested)
+        Status::Unfinished(Progress::Requested)
     }
 }

@@ -1,22 +1,27 @@
-//! Cursor's agent transcripts, which have no ids, results, folder or instructions, and a time only in each prompt.
+//! Reads Cursor's agent transcripts.
+//!
+//! They record no ids, tool results, working folder or instructions. Only prompts have a time.
 
-use super::{Format, Marks, Record};
+use super::{Format, Record, Signature};
 use crate::activity::event::{Action, Dialect};
 use crate::activity::transcript::injected::element;
 use crate::activity::transcript::json;
-use crate::activity::transcript::json::{Damage, Json, fields};
+use crate::activity::transcript::json::{Json, JsonError, fields};
 use crate::activity::transcript::status::Status;
 use crate::activity::transcript::timeline::Timeline;
-use crate::activity::transcript::tools::{Call, dialect_at};
+use crate::activity::transcript::tools::{ToolCall, dialect_for_path};
 use crate::base::time::Timestamp;
 
-pub fn recognises(marks: &Marks, record: Record) -> bool {
-    let has_content = marks.message.parse::<Marks>().content.is_some();
-    record.key.is_empty() && !marks.r#type.is_some() && matches!(marks.role.word(), "user" | "assistant") && has_content
+pub fn recognises(signature: &Signature, record: Record) -> bool {
+    let has_content = signature.message.parse::<Signature>().content.is_some();
+    record.key.is_empty()
+        && !signature.r#type.is_some()
+        && matches!(signature.role.word(), "user" | "assistant")
+        && has_content
 }
 
 fields! {
-    struct Row<'a> {
+    struct LogLine<'a> {
         r#type: Json<'a>,
         role: Json<'a>,
         message: Message<'a>,
@@ -36,16 +41,17 @@ fields! {
 
 #[derive(Default)]
 pub struct Cursor {
-    /// The last file that a tool named: the only sign of which system this was.
+    /// The last path that a tool was given. Nothing else shows whether the system is Windows, where commands are
+    /// PowerShell.
     last_path: Option<String>,
 }
 
 impl Format for Cursor {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
-        let row: Row = json::row(record.json)?;
-        timeline.header.ended = row.r#type.word() == "turn_ended";
-        for block in row.message.content.iter() {
-            match (row.role.word(), block.r#type.word()) {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), JsonError> {
+        let line: LogLine = json::object(record.json)?;
+        timeline.header.ended = line.r#type.word() == "turn_ended";
+        for block in line.message.content.iter() {
+            match (line.role.word(), block.r#type.word()) {
                 ("user", "text") => {
                     let text = block.text.text();
                     timeline.set_time(element(&text, "timestamp").and_then(time));
@@ -62,19 +68,19 @@ impl Format for Cursor {
 
 impl Cursor {
     fn call(&mut self, block: &Block, timeline: &mut Timeline) {
-        let mut call = Call::of(block.name.word(), block.input, Dialect::Posix);
-        let usual = dialect_at(call.folder.as_deref().or(self.last_path.as_deref()));
+        let mut call = ToolCall::of(block.name.word(), block.input, Dialect::Posix);
+        let usual = dialect_for_path(call.folder.as_deref().or(self.last_path.as_deref()));
         match call.actions.first_mut() {
             Some(Action::Read { path, .. } | Action::Edit { path, .. }) => self.last_path = Some(path.clone()),
             Some(Action::Run { dialect, .. }) => *dialect = usual,
             _ => {}
         }
         let key = timeline.unnamed_call(call);
-        timeline.settle(&key, Status::UNKNOWN, "");
+        timeline.finish_call(&key, Status::UNKNOWN, "");
     }
 }
 
-/// Reads `Monday, Aug 24, 2026, 3:01 PM (UTC-5)`.
+/// Parses a time of the form `Monday, Aug 24, 2026, 3:01 PM (UTC-5)`.
 fn time(text: &str) -> Option<Timestamp> {
     let (local, offset) = text.split_once(", ")?.1.strip_suffix(')')?.split_once(" (UTC")?;
     let local = jiff::civil::DateTime::strptime("%b %d, %Y, %I:%M %p", local).ok()?;

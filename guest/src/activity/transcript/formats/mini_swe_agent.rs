@@ -1,19 +1,20 @@
-//! mini-swe-agent's trajectories. A command is a fenced block in the agent's prose or, from version 2, a tool call.
+//! Reads mini-swe-agent's trajectories. A command is a fenced code block in the agent's message or, from version 2, a
+//! tool call.
 
-use super::{Format, Marks, Record};
+use super::{Format, Record, Signature};
 use crate::activity::event::Dialect;
 use crate::activity::transcript::injected::element;
 use crate::activity::transcript::json;
-use crate::activity::transcript::json::{Damage, Json, fields};
+use crate::activity::transcript::json::{Json, JsonError, fields};
 use crate::activity::transcript::status::Status;
 use crate::activity::transcript::timeline::Timeline;
-use crate::activity::transcript::tools::Call;
+use crate::activity::transcript::tools::ToolCall;
 
-pub fn recognises(marks: &Marks, record: Record) -> bool {
+pub fn recognises(signature: &Signature, record: Record) -> bool {
     match record.key {
         "trajectory_format" => Json(record.json).word().starts_with("mini-swe-agent"),
-        "info" => marks.mini_version.is_some(),
-        "messages" => marks.role.is_some() && marks.content.text().starts_with("<returncode>"),
+        "info" => signature.mini_version.is_some(),
+        "messages" => signature.role.is_some() && signature.content.text().starts_with("<returncode>"),
         _ => false,
     }
 }
@@ -36,12 +37,12 @@ fields! {
         role: Json<'a>,
         content: Json<'a>,
         timestamp: Json<'a>,
-        tool_calls: Vec<ToolCall<'a>>,
+        tool_calls: Vec<RawToolCall<'a>>,
         tool_call_id: Json<'a>,
         extra: Extra<'a>,
     }
 
-    struct ToolCall<'a> {
+    struct RawToolCall<'a> {
         id: Json<'a>,
         function: Function<'a>,
     }
@@ -62,6 +63,7 @@ fields! {
 
 #[derive(Default)]
 pub struct MiniSweAgent {
+    /// Whether the first `user` message, which is the task, has been read. Later ones are the results of commands.
     has_task: bool,
     has_exited: bool,
     /// The key of the fenced command that the next message answers.
@@ -69,15 +71,15 @@ pub struct MiniSweAgent {
 }
 
 impl Format for MiniSweAgent {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), JsonError> {
         match record.key {
             "info" => {
-                let info: Info = json::row(record.json)?;
+                let info: Info = json::object(record.json)?;
                 timeline.set_cwd(info.config.environment.cwd.string().as_deref());
                 self.has_exited = !info.exit_status.word().is_empty();
             }
-            "messages" => self.message(&json::row(record.json)?, record, timeline),
-            _ => record.pass_over()?,
+            "messages" => self.message(&json::object(record.json)?, record, timeline),
+            _ => record.skip()?,
         }
         timeline.header.ended = self.has_exited;
         Ok(())
@@ -94,10 +96,10 @@ impl MiniSweAgent {
                 let fenced = fenced(&text).filter(|_| message.tool_calls.is_empty());
                 timeline.say("", fenced.map_or(&*text, |(prose, _)| prose).trim());
                 self.fenced =
-                    fenced.map(|(_, command)| timeline.unnamed_call(Call::run(command.to_owned(), Dialect::Posix)));
-                for ToolCall { id, function } in message.tool_calls.iter() {
+                    fenced.map(|(_, command)| timeline.unnamed_call(ToolCall::run(command.to_owned(), Dialect::Posix)));
+                for RawToolCall { id, function } in message.tool_calls.iter() {
                     timeline.line = record.line_of(function.arguments);
-                    timeline.call(id.word(), Call::of(function.name.word(), function.arguments, Dialect::Posix));
+                    timeline.call(id.word(), ToolCall::of(function.name.word(), function.arguments, Dialect::Posix));
                 }
             }
             "user" if !std::mem::replace(&mut self.has_task, true) => timeline.prompt("", &text),
@@ -106,20 +108,25 @@ impl MiniSweAgent {
                 let written = element(&text, "returncode").filter(|_| text.starts_with("<returncode>"));
                 let exit_code =
                     written.map_or(extra.returncode.or(Json(&text).parse::<Extra>().returncode), Json).number();
-                timeline.settle(&key, Status::of(exit_code), element(&text, "output").unwrap_or(&text));
+                timeline.finish_call(
+                    &key,
+                    Status::from_exit_code(exit_code),
+                    element(&text, "output").unwrap_or(&text),
+                );
             }
             _ => {}
         }
     }
 }
 
-/// The prose and the command of a message. With any other number of blocks than one, nothing is run.
+/// Splits a message into its prose and its command. `None` unless it has exactly one command block, because
+/// mini-swe-agent runs nothing otherwise.
 fn fenced(text: &str) -> Option<(&str, &str)> {
     let (prose, command, rest) = first_block(text)?;
-    first_block(rest).is_none().then_some((prose, command.trim()))
+    if first_block(rest).is_none() { Some((prose, command.trim())) } else { None }
 }
 
-/// What stands before, in and after the first block of commands.
+/// The text before the first fenced command block, the text in it, and the text after it.
 fn first_block(text: &str) -> Option<(&str, &str, &str)> {
     let (start, body) = text.match_indices("```").find_map(|(at, fence)| {
         let (language, body) = text[at + fence.len()..].split_once('\n')?;

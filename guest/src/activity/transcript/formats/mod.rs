@@ -1,4 +1,8 @@
-//! One reader for each client's transcripts, and how to tell them apart.
+//! One reader for each client's transcripts, and the code that tells them apart.
+//!
+//! A [`Format`] takes one [`Record`] at a time, and reports what it finds to the [`Timeline`]. To support a new client,
+//! add a module with a `Format` and a `recognises` function, and list it in [`FORMATS`]. `recognises` looks at a
+//! record's [`Signature`], and must accept only records that no other client writes.
 
 mod antigravity;
 mod atif;
@@ -11,27 +15,29 @@ mod opencode;
 
 use std::borrow::Cow;
 
-use super::json::{self, Damage, Json, fields};
+use super::json::{self, Json, JsonError, fields};
 use super::timeline::Timeline;
 use crate::activity::event::InstructionFile;
 
-/// A line of a transcript, or a part of one that is a single document.
+/// One JSON value of a transcript: a line of a JSONL file, or one part of a transcript that is a single document.
 #[derive(Clone, Copy)]
 pub struct Record<'r> {
-    /// The member of the document that this is, or is an item of. Empty for a line.
+    /// In a single document, the top-level key that this record stands under. Empty in a JSONL file.
     pub key: &'r str,
+    /// The line that the record begins on.
     pub line: u32,
-    /// Empty for a record that was lost.
+    /// The record's text. Empty when the record was cut short or was too long to keep.
     pub json: &'r str,
 }
 
 impl Record<'_> {
-    /// A record that is not wanted has to be sound all the same: a stray bracket in it may have swallowed others.
-    fn pass_over(&self) -> Result<(), Damage> {
+    /// Checks that an unused record is well formed. If it is not, a stray bracket in it may have swallowed other
+    /// records.
+    fn skip(&self) -> Result<(), JsonError> {
         json::whole::<Json>(self.json).map(drop)
     }
 
-    /// The line that `value`, which is a part of this record, begins on.
+    /// The line that `value` begins on. `value` must be a slice of this record's text.
     fn line_of(&self, value: Json) -> u32 {
         let offset = value.0.as_ptr().addr().wrapping_sub(self.json.as_ptr().addr());
         let before = self.json.as_bytes().get(..offset).unwrap_or_default();
@@ -40,31 +46,38 @@ impl Record<'_> {
 }
 
 pub trait Format {
-    /// Fails, before it has written anything, when the record is not a JSON object.
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage>;
+    /// Reports the record's contents to `timeline`. If the record is malformed, fails without reporting anything.
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), JsonError>;
 }
 
-/// A format's name, whether a record can only be of that format, and its reader.
-type Known = (&'static str, fn(&Marks, Record) -> bool, fn() -> Box<dyn Format>);
+struct FormatEntry {
+    name: &'static str,
+    /// Whether a record can only be of this format.
+    recognises: fn(&Signature, Record) -> bool,
+    new_reader: fn() -> Box<dyn Format>,
+}
 
-const KNOWN: [Known; 8] = [
-    ("claude-code", claude_code::recognises, reader::<claude_code::ClaudeCode>),
-    ("codex", codex::recognises, reader::<codex::Codex>),
-    ("copilot", copilot::recognises, reader::<copilot::Copilot>),
-    ("opencode", opencode::recognises, reader::<opencode::OpenCode>),
-    ("cursor", cursor::recognises, reader::<cursor::Cursor>),
-    ("antigravity", antigravity::recognises, reader::<antigravity::Antigravity>),
-    ("mini-swe-agent", mini_swe_agent::recognises, reader::<mini_swe_agent::MiniSweAgent>),
-    ("atif", atif::recognises, reader::<atif::Atif>),
+const FORMATS: [FormatEntry; 8] = [
+    entry::<claude_code::ClaudeCode>("claude-code", claude_code::recognises),
+    entry::<codex::Codex>("codex", codex::recognises),
+    entry::<copilot::Copilot>("copilot", copilot::recognises),
+    entry::<opencode::OpenCode>("opencode", opencode::recognises),
+    entry::<cursor::Cursor>("cursor", cursor::recognises),
+    entry::<antigravity::Antigravity>("antigravity", antigravity::recognises),
+    entry::<mini_swe_agent::MiniSweAgent>("mini-swe-agent", mini_swe_agent::recognises),
+    entry::<atif::Atif>("atif", atif::recognises),
 ];
 
-fn reader<F: Format + Default + 'static>() -> Box<dyn Format> {
-    Box::<F>::default()
+const fn entry<F: Format + Default + 'static>(
+    name: &'static str,
+    recognises: fn(&Signature, Record) -> bool,
+) -> FormatEntry {
+    FormatEntry { name, recognises, new_reader: || Box::<F>::default() }
 }
 
 fields! {
-    /// The fields that give a format away.
-    struct Marks<'a> {
+    /// The members of a record by which the formats are told apart.
+    struct Signature<'a> {
         r#type: Json<'a>,
         message: Json<'a>,
         session_id: Json<'a> = "sessionId",
@@ -86,13 +99,16 @@ fields! {
     }
 }
 
+/// The name of the format that `record` belongs to, and a new reader for it. `None` when the record does not show its
+/// format.
 pub fn recognise(record: Record) -> Option<(&'static str, Box<dyn Format>)> {
-    let marks = json::row(record.json).unwrap_or_default();
-    KNOWN.iter().find(|(_, recognises, _)| recognises(&marks, record)).map(|(name, _, reader)| (*name, reader()))
+    let signature = json::object(record.json).unwrap_or_default();
+    let format = FORMATS.iter().find(|format| (format.recognises)(&signature, record))?;
+    Some((format.name, (format.new_reader)()))
 }
 
 pub fn names() -> String {
-    KNOWN.map(|(name, ..)| name).join(", ")
+    FORMATS.map(|format| format.name).join(", ")
 }
 
 fields! {

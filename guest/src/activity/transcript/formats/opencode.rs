@@ -1,40 +1,40 @@
-//! OpenCode's exports, of version 1 (a message is `info` and `parts`) and 2 (a message has a `type`).
+//! Reads OpenCode's exported sessions. In version 1 a message has `info` and `parts`, and in version 2 it has a `type`.
 //!
-//! A session in OpenCode's database is read in the same shape, with one more type of message that no export has:
-//! `{"type": "instructions", "files": [{"path", "content"}]}`.
+//! The host also presents sessions from OpenCode's database in this shape. It adds one type of message that exports
+//! lack: `{"type": "instructions", "files": [{"path", "content"}]}`.
 
-use super::{Format, LoadedFile, Marks, Record};
+use super::{Format, LoadedFile, Record, Signature};
 use crate::activity::event::{Dialect, InstructionFile, Progress};
 use crate::activity::transcript::injected::element;
-use crate::activity::transcript::json::{Damage, Json, fields};
+use crate::activity::transcript::json::{Json, JsonError, fields};
 use crate::activity::transcript::status::Status;
 use crate::activity::transcript::timeline::Timeline;
-use crate::activity::transcript::tools::{Call, dialect_at};
+use crate::activity::transcript::tools::{ToolCall, dialect_for_path};
 use crate::activity::transcript::{json, tools};
 
-pub fn recognises(marks: &Marks, record: Record) -> bool {
+pub fn recognises(signature: &Signature, record: Record) -> bool {
     match record.key {
-        "info" => marks.id.word().starts_with("ses") && marks.time.is_some(),
-        "messages" => marks.info.is_some() && marks.parts.is_some(),
+        "info" => signature.id.word().starts_with("ses") && signature.time.is_some(),
+        "messages" => signature.info.is_some() && signature.parts.is_some(),
         _ => false,
     }
 }
 
 fields! {
-    /// Of a session, or of a message in version 1.
+    /// The `info` object of a session, or of a message in version 1.
     struct Info<'a> {
         id: Json<'a>,
         parent_id: Json<'a> = "parentID",
         directory: Json<'a>,
-        location: Place<'a>,
-        path: Place<'a>,
+        location: Location<'a>,
+        path: Location<'a>,
         time: Times<'a>,
         role: Json<'a>,
         finish: Json<'a>,
         summary: Json<'a>,
     }
 
-    struct Place<'a> {
+    struct Location<'a> {
         directory: Json<'a>,
         cwd: Json<'a>,
     }
@@ -64,10 +64,10 @@ fields! {
         name: Json<'a>,
         call_id: Json<'a> = "callID",
         time: Times<'a>,
-        state: State<'a>,
+        state: ToolState<'a>,
     }
 
-    struct State<'a> {
+    struct ToolState<'a> {
         status: Json<'a>,
         input: Json<'a>,
         output: Json<'a>,
@@ -91,11 +91,11 @@ fields! {
 pub struct OpenCode;
 
 impl Format for OpenCode {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), JsonError> {
         match record.key {
-            "info" => session(&json::row(record.json)?, timeline),
-            "messages" => message(&json::row(record.json)?, record, timeline),
-            _ => record.pass_over()?,
+            "info" => session(&json::object(record.json)?, timeline),
+            "messages" => message(&json::object(record.json)?, record, timeline),
+            _ => record.skip()?,
         }
         Ok(())
     }
@@ -138,9 +138,9 @@ fn message(message: &Message, record: Record, timeline: &mut Timeline) {
         }
         "idle" => timeline.header.ended = true,
         "instructions" => {
-            timeline.instruct(message.files.parse::<Vec<LoadedFile>>().iter().map(LoadedFile::file).collect())
+            timeline.set_instructions(message.files.parse::<Vec<LoadedFile>>().iter().map(LoadedFile::file).collect())
         }
-        "synthetic" | "system" => timeline.instruct_further(instructions(&message.text.text())),
+        "synthetic" | "system" => timeline.add_instructions(instructions(&message.text.text())),
         _ => {}
     }
 }
@@ -148,43 +148,45 @@ fn message(message: &Message, record: Record, timeline: &mut Timeline) {
 fn tool(part: &Part, record: Record, timeline: &mut Timeline) {
     let (id, state) = (part.call_id.or(part.id).word(), &part.state);
     let name = part.tool.or(part.name).word();
-    let dialect = if name == "shell" { dialect_at(timeline.cwd.as_deref()) } else { Dialect::Posix };
-    timeline.line = record.line_of(tools::subject(state.input).or(part.r#type));
+    let dialect = if name == "shell" { dialect_for_path(timeline.cwd.as_deref()) } else { Dialect::Posix };
+    timeline.line = record.line_of(tools::main_argument(state.input).or(part.r#type));
     timeline.set_time(state.time.start.or(part.time.created).time());
-    timeline.call(id, Call::of(name, state.input, dialect));
+    timeline.call(id, ToolCall::of(name, state.input, dialect));
 
     let is_command = timeline.awaits_command(id);
-    let error = state.error.parse::<State>().message.or(state.error);
+    let error = state.error.parse::<ToolState>().message.or(state.error);
     let status = match state.status.word() {
-        "completed" if is_command => Status::of(state.metadata.exit.number()),
+        "completed" if is_command => Status::from_exit_code(state.metadata.exit.number()),
         "completed" => Status::OK,
         "error" => error_status(error.word(), is_command),
-        _ => Status::Stopped(Progress::Requested),
+        _ => Status::Unfinished(Progress::Requested),
     };
     if matches!(name, "task" | "subagent") {
         timeline.spawn(state.metadata.session_id.or(state.metadata.session_id_2).word());
     }
-    // Plugins append to `output`, and add blocks to `content`.
+    // Prefer the copies that plugins cannot change: they append to `state.output`, and add blocks after the first in
+    // `state.content`.
     let printed = if is_command { state.metadata.output } else { Json::default() };
     let output = printed.or(state.output).or(state.content.blocks().first().copied().unwrap_or(error));
     timeline.line = record.line_of(output.or(state.status));
-    timeline.settle(id, status, output);
+    timeline.finish_call(id, status, output);
 
     if state.metadata.loaded.0.contains('"') {
         let output = state.output.text();
-        timeline.instruct_further(instructions(element(&output, "system-reminder").unwrap_or_default()));
+        timeline.add_instructions(instructions(element(&output, "system-reminder").unwrap_or_default()));
     } else if name == "skill" && status == Status::OK {
-        timeline.instruct_further(vec![InstructionFile::new(Json::default(), output)]);
+        timeline.add_instructions(vec![InstructionFile::new(Json::default(), output)]);
     }
 }
 
-/// A command that exits, however badly, is `completed`. So its error is a refusal, unless it was stopped on the way.
+/// The status of a call that ended in `error`. OpenCode marks a command that exited as `completed`, whatever its code.
+/// So a command with an error was either interrupted or refused.
 fn error_status(error: &str, is_command: bool) -> Status {
     let says = |words: &[&str]| words.iter().any(|word| error.contains(word));
     if says(&["timed out", "timeout"]) {
-        Status::Stopped(Progress::Started)
+        Status::Unfinished(Progress::Started)
     } else if says(&["abort", "interrupt"]) {
-        Status::Stopped(Progress::Requested)
+        Status::Unfinished(Progress::Requested)
     } else if is_command || says(&["rejected permission", "rule which prevents", "Permission denied:"]) {
         Status::NOT_RUN
     } else {
@@ -192,7 +194,7 @@ fn error_status(error: &str, is_command: bool) -> Status {
     }
 }
 
-/// The files in a text of the form `Instructions from: PATH`, then their lines.
+/// The instruction files in `text`. Each is a line `Instructions from: PATH`, followed by the file's contents.
 fn instructions(text: &str) -> Vec<InstructionFile> {
     let files = text.split("Instructions from: ").skip(1).map(|file| file.split_once('\n').unwrap_or((file, "")));
     files.map(|(path, text)| InstructionFile { path: Some(path.to_owned()), text: Some(text.to_owned()) }).collect()

@@ -1,30 +1,35 @@
-//! JSON that belongs to someone else.
+//! A lenient and lazy JSON reader, made for transcripts.
 //!
-//! Clients change a field's type between versions, and most of a row is text that nobody will ask for. So a field
-//! accepts any value, and text stays escaped until it is wanted. `serde_json` stops at every escape in the text it skips,
-//! which made it the greater part of judging; [`Scanner`] stops only at quotes.
+//! - [`Json`] is any value, kept as the text that was written. Clients change a field's type between versions, so its
+//!   accessors return an empty value instead of failing. Strings are unescaped only on request, because most of them
+//!   are never needed.
+//! - [`fields!`] declares a struct with the wanted members of an object, and [`object`] reads a record into it.
+//! - [`Scanner`] does the reading. It skips a string by looking only for quotes, whereas `serde_json` stops at every
+//!   escape, which would take most of the time of judging.
 
 mod scanner;
 mod text;
 
 use std::borrow::Cow;
 
-pub use scanner::{Damage, Scanner, end_of_string};
+pub use scanner::{JsonError, Scanner, end_of_string};
 
 use crate::base::time;
 use crate::base::time::Timestamp;
 
-/// A type that any value can be read into. What it has no use for leaves it as it was.
-pub trait Field<'a>: Default {
-    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Damage>;
+/// A type that can be read from any JSON value. A value of an unexpected type is skipped, and leaves `self` unchanged.
+pub trait FromJson<'a>: Default {
+    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), JsonError>;
 
-    /// Itself, if it is kept as written. All such fields of an object then share one inlined [`Scanner::skip`].
-    fn plain(&mut self) -> Option<&mut Json<'a>> {
+    /// Returns `self` when it is a plain [`Json`]. This lets [`fields!`] read all such fields of a struct through a
+    /// single inlined call of [`Scanner::skip`], instead of one call for each.
+    fn as_raw(&mut self) -> Option<&mut Json<'a>> {
         None
     }
 }
 
-/// Declares the members that are wanted of an object. A field is named like its key, or gives that after `=`.
+/// Declares structs that hold the wanted members of a JSON object. Other members are skipped. A field's key is its
+/// name, unless another key is given after `=`.
 macro_rules! fields {
     ($($(#[$doc:meta])* struct $name:ident<'a> {
         $($(#[$field_doc:meta])* $field:ident: $type:ty $(= $key:literal)?,)*
@@ -35,21 +40,21 @@ macro_rules! fields {
             $($(#[$field_doc])* $field: $type,)*
         }
 
-        impl<'a> $crate::activity::transcript::json::Field<'a> for $name<'a> {
+        impl<'a> $crate::activity::transcript::json::FromJson<'a> for $name<'a> {
             fn read(
                 &mut self,
                 scanner: &mut $crate::activity::transcript::json::Scanner<'a>,
-            ) -> Result<(), $crate::activity::transcript::json::Damage> {
+            ) -> Result<(), $crate::activity::transcript::json::JsonError> {
                 scanner.members(|key, scanner| {
                     let unwanted = &mut $crate::activity::transcript::json::Json::default();
-                    let plain = match key {
-                        $(fields!(key $field $($key)?) => match $crate::activity::transcript::json::Field::plain(&mut self.$field) {
-                            Some(plain) => plain,
-                            None => return $crate::activity::transcript::json::Field::read(&mut self.$field, scanner),
+                    let raw = match key {
+                        $(fields!(key $field $($key)?) => match $crate::activity::transcript::json::FromJson::as_raw(&mut self.$field) {
+                            Some(raw) => raw,
+                            None => return $crate::activity::transcript::json::FromJson::read(&mut self.$field, scanner),
                         })*
                         _ => unwanted,
                     };
-                    scanner.skip().map(|value| plain.0 = value)
+                    scanner.skip().map(|value| raw.0 = value)
                 })
             }
         }
@@ -60,32 +65,34 @@ macro_rules! fields {
 }
 pub(super) use fields;
 
-/// Reads a record, which has to be an object.
-pub fn row<'a, T: Field<'a>>(json: &'a str) -> Result<T, Damage> {
-    if json.starts_with('{') || json.is_empty() { whole(json) } else { Err(Damage::Malformed) }
+/// Reads a record, and fails unless it is a JSON object.
+pub fn object<'a, T: FromJson<'a>>(json: &'a str) -> Result<T, JsonError> {
+    if json.starts_with('{') || json.is_empty() { whole(json) } else { Err(JsonError::Malformed) }
 }
 
-/// The objects that make up `json`, when there are several: appending to a file with no last line break joins two.
-pub fn joined_rows(json: &str) -> Option<Vec<&str>> {
+/// Splits a line that holds several objects in a row, which happens when a client appends to a file that lacks its last
+/// line break. `None` for any other line.
+pub fn joined_objects(json: &str) -> Option<Vec<&str>> {
     let (mut scanner, mut rows) = (Scanner::new(json), Vec::new());
     while scanner.peek() == Ok(b'{') {
         rows.push(scanner.skip().ok()?);
     }
-    (rows.len() > 1 && scanner.finish().is_ok()).then_some(rows)
+    if rows.len() > 1 && scanner.finish().is_ok() { Some(rows) } else { None }
 }
 
-/// Reads any value that is all of `json`.
-pub fn whole<'a, T: Field<'a>>(json: &'a str) -> Result<T, Damage> {
+/// Reads one value of any type, and fails if text is left after it.
+pub fn whole<'a, T: FromJson<'a>>(json: &'a str) -> Result<T, JsonError> {
     let (mut value, mut scanner) = (T::default(), Scanner::new(json));
     value.read(&mut scanner)?;
     scanner.finish().map(|()| value)
 }
 
-/// Any value, as it was written. The default is a field that is absent.
+/// The text of any JSON value, as it was written. The default, an empty text, stands for an absent field.
 #[derive(Clone, Copy, Default)]
 pub struct Json<'a>(pub &'a str);
 
 impl<'a> Json<'a> {
+    /// Whether the value is present and not `null`.
     pub fn is_some(self) -> bool {
         !matches!(self.0, "" | "null")
     }
@@ -98,7 +105,8 @@ impl<'a> Json<'a> {
         if self.is_some() { self } else { other }
     }
 
-    /// A string with its escapes left in, which will do for names and ids, or a number's digits. Otherwise empty.
+    /// The contents of a string, or the digits of a number, or else an empty text. Escapes are not decoded, which is
+    /// fast and good enough for names and ids.
     pub fn word(self) -> &'a str {
         match self.0.as_bytes() {
             [b'"', .., b'"'] => &self.0[1..self.0.len() - 1],
@@ -108,7 +116,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn number(self) -> Option<i32> {
-        // Windows reports exit codes as unsigned.
+        // Windows reports exit codes as unsigned 32-bit numbers. The cast turns 4294967295 back into -1.
         self.word().parse::<i64>().ok().map(|number| number as i32)
     }
 
@@ -117,12 +125,12 @@ impl<'a> Json<'a> {
         if word.is_empty() { None } else { time::parse(word).or_else(|| time::parse(word.split_once('.')?.0)) }
     }
 
-    /// The value, when it is a string.
+    /// The decoded text of a string. `None` for any other value.
     pub fn string(self) -> Option<Cow<'a, str>> {
-        self.0.starts_with('"').then(|| text::unescape(self.word()))
+        if self.0.starts_with('"') { Some(text::unescape(self.word())) } else { None }
     }
 
-    /// The string, or the text of each content block in a list.
+    /// The texts in a message's content, which is either one string or a list of blocks like `{"text": "..."}`.
     pub fn blocks(self) -> Vec<Self> {
         fields! {
             struct Block<'a> {
@@ -135,7 +143,7 @@ impl<'a> Json<'a> {
         self.parse::<Vec<Block>>().iter().map(|block| block.text).filter(|text| text.is_some()).collect()
     }
 
-    /// All of [`Self::blocks`] as one text.
+    /// The decoded texts of [`Self::blocks`], joined by line breaks.
     pub fn text(self) -> Cow<'a, str> {
         self.string().unwrap_or_else(|| match &self.blocks()[..] {
             [only] => only.string().unwrap_or_default(),
@@ -143,7 +151,8 @@ impl<'a> Json<'a> {
         })
     }
 
-    /// [`Self::text`], which may stop after the first `end`, so that the rest need not be decoded. `end` is escaped.
+    /// Like [`Self::text`], but a string is decoded only up to and including the first `end`, to save time. Write `end`
+    /// as it appears in JSON, with its escapes.
     pub fn text_until(self, end: &str) -> Cow<'a, str> {
         let escaped = self.word();
         memchr::memmem::find(escaped.as_bytes(), end.as_bytes())
@@ -151,30 +160,30 @@ impl<'a> Json<'a> {
     }
 
     /// The value as a `T`, or the default when it is damaged.
-    pub fn parse<T: Field<'a>>(self) -> T {
+    pub fn parse<T: FromJson<'a>>(self) -> T {
         whole(self.0).unwrap_or_default()
     }
 }
 
-impl<'a> Field<'a> for Json<'a> {
-    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Damage> {
+impl<'a> FromJson<'a> for Json<'a> {
+    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), JsonError> {
         scanner.skip().map(|value| self.0 = value)
     }
 
-    fn plain(&mut self) -> Option<&mut Self> {
+    fn as_raw(&mut self) -> Option<&mut Self> {
         Some(self)
     }
 }
 
-impl<'a, T: Field<'a>> Field<'a> for Vec<T> {
-    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Damage> {
+impl<'a, T: FromJson<'a>> FromJson<'a> for Vec<T> {
+    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), JsonError> {
         scanner.items(|scanner| self.push_mut(T::default()).read(scanner))
     }
 }
 
-/// Some when the value is an object.
-impl<'a, T: Field<'a>> Field<'a> for Option<Box<T>> {
-    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Damage> {
+/// An optional object. Any other type of value leaves it `None`.
+impl<'a, T: FromJson<'a>> FromJson<'a> for Option<Box<T>> {
+    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), JsonError> {
         if scanner.peek()? == b'{' { self.insert(Box::default()).read(scanner) } else { scanner.ignore() }
     }
 }
@@ -183,8 +192,8 @@ impl<'a, T: Field<'a>> Field<'a> for Option<Box<T>> {
 #[derive(Default)]
 pub struct Members<'a, T>(pub Vec<(Cow<'a, str>, T)>);
 
-impl<'a, T: Field<'a>> Field<'a> for Members<'a, T> {
-    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Damage> {
+impl<'a, T: FromJson<'a>> FromJson<'a> for Members<'a, T> {
+    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<(), JsonError> {
         scanner.members(|key, scanner| self.0.push_mut((text::unescape(key), T::default())).1.read(scanner))
     }
 }
@@ -210,7 +219,7 @@ mod tests {
         })
     }
 
-    /// Takes `json` apart with this module alone, down to its numbers and literals.
+    /// Converts `json` to a [`Value`], using this module for everything except numbers, booleans and `null`.
     fn rebuild(json: Json) -> Value {
         match json.0.as_bytes()[0] {
             b'"' => json.text().into(),
@@ -242,7 +251,7 @@ mod tests {
             let json = serde_json::json!({"a": value, "b": 1}).to_string();
             let torn = &json[..json.floor_char_boundary(1 + cut.index(json.len() - 1))];
             for line in [torn.to_owned(), format!("{torn}{json}")] {
-                prop_assert!(row::<Members<Json>>(&line).is_err(), "{}", line);
+                prop_assert!(object::<Members<Json>>(&line).is_err(), "{}", line);
             }
         }
     }

@@ -4,39 +4,44 @@ use crate::base::simd::places_in;
 
 /// Why a record is not JSON.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Damage {
+pub enum JsonError {
     CutShort,
     Malformed,
 }
 
+/// A cursor in a JSON text.
 pub struct Scanner<'a> {
     json: &'a str,
     at: usize,
-    /// How many objects are being read. A type that holds itself would otherwise follow any nesting.
+    /// How many objects and lists are being read. It is limited, so that a recursive type cannot overflow the stack.
     depth: u32,
 }
 
 impl<'a> Scanner<'a> {
-    const DEEPEST: u32 = 64;
+    const MAX_DEPTH: u32 = 64;
 
     pub fn new(json: &'a str) -> Self {
         Self { json, at: 0, depth: 0 }
     }
 
-    /// Fails unless all was read.
-    pub fn finish(mut self) -> Result<(), Damage> {
-        if self.peek().is_ok() { Err(Damage::Malformed) } else { Ok(()) }
+    /// Fails if anything but white space is left.
+    pub fn finish(mut self) -> Result<(), JsonError> {
+        if self.peek().is_ok() { Err(JsonError::Malformed) } else { Ok(()) }
     }
 
-    /// The first byte of what comes next.
+    /// Skips white space, and returns the next byte without consuming it.
     #[inline]
-    pub fn peek(&mut self) -> Result<u8, Damage> {
-        let first = *self.json.as_bytes().get(self.at).ok_or(Damage::CutShort)?;
+    pub fn peek(&mut self) -> Result<u8, JsonError> {
+        let first = *self.json.as_bytes().get(self.at).ok_or(JsonError::CutShort)?;
         if first > b' ' { Ok(first) } else { self.peek_past_space() }
     }
 
-    /// Has `member` read each value of an object, given its escaped key. Any other value is skipped.
-    pub fn members(&mut self, mut member: impl FnMut(&'a str, &mut Self) -> Result<(), Damage>) -> Result<(), Damage> {
+    /// Reads an object. `member` gets each key, still escaped, and must read its value. A value that is not an object
+    /// is skipped.
+    pub fn members(
+        &mut self,
+        mut member: impl FnMut(&'a str, &mut Self) -> Result<(), JsonError>,
+    ) -> Result<(), JsonError> {
         self.sequence([b'{', b'}'], |scanner| {
             let key = scanner.string()?;
             scanner.expect(b':')?;
@@ -44,41 +49,41 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    /// Has `item` read each value of a list. Any other value is skipped.
-    pub fn items(&mut self, item: impl FnMut(&mut Self) -> Result<(), Damage>) -> Result<(), Damage> {
+    /// Reads a list. `item` must read one value each time it is called. A value that is not a list is skipped.
+    pub fn items(&mut self, item: impl FnMut(&mut Self) -> Result<(), JsonError>) -> Result<(), JsonError> {
         self.sequence([b'[', b']'], item)
     }
 
-    /// Passes over a value, and returns it.
+    /// Moves past one value, and returns its text.
     #[inline(always)]
-    pub fn skip(&mut self) -> Result<&'a str, Damage> {
+    pub fn skip(&mut self) -> Result<&'a str, JsonError> {
         let first = self.peek()?;
         let start = self.at;
         match first {
-            b'"' => self.at = end_of_string(self.json.as_bytes(), start + 1).ok_or(Damage::CutShort)?,
+            b'"' => self.at = end_of_string(self.json.as_bytes(), start + 1).ok_or(JsonError::CutShort)?,
             b'{' | b'[' => self.at = end_of_nested(self.json.as_bytes(), start)?,
-            // Python writes NaN and Infinity.
+            // `N` and `I` begin `NaN` and `Infinity`, which are not JSON but which Python writes.
             b'-' | b'0'..=b'9' | b't' | b'f' | b'n' | b'N' | b'I' => {
                 let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'+' | b'.');
                 self.at += self.json.as_bytes()[start..].iter().take_while(is_part).count();
             }
-            _ => return Err(Damage::Malformed),
+            _ => return Err(JsonError::Malformed),
         }
         Ok(&self.json[start..self.at])
     }
 
-    /// [`Self::skip`] for where it is seldom needed, and not worth inlining.
+    /// Moves past one value. Unlike [`Self::skip`] this is never inlined, which keeps rarely used paths small.
     #[inline(never)]
-    pub fn ignore(&mut self) -> Result<(), Damage> {
+    pub fn ignore(&mut self) -> Result<(), JsonError> {
         self.skip().map(drop)
     }
 
     fn sequence(
         &mut self,
         [open, close]: [u8; 2],
-        mut each: impl FnMut(&mut Self) -> Result<(), Damage>,
-    ) -> Result<(), Damage> {
-        if self.peek()? != open || self.depth == Self::DEEPEST {
+        mut each: impl FnMut(&mut Self) -> Result<(), JsonError>,
+    ) -> Result<(), JsonError> {
+        if self.peek()? != open || self.depth == Self::MAX_DEPTH {
             return self.ignore();
         }
         (self.at, self.depth) = (self.at + 1, self.depth + 1);
@@ -92,48 +97,49 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// Returns what is between the quotes.
+    /// Reads a string, and returns the text between its quotes.
     #[inline(always)]
-    fn string(&mut self) -> Result<&'a str, Damage> {
+    fn string(&mut self) -> Result<&'a str, JsonError> {
         self.expect(b'"')?;
         let start = self.at;
-        self.at = end_of_string(self.json.as_bytes(), start).ok_or(Damage::CutShort)?;
+        self.at = end_of_string(self.json.as_bytes(), start).ok_or(JsonError::CutShort)?;
         Ok(&self.json[start..self.at - 1])
     }
 
     #[inline]
-    fn expect(&mut self, byte: u8) -> Result<(), Damage> {
+    fn expect(&mut self, byte: u8) -> Result<(), JsonError> {
         if self.peek()? != byte {
-            return Err(Damage::Malformed);
+            return Err(JsonError::Malformed);
         }
         self.at += 1;
         Ok(())
     }
 
     #[cold]
-    fn peek_past_space(&mut self) -> Result<u8, Damage> {
+    fn peek_past_space(&mut self) -> Result<u8, JsonError> {
         let rest = self.json.as_bytes()[self.at..].trim_ascii_start();
         self.at = self.json.len() - rest.len();
-        rest.first().copied().ok_or(Damage::CutShort)
+        rest.first().copied().ok_or(JsonError::CutShort)
     }
 }
 
-/// The place after the list or object that begins at `start`.
+/// The index just after the list or object that begins at `start`.
 ///
-/// Checks only that brackets balance and that punctuation follows each string. A torn write cannot keep both.
-fn end_of_nested(json: &[u8], start: usize) -> Result<usize, Damage> {
+/// This is not a full validation. It checks that brackets balance and that punctuation follows each string, which is
+/// enough to catch a record that was only partly written.
+fn end_of_nested(json: &[u8], start: usize) -> Result<usize, JsonError> {
     let (mut at, mut open) = (start, 0_usize);
     loop {
-        let byte = *json.get(at).ok_or(Damage::CutShort)?;
+        let byte = *json.get(at).ok_or(JsonError::CutShort)?;
         at += 1;
         match byte {
             b'"' => {
-                at = end_of_string(json, at).ok_or(Damage::CutShort)?;
+                at = end_of_string(json, at).ok_or(JsonError::CutShort)?;
                 match json.get(at) {
                     Some(b':' | b',') => at += 1,
-                    _ => match json[at..].trim_ascii_start().first().ok_or(Damage::CutShort)? {
+                    _ => match json[at..].trim_ascii_start().first().ok_or(JsonError::CutShort)? {
                         b':' | b',' | b'}' | b']' => {}
-                        _ => return Err(Damage::Malformed),
+                        _ => return Err(JsonError::Malformed),
                     },
                 }
             }
@@ -145,7 +151,7 @@ fn end_of_nested(json: &[u8], start: usize) -> Result<usize, Damage> {
     }
 }
 
-/// The place after the quote that closes the string whose text begins at `start`.
+/// The index just after a string's closing quote. `start` is the index just after its opening quote.
 #[inline(always)]
 pub fn end_of_string(json: &[u8], start: usize) -> Option<usize> {
     // Most strings are keys, names and ids: short, and free of escapes.
@@ -155,18 +161,21 @@ pub fn end_of_string(json: &[u8], start: usize) -> Option<usize> {
             return Some(start + first + 1);
         }
     }
-    end_of_text(json, start)
+    end_of_long_string(json, start)
 }
 
-/// Most of a transcript passes through here, and code in it is dense with escaped quotes. So this looks at a block at a
-/// time, and drops the quotes that follow a lone backslash without visiting them.
+/// [`end_of_string`] for strings that are long or have escapes, which make up most of a transcript.
+///
+/// Source code in such strings is full of `\"`. So this looks at 64 bytes at a time, and uses bit masks to rule out
+/// each quote that follows a single backslash. Only the remaining quotes are checked one by one.
 #[inline(never)]
-fn end_of_text(json: &[u8], start: usize) -> Option<usize> {
+fn end_of_long_string(json: &[u8], start: usize) -> Option<usize> {
     let is_closing = |at: &usize| json[start..*at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0;
     let mut from = start;
     while let Some(block) = json[from..].first_chunk::<64>() {
         let (quotes, backslashes) = (places_in(block, [b'"']), places_in(block, [b'\\']));
-        // What precedes a block's first backslash is not in it, so that one is not known to be alone.
+        // Find the backslashes that do not follow another one. Leave out the block's first byte, since the byte before
+        // it is not in the block.
         let lone = backslashes & !(backslashes << 1) & !1;
         let mut candidates = quotes & !(lone << 1);
         while candidates != 0 {

@@ -1,11 +1,11 @@
-//! The escapes of JSON strings.
+//! Decodes the escapes in JSON strings.
 
 use std::borrow::Cow;
 
 use crate::base::simd::places_in;
 
-/// The text of a string, from what is between its quotes. Half a surrogate pair, which JavaScript writes when it cuts
-/// a string, becomes U+FFFD.
+/// Decodes the text between a string's quotes. Half of a surrogate pair, which JavaScript writes when it truncates a
+/// string, becomes U+FFFD.
 pub fn unescape(escaped: &str) -> Cow<'_, str> {
     if memchr::memchr(b'\\', escaped.as_bytes()).is_none() {
         return escaped.into();
@@ -24,7 +24,8 @@ pub fn unescape(escaped: &str) -> Cow<'_, str> {
                 }
             }
         } else if let Some(block) = escaped.as_bytes()[at..].first_chunk::<32>() {
-            // A copy of a fixed length is two instructions, and any other is a call to the host.
+            // Copy the whole block, then cut it back to the first backslash. In WebAssembly a copy of fixed length
+            // takes two instructions, whereas one of variable length calls into the runtime.
             let plain = (places_in(block, [b'\\']).trailing_zeros() as usize).min(block.len());
             text.extend_from_slice(block);
             text.truncate(text.len() - block.len() + plain);
@@ -37,7 +38,7 @@ pub fn unescape(escaped: &str) -> Cow<'_, str> {
     String::from_utf8(text).expect("whole characters stand in for escapes, which are ASCII").into()
 }
 
-/// What the escape at the start of `text` stands for, and its length.
+/// The character that the escape at the start of `text` stands for, and the escape's length in bytes.
 fn escape(text: &str) -> (char, usize) {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     match text.as_bytes().get(1) {

@@ -8,11 +8,13 @@ use proptest::prelude::*;
 use serde_json::Value;
 
 use super::*;
-use crate::activity::event::{CallResult, Dialect, Instructions, Progress};
+use crate::activity::event::{Action, CallResult, Dialect, Instructions, Progress};
 
 fn read<'c>(chunks: impl IntoIterator<Item = &'c str>) -> (Vec<Event>, Result<Header, Problem>) {
     let (mut reader, mut events) = (Reader::new(Options { outputs: true }), Vec::new());
-    chunks.into_iter().for_each(|chunk| reader.push(chunk, &mut |event| events.push(event)));
+    for chunk in chunks {
+        reader.push(chunk, &mut |event| events.push(event));
+    }
     let header = reader.finish(&mut |event| events.push(event));
     (events, header)
 }
@@ -25,7 +27,7 @@ fn pretty(document: &Value) -> String {
     format!("{document:#}\n")
 }
 
-/// `LINE [AGENT] WHAT`, and for a call `: OUTCOME [EXIT CODE] ["OUTPUT"]`.
+/// Describes an event as `LINE [AGENT] WHAT`. A call is followed by `: OUTCOME [EXIT CODE] ["OUTPUT"]`.
 fn describe(event: &Event) -> String {
     let call = |what: String, result: &CallResult| {
         let code = result.exit_code.map(|code| format!(" {code}")).unwrap_or_default();

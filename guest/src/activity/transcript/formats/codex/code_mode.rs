@@ -1,119 +1,132 @@
-//! Joins the calls that a script makes to their results.
+//! Reads Codex's code mode, in which the model writes a JavaScript program (a script) that calls the tools.
 //!
-//! Newer versions record each command that ends, except those that the sandbox stops at once. In older ones a status
-//! shows only if the script prints it.
+//! The calls are found in the script's source, and this module joins them to their results. Newer versions write an
+//! `item_completed` line for each command that ends, unless the sandbox stops it at once. In older versions, a
+//! command's status is known only if the script prints it.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use super::super::name_after;
 use super::output::{is_refusal, sandbox_exit_code};
-use super::{Item, script};
+use super::{CompletedItem, script};
 use crate::activity::edits;
 use crate::activity::event::{Action, CallResult, Dialect, Progress};
 use crate::activity::transcript::json::{Json, Members, fields};
 use crate::activity::transcript::status::Status;
 use crate::activity::transcript::timeline::Timeline;
-use crate::activity::transcript::tools::{Call, running};
+use crate::activity::transcript::tools::{ToolCall, background_key};
 
 fields! {
     /// What `exec_command` and `write_stdin` return.
-    struct Printed<'a> {
+    struct ProcessResult<'a> {
         wall_time_seconds: Json<'a>,
         session_id: Json<'a>,
         exit_code: Json<'a>,
         output: Json<'a>,
     }
 
-    struct Change<'a> {
+    struct FileChange<'a> {
         unified_diff: Json<'a>,
         content: Json<'a>,
         r#type: Json<'a>,
     }
 
-    struct Wait<'a> {
+    struct WaitArguments<'a> {
         cell_id: Json<'a>,
     }
 }
 
-struct Script {
-    /// The id of the call that its next output answers.
+/// One run of a script.
+struct ScriptRun {
+    /// The id under which the script's next output will arrive: that of its `exec` call, or of the latest `wait`.
     id: String,
-    /// Its name while it runs on after a call.
+    /// Codex's id for the script, once it has gone on running in the background.
     cell: Option<String>,
-    steps: Vec<Step>,
+    calls: Vec<ScriptCall>,
     has_ended: bool,
 }
 
-struct Step {
+/// One tool call in a script's source.
+struct ScriptCall {
     key: String,
-    /// Whether it returns a [`Printed`].
+    /// Whether the call runs or polls a command, and so returns a [`ProcessResult`].
     is_process: bool,
 }
 
 #[derive(Default)]
 pub struct Scripts {
-    /// The latest scripts, whose commands may yet end.
-    recent: VecDeque<Script>,
-    /// Whether this version records the items that complete.
-    has_items: bool,
+    /// The most recent scripts, whose commands may still be running.
+    recent: VecDeque<ScriptRun>,
+    /// Whether an `item_completed` line has been seen, which shows that this version of Codex writes them.
+    records_completions: bool,
 }
 
 impl Scripts {
-    const KEPT: usize = 64;
+    const MAX_RECENT: usize = 64;
 
+    /// Adds the calls in a script's `source` to the timeline. `id` is that of the `exec` call that runs the script.
     pub fn start(&mut self, id: &str, source: &str, dialect: Dialect, timeline: &mut Timeline) {
-        let mut calls = script::calls(source, dialect);
-        if calls.has_computed && !self.has_items {
+        let mut found = script::calls(source, dialect);
+        if found.has_computed && !self.records_completions {
             timeline.gap("this script computes a command or a patch, and what it came to is not recorded");
         }
-        if calls.known.is_empty() {
-            calls.known.push(Call::tool("exec"));
+        if found.known.is_empty() {
+            found.known.push(ToolCall::tool("exec"));
         }
-        let steps = calls.known.into_iter().enumerate().map(|(index, call)| {
+        let calls = found.known.into_iter().enumerate().map(|(index, call)| {
             let is_process = call.polls.is_some() || matches!(call.actions[..], [Action::Run { .. }]);
             let key = format!("{id}/{index}");
             timeline.call(&key, call);
-            Step { key, is_process }
+            ScriptCall { key, is_process }
         });
-        self.recent.push_back(Script { id: id.to_owned(), cell: None, steps: steps.collect(), has_ended: false });
-        if let Some(old) = (self.recent.len() > Self::KEPT).then(|| self.recent.pop_front()).flatten() {
-            old.steps.iter().for_each(|step| timeline.settle(&step.key, Status::UNKNOWN, ""));
+        self.recent.push_back(ScriptRun { id: id.to_owned(), cell: None, calls: calls.collect(), has_ended: false });
+        if self.recent.len() > Self::MAX_RECENT
+            && let Some(oldest) = self.recent.pop_front()
+        {
+            for call in &oldest.calls {
+                timeline.finish_call(&call.key, Status::UNKNOWN, "");
+            }
         }
     }
 
-    /// Returns whether the call `id` waits for one of these scripts.
+    /// Reads a `wait` call. Returns whether it waits for a known script, whose next output will then arrive under `id`.
     pub fn resume(&mut self, id: &str, arguments: Json) -> bool {
         let arguments = arguments.text();
-        let cell = Json(&arguments).parse::<Wait>().cell_id.word();
-        let script = self.recent.iter_mut().rfind(|script| script.cell.as_deref() == Some(cell));
-        script.map(|script| id.clone_into(&mut script.id)).is_some()
+        let cell = Json(&arguments).parse::<WaitArguments>().cell_id.word();
+        let Some(script) = self.recent.iter_mut().rfind(|script| script.cell.as_deref() == Some(cell)) else {
+            return false;
+        };
+        id.clone_into(&mut script.id);
+        true
     }
 
-    pub fn completed(&mut self, item: &Item, status: Status, timeline: &mut Timeline) {
-        self.has_items = true;
+    /// Gives the status of a completed command or edit to the script's call that it belongs to.
+    pub fn completed(&mut self, item: &CompletedItem, status: Status, timeline: &mut Timeline) {
+        self.records_completions = true;
         let call = match item.r#type.word() {
-            "CommandExecution" => Call::argv(item.command),
+            "CommandExecution" => ToolCall::argv(item.command),
             "FileChange" => Some(changes(item.changes)),
             _ => None,
         };
         let Some(call) = call else { return };
-        let is_it = |step: &&Step| match (timeline.waiting(&step.key), call.actions.first()) {
+        let is_it = |script_call: &&ScriptCall| match (timeline.waiting_action(&script_call.key), call.actions.first())
+        {
             (Some(Action::Run { command, .. }), Some(Action::Run { command: ended, .. })) => command == ended,
             (Some(Action::Edit { .. }), Some(Action::Edit { .. })) => true,
             _ => false,
         };
-        if let Some(step) = self.recent.iter().rev().find_map(|script| script.steps.iter().find(is_it)) {
-            timeline.settle(&step.key, status, item.aggregated_output);
+        if let Some(script_call) = self.recent.iter().rev().find_map(|script| script.calls.iter().find(is_it)) {
+            timeline.finish_call(&script_call.key, status, item.aggregated_output);
         } else if item.id.word().starts_with("exec-") {
-            // A script computed it, or ran it more than once.
+            // No waiting call matches: a script built this one at run time, or ran it more than once. Add it now.
             let folder = item.cwd.string().map(|cwd| cwd.trim_start_matches("file://").to_owned());
-            timeline.call(item.id.word(), Call { folder, ..call });
-            timeline.settle(item.id.word(), status, item.aggregated_output);
+            timeline.call(item.id.word(), ToolCall { folder, ..call });
+            timeline.finish_call(item.id.word(), status, item.aggregated_output);
         }
     }
 
-    /// Returns whether the call `id` was one of these scripts.
+    /// Reads a script's output. Returns false, and does nothing, when `id` does not belong to a known script.
     pub fn end(&mut self, id: &str, output: Json, timeline: &mut Timeline) -> bool {
         let Some(script) = self.recent.iter_mut().rfind(|script| script.id == id && !script.has_ended) else {
             return false;
@@ -131,40 +144,46 @@ impl Scripts {
             script.fail(&blocks.last().copied().unwrap_or_default().text(), timeline);
         }
         let has_printed = script.read_printed(blocks, timeline);
-        for (index, step) in script.steps.iter().enumerate().filter(|(_, step)| !(has_printed && step.is_process)) {
-            let is_last = index + 1 == script.steps.len();
-            let text = match blocks.len() == script.steps.len() {
+        for (index, script_call) in
+            script.calls.iter().enumerate().filter(|(_, script_call)| !(has_printed && script_call.is_process))
+        {
+            let is_last = index + 1 == script.calls.len();
+            let text = match blocks.len() == script.calls.len() {
                 true => blocks[index],
                 false if is_last => output,
                 false => Json::default(),
             };
-            match timeline.awaits_command(&step.key) {
+            match timeline.awaits_command(&script_call.key) {
                 _ if heading.starts_with("aborted") => {
-                    timeline.settle(&step.key, Status::Stopped(Progress::Requested), text)
+                    timeline.finish_call(&script_call.key, Status::Unfinished(Progress::Requested), text)
                 }
-                // Its end would be on record by now.
-                true if self.has_items => timeline.update(&step.key, Status::Stopped(Progress::Started), text),
-                false if !has_failed => timeline.settle(&step.key, Status::OK, text),
-                _ => timeline.settle(&step.key, Status::UNKNOWN, text),
+                // This version reports each command that ends, and has not reported this one. So it is still running.
+                true if self.records_completions => {
+                    timeline.update_call(&script_call.key, Status::Unfinished(Progress::Started), text)
+                }
+                false if !has_failed => timeline.finish_call(&script_call.key, Status::OK, text),
+                _ => timeline.finish_call(&script_call.key, Status::UNKNOWN, text),
             }
         }
         true
     }
 }
 
-impl Script {
-    /// An error says how a call went only when it can be about no other.
+impl ScriptRun {
+    /// Reads the error that ended the script. A call gets a status from it only when the error is clearly about that
+    /// call.
     fn fail(&self, error: &str, timeline: &mut Timeline) {
         let error = error.rsplit("Script error:\n").next().unwrap_or(error);
-        let waiting: Vec<_> = self.steps.iter().filter(|step| timeline.waiting(&step.key).is_some()).collect();
-        for step in &waiting {
-            let status = match timeline.waiting(&step.key) {
+        let waiting: Vec<_> =
+            self.calls.iter().filter(|script_call| timeline.waiting_action(&script_call.key).is_some()).collect();
+        for script_call in &waiting {
+            let status = match timeline.waiting_action(&script_call.key) {
                 _ if error.starts_with("SyntaxError") => Status::NOT_RUN,
                 Some(Action::Run { command, .. }) if waiting.len() == 1 || error.contains(command.as_str()) => {
                     if is_refusal(error) {
                         Status::NOT_RUN
                     } else {
-                        Status::of(sandbox_exit_code(error))
+                        Status::from_exit_code(sandbox_exit_code(error))
                     }
                 }
                 Some(Action::Edit { .. }) if error.starts_with("apply_patch") => Status::FAILED,
@@ -172,36 +191,39 @@ impl Script {
                 _ => Status::UNKNOWN,
             };
             if status != Status::UNKNOWN {
-                timeline.settle(&step.key, status, error);
+                timeline.finish_call(&script_call.key, status, error);
             }
         }
     }
 
-    /// Reads the results that the script printed whole, when there is one for each process call. Returns whether so.
+    /// Reads the [`ProcessResult`]s that the script printed. They are paired with its calls by order, so this works
+    /// only when the numbers are equal. Returns whether they were.
     fn read_printed(&self, blocks: &[Json], timeline: &mut Timeline) -> bool {
         let texts: Vec<_> =
             blocks.iter().filter(|block| block.word().starts_with('{')).map(|block| block.text()).collect();
-        let printed = texts.iter().map(|text| Json(text).parse::<Printed>());
+        let printed = texts.iter().map(|text| Json(text).parse::<ProcessResult>());
         let printed: Vec<_> = printed.filter(|result| result.wall_time_seconds.is_some()).collect();
-        let steps = self.steps.iter().filter(|step| step.is_process);
-        if printed.len() != steps.clone().count() {
+        let calls = self.calls.iter().filter(|script_call| script_call.is_process);
+        if printed.len() != calls.clone().count() {
             return false;
         }
-        let mut last_process = running("");
-        for (step, result) in steps.zip(printed) {
-            // A poll whose handle is computed has it from the result before.
-            let polled =
-                timeline.polled(&step.key).map(|key| if key == running("") { last_process.clone() } else { key });
-            let command = polled.as_ref().unwrap_or(&step.key);
+        let mut last_process = background_key("");
+        for (script_call, result) in calls.zip(printed) {
+            // When the script computes the handle that it polls, assume that it is the process which the previous
+            // result named.
+            let polled = timeline
+                .polled_command(&script_call.key)
+                .map(|key| if key == background_key("") { last_process.clone() } else { key });
+            let command = polled.as_ref().unwrap_or(&script_call.key);
             if result.exit_code.is_some() {
-                timeline.settle(command, Status::of(result.exit_code.number()), result.output);
+                timeline.finish_call(command, Status::from_exit_code(result.exit_code.number()), result.output);
             } else {
-                last_process = running(result.session_id.word());
-                timeline.alias(command, &last_process);
-                timeline.update(command, Status::UNKNOWN, result.output);
+                last_process = background_key(result.session_id.word());
+                timeline.move_to_background(command, &last_process);
+                timeline.update_call(command, Status::UNKNOWN, result.output);
             }
             if polled.is_some() {
-                timeline.settle(&step.key, Status::OK, result.output);
+                timeline.finish_call(&script_call.key, Status::OK, result.output);
             }
         }
         true
@@ -209,8 +231,8 @@ impl Script {
 }
 
 /// The edits that a `FileChange` item lists.
-fn changes(changes: Json) -> Call {
-    let edit = |(path, change): (Cow<str>, Change)| {
+fn changes(changes: Json) -> ToolCall {
+    let edit = |(path, change): (Cow<str>, FileChange)| {
         let diff = change.unified_diff.text();
         let added = match change.r#type.word() {
             "add" => change.content.text().into_owned(),
@@ -218,5 +240,5 @@ fn changes(changes: Json) -> Call {
         };
         Action::Edit { path: path.into_owned(), added, result: CallResult::default() }
     };
-    Call { actions: changes.parse::<Members<_>>().0.into_iter().map(edit).collect(), ..Call::default() }
+    ToolCall { actions: changes.parse::<Members<_>>().0.into_iter().map(edit).collect(), ..ToolCall::default() }
 }

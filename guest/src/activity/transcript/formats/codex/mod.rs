@@ -1,4 +1,10 @@
-//! Codex rollouts: bare items in the oldest, then items in an envelope, then tools called from JavaScript.
+//! Reads Codex's transcripts, which it calls rollouts. There are three generations:
+//!
+//! - In the oldest, each line is a bare item, such as a message or a call.
+//! - Later, each line has a `type` and a time, and wraps the item in `payload`.
+//! - In the newest, the model may also call tools from a JavaScript program. See `code_mode`.
+//!
+//! Codex calls a session or a subagent a thread. A forked thread's file can begin with a copy of its parent's history.
 
 mod code_mode;
 mod output;
@@ -6,36 +12,36 @@ mod script;
 
 use code_mode::Scripts;
 
-use super::{Format, Marks, Record};
+use super::{Format, Record, Signature};
 use crate::activity::event::{Dialect, InstructionFile};
 use crate::activity::transcript::injected::element;
 use crate::activity::transcript::json;
-use crate::activity::transcript::json::{Damage, Json, fields};
+use crate::activity::transcript::json::{Json, JsonError, fields};
 use crate::activity::transcript::status::Status;
 use crate::activity::transcript::timeline::Timeline;
-use crate::activity::transcript::tools::{Call, dialect_at, dialect_of, running};
+use crate::activity::transcript::tools::{ToolCall, background_key, dialect_for_path, dialect_of_shell};
 use crate::base::time;
 use crate::base::time::{SECOND, Timestamp};
 
-pub fn recognises(marks: &Marks, record: Record) -> bool {
+pub fn recognises(signature: &Signature, record: Record) -> bool {
     record.key.is_empty()
-        && match marks.r#type.word() {
-            "session_meta" | "response_item" | "event_msg" | "turn_context" => marks.payload.is_some(),
-            "function_call" | "function_call_output" => marks.call_id.is_some(),
-            "message" => marks.role.is_some() && marks.content.0.contains("put_text\""),
-            _ => marks.record_type.is_some(),
+        && match signature.r#type.word() {
+            "session_meta" | "response_item" | "event_msg" | "turn_context" => signature.payload.is_some(),
+            "function_call" | "function_call_output" => signature.call_id.is_some(),
+            "message" => signature.role.is_some() && signature.content.0.contains("put_text\""),
+            _ => signature.record_type.is_some(),
         }
 }
 
 fields! {
-    struct Row<'a> {
+    struct LogLine<'a> {
         r#type: Json<'a>,
         timestamp: Json<'a>,
         ordinal: Json<'a>,
         payload: Option<Box<Payload<'a>>>,
     }
 
-    /// The fields of every kind of payload, so that a row is read in one pass.
+    /// The members of every kind of payload, merged into one struct so that a line is read in one pass.
     struct Payload<'a> {
         r#type: Json<'a>,
         id: Json<'a>,
@@ -51,13 +57,13 @@ fields! {
         action: Json<'a>,
         output: Json<'a>,
         exit_code: Json<'a>,
-        item: Item<'a>,
+        item: CompletedItem<'a>,
         full: Json<'a>,
-        state: World<'a>,
+        state: WorldState<'a>,
         user_instructions: Json<'a>,
     }
 
-    struct Item<'a> {
+    struct CompletedItem<'a> {
         r#type: Json<'a>,
         id: Json<'a>,
         process_id: Json<'a>,
@@ -71,7 +77,7 @@ fields! {
         kind: Json<'a>,
     }
 
-    struct World<'a> {
+    struct WorldState<'a> {
         agents_md: Text<'a>,
     }
 
@@ -83,11 +89,11 @@ fields! {
         content_item_kinds: Vec<Json<'a>>,
     }
 
-    struct MetaRow<'a> {
-        payload: Meta<'a>,
+    struct SessionMetaLine<'a> {
+        payload: SessionMeta<'a>,
     }
 
-    struct Meta<'a> {
+    struct SessionMeta<'a> {
         id: Json<'a>,
         session_id: Json<'a>,
         timestamp: Json<'a>,
@@ -95,19 +101,19 @@ fields! {
         forked_from_id: Json<'a>,
         history_base: Json<'a>,
         parent_thread_id: Json<'a>,
-        source: Origin<'a>,
+        source: ThreadSource<'a>,
         subagent_history_start_ordinal: Json<'a>,
     }
 
-    /// `source.subagent.thread_spawn.parent_thread_id`
-    struct Origin<'a> {
+    /// Any level of the nested objects in `source.subagent.thread_spawn.parent_thread_id`.
+    struct ThreadSource<'a> {
         subagent: Json<'a>,
         thread_spawn: Json<'a>,
         parent_thread_id: Json<'a>,
     }
 }
 
-impl Meta<'_> {
+impl SessionMeta<'_> {
     fn is_fork(&self) -> bool {
         self.forked_from_id.or(self.history_base).is_some()
     }
@@ -115,38 +121,41 @@ impl Meta<'_> {
 
 #[derive(Default)]
 pub struct Codex {
-    /// This file's own thread, and when it began.
+    /// The id of this file's own thread, and the time when it began.
     thread: Option<(String, Option<Timestamp>)>,
-    /// Rows with a lower ordinal are the parent's, and its own file has them.
-    first_own_row: i32,
-    /// Set within history that an older fork copied without such a mark: when the first copy was written.
+    /// Lines with a lower `ordinal` were copied from the parent thread. Their events are left to the parent's
+    /// transcript.
+    first_own_ordinal: i32,
+    /// Older versions copy a parent's history without ordinals. While such a copy is being read, this is the time when
+    /// it was made.
     copied_at: Option<Timestamp>,
+    /// The text of the instructions that were reported last.
     instructions: Option<String>,
     shell: Option<Dialect>,
     scripts: Scripts,
 }
 
 impl Format for Codex {
-    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), Damage> {
-        let row: Row = json::row(record.json)?;
-        let Some(payload) = &row.payload else {
-            if row.r#type.is_some() {
-                self.item(&json::row(record.json)?, true, timeline);
+    fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), JsonError> {
+        let line: LogLine = json::object(record.json)?;
+        let Some(payload) = &line.payload else {
+            if line.r#type.is_some() {
+                self.item(&json::object(record.json)?, true, timeline);
             } else if self.thread.is_none() {
-                self.meta(&json::row(record.json)?, None, timeline);
+                self.meta(&json::object(record.json)?, None, timeline);
             }
             return Ok(());
         };
-        let is_own = row.ordinal.number().is_none_or(|ordinal| ordinal >= self.first_own_row);
-        match (row.r#type.word(), payload.r#type.word()) {
+        let is_own = line.ordinal.number().is_none_or(|ordinal| ordinal >= self.first_own_ordinal);
+        match (line.r#type.word(), payload.r#type.word()) {
             ("session_meta", _) => {
-                self.meta(&json::row::<MetaRow>(record.json)?.payload, row.timestamp.time(), timeline)
+                self.meta(&json::object::<SessionMetaLine>(record.json)?.payload, line.timestamp.time(), timeline)
             }
             ("response_item", _) => {
-                self.keep_time(row.timestamp, timeline);
+                self.update_time(line.timestamp, timeline);
                 self.item(payload, is_own, timeline);
             }
-            ("compacted", _) => timeline.look_back(),
+            ("compacted", _) => timeline.note_earlier_history(),
             ("turn_context", _) => {
                 timeline.set_cwd(payload.cwd.string().as_deref());
                 if let Some(text) = payload.user_instructions.string() {
@@ -159,7 +168,7 @@ impl Format for Codex {
             ("event_msg", "task_started") => self.begin_turn(payload.turn_id, timeline),
             ("event_msg", "task_complete" | "turn_aborted" | "shutdown_complete") => timeline.header.ended = true,
             ("event_msg", "exec_command_end") => {
-                timeline.update(payload.call_id.word(), Status::of(payload.exit_code.number()), "");
+                timeline.update_call(payload.call_id.word(), Status::from_exit_code(payload.exit_code.number()), "");
             }
             ("event_msg", "item_completed") if is_own => self.completed(&payload.item, timeline),
             _ => {}
@@ -169,11 +178,11 @@ impl Format for Codex {
 }
 
 impl Codex {
-    fn meta(&mut self, meta: &Meta, written: Option<Timestamp>, timeline: &mut Timeline) {
+    fn meta(&mut self, meta: &SessionMeta, written: Option<Timestamp>, timeline: &mut Timeline) {
         let id = meta.id.word();
         if let Some((own, _)) = &self.thread {
-            if id != own && self.first_own_row == 0 {
-                // An older fork copies its parent's file, header and all.
+            if id != own && self.first_own_ordinal == 0 {
+                // This header is the parent's: older versions copy the parent's whole file into a fork.
                 timeline.header.continues = meta.is_fork();
                 self.copied_at = written;
                 timeline.set_time(meta.timestamp.time());
@@ -181,8 +190,8 @@ impl Codex {
             return;
         }
         self.thread = Some((id.to_owned(), time::from_uuid(meta.id.word())));
-        self.first_own_row = meta.subagent_history_start_ordinal.number().unwrap_or_default();
-        let spawn: Origin = meta.source.subagent.parse::<Origin>().thread_spawn.parse();
+        self.first_own_ordinal = meta.subagent_history_start_ordinal.number().unwrap_or_default();
+        let spawn: ThreadSource = meta.source.subagent.parse::<ThreadSource>().thread_spawn.parse();
         let parent = meta.parent_thread_id.or(spawn.parent_thread_id);
         let root = if meta.session_id.word() == id { parent } else { meta.session_id.or(parent) };
         timeline.set_session(root.or(meta.id).word());
@@ -190,12 +199,13 @@ impl Codex {
         timeline.header.agent = timeline.agent.clone();
         timeline.header.continues = meta.is_fork();
         timeline.set_cwd(meta.cwd.string().as_deref());
-        // A fork's context is as old as the thread that it came from.
+        // A fork inherits its parent's context, so it counts as having begun when the parent did.
         timeline.set_time(time::from_uuid(meta.forked_from_id.word()));
         timeline.set_time(meta.timestamp.time().or(written));
     }
 
-    /// Copied rows carry the time of the copying, so theirs is taken from the id of their turn.
+    /// Starts a turn. Copied lines have the time of the copy, so a copied turn takes its real time from its id, which
+    /// is a UUID with a timestamp.
     fn begin_turn(&mut self, turn: Json, timeline: &mut Timeline) {
         timeline.header.ended = false;
         let (Some(began), Some((_, Some(forked)))) = (time::from_uuid(turn.word()), &self.thread) else { return };
@@ -206,7 +216,8 @@ impl Codex {
         }
     }
 
-    fn keep_time(&mut self, written: Json, timeline: &mut Timeline) {
+    /// Takes the time from a line, unless the line was copied. A copy is taken to end one second after it began.
+    fn update_time(&mut self, written: Json, timeline: &mut Timeline) {
         let Some(written) = written.time() else { return };
         self.copied_at.take_if(|copied| !(*copied..*copied + SECOND).contains(&written));
         if self.copied_at.is_none() {
@@ -216,7 +227,7 @@ impl Codex {
 
     fn item(&mut self, item: &Payload, is_own: bool, timeline: &mut Timeline) {
         let id = item.call_id.or(item.id).word();
-        let dialect = self.shell.unwrap_or_else(|| dialect_at(timeline.cwd.as_deref()));
+        let dialect = self.shell.unwrap_or_else(|| dialect_for_path(timeline.cwd.as_deref()));
         match (item.r#type.word(), item.name.word()) {
             ("message", _) if item.role.word() == "user" => self.user(item, is_own, timeline),
             _ if !is_own => {}
@@ -224,12 +235,12 @@ impl Codex {
             ("custom_tool_call", "exec") => self.scripts.start(id, &item.input.text(), dialect, timeline),
             ("function_call", "wait") if self.scripts.resume(id, item.arguments) => {}
             ("function_call" | "custom_tool_call", name) => {
-                timeline.call(id, Call::of(name, item.arguments.or(item.input), dialect));
+                timeline.call(id, ToolCall::of(name, item.arguments.or(item.input), dialect));
             }
-            ("local_shell_call", _) => timeline.call(id, Call::of("shell", item.action, dialect)),
+            ("local_shell_call", _) => timeline.call(id, ToolCall::of("shell", item.action, dialect)),
             (kind @ ("web_search_call" | "tool_search_call" | "image_generation_call"), _) => {
-                let key = timeline.unnamed_call(Call::tool(kind.trim_end_matches("_call")));
-                timeline.settle(&key, Status::OK, "");
+                let key = timeline.unnamed_call(ToolCall::tool(kind.trim_end_matches("_call")));
+                timeline.finish_call(&key, Status::OK, "");
             }
             ("function_call_output" | "custom_tool_call_output", _) if !self.scripts.end(id, item.output, timeline) => {
                 output::read(id, item.output, timeline);
@@ -248,33 +259,38 @@ impl Codex {
                 self.instruct(inner.unwrap_or(&text), timeline);
             } else if text.starts_with("<environment_context>") {
                 timeline.set_cwd(element(&text, "cwd"));
-                self.shell = element(&text, "shell").map(dialect_of).or(self.shell);
+                self.shell = element(&text, "shell").map(dialect_of_shell).or(self.shell);
             } else if text.starts_with("<skill>") {
                 let path = element(&text, "path").map(str::to_owned);
-                timeline.instruct_further(vec![InstructionFile { path, text: Some(text.into_owned()) }]);
+                timeline.add_instructions(vec![InstructionFile { path, text: Some(text.into_owned()) }]);
             } else if kinds.get(index).is_none_or(|kind| kind.word().starts_with("user.") || kind.word() == "unknown") {
                 typed.push(text);
             }
         }
         if is_own && (timeline.agent.is_none() || self.copied_at.is_some()) {
-            // The editor extension lists the open files first.
+            // The editor extension puts a list of the open files before the person's request.
             let typed = typed.join("\n");
             let request = typed.split_once("\n## My request for Codex:").map_or(&*typed, |(_, request)| request);
             timeline.prompt(message.id.word(), request);
         }
     }
 
-    /// Codex merges the files into one text, and repeats it in several kinds of row.
+    /// Reports the agent's instructions if they have changed. Codex merges all instruction files into one text, and
+    /// repeats that text on several kinds of line.
     fn instruct(&mut self, text: &str, timeline: &mut Timeline) {
         let text = text.trim();
         if self.instructions.as_deref() != Some(text) {
             self.instructions = Some(text.to_owned());
-            let file = (!text.is_empty()).then(|| InstructionFile { path: None, text: Some(text.to_owned()) });
-            timeline.instruct(file.into_iter().collect());
+            let mut files = Vec::new();
+            if !text.is_empty() {
+                files.push(InstructionFile { path: None, text: Some(text.to_owned()) });
+            }
+            timeline.set_instructions(files);
         }
     }
 
-    fn completed(&mut self, item: &Item, timeline: &mut Timeline) {
+    /// Reads an `item_completed` line, which reports the end of a command or an edit, or the start of a subagent.
+    fn completed(&mut self, item: &CompletedItem, timeline: &mut Timeline) {
         if item.kind.word() == "started" {
             return timeline.spawn(item.agent_thread_id.word());
         }
@@ -285,11 +301,11 @@ impl Codex {
             ("failed", None) if item.r#type.word() == "FileChange" => Status::FAILED,
             _ => Status::UNKNOWN,
         };
-        let process = running(item.process_id.word());
-        if timeline.waiting(&process).is_some() {
-            timeline.settle(&process, status, item.aggregated_output);
-        } else if timeline.waiting(item.id.word()).is_some() {
-            timeline.update(item.id.word(), status, "");
+        let process = background_key(item.process_id.word());
+        if timeline.waiting_action(&process).is_some() {
+            timeline.finish_call(&process, status, item.aggregated_output);
+        } else if timeline.waiting_action(item.id.word()).is_some() {
+            timeline.update_call(item.id.word(), status, "");
         } else {
             self.scripts.completed(item, status, timeline);
         }

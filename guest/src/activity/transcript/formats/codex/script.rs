@@ -1,17 +1,19 @@
-//! Finds the tool calls in a script, without running it.
+//! Finds the tool calls in a JavaScript program that Codex's model wrote, without running it.
+//!
+//! An argument is known when it is made of string literals and constants. Any other argument counts as computed.
 
 use std::collections::HashMap;
 use std::iter::Peekable;
 use std::str::Chars;
 
 use crate::activity::event::Dialect;
-use crate::activity::transcript::tools::{Call, dialect_of};
+use crate::activity::transcript::tools::{ToolCall, dialect_of_shell};
 
 #[derive(Default)]
-pub struct Calls {
-    /// In the order they are written.
-    pub known: Vec<Call>,
-    /// Set when a command or a patch is only put together as the script runs.
+pub struct FoundCalls {
+    /// The calls whose arguments are known, in the order that they are written.
+    pub known: Vec<ToolCall>,
+    /// Whether the script also builds a command or a patch at run time, which `known` therefore lacks.
     pub has_computed: bool,
 }
 
@@ -20,41 +22,44 @@ enum Token {
     /// A name or a number.
     Word(String),
     Text(String),
-    /// A template with a `${…}` in it.
+    /// A value that is not known: a regular expression, or a template with a `${…}` in it.
     Computed,
-    Mark(char),
+    Punctuation(char),
 }
 
-use Token::{Computed, Mark, Text, Word};
+use Token::{Computed, Punctuation, Text, Word};
 
-pub fn calls(script: &str, dialect: Dialect) -> Calls {
+pub fn calls(script: &str, dialect: Dialect) -> FoundCalls {
     let tokens = tokens(script);
     let runs_commands = script.contains("exec_command") || script.contains("shell_command");
-    let mut source = Source { constants: HashMap::new() };
-    let (mut calls, mut command_calls, mut commands) = (Calls::default(), 0, 0);
+    let mut source = Constants { constants: HashMap::new() };
+    let (mut calls, mut command_calls, mut commands) = (FoundCalls::default(), 0, 0);
     for at in 0..tokens.len() {
         match &tokens[at..] {
-            [keyword, Word(name), Mark('='), rest @ ..] if declares(keyword) => {
+            [keyword, Word(name), Punctuation('='), rest @ ..] if declares(keyword) => {
                 let value = source.value(rest).filter(|_| !is_reassigned(name, rest));
                 source.constants.insert(name, value);
             }
-            [Word(tools), Mark('.'), Word(name), Mark('('), arguments @ ..] if tools == "tools" => match &**name {
-                "exec_command" | "shell_command" => command_calls += 1,
-                "apply_patch" => calls.add(source.value(arguments).and_then(|patch| Call::patch(&patch))),
-                "write_stdin" => {
-                    let handle = source.property(arguments, "session_id").flatten();
-                    calls.known.push(Call::poll(name, &handle.unwrap_or_default()));
+            [Word(tools), Punctuation('.'), Word(name), Punctuation('('), arguments @ ..] if tools == "tools" => {
+                match &**name {
+                    "exec_command" | "shell_command" => command_calls += 1,
+                    "apply_patch" => calls.add(source.value(arguments).and_then(|patch| ToolCall::patch(&patch))),
+                    "write_stdin" => {
+                        let handle = source.property(arguments, "session_id").flatten();
+                        calls.known.push(ToolCall::poll(name, &handle.unwrap_or_default()));
+                    }
+                    _ => calls.known.push(ToolCall::tool(name)),
                 }
-                _ => calls.known.push(Call::tool(name)),
-            },
-            // The arguments of a command count wherever they are written: scripts often list them first.
-            object @ [Mark('{'), ..] if runs_commands => {
+            }
+            // Any object with a `cmd` counts as a command, even outside a call: scripts often list such objects first,
+            // and loop over them later.
+            object @ [Punctuation('{'), ..] if runs_commands => {
                 let is_argument = at > 1 && tokens[at - 2] == Word("shell_command".to_owned());
                 if let Some(command) = source.property(object, if is_argument { "command" } else { "cmd" }) {
                     let dialect =
-                        source.property(object, "shell").flatten().map_or(dialect, |shell| dialect_of(&shell));
+                        source.property(object, "shell").flatten().map_or(dialect, |shell| dialect_of_shell(&shell));
                     let folder = source.property(object, "workdir").flatten();
-                    calls.add(command.map(|command| Call { folder, ..Call::run(command, dialect) }));
+                    calls.add(command.map(|command| ToolCall { folder, ..ToolCall::run(command, dialect) }));
                     commands += 1;
                 }
             }
@@ -65,23 +70,23 @@ pub fn calls(script: &str, dialect: Dialect) -> Calls {
     calls
 }
 
-impl Calls {
-    fn add(&mut self, call: Option<Call>) {
+impl FoundCalls {
+    fn add(&mut self, call: Option<ToolCall>) {
         self.has_computed |= call.is_none();
         self.known.extend(call);
     }
 }
 
-/// No object, and no distance to an assignment, is followed further than this, which keeps the search linear.
-const MOST_TOKENS: usize = 400;
+/// How many tokens a search for a property or a reassignment looks ahead. The limit keeps the total time linear.
+const MAX_LOOKAHEAD: usize = 400;
 
-/// Constants that add themselves up double in length each time.
-const LONGEST_SUM: usize = 1 << 16;
+/// The length at which a concatenation is given up. Without a limit, repeated `b = a + a` would fill the memory.
+const MAX_VALUE_BYTES: usize = 1 << 16;
 
 fn is_reassigned(name: &str, rest: &[Token]) -> bool {
-    rest.windows(4).take(MOST_TOKENS).any(|tokens| match tokens {
-        [before, Word(word), Mark('='), Text(_) | Word(_) | Computed] => word == name && !declares(before),
-        [_, Word(word), Mark('+'), Mark('=')] => word == name,
+    rest.windows(4).take(MAX_LOOKAHEAD).any(|tokens| match tokens {
+        [before, Word(word), Punctuation('='), Text(_) | Word(_) | Computed] => word == name && !declares(before),
+        [_, Word(word), Punctuation('+'), Punctuation('=')] => word == name,
         _ => false,
     })
 }
@@ -90,15 +95,16 @@ fn declares(token: &Token) -> bool {
     matches!(token, Word(word) if matches!(&**word, "const" | "let" | "var"))
 }
 
-struct Source<'t> {
+/// The variables declared so far. A variable's value is `None` when it is computed or reassigned.
+struct Constants<'t> {
     constants: HashMap<&'t str, Option<String>>,
 }
 
-impl Source<'_> {
-    /// The value of the expression that `tokens` begin with, when it is a literal, a constant or a sum of them.
+impl Constants<'_> {
+    /// The value of the expression at the start of `tokens`, when it is made of literals and constants joined by `+`.
     fn value(&self, mut tokens: &[Token]) -> Option<String> {
         let mut value = String::new();
-        while value.len() <= LONGEST_SUM {
+        while value.len() <= MAX_VALUE_BYTES {
             match tokens.first()? {
                 Text(text) => value.push_str(text),
                 Word(number) if number.starts_with(|c: char| c.is_ascii_digit()) => value.push_str(number),
@@ -106,28 +112,30 @@ impl Source<'_> {
                 _ => return None,
             }
             match tokens.get(1) {
-                Some(Mark('+')) => tokens = &tokens[2..],
-                None | Some(Mark(',' | ';' | ')' | '}') | Word(_)) => return Some(value),
+                Some(Punctuation('+')) => tokens = &tokens[2..],
+                None | Some(Punctuation(',' | ';' | ')' | '}') | Word(_)) => return Some(value),
                 _ => return None,
             }
         }
         None
     }
 
-    /// None when the object that `tokens` begin with lacks `key`, and otherwise its value, if that can be known.
+    /// Looks `key` up in the object at the start of `tokens`. Returns `None` when the key is absent, and `Some(None)`
+    /// when its value is computed.
     fn property(&self, tokens: &[Token], key: &str) -> Option<Option<String>> {
         let mut depth = 0;
-        for at in 0..tokens.len().min(MOST_TOKENS) {
+        for at in 0..tokens.len().min(MAX_LOOKAHEAD) {
             match &tokens[at] {
-                Mark('{' | '[' | '(') => depth += 1,
-                Mark('}' | ']' | ')') => depth -= 1,
+                Punctuation('{' | '[' | '(') => depth += 1,
+                Punctuation('}' | ']' | ')') => depth -= 1,
                 _ => {}
             }
             match &tokens[at..] {
                 _ if depth <= 0 => break,
-                [Mark('{' | ','), Word(name) | Text(name), rest @ ..] if depth == 1 && name == key => match rest {
-                    [Mark(':'), value @ ..] => return Some(self.value(value)),
-                    [Mark(',' | '}'), ..] => return Some(self.value(&tokens[at + 1..])),
+                [Punctuation('{' | ','), Word(name) | Text(name), rest @ ..] if depth == 1 && name == key => match rest
+                {
+                    [Punctuation(':'), value @ ..] => return Some(self.value(value)),
+                    [Punctuation(',' | '}'), ..] => return Some(self.value(&tokens[at + 1..])),
                     _ => {}
                 },
                 _ => {}
@@ -143,7 +151,7 @@ fn tokens(script: &str) -> Vec<Token> {
     while let Some(first) = rest.next() {
         match first {
             '"' | '\'' | '`' => {
-                let is_raw = matches!(&tokens[..], [.., Word(_), Mark('.'), Word(tag)] if tag == "raw");
+                let is_raw = matches!(&tokens[..], [.., Word(_), Punctuation('.'), Word(tag)] if tag == "raw");
                 tokens.truncate(tokens.len() - if is_raw { 3 } else { 0 });
                 tokens.push(literal(first, is_raw, &mut rest));
             }
@@ -151,8 +159,8 @@ fn tokens(script: &str) -> Vec<Token> {
             '/' if rest.next_if_eq(&'*').is_some() => {
                 while rest.next().is_some_and(|c| c != '*' || rest.next_if_eq(&'/').is_none()) {}
             }
-            // A regular expression, whose quotes open no string.
-            '/' if matches!(tokens.last(), Some(Mark('(' | ',' | '=' | ':' | '!' | '&' | '|'))) => {
+            // This slash starts a regular expression. Skip it whole, so that a quote in it does not open a string.
+            '/' if matches!(tokens.last(), Some(Punctuation('(' | ',' | '=' | ':' | '!' | '&' | '|'))) => {
                 literal('/', true, &mut rest);
                 tokens.push(Computed);
             }
@@ -160,12 +168,13 @@ fn tokens(script: &str) -> Vec<Token> {
                 tokens.push(Word(std::iter::once(first).chain(std::iter::from_fn(|| rest.next_if(is_word))).collect()));
             }
             _ if first.is_whitespace() => {}
-            _ => tokens.push(Mark(first)),
+            _ => tokens.push(Punctuation(first)),
         }
     }
     tokens
 }
 
+/// Reads a string up to its closing `quote`. With `is_raw`, escapes are kept as they are written.
 fn literal(quote: char, is_raw: bool, rest: &mut Peekable<Chars>) -> Token {
     let (mut text, mut is_computed) = (String::new(), false);
     while let Some(c) = rest.next().filter(|&c| c != quote) {
