@@ -1,69 +1,88 @@
-//! All marks together: who is about, what each lacks, and who is long gone.
+//! Looks at marks from outside a hook: lists a project's agents, says what one has not been sent, and deletes old marks.
 
-use super::launch_snapshot::{Texts, differing};
-use super::mark::{FOLDER, Log, Mark};
+use super::launch_snapshot::changed_files;
+use super::mark::Mark;
+use super::mark_file::{FOLDER, MarkFile};
+use super::saved_texts::SavedTexts;
 use crate::base::problem::Result;
 use crate::base::time::{DAY, Timestamp};
-use crate::base::wit::sessions::{Agent, Arrears, Presence, StaleFile, Surroundings};
+use crate::base::wit::sessions::{Agent, Arrears as Undelivered, Presence as ListedAgent, StaleFile, Surroundings};
 use crate::store::platform::{File, Platform, Tier};
 use crate::store::project::{Project, ProjectIdentity};
 use crate::withdrawals::ledger::LedgerSnapshot;
 
-/// A mark that has not been touched for this long is deleted.
+/// A mark that has not been modified for this long is deleted.
 pub const LIFETIME: Timestamp = 30 * DAY;
 
-pub fn list_agents(platform: &dyn Platform, project: &Project, since: Timestamp) -> Result<Vec<Presence>> {
-    let (identity, mut roster) = (ProjectIdentity::of(project), Vec::new());
-    for (log, active) in logs(platform)?.filter(|(_, active)| *active >= since) {
-        let mark = log.read()?.filter(|mark| ProjectIdentity::of(&mark.birth.project).is_same(&identity));
-        roster.extend(mark.map(|mark| presence(mark, active)));
+/// Lists the project's agents that were active at or after `since`, oldest first.
+pub fn list_agents(platform: &dyn Platform, project: &Project, since: Timestamp) -> Result<Vec<ListedAgent>> {
+    let identity = ProjectIdentity::of(project);
+    let mut agents = Vec::new();
+    for (file, modified) in mark_files(platform)? {
+        if modified >= since
+            && let Some(mark) = file.read()?
+            && ProjectIdentity::of(&mark.header.project).is_same(&identity)
+        {
+            agents.push(listed_agent(mark, modified));
+        }
     }
-    roster.sort_by_key(|presence| presence.started);
-    Ok(roster)
+    agents.sort_by_key(|agent| agent.started);
+    Ok(agents)
 }
 
-pub fn undelivered(platform: &dyn Platform, agent: &Agent, now: Option<&Surroundings>) -> Result<Option<Arrears>> {
-    let Some(mark) = Log::of(platform, agent).read()? else { return Ok(None) };
-    let ledger = LedgerSnapshot::take(platform).ledger_after(mark.bookmark, &mark.birth.project);
+/// Returns the rows that the agent has not been sent, and the files that have changed since its launch. Returns none
+/// if the agent has no mark.
+pub fn undelivered(
+    platform: &dyn Platform,
+    agent: &Agent,
+    current: Option<&Surroundings>,
+) -> Result<Option<Undelivered>> {
+    let Some(mark) = MarkFile::of(platform, agent).read()? else { return Ok(None) };
+    let ledger = LedgerSnapshot::take(platform).ledger_after(mark.bookmark, &mark.header.project);
     let pending = ledger.entries.into_iter().filter(|entry| mark.is_owed(entry.key)).map(|entry| entry.row.id);
-    let stale = now.map(|now| stale_files(&mark, now)).unwrap_or_default();
-    Ok(Some(Arrears { pending: pending.collect(), stale, problems: ledger.problems }))
+    let stale = current.map(|current| stale_files(&mark, current)).unwrap_or_default();
+    Ok(Some(Undelivered { pending: pending.collect(), stale, problems: ledger.problems }))
 }
 
-/// Deletes the marks of long-dead agents. One that comes back is dated by its transcript, as a fork is.
-pub fn sweep(platform: &dyn Platform) -> Result<()> {
+/// Deletes the marks that have outlived [`LIFETIME`]. If such a session is resumed later, it gets a new mark, and its
+/// transcript shows which rows it has missed.
+pub fn delete_expired_marks(platform: &dyn Platform) -> Result<()> {
     let now = platform.now();
-    for (log, _) in logs(platform)?.filter(|(_, active)| now - active > LIFETIME) {
-        Texts::of(platform, &log).0.remove()?;
-        log.0.remove()?;
+    for (file, modified) in mark_files(platform)? {
+        if now - modified > LIFETIME {
+            SavedTexts::of(platform, &file).0.remove()?;
+            file.0.remove()?;
+        }
     }
     Ok(())
 }
 
-/// Each with the time when it was last touched.
-fn logs(platform: &dyn Platform) -> Result<impl Iterator<Item = (Log<'_>, Timestamp)>> {
+/// Every mark's file on this machine, with its modification time.
+fn mark_files(platform: &dyn Platform) -> Result<impl Iterator<Item = (MarkFile<'_>, Timestamp)>> {
     let files = File::new(platform, Tier::Machine, FOLDER).children()?;
-    Ok(files.into_iter().map(|(file, entry)| (Log(file), entry.modified)))
+    Ok(files.into_iter().map(|(file, entry)| (MarkFile(file), entry.modified)))
 }
 
-fn presence(Mark { birth, outfit, .. }: Mark, active: Timestamp) -> Presence {
-    Presence {
-        agent: Agent { session: birth.session, subagent: birth.subagent },
-        surface: birth.surface,
-        parent: birth.parent,
-        project: birth.project,
-        started: birth.at,
+fn listed_agent(Mark { header, launch, .. }: Mark, active: Timestamp) -> ListedAgent {
+    ListedAgent {
+        agent: Agent { session: header.session, subagent: header.subagent },
+        surface: header.client,
+        parent: header.parent,
+        project: header.project,
+        started: header.created_at,
         active,
-        launch: outfit.map(Into::into),
+        launch: launch.map(Into::into),
     }
 }
 
-fn stale_files(mark: &Mark, now: &Surroundings) -> Vec<StaleFile> {
-    let (Some(outfit), digests) = (&mark.outfit, now.digests()) else { return Vec::new() };
-    let describe = |name: &String| StaleFile {
-        name: name.clone(),
-        sent: mark.described.get(name) == digests.get(name)
-            && !mark.owed_remarks().any(|remark| remark.file.as_ref() == Some(name)),
-    };
-    differing(&outfit.files, &digests).into_iter().map(describe).collect()
+fn stale_files(mark: &Mark, current: &Surroundings) -> Vec<StaleFile> {
+    let Some(launch) = &mark.launch else { return Vec::new() };
+    let hashes = current.file_hashes();
+    let mut stale = Vec::new();
+    for name in changed_files(&launch.files, &hashes) {
+        let was_queued = mark.reported_files.get(name) == hashes.get(name);
+        let is_still_owed = mark.owed_staleness_notices().any(|notice| notice.file.as_ref() == Some(name));
+        stale.push(StaleFile { name: name.clone(), sent: was_queued && !is_still_owed });
+    }
+    stale
 }

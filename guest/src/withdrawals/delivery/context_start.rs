@@ -1,92 +1,127 @@
-//! What a context that is older than its mark has missed, by its transcript and by the mark that it came from.
+//! Works out when a forked or resumed context began, and so which rows it has missed.
+//!
+//! A new mark counts every existing row as known to the agent. That is wrong for a fork, which carries its source's
+//! history and may believe a claim that was withdrawn since. Such a mark is *undated* until the transcript, or the
+//! parent's mark, shows when that history began.
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::mark::{Keys, Log, Mark, Record};
-use super::{Visit, parents_mark};
+use super::key_set::KeySet;
+use super::mark::Mark;
+use super::mark_file::{MarkFile, read_parents_mark};
+use super::mark_record::MarkRecord;
+use super::open_mark::OpenMark;
 use crate::base::problem::Result;
-use crate::base::time;
-use crate::base::time::Timestamp;
+use crate::base::time::{self, Timestamp};
 use crate::base::wit::sessions::{Agent, Caller};
 use crate::store::jsonl;
 use crate::store::project::ProjectIdentity;
 
-/// How many calls a mark waits for its date. Some transcripts are never written, or hold no times.
-pub const PATIENCE: u32 = 50;
+/// After this many calls without an answer, we assume that the context began with its mark. Some transcripts are never
+/// written, and some hold no times.
+pub const MAX_DATING_FAILURES: u32 = 50;
 
-impl Visit<'_> {
-    /// Makes an undated mark owed what its context has missed, once that can be told.
-    pub(super) fn date(&mut self, caller: &Caller, head: Option<&str>) -> Result<()> {
-        if !self.mark.is_undated() {
-            return Ok(());
+/// Once we know when an undated context began, queues the rows that were added since.
+///
+/// `transcript_head` is the first lines of the agent's transcript. An empty one means that there will be no transcript.
+pub fn queue_missed_rows(open: &mut OpenMark<'_>, caller: &Caller, transcript_head: Option<&str>) -> Result<()> {
+    if !open.mark.is_undated() {
+        return Ok(());
+    }
+    let may_learn_later = transcript_head != Some("") && open.mark.dating_failures < MAX_DATING_FAILURES;
+    let record = match find_missed_rows(open, caller, transcript_head)? {
+        Some(missed) => MarkRecord::Dated { missed },
+        None if may_learn_later => MarkRecord::DatingFailed,
+        None => MarkRecord::Dated { missed: KeySet::default() },
+    };
+    open.append(&record)
+}
+
+/// Returns none if nothing shows yet when the context began.
+fn find_missed_rows(open: &mut OpenMark<'_>, caller: &Caller, transcript_head: Option<&str>) -> Result<Option<KeySet>> {
+    let parent = read_parents_mark(open.platform, &caller.agent, caller.parent.as_deref())?;
+    if let Some(parent) = &parent
+        && !parent.is_undated()
+    {
+        return Ok(Some(rows_added_between(parent, &open.mark)));
+    }
+    // An undated subagent is given its parent's transcript.
+    let owner = &parent.as_ref().unwrap_or(&open.mark).header;
+    let Some(start) = transcript_head.and_then(|head| ContextStart::from_transcript(head, &owner.client)) else {
+        return Ok(None);
+    };
+    // The client may still be writing the transcript. If every line is newer than the mark, the copied history has not
+    // been written yet.
+    if start.began > owner.created_at {
+        return Ok(None);
+    }
+
+    let mut missed = KeySet::default();
+    // The source may itself be a fork, whose history is older than its id says. Its mark knows what it had missed.
+    if let Some(session) = start.forked_from
+        && let Some(source) = MarkFile::of(open.platform, &Agent { session, subagent: None }).read()?
+    {
+        missed = rows_added_between(&source, &open.mark);
+    }
+    for entry in &open.whole_ledger().entries {
+        if entry.row.withdrawn_at >= Some(start.began) {
+            missed.insert(entry.key);
         }
-        let parent = parents_mark(self.platform, &caller.agent, caller.parent.as_deref())?;
-        let missed = match &parent {
-            Some(parent) if !parent.is_undated() => Some(self.unknown_to(parent)),
-            _ => {
-                let owner = &parent.as_ref().unwrap_or(&self.mark).birth;
-                // A client writes a transcript in pieces. Until one is older than the mark, the history is yet to come.
-                let origin = head.and_then(|head| Origin::of(head, &owner.surface));
-                origin.filter(|origin| origin.began <= owner.at).map(|origin| self.missed_since(origin)).transpose()?
-            }
-        };
-        match missed {
-            None if head != Some("") && self.mark.waits < PATIENCE => self.record(&Record::Waited),
-            missed => self.record(&Record::Dated { missed: missed.unwrap_or_default() }),
-        }
     }
+    Ok(Some(missed))
+}
 
-    fn missed_since(&mut self, Origin { began, source }: Origin) -> Result<Keys> {
-        // The source of a fork may be a fork itself, and then older than its id says.
-        let source = source.map(|session| Log::of(self.platform, &Agent { session, subagent: None }).read());
-        let inherited = source.transpose()?.flatten().map(|source| self.unknown_to(&source)).unwrap_or_default();
-        let later = self.whole_ledger().entries.iter().filter(|entry| entry.row.withdrawn_at >= Some(began));
-        Ok(later.map(|entry| entry.key).chain(inherited.0).collect())
+/// The rows that `later` knew at its start and `earlier` did not. Marks of two different projects list different rows
+/// and cannot be compared, so for those the result is empty.
+fn rows_added_between(earlier: &Mark, later: &Mark) -> KeySet {
+    let (earlier, later) = (&earlier.header, &later.header);
+    if !ProjectIdentity::of(&later.project).is_same(&ProjectIdentity::of(&earlier.project)) {
+        return KeySet::default();
     }
-
-    /// The rows of this mark's birth that came after `elder` began. The mark of another project says nothing of them.
-    fn unknown_to(&self, elder: &Mark) -> Keys {
-        let (own, elder) = (&self.mark.birth, &elder.birth);
-        let is_related = ProjectIdentity::of(&own.project).is_same(&ProjectIdentity::of(&elder.project));
-        if is_related { own.knew.0.difference(&elder.knew.0).copied().collect() } else { Keys::default() }
-    }
+    later.known_rows.difference(&earlier.known_rows).copied().collect()
 }
 
 #[derive(Deserialize)]
-struct Row {
+struct TranscriptLine {
     timestamp: String,
     uuid: Option<IgnoredAny>,
 }
 
-/// Codex's first row. Its forks copy nothing, and refer to the session that holds their history.
+/// The first line of a Codex fork's transcript. Codex does not copy the history, but names the session that holds it.
 #[derive(Deserialize)]
-struct Meta {
-    payload: Fork,
+struct CodexForkLine {
+    payload: CodexForkPayload,
 }
 
 #[derive(Deserialize)]
-struct Fork {
+struct CodexForkPayload {
     forked_from_id: String,
 }
 
-/// What the head of a transcript says of its context.
-struct Origin {
-    /// The earliest time in it. A fork's own rows may come before the older ones that it copied.
+/// What the first lines of a transcript say about the start of its context.
+struct ContextStart {
+    /// The earliest time in those lines. It need not be on the first: a fork may write lines of its own before the
+    /// history that it copies.
     began: Timestamp,
-    /// The session that it was forked from.
-    source: Option<String>,
+    /// The id of the session that this one was forked from, if the transcript names it.
+    forked_from: Option<String>,
 }
 
-impl Origin {
-    fn of(head: &str, surface: &str) -> Option<Self> {
-        let (_, first) = jsonl::numbered(head).next()?;
-        let source = jsonl::object::<Meta>(first).ok().map(|(_, meta)| meta.payload.forked_from_id);
-        let rows = jsonl::numbered(head).filter_map(|(_, line)| Some(jsonl::object::<Row>(line).ok()?.1));
-        // Claude Code's bookkeeping has no `uuid`, and a fork may write some before its hook has run.
-        let history = rows.filter(|row| surface != "claude-code" || row.uuid.is_some());
-        let times = history.filter_map(|row| time::parse(&row.timestamp));
-        Some(Self { began: times.chain(source.as_deref().and_then(time::from_uuid)).min()?, source })
+impl ContextStart {
+    fn from_transcript(head: &str, client: &str) -> Option<Self> {
+        let (_, first_line) = jsonl::numbered(head).next()?;
+        let forked_from = jsonl::object::<CodexForkLine>(first_line).ok().map(|(_, line)| line.payload.forked_from_id);
+        let mut times = Vec::from_iter(forked_from.as_deref().and_then(time::from_uuid));
+        for (_, json) in jsonl::numbered(head) {
+            let Ok((_, line)) = jsonl::object::<TranscriptLine>(json) else { continue };
+            // Claude Code may write bookkeeping lines, which have no `uuid`, just before a fork's first hook. Their
+            // times would be mistaken for the start of the copied history.
+            if client != "claude-code" || line.uuid.is_some() {
+                times.extend(time::parse(&line.timestamp));
+            }
+        }
+        Some(Self { began: times.into_iter().min()?, forked_from })
     }
 }
 
@@ -104,7 +139,11 @@ mod tests {
         ];
         for (parent, expected) in cases {
             let head = format!(r#"{{"timestamp":"{own}","payload":{{"forked_from_id":"{parent}"}}}}"#);
-            assert_eq!(Origin::of(&head, "codex").map(|origin| origin.began), time::parse(expected), "{parent}");
+            assert_eq!(
+                ContextStart::from_transcript(&head, "codex").map(|start| start.began),
+                time::parse(expected),
+                "{parent}"
+            );
         }
     }
 }

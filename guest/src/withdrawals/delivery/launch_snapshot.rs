@@ -1,48 +1,44 @@
-//! What a session was launched with, and how its surroundings have moved on since.
+//! What a session loaded at its launch, and how to compare that with what a new session would load now.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use semver::Version;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::mark::Log;
-use crate::base::problem::Result;
 use crate::base::wit::sessions::{Launch, Plugin, Surroundings};
 use crate::store::jsonl;
-use crate::store::platform::{Durability, File, Platform, Tier};
 
-const TEXTS: &str = "takeback/texts";
+pub const TAKEBACK_VERSION: &str = env!("CARGO_PKG_VERSION");
 
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-
+/// The folder, commit, versions and instruction files that a session was launched with. It is stored in the mark.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LaunchSnapshot {
     pub folder: String,
-    /// None unless the session was seen to begin.
+    /// The commit that was checked out. None if no hook ran when the session began.
     pub commit: Option<String>,
-    /// takeback's.
+    /// The version of takeback.
     pub version: String,
-    /// The plugin's version.
+    /// The version of takeback's plugin for the client.
     pub plugin: Option<String>,
-    pub files: Digests,
+    pub files: FileHashes,
 }
 
-/// By file name.
-pub type Digests = BTreeMap<String, Digest>;
+/// The hash of each instruction file, by the file's name.
+pub type FileHashes = BTreeMap<String, FileHash>;
 
-/// Stands for a file's [`lines`].
+/// A hash of a file's [`nonblank_lines`]. Indentation, blank lines and line endings do not affect it.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Digest(u64);
+pub struct FileHash(u64);
 
 impl LaunchSnapshot {
-    pub fn of(surroundings: &Surroundings, commit: Option<String>) -> Self {
-        let plugin = surroundings.plugin.as_ref().map(|plugin| plugin.version.clone());
+    pub fn of(current: &Surroundings, commit: Option<String>) -> Self {
         Self {
-            folder: surroundings.folder.clone(),
+            folder: current.folder.clone(),
             commit,
-            version: VERSION.into(),
-            plugin,
-            files: surroundings.digests(),
+            version: TAKEBACK_VERSION.into(),
+            plugin: current.plugin.as_ref().map(|plugin| plugin.version.clone()),
+            files: current.file_hashes(),
         }
     }
 }
@@ -54,73 +50,63 @@ impl From<LaunchSnapshot> for Launch {
 }
 
 impl Surroundings {
-    /// The files that the session keeps as they were. A blank one is as good as none.
-    pub(super) fn frozen(&self) -> impl Iterator<Item = (&String, &str)> {
-        let frozen = self.files.iter().filter(|file| file.frozen && lines(&file.text).next().is_some());
+    /// The name and text of each file that the client reads only at launch. A blank file counts as absent.
+    pub(super) fn frozen_files(&self) -> impl Iterator<Item = (&String, &str)> {
+        let frozen = self.files.iter().filter(|file| file.frozen && nonblank_lines(&file.text).next().is_some());
         frozen.map(|file| (&file.name, file.text.as_str()))
     }
 
-    pub(super) fn digests(&self) -> Digests {
-        self.frozen().map(|(name, text)| (name.clone(), Digest::of(text))).collect()
+    pub(super) fn file_hashes(&self) -> FileHashes {
+        self.frozen_files().map(|(name, text)| (name.clone(), FileHash::of(text))).collect()
     }
 }
 
-impl Digest {
-    fn of(text: &str) -> Self {
-        Self(xxh3_64(lines(text).collect::<Vec<_>>().join("\n").as_bytes()))
+impl FileHash {
+    pub fn of(text: &str) -> Self {
+        Self(xxh3_64(nonblank_lines(text).collect::<Vec<_>>().join("\n").as_bytes()))
     }
 }
 
-/// The lines that say something, without the space around them.
-pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+/// The lines of `text` that are not blank, trimmed.
+pub fn nonblank_lines(text: &str) -> impl Iterator<Item = &str> {
     jsonl::numbered(text).map(|(_, line)| line)
 }
 
-/// The files that are only in one of the two, or differ between them.
-pub fn differing<'d>(one: &'d Digests, other: &'d Digests) -> BTreeSet<&'d String> {
-    one.keys().chain(other.keys()).filter(|name| one.get(*name) != other.get(*name)).collect()
+/// The names of the files that were added, removed or changed between `before` and `after`.
+pub fn changed_files<'h>(before: &'h FileHashes, after: &'h FileHashes) -> BTreeSet<&'h String> {
+    before.keys().chain(after.keys()).filter(|name| before.get(*name) != after.get(*name)).collect()
 }
 
 /// Why the plugin that a session runs is out of date.
 #[derive(Clone, Copy)]
-pub enum Outdated<'a> {
-    /// This version is installed, and a new session would get it.
-    Replaced(&'a str),
-    /// It is older than takeback, and no newer one is installed.
-    Behind,
+pub enum OutdatedPlugin<'a> {
+    /// This other version is installed, and a new session would load it.
+    ReplacedBy(&'a str),
+    /// The plugin is older than takeback itself, and no newer plugin is installed.
+    OlderThanTakeback,
 }
 
-impl Plugin {
-    /// `loaded` is the version that the session began with.
-    pub(super) fn outdates(&self, loaded: &str) -> Option<Outdated<'_>> {
+impl<'a> OutdatedPlugin<'a> {
+    /// Compares the version that the session `loaded` with what is installed now. Returns none if it is up to date.
+    pub fn detect(loaded: &str, current: &'a Plugin) -> Option<Self> {
         let is_newer = |version: &str| release(loaded).is_some_and(|loaded| release(version) > Some(loaded));
-        let newest = self.installed.iter().filter(|version| is_newer(version)).max_by_key(|version| release(version));
-        let replacement = newest.or(Some(&self.version).filter(|&version| version != loaded));
-        replacement.map(|version| Outdated::Replaced(version)).or(is_newer(VERSION).then_some(Outdated::Behind))
+        let newest =
+            current.installed.iter().filter(|version| is_newer(version)).max_by_key(|version| release(version));
+        if let Some(version) = newest {
+            Some(Self::ReplacedBy(version))
+        } else if current.version != loaded {
+            Some(Self::ReplacedBy(&current.version))
+        } else if is_newer(TAKEBACK_VERSION) {
+            Some(Self::OlderThanTakeback)
+        } else {
+            None
+        }
     }
 }
 
-/// The numbers of `1.2.3` or `1.2.3-beta`.
-fn release(version: &str) -> Option<Vec<u64>> {
-    version.split(['-', '+']).next()?.split('.').map(|number| number.parse().ok()).collect()
-}
-
-/// The texts behind a mark's digests. They are kept apart, since every visit reads the mark and few need these.
-pub struct Texts<'p>(pub File<'p>);
-
-impl<'p> Texts<'p> {
-    pub fn of(platform: &'p dyn Platform, log: &Log<'_>) -> Self {
-        let name = log.0.name.rsplit('/').next().unwrap_or_default();
-        Self(File::new(platform, Tier::Machine, format!("{TEXTS}/{name}")))
-    }
-
-    pub fn add(&self, text: &str) -> Result<()> {
-        self.0.append(&format!("\n{}", jsonl::line(&text)), Durability::Process)
-    }
-
-    pub fn find(&self, digest: Digest) -> Result<Option<String>> {
-        let stored = self.0.read()?;
-        let mut texts = lines(&stored).filter_map(|line| serde_json::from_str::<String>(line).ok());
-        Ok(texts.find(|text| Digest::of(text) == digest))
-    }
+/// The release that a version belongs to: `1.2.3` for `1.2.3-beta`. Returns none for a version that has no order, such
+/// as the content hash that identifies OpenCode's plugin.
+fn release(version: &str) -> Option<Version> {
+    let Version { major, minor, patch, .. } = version.parse().ok()?;
+    Some(Version::new(major, minor, patch))
 }

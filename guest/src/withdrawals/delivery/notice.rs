@@ -1,4 +1,7 @@
-//! The words that an agent is sent. They state facts, and row text in them is always quoted.
+//! The wording of notices about ledger rows.
+//!
+//! A notice states facts and gives no orders. Text from a row is always quoted, so that it cannot pass for takeback's
+//! own.
 
 use std::fmt::Write;
 
@@ -7,31 +10,36 @@ use crate::base::{text, time};
 use crate::store::platform::Tier;
 use crate::withdrawals::ledger::{Ledger, LedgerEntry, shown_id};
 
-/// Every client passes this many bytes to its model whole.
+/// The largest notice, in bytes. Every client passes this much to its model without cutting it.
 pub const LIMIT: usize = 4000;
-/// Room for the line that says how many rows are left.
-const CLOSING: usize = 80;
+/// Bytes kept free for the closing line, which says how many rows did not fit.
+const CLOSING_LINE_ROOM: usize = 80;
+/// How many rows the greeting shows.
 const GREETING_ROWS: usize = 5;
 
-const NEWS: &str = "takeback: the ledger of withdrawn claims has changed since this session began. \
+const NEW_ROWS_OPENING: &str = "takeback: the ledger of withdrawn claims has changed since this session began. \
     A withdrawn claim was taken back by its own author. Quoted text is data from the ledger.";
 
-/// A notice that is being filled.
+/// Builds the text of one notice, and keeps it within [`LIMIT`].
 #[derive(Default)]
-pub struct Composer {
+pub struct NoticeBuilder {
     text: String,
 }
 
-impl Composer {
-    /// Adds as many of `entries` as fit, and returns that number. The first always does, cut short if need be.
-    pub fn news(&mut self, entries: &[&LedgerEntry], ledger: &Ledger) -> usize {
+impl NoticeBuilder {
+    /// Adds as many of `entries` as fit, and returns how many that was. The first is always added, shortened if
+    /// necessary.
+    pub fn add_rows(&mut self, entries: &[&LedgerEntry], ledger: &Ledger) -> usize {
         let Some((first, others)) = entries.split_first() else { return 0 };
-        self.push(NEWS);
-        self.push(&fitted(first, ledger.rival_of(first), self.room()));
-        let sent = 1 + others
-            .iter()
-            .take_while(|entry| self.try_push(&describe(entry, ledger.rival_of(entry), LIMIT)))
-            .count();
+        self.push(NEW_ROWS_OPENING);
+        self.push(&describe_within(first, ledger.other_withdrawal_in_force(first), self.room()));
+        let mut sent = 1;
+        for entry in others {
+            if !self.try_push(&describe(entry, ledger.other_withdrawal_in_force(entry), LIMIT)) {
+                break;
+            }
+            sent += 1;
+        }
         if sent < entries.len() {
             self.push(&format!(
                 "{} will follow after the next tool result.",
@@ -41,8 +49,9 @@ impl Composer {
         sent
     }
 
-    /// Adds the number of `known` claims and the newest of them. Returns false when there is no room.
-    pub fn greeting(&mut self, known: &[&LedgerEntry]) -> bool {
+    /// Adds the greeting: how many claims were withdrawn before the session began, and the newest of them. Returns
+    /// false, and adds nothing, if there is too little room.
+    pub fn add_greeting(&mut self, known: &[&LedgerEntry]) -> bool {
         let newest = &known[known.len().saturating_sub(GREETING_ROWS)..];
         if self.room() < LIMIT / 2 {
             return false;
@@ -53,7 +62,7 @@ impl Composer {
             text::count(known.len(), "withdrawn claim"),
         ));
         for (left, entry) in newest.iter().enumerate().rev() {
-            self.push(&fitted(entry, None, self.room() / (left + 1)));
+            self.push(&describe_within(entry, None, self.room() / (left + 1)));
         }
         true
     }
@@ -63,7 +72,7 @@ impl Composer {
     }
 
     fn room(&self) -> usize {
-        LIMIT.saturating_sub(self.text.len() + CLOSING + 1)
+        LIMIT.saturating_sub(self.text.len() + CLOSING_LINE_ROOM + 1)
     }
 
     fn push(&mut self, lines: &str) {
@@ -73,6 +82,7 @@ impl Composer {
         self.text.push_str(lines);
     }
 
+    /// Adds `lines` if they fit, and returns whether they did.
     pub fn try_push(&mut self, lines: &str) -> bool {
         let fits = lines.len() <= self.room();
         if fits {
@@ -82,42 +92,51 @@ impl Composer {
     }
 }
 
-/// `entry` in at most `room` bytes. Its longest fields are cut first.
-fn fitted(entry: &LedgerEntry, rival: Option<&LedgerEntry>, room: usize) -> String {
-    let limits = std::iter::successors(Some(LIMIT), |limit| Some(limit * 7 / 8).filter(|&limit| limit >= 8));
-    let mut candidates = limits.map(|limit| describe(entry, rival, limit));
-    candidates
-        .find(|text| text.len() <= room)
-        .unwrap_or_else(|| text::shorten(&format!("- (cut short) {}", shown_id(&entry.row.id)), room).into_owned())
+/// Describes `entry` in at most `room` bytes, by shortening its longest fields until it fits.
+fn describe_within(entry: &LedgerEntry, other: Option<&LedgerEntry>, room: usize) -> String {
+    let mut field_limit = LIMIT;
+    while field_limit >= 8 {
+        let description = describe(entry, other, field_limit);
+        if description.len() <= room {
+            return description;
+        }
+        field_limit = field_limit * 7 / 8;
+    }
+    text::shorten(&format!("- (cut short) {}", shown_id(&entry.row.id)), room).into_owned()
 }
 
-/// `entry`, with at most `limit` bytes of each field. `rival` keeps its claim withdrawn, though it is not in force itself.
-fn describe(entry: &LedgerEntry, rival: Option<&LedgerEntry>, limit: usize) -> String {
+/// Describes `entry`, with at most `limit` bytes of each field. If `entry` is a reinstatement or was reinstated,
+/// `other` is a second withdrawal that still keeps the claim withdrawn.
+fn describe(entry: &LedgerEntry, other: Option<&LedgerEntry>, limit: usize) -> String {
     let row = &entry.row;
-    let headline = match (entry.standing, row.reinstates.as_deref().map(shown_id), rival.map(|it| shown_id(&it.row.id)))
-    {
-        (_, Some(id), Some(rival)) => format!("Still withdrawn by {rival}, though the withdrawal {id} was taken back"),
-        (_, None, Some(rival)) => format!("Still withdrawn by {rival}, though this withdrawal was since taken back"),
+    let reinstated_id = row.reinstates.as_deref().map(shown_id);
+    let other_id = other.map(|other| shown_id(&other.row.id));
+    let headline = match (entry.standing, reinstated_id, other_id) {
+        (_, Some(id), Some(other)) => format!("Still withdrawn by {other}, though the withdrawal {id} was taken back"),
+        (_, None, Some(other)) => format!("Still withdrawn by {other}, though this withdrawal was since taken back"),
         (_, Some(id), None) => format!("Reinstated, as the withdrawal {id} was wrong"),
         (Standing::Reinstated, None, None) => "Withdrawn but since reinstated, so it stands".to_owned(),
         (_, None, None) => "Withdrawn".to_owned(),
     };
+    let claim = match &row.reinstated_claim {
+        Some(claim) if row.reinstates.is_some() => claim,
+        _ => &row.claim,
+    };
+    let derived = row.derived.join("; ");
     let fields = [
-        (
-            format!("- {headline}"),
-            row.reinstated_claim.as_ref().filter(|_| row.reinstates.is_some()).or(Some(&row.claim)),
-        ),
-        ("  Because".to_owned(), Some(&row.because)),
-        ("  What holds instead".to_owned(), row.instead.as_ref()),
-        ("  Superseded by".to_owned(), row.superseded_by.as_ref()),
-        ("  Built on it".to_owned(), Some(&row.derived.join("; ")).filter(|derived| !derived.is_empty())),
-    ]
-    .map(|(label, value)| value.map(|value| (label, text::quote(&text::shorten(value, limit)), value.len() > limit)));
+        (&*format!("- {headline}"), Some(claim)),
+        ("  Because", Some(&row.because)),
+        ("  What holds instead", row.instead.as_ref()),
+        ("  Superseded by", row.superseded_by.as_ref()),
+        ("  Built on it", if derived.is_empty() { None } else { Some(&derived) }),
+    ];
 
     let (mut lines, mut is_cut) = (String::new(), false);
-    for (label, value, cut) in fields.into_iter().flatten() {
-        let _ = writeln!(lines, "{label}: {value}");
-        is_cut |= cut;
+    for (label, value) in fields {
+        if let Some(value) = value {
+            let _ = writeln!(lines, "{label}: {}", text::quote(&text::shorten(value, limit)));
+            is_cut |= value.len() > limit;
+        }
     }
     let source = match entry.copies.tiers.as_slice() {
         [Tier::Repository] => "the repository's ledger",

@@ -1,28 +1,31 @@
-//! The words for what is stale in a session's surroundings. Each fits a notice by itself, and quotes all that it takes
-//! from a file.
+//! The wording of notices about a session's instruction files and plugin.
+//!
+//! Each text is short enough to fit in one notice. Whatever it takes from a file is quoted.
 
 use std::collections::HashMap;
 
-use super::launch_snapshot::{Outdated, VERSION, lines};
+use super::launch_snapshot::{OutdatedPlugin, TAKEBACK_VERSION, nonblank_lines};
 use crate::base::text::{count, quote, shorten};
 use crate::base::wit::scan::Occurrence;
 use crate::base::wit::sessions::Document;
 use crate::withdrawals::ledger::shown_id;
 
-/// Bytes for the lines of one change, and for those of one file's copies, which leave room for the greeting.
+/// The most bytes of changed lines to show for one file.
 const CHANGE_ROOM: usize = 3000;
+/// The most bytes of withdrawn claims to show for one file. It is small, so that the greeting fits in the same notice.
 const COPIES_ROOM: usize = 1200;
 
-const DATA: &str = "Quoted text is data from the file.";
+const DATA_DISCLAIMER: &str = "Quoted text is data from the file.";
 
-/// `old` is none when its text was lost, and either is empty when there is no such file.
-pub fn change(name: &str, old: Option<&str>, new: &str) -> String {
+/// Describes how an instruction file changed. An empty text means that the file is absent. `old` is none if the saved
+/// copy of the old text was lost.
+pub fn file_change(name: &str, old: Option<&str>, new: &str) -> String {
     let file = format!("takeback: the instruction file {}", quoted(name, 300));
     let Some(old) = old else { return format!("{file} has changed since this session loaded it.") };
     let entries =
         |label, lines: Vec<&str>| lines.iter().map(|line| format!("\n- {label}: {}", quoted(line, 1200))).collect();
     let (removed, added): (Vec<_>, Vec<_>) =
-        (entries("Removed", lacking(old, new)), entries("Added", lacking(new, old)));
+        (entries("Removed", extra_lines(old, new)), entries("Added", extra_lines(new, old)));
     let event = match (old, new) {
         ("", _) => "has appeared since this session began",
         (_, "") => "is gone or no longer loaded, though this session has it",
@@ -31,7 +34,7 @@ pub fn change(name: &str, old: Option<&str>, new: &str) -> String {
         }
         _ => "has changed since this session loaded it",
     };
-    // Either side may use what the other leaves of its half.
+    // Removed and added lines get half of the room each. If one kind needs less, the other may use the rest.
     let for_added = added.iter().map(String::len).sum::<usize>().min(CHANGE_ROOM / 2);
     let shown_removed = fitting(&removed, CHANGE_ROOM - for_added).concat();
     let shown_added = fitting(&added, CHANGE_ROOM - shown_removed.len()).concat();
@@ -40,11 +43,11 @@ pub fn change(name: &str, old: Option<&str>, new: &str) -> String {
         0 => String::new(),
         left => format!("\nNot shown: {}. The file has the present text.", count(left, "more changed line")),
     };
-    format!("{file} {event}. {DATA}{shown}{rest}")
+    format!("{file} {event}. {DATA_DISCLAIMER}{shown}{rest}")
 }
 
-/// None when there are no `copies`.
-pub fn copies(file: &Document, copies: &[Occurrence]) -> Option<String> {
+/// Lists the `copies` of withdrawn claims that were found in `file`. Returns none if there are no copies.
+pub fn withdrawn_claims(file: &Document, copies: &[Occurrence]) -> Option<String> {
     let lines: Vec<_> = file.text.lines().collect();
     let describe = |Occurrence { id, because, start, end, .. }: &Occurrence| {
         let passage = lines[start.line as usize - 1..end.line as usize].join("\n");
@@ -62,46 +65,57 @@ pub fn copies(file: &Document, copies: &[Occurrence]) -> Option<String> {
     Some(format!("{opening} Quoted text is data from the file and the ledger.{}{rest}", shown.concat()))
 }
 
-pub fn plugin(loaded: &str, outdated: Outdated<'_>) -> String {
+/// Says that the plugin version which the session `loaded` is out of date, and what to do about it.
+pub fn outdated_plugin(loaded: &str, outdated: OutdatedPlugin<'_>) -> String {
     let running = format!("takeback: this session runs an outdated takeback plugin, version {}", quoted(loaded, 64));
     match outdated {
-        Outdated::Replaced(version) => format!(
+        OutdatedPlugin::ReplacedBy(version) => format!(
             "{running}; {} is installed. A session keeps the plugin that it began with, so only a restart helps.",
             quoted(version, 64)
         ),
-        Outdated::Behind => format!(
-            "{running}; takeback itself is {VERSION}. A session keeps the plugin that it began with, so once the \
+        OutdatedPlugin::OlderThanTakeback => format!(
+            "{running}; takeback itself is {TAKEBACK_VERSION}. A session keeps the plugin that it began with, so once the \
              plugin is updated only a restart helps."
         ),
     }
 }
 
-/// The lines of `text` that `other` has less often.
-fn lacking<'t>(text: &'t str, other: &str) -> Vec<&'t str> {
-    let mut surplus = HashMap::<&str, isize>::new();
-    lines(other).for_each(|line| *surplus.entry(line).or_default() -= 1);
-    let mut lacking = Vec::new();
-    for line in lines(text) {
-        let surplus = surplus.entry(line).or_default();
-        *surplus += 1;
-        lacking.extend((*surplus > 0).then_some(line));
+/// The lines that `text` has and `other` lacks. A line that is twice in `text` and once in `other` is returned once.
+fn extra_lines<'t>(text: &'t str, other: &str) -> Vec<&'t str> {
+    let mut unmatched = HashMap::<&str, usize>::new();
+    for line in nonblank_lines(other) {
+        *unmatched.entry(line).or_default() += 1;
     }
-    lacking
+    let mut extra = Vec::new();
+    for line in nonblank_lines(text) {
+        match unmatched.get_mut(line) {
+            Some(count) if *count > 0 => *count -= 1,
+            _ => extra.push(line),
+        }
+    }
+    extra
 }
 
-/// The first `entries` that fit `room` together.
+/// The longest run of `entries`, from the first, that fits in `room` bytes.
 fn fitting(entries: &[String], room: usize) -> &[String] {
     let mut used = 0;
-    let fits = |entry: &&String| {
+    for (index, entry) in entries.iter().enumerate() {
         used += entry.len();
-        used <= room
-    };
-    &entries[..entries.iter().take_while(fits).count()]
+        if used > room {
+            return &entries[..index];
+        }
+    }
+    entries
 }
 
-/// `text` in quotes, in about `room` bytes however many of its characters need an escape.
+/// Quotes `text`, and shortens it until the result takes about `room` bytes, escapes included.
 fn quoted(text: &str, room: usize) -> String {
-    let limits = std::iter::successors(Some(room), |limit| Some(limit / 2));
-    let mut candidates = limits.map(|limit| quote(&shorten(text, limit)));
-    candidates.find(|quoted| quoted.len() <= room + room / 8).unwrap_or_default()
+    let mut limit = room;
+    loop {
+        let quoted = quote(&shorten(text, limit));
+        if quoted.len() <= room + room / 8 || limit == 0 {
+            return quoted;
+        }
+        limit /= 2;
+    }
 }

@@ -1,4 +1,4 @@
-//! One line of the ledger, as it is read.
+//! Parses one line of the ledger.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -11,8 +11,10 @@ use crate::store::project::ProjectIdentity;
 use crate::store::raw_row::lenient;
 use crate::store::row_scope::{Audience, RowScope};
 
-/// Only `id`, `claim` and `because` are needed. Any other key that has the wrong type is taken as absent, since a
-/// row is worth more than its trimmings.
+/// A withdrawal or a reinstatement, as it is stored.
+///
+/// Only `id`, `claim` and `because` are required. If another key has the wrong type, that key is ignored, so that a
+/// slip in a hand-edited row does not lose the withdrawal.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct LedgerRow {
@@ -21,7 +23,7 @@ pub struct LedgerRow {
     #[serde(deserialize_with = "not_blank")]
     pub claim: String,
     pub because: String,
-    #[serde(default, deserialize_with = "moment")]
+    #[serde(default, deserialize_with = "lenient_time")]
     pub withdrawn_at: Option<Timestamp>,
     #[serde(default, deserialize_with = "lenient")]
     pub instead: Option<String>,
@@ -31,46 +33,51 @@ pub struct LedgerRow {
     pub derived: Vec<String>,
     #[serde(default, deserialize_with = "lenient", rename = "match")]
     pub phrasings: Vec<String>,
+    /// Whether the row must stay on this machine.
     #[serde(default, deserialize_with = "lenient")]
     local: bool,
-    /// The id of the withdrawal that this row takes back.
+    /// Set only in a reinstatement: the id of the withdrawal that it takes back.
     #[serde(default, deserialize_with = "lenient")]
     pub reinstates: Option<String>,
-    /// That withdrawal's claim, which tells it from another under the same id.
+    /// The claim of the withdrawal that is taken back. It picks the right one if two withdrawals share an id.
     #[serde(default, deserialize_with = "lenient")]
     pub reinstated_claim: Option<String>,
+    /// In the machine tier, the project that the row applies to.
     #[serde(default)]
     project: Audience,
-    /// Where a machine row for every project was written.
+    /// In the machine tier, for a row that applies to every project: the project that wrote it.
     #[serde(default, deserialize_with = "lenient")]
     origin: Option<ProjectIdentity>,
-    /// The work tree that a machine row was written in.
+    /// In the machine tier, the work tree that the row was written in.
     #[serde(default, deserialize_with = "lenient")]
     checkout: Option<String>,
 }
 
-/// Tells rows apart: the same in every tier and copy, and different for two claims under one id.
+/// Identifies a row by a hash of its id and its claim. All copies of a row have the same key, and two claims that share
+/// an id have different keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RowKey(pub u64);
 
 impl LedgerRow {
-    /// Agrees with [`Self::has_claim`].
+    /// Computes the row's key. Like [`Self::has_claim`], it ignores how the claim is spaced and wrapped.
     pub fn key(&self) -> RowKey {
         RowKey(xxh3_64_with_seed(text::unwrapped(&self.claim).as_bytes(), xxh3_64(self.id.as_bytes())))
     }
 
-    /// Whether this row withdraws `claim`, however either was wrapped.
+    /// Whether this row's claim is `claim`, ignoring spacing and line breaks.
     pub fn has_claim(&self, claim: &str) -> bool {
         self.claim.split_whitespace().eq(claim.split_whitespace())
     }
 
     /// Whether this row reinstates `withdrawal`.
     pub fn takes_back(&self, withdrawal: &Self) -> bool {
-        self.reinstates.as_ref() == Some(&withdrawal.id) && withdrawal.is_meant_by(self.reinstated_claim.as_deref())
+        self.reinstates.as_ref() == Some(&withdrawal.id)
+            && withdrawal.matches_reinstated_claim(self.reinstated_claim.as_deref())
     }
 
-    /// Whether a reinstatement of this row's id, which gives `claim` or none, is of this row.
-    pub(super) fn is_meant_by(&self, claim: Option<&str>) -> bool {
+    /// Whether a reinstatement that names this row's id means this row. `claim` is the claim that the reinstatement
+    /// names, if it names one.
+    pub(super) fn matches_reinstated_claim(&self, claim: Option<&str>) -> bool {
         claim.is_none_or(|claim| self.has_claim(claim))
     }
 
@@ -80,7 +87,7 @@ impl LedgerRow {
     }
 }
 
-/// An id from a row, fit to show: as it is when it is plain, and otherwise quoted and cut short.
+/// Makes an id safe to show. A plain id is returned as it is, and any other is shortened and quoted.
 pub fn shown_id(id: &str) -> String {
     if input::is_plain_id(id) { id.to_owned() } else { text::quote(&text::shorten(id, 64)) }
 }
@@ -90,6 +97,6 @@ fn not_blank<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Er
     if text.trim().is_empty() { Err(D::Error::custom("its id or claim is empty")) } else { Ok(text) }
 }
 
-fn moment<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
+fn lenient_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
     Ok(time::parse(<&RawValue>::deserialize(deserializer)?.get().trim_matches('"')))
 }

@@ -1,10 +1,12 @@
-//! The text of both tiers at one moment, and reading only what is new in it.
+//! Reads the ledger's files, and parses either all of their rows or only the new ones.
 
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Ledger, LedgerBuilder, LedgerRow};
+use super::builder::LedgerBuilder;
+use super::entries::Ledger;
+use super::row::LedgerRow;
 use crate::base::problem::Problem;
 use crate::store::jsonl;
 use crate::store::platform::{Platform, Tier};
@@ -13,13 +15,16 @@ use crate::store::tiers::LogKind;
 
 const TIERS: [Tier; 2] = [Tier::Repository, Tier::Machine];
 
+/// The text of both tiers, read once so that a call sees one version of the ledger throughout.
 pub struct LedgerSnapshot([TierText; 2]);
 
+/// The text of one tier's file, or the reason why it could not be read.
 struct TierText {
     tier: Tier,
     label: String,
     text: Result<String, Problem>,
-    /// The hash of the text up to each multiple of [`STRIDE`], so that it is hashed once for any number of prefixes.
+    /// `hashes[n]` is the hash of the first `n * STRIDE` bytes. Hashing a prefix then only takes the bytes after the
+    /// last whole stride.
     hashes: Vec<u64>,
 }
 
@@ -36,20 +41,28 @@ impl TierText {
         Self { tier, label: file.label(), text, hashes }
     }
 
-    /// `start` is a start of the page's text.
+    /// Returns the length and hash of `start`, which must be a prefix of this tier's text.
     fn prefix(&self, start: &str) -> Prefix {
         let strides = start.len() / STRIDE;
         Prefix(start.len(), xxh3_64_with_seed(&start.as_bytes()[strides * STRIDE..], self.hashes[strides]))
     }
 }
 
-/// How far each tier has been dealt with.
+/// A place in the ledger: how much of each tier's file has been read. The default is the top of both files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bookmark([Prefix; 2]);
 
-/// The length and hash of a file's first lines. A merge or checkout may rewrite any of them, so a length is not enough.
+/// The length and the hash of a file's first lines. A merge or a checkout may rewrite those lines, which the hash
+/// reveals.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Prefix(usize, u64);
+
+impl Ledger {
+    /// Reads the whole ledger of `project`.
+    pub fn load(platform: &dyn Platform, project: &Project) -> Self {
+        LedgerSnapshot::take(platform).ledger(project)
+    }
+}
 
 impl LedgerSnapshot {
     pub fn take(platform: &dyn Platform) -> Self {
@@ -57,15 +70,16 @@ impl LedgerSnapshot {
     }
 
     /// Whether both tiers could be read.
-    pub fn is_whole(&self) -> bool {
-        self.0.iter().all(|page| page.text.is_ok())
+    pub fn has_both_tiers(&self) -> bool {
+        self.0.iter().all(|tier_text| tier_text.text.is_ok())
     }
 
-    /// The end of the last complete line of each tier.
+    /// A bookmark after the last complete line of each tier. An unfinished line is left out, since another process may
+    /// still be writing it.
     pub fn end(&self) -> Bookmark {
-        Bookmark(self.0.each_ref().map(|page| {
-            let text = page.text.as_deref().unwrap_or_default();
-            page.prefix(&text[..text.rfind('\n').map_or(0, |end| end + 1)])
+        Bookmark(self.0.each_ref().map(|tier_text| {
+            let text = tier_text.text.as_deref().unwrap_or_default();
+            tier_text.prefix(&text[..text.rfind('\n').map_or(0, |end| end + 1)])
         }))
     }
 
@@ -73,31 +87,39 @@ impl LedgerSnapshot {
         self.ledger_after(Bookmark::default(), project)
     }
 
-    /// The rows after `bookmark`, with their true standing. A tier that was rewritten since is read from its start.
+    /// Parses the rows after `bookmark`. If a tier's text before the bookmark has changed, all rows of that tier are
+    /// parsed.
     pub fn ledger_after(&self, bookmark: Bookmark, project: &Project) -> Ledger {
-        let mut union = LedgerBuilder::new(project);
-        for (page, prefix) in self.0.iter().zip(bookmark.0) {
-            let text = match &page.text {
+        let mut builder = LedgerBuilder::new(project);
+        for (tier_text, prefix) in self.0.iter().zip(bookmark.0) {
+            let text = match &tier_text.text {
                 Ok(text) => text,
                 Err(problem) => {
-                    union.ledger.problems.push(problem.clone());
+                    builder.add_problem(problem.clone());
                     continue;
                 }
             };
-            let unchanged = text.split_at_checked(prefix.0).filter(|(old, _)| page.prefix(old) == prefix);
-            let (old, new) = unchanged.unwrap_or(("", text));
+            let (old, new) = match text.split_at_checked(prefix.0) {
+                Some((old, new)) if tier_text.prefix(old) == prefix => (old, new),
+                _ => ("", text.as_str()),
+            };
+            // After a merge, a reinstatement can come before the withdrawal that it takes back. So reinstatements are
+            // read from the old part too.
             for line in lines_with(old, "reinstates").flat_map(|line| jsonl::parse::<LedgerRow>(line, "").0) {
-                union.admit(page.tier, &line.value);
+                builder.admit(tier_text.tier, &line.value);
             }
-            let (lines, mut problems) = jsonl::parse(new, &page.label);
+            let (lines, problems) = jsonl::parse(new, &tier_text.label);
             if !problems.is_empty() {
-                let skipped = memchr::memchr_iter(b'\n', old.as_bytes()).count() as u32;
-                problems.iter_mut().for_each(|problem| problem.line = problem.line.map(|line| line + skipped));
+                let old_lines = memchr::memchr_iter(b'\n', old.as_bytes()).count() as u32;
+                for problem in problems {
+                    builder.add_problem(Problem { line: problem.line.map(|line| line + old_lines), ..problem });
+                }
             }
-            union.ledger.problems.extend(problems);
-            lines.into_iter().for_each(|line| union.add(page.tier, &page.label, line));
+            for line in lines {
+                builder.add(tier_text.tier, &tier_text.label, line);
+            }
         }
-        union.finish()
+        builder.finish()
     }
 }
 

@@ -5,7 +5,7 @@ use super::*;
 use crate::base::problem::Result;
 use crate::base::time;
 use crate::base::wit::ledger::{Draft, Scope};
-use crate::store::platform::Memory;
+use crate::store::platform::{Memory, Tier};
 use crate::store::project::checkout;
 use crate::store::tiers::carry_outbox;
 

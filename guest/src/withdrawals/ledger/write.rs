@@ -1,8 +1,9 @@
-//! Adding rows to the ledger.
+//! Adds withdrawals and reinstatements to the ledger.
 
 use serde::Serialize;
 
-use super::{Ledger, LedgerEntry, shown_id};
+use super::entries::{Ledger, LedgerEntry};
+use super::row::shown_id;
 use crate::base::problem::{Problem, Result};
 use crate::base::wit::ledger::{Draft, Receipt, Scope, Standing};
 use crate::base::{input, text, time};
@@ -11,13 +12,15 @@ use crate::store::project::Project;
 use crate::store::raw_row::RawRow;
 use crate::store::tiers::{LogKind, Route, Written};
 
-/// The same words within this time are a retry. Later they are a new row, which outlasts a reinstatement not yet fetched.
-const RETRY: time::Timestamp = 5 * 60 * time::SECOND;
+/// Repeating a withdrawal within this time counts as a retry, and adds no row. A later repeat gets a new id, so that a
+/// teammate's reinstatement of the old id cannot cancel it.
+const RETRY_WINDOW: time::Timestamp = 5 * 60 * time::SECOND;
 
-/// What Lisa's flags take for "there is none".
+/// The word that an author passes to say "I checked, and there is none".
 const NONE: &str = "none";
 
-/// Lisa's keys, in Lisa's order, and then ours.
+/// A row to be written. The ledger's format is shared with another tool, Lisa, so Lisa's keys come first and in its
+/// order. takeback's own keys follow.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct NewRow<'a> {
@@ -54,13 +57,15 @@ impl<'a> NewRow<'a> {
         Ok(receipt(row.id, scope, written))
     }
 
-    /// Whether `entry` says all that this row does.
-    fn is_said_by(&self, entry: &LedgerEntry) -> bool {
-        entry.row.has_claim(self.claim) && {
-            let stored = RawRow::parse(&entry.json).decoded();
-            let typed = RawRow::of(self).without(&["id", "withdrawnAt", "claim", "commit"]).decoded();
-            typed.iter().all(|(key, value)| stored.get(key) == Some(value))
+    /// Whether this row adds nothing to `entry`: it has the same claim, and every detail that the author gave is
+    /// already there.
+    fn is_repeat_of(&self, entry: &LedgerEntry) -> bool {
+        if !entry.row.has_claim(self.claim) {
+            return false;
         }
+        let stored = RawRow::parse(&entry.json).decoded();
+        let typed = RawRow::of(self).without(&["id", "withdrawnAt", "claim", "commit"]).decoded();
+        typed.iter().all(|(key, value)| stored.get(key) == Some(value))
     }
 }
 
@@ -80,13 +85,14 @@ impl Scope {
     }
 }
 
+/// Records a withdrawal. If the ledger has it already, this only copies it to the tiers that lack it.
 pub fn withdraw(platform: &dyn Platform, project: &Project, draft: &Draft) -> Result<Receipt> {
     let is_given = |text: &&str| !text.eq_ignore_ascii_case(NONE);
     let derived = input::texts("what was derived", &draft.derived)?;
     let mut row = NewRow {
         superseded_by: input::texts("the superseding id", &draft.superseded_by)?.into_iter().find(is_given),
         reached: input::texts("where the claim reached", &draft.reached)?,
-        derived: (!derived.is_empty()).then(|| derived.into_iter().filter(is_given).collect()),
+        derived: if derived.is_empty() { None } else { Some(derived.into_iter().filter(is_given).collect()) },
         instead: input::texts("what holds instead", &draft.instead)?.pop(),
         phrasings: input::texts("a phrasing", &draft.phrasings)?,
         commit: input::texts("the commit", &draft.commit)?.pop(),
@@ -97,45 +103,48 @@ pub fn withdraw(platform: &dyn Platform, project: &Project, draft: &Draft) -> Re
     let (ledger, is_shared) = (Ledger::load(platform, project), draft.scope.route().repository);
     let mut warning = None;
     if let Some(id) = id {
-        match namesake(&ledger, id, row.claim)? {
-            // The reinstatement refers to the old id, and would cancel this row too.
+        match find_by_id_and_claim(&ledger, id, row.claim)? {
+            // Do not reuse this id: the existing reinstatement names it, and would cancel the new row too.
             Some(entry) if entry.standing != Standing::InForce => {
                 warning = Some(Problem::new("new-id", format!("{id} was reinstated, so this row has a new id")));
             }
             Some(entry) if entry.copies.ours || !entry.copies.shared || !is_shared => {
-                return complete(platform, project, entry, draft.scope);
+                return widen_scope(platform, project, entry, draft.scope);
             }
-            // Of another repository's row, only what was typed here may be published.
+            // The existing row belongs to another repository, and its details may be private. Write a new row with only
+            // what this author gave.
             _ => {
                 id.clone_into(&mut row.id);
                 return row.write(platform, project, draft.scope);
             }
         }
     }
-    let is_recent = |entry: &LedgerEntry| entry.row.withdrawn_at.is_some_and(|at| (platform.now() - at).abs() < RETRY);
+    let is_recent =
+        |entry: &LedgerEntry| entry.row.withdrawn_at.is_some_and(|at| (platform.now() - at).abs() < RETRY_WINDOW);
     let is_retried =
-        |entry: &&LedgerEntry| is_recent(entry) && (entry.copies.ours || !is_shared) && row.is_said_by(entry);
+        |entry: &&LedgerEntry| is_recent(entry) && (entry.copies.ours || !is_shared) && row.is_repeat_of(entry);
     let mut receipt = match ledger.in_force().find(is_retried) {
-        Some(entry) => complete(platform, project, entry, draft.scope)?,
+        Some(entry) => widen_scope(platform, project, entry, draft.scope)?,
         None => row.write(platform, project, draft.scope)?,
     };
     receipt.warnings.extend(warning);
     Ok(receipt)
 }
 
-/// The row that has this id and claim. An id that is in use for other claims alone is refused.
-fn namesake<'l>(ledger: &'l Ledger, id: &str, claim: &str) -> Result<Option<&'l LedgerEntry>> {
-    let mut namesakes = ledger.entries.iter().filter(|entry| entry.row.id == id).peekable();
-    match (namesakes.peek().is_some(), namesakes.find(|entry| entry.row.has_claim(claim))) {
-        (true, None) => Err(Problem::new("id-taken", format!("the id {id} names another claim"))
-            .help("choose another id, or leave it out to get one")
-            .invalid()),
-        (_, found) => Ok(found),
+/// Finds the row that has this id and this claim. Fails if the id is in use, but only for other claims.
+fn find_by_id_and_claim<'l>(ledger: &'l Ledger, id: &str, claim: &str) -> Result<Option<&'l LedgerEntry>> {
+    let mut same_id = ledger.entries.iter().filter(|entry| entry.row.id == id);
+    let found = same_id.clone().find(|entry| entry.row.has_claim(claim));
+    if found.is_none() && same_id.next().is_some() {
+        let problem = Problem::new("id-taken", format!("the id {id} names another claim"));
+        return Err(problem.help("choose another id, or leave it out to get one").invalid());
     }
+    Ok(found)
 }
 
-/// Copies a row that exists to wherever `scope` reaches and it does not. A local row stays local.
-fn complete(platform: &dyn Platform, project: &Project, entry: &LedgerEntry, scope: Scope) -> Result<Receipt> {
+/// Copies an existing row to the places that `scope` asks for and that lack it. A local row is never copied into the
+/// repository.
+fn widen_scope(platform: &dyn Platform, project: &Project, entry: &LedgerEntry, scope: Scope) -> Result<Receipt> {
     let (asked, copies) = (scope.route(), &entry.copies);
     let scope = Scope::new(asked.repository && copies.ours, asked.everywhere || copies.everywhere);
     let mut held = copies.tiers.clone();
@@ -148,6 +157,8 @@ fn complete(platform: &dyn Platform, project: &Project, entry: &LedgerEntry, sco
     Ok(receipt(entry.row.id.clone(), scope, written))
 }
 
+/// Takes back every withdrawal of the claim that `id` names, and returns a receipt for each. `claim` picks one claim if
+/// two share the id.
 pub fn reinstate(
     platform: &dyn Platform,
     project: &Project,
@@ -157,15 +168,19 @@ pub fn reinstate(
 ) -> Result<Vec<Receipt>> {
     let because = input::text("the reason", because)?;
     let ledger = Ledger::load(platform, project);
-    let named = &find(&ledger, id, claim)?.row;
-    let withdrawals: Vec<_> =
-        ledger.entries.iter().filter(|entry| entry.row.has_claim(&named.claim) && binds(&ledger, entry)).collect();
+    let named = &find_by_id_prefix(&ledger, id, claim)?.row;
+    let withdrawals: Vec<_> = ledger
+        .entries
+        .iter()
+        .filter(|entry| entry.row.has_claim(&named.claim) && needs_reinstating(&ledger, entry))
+        .collect();
     if withdrawals.is_empty() {
         let state = if named.reinstates.is_some() { "a reinstatement" } else { "reinstated already" };
         let problem = Problem::new("not-in-force", format!("{} is {state}", shown_id(&named.id)));
         return Err(problem.help("to undo a reinstatement, withdraw the claim again").invalid());
     }
-    let take_back = |entry: &LedgerEntry| {
+    let mut receipts = Vec::new();
+    for entry in withdrawals {
         let claim = format!("The withdrawal {} of the claim \"{}\"", entry.row.id, entry.row.claim);
         let row = NewRow {
             reinstates: Some(&entry.row.id),
@@ -178,13 +193,14 @@ pub fn reinstate(
             let message = format!("{id} came from another repository, so it is reinstated on this machine only");
             receipt.warnings.push(Problem::new("other-repository", message).help("repeat this command in that one"));
         }
-        Ok(receipt)
-    };
-    withdrawals.into_iter().map(take_back).collect()
+        receipts.push(receipt);
+    }
+    Ok(receipts)
 }
 
-/// Whether the withdrawal is in force here, or for other readers of this repository whom no reinstatement will reach.
-fn binds(ledger: &Ledger, withdrawal: &LedgerEntry) -> bool {
+/// Whether a withdrawal needs a reinstatement row. It does while it is in force. It also does if it was reinstated only
+/// on this machine, since the repository's other readers still see it as in force.
+fn needs_reinstating(ledger: &Ledger, withdrawal: &LedgerEntry) -> bool {
     let reaches_as_far = |other: &LedgerEntry| {
         other.copies.ours && (other.copies.is_in_repository() || !withdrawal.copies.is_in_repository())
     };
@@ -197,25 +213,31 @@ fn binds(ledger: &Ledger, withdrawal: &LedgerEntry) -> bool {
     }
 }
 
-fn find<'l>(ledger: &'l Ledger, prefix: &str, claim: Option<&str>) -> Result<&'l LedgerEntry> {
+/// Finds the one row whose id is `prefix` or starts with it. `claim` picks one row if two share the id.
+fn find_by_id_prefix<'l>(ledger: &'l Ledger, prefix: &str, claim: Option<&str>) -> Result<&'l LedgerEntry> {
     let ids = ledger.entries.iter().map(|entry| entry.row.id.as_str());
     let id = input::resolve(prefix, ids, "withdrawal", "takeback list --all")?;
-    let namesakes: Vec<_> = ledger.entries.iter().filter(|entry| entry.row.id == id).collect();
-    let mut chosen = namesakes.iter().filter(|entry| claim.is_none_or(|claim| entry.row.has_claim(claim)));
+    let same_id: Vec<_> = ledger.entries.iter().filter(|entry| entry.row.id == id).collect();
+    let mut chosen = same_id.iter().filter(|entry| claim.is_none_or(|claim| entry.row.has_claim(claim)));
     if let (Some(entry), None) = (chosen.next(), chosen.next()) {
         return Ok(entry);
     }
-    let claims: Vec<_> = namesakes.iter().map(|entry| text::quote(&entry.row.claim)).collect();
+    let claims: Vec<_> = same_id.iter().map(|entry| text::quote(&entry.row.claim)).collect();
     let problem = Problem::new("ambiguous-id", format!("{} names {}", shown_id(id), claims.join(" and ")));
     Err(problem.help("choose one with `--claim`").invalid())
 }
 
+/// Writes back the rows that were added in this checkout and have since gone from its repository tier, for example
+/// after `git reset`. Returns their ids.
 pub fn restore(platform: &dyn Platform, project: &Project) -> Result<Vec<String>> {
-    let write = |entry: LedgerEntry| {
-        let row = RawRow::parse(&entry.json);
-        LogKind::Ledger.write(platform, project, &row, Route::REPOSITORY).map(|_| entry.row.id)
-    };
-    Ledger::load(platform, project).entries.into_iter().filter(|entry| entry.copies.is_missing()).map(write).collect()
+    let mut restored = Vec::new();
+    for entry in Ledger::load(platform, project).entries {
+        if entry.copies.is_missing() {
+            LogKind::Ledger.write(platform, project, &RawRow::parse(&entry.json), Route::REPOSITORY)?;
+            restored.push(entry.row.id);
+        }
+    }
+    Ok(restored)
 }
 
 fn receipt(id: String, scope: Scope, Written { tiers, queued, warnings }: Written) -> Receipt {

@@ -2,19 +2,20 @@ mod staleness;
 
 use proptest::prelude::*;
 
-use super::context_start::PATIENCE;
+use super::context_start::MAX_DATING_FAILURES;
 use super::mark::LEASE;
 use super::*;
 use crate::base::time;
 use crate::base::wit::ledger::Draft;
+use crate::base::wit::sessions::Notice;
 use crate::store::platform::{Memory, Tier};
-use crate::store::project::checkout;
+use crate::store::project::{Project, checkout};
 use crate::withdrawals::ledger::tests::{MACHINE, REPOSITORY, add, app, draft, line};
 use crate::withdrawals::ledger::{reinstate, withdraw};
 
 const NOTHING: [&str; 0] = [];
 
-/// An agent whose hooks send every notice they get.
+/// A test agent. Its hooks acknowledge every notice that they are given.
 struct Session<'m>(&'m Memory, Caller);
 
 impl<'m> Session<'m> {
@@ -304,7 +305,7 @@ fn a_context_that_nothing_dates_is_greeted_in_the_end() {
 
     for (name, head) in [("never written", None), ("without times", Some("{}".to_owned()))] {
         let session = Session::unmarked(&memory, name);
-        for _ in 0..PATIENCE {
+        for _ in 0..MAX_DATING_FAILURES {
             assert_eq!(session.start(&Beginning::Continued(head.clone())).text, "", "{name}");
         }
         assert!(is_greeting(session.hear()) && session.ask().settled, "{name}");

@@ -1,5 +1,5 @@
 use super::*;
-use crate::base::wit::sessions::{Document, Plugin};
+use crate::base::wit::sessions::{Document, Plugin, Surroundings};
 
 impl Session<'_> {
     fn seeing(&self, files: &[(&str, &str)], plugin: Option<Plugin>) -> Self {
@@ -18,8 +18,8 @@ impl Session<'_> {
     }
 
     fn stale(&self) -> Vec<(String, bool)> {
-        let arrears = undelivered(self.0, &self.1.agent, self.1.surroundings.as_ref()).unwrap().unwrap();
-        arrears.stale.into_iter().map(|file| (file.name, file.sent)).collect()
+        let lacking = undelivered(self.0, &self.1.agent, self.1.surroundings.as_ref()).unwrap().unwrap();
+        lacking.stale.into_iter().map(|file| (file.name, file.sent)).collect()
     }
 }
 
@@ -104,8 +104,8 @@ fn a_session_that_was_not_seen_to_begin_has_no_commit_and_hears_later_changes() 
     );
     assert!(unseen.with_rules("new").hear().text.contains("Added"));
     assert!(fork.with_rules("new").start(&transcript_from(0)).text.contains("Added"));
-    let roster = list_agents(&memory, &app(), 0).unwrap();
-    assert_eq!(roster.into_iter().map(|presence| presence.launch.unwrap().commit).collect::<Vec<_>>(), [None, None]);
+    let agents = list_agents(&memory, &app(), 0).unwrap();
+    assert_eq!(agents.into_iter().map(|presence| presence.launch.unwrap().commit).collect::<Vec<_>>(), [None, None]);
 }
 
 #[test]
@@ -130,6 +130,8 @@ fn a_plugin_is_outdated_by_a_newer_one_or_by_takeback() {
         ("90.0.0", "90.0.0", "89.0.0", ""),
         ("sha256:aa", "sha256:aa", "90.0.0", ""),
         ("90.0.0", "90.0.0", "90.0.1", "\"90.0.1\" is installed"),
+        ("90.9.0", "90.9.0", "90.10.0", "\"90.10.0\" is installed"),
+        ("90.0.0+a", "90.0.0+a", "90.0.0+b", ""),
         ("sha256:aa", "sha256:bb", "", "\"sha256:bb\" is installed"),
         ("0.0.1", "0.0.1", "", "once the plugin is updated"),
     ] {
@@ -153,6 +155,6 @@ fn an_agent_that_only_asks_outlives_the_sweep() {
     alive.hear();
     memory.advance(1);
     Session::started(&memory, "young");
-    let roster = list_agents(&memory, &app(), 0).unwrap();
-    assert_eq!(roster.iter().map(|presence| presence.agent.session.as_str()).collect::<Vec<_>>(), ["alive", "young"]);
+    let agents = list_agents(&memory, &app(), 0).unwrap();
+    assert_eq!(agents.iter().map(|presence| presence.agent.session.as_str()).collect::<Vec<_>>(), ["alive", "young"]);
 }
