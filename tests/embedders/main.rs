@@ -11,3 +11,4 @@ mod conformance;
 mod docs;
 mod editor;
 mod host;
+mod released;
