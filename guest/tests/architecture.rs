@@ -84,7 +84,7 @@ impl Crate {
                 let shared = module.iter().zip(&target).take_while(|(one, other)| one == other).count();
                 if let (Some(from), Some(to)) = (module.get(shared), target.get(shared)) {
                     imports.insert(SiblingImport {
-                        parent: module[..shared].join("::"),
+                        parent: module[..shared].iter().fold("crate".to_owned(), |path, name| path + "::" + name),
                         from: from.clone(),
                         to: to.clone(),
                     });
@@ -106,7 +106,7 @@ impl Crate {
             }
         }
         for SiblingImport { parent, from, to } in self.sibling_imports() {
-            if parent.is_empty()
+            if parent == "crate"
                 && let (Some(from_layer), Some(to_layer)) = (layer_of(&from), layer_of(&to))
                 && to_layer <= from_layer
             {
@@ -304,7 +304,7 @@ fn the_adapters_have_no_circle() {
 fn transcripts_and_the_shell_know_nothing_of_each_other() {
     let imports = Crate::read("guest/src/lib.rs").sibling_imports();
     let has = |from: &str, to: &str| {
-        imports.contains(&SiblingImport { parent: "activity".into(), from: from.into(), to: to.into() })
+        imports.contains(&SiblingImport { parent: "crate::activity".into(), from: from.into(), to: to.into() })
     };
     assert!(has("transcript", "event") && has("shell", "event"));
     assert!(!has("transcript", "shell") && !has("shell", "transcript"));
@@ -339,6 +339,6 @@ fn a_circle_is_found_at_any_depth_and_through_a_re_export() {
     ";
     assert_eq!(
         Crate::parse(source, Path::new("")).circular_imports(),
-        ["in outer: a imports b", "in outer: b imports c", "in outer: c imports a"]
+        ["in crate::outer: a imports b", "in crate::outer: b imports c", "in crate::outer: c imports a"]
     );
 }

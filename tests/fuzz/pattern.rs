@@ -1,4 +1,4 @@
-//! No pattern, on the first line, panics or hangs over the text that follows it.
+//! Matching never panics or hangs. The first line of the input is a pattern, and the rest is the text of the events.
 #![no_main]
 
 use takeback_guest::activity::event::{Action, CallResult, Dialect, Event};

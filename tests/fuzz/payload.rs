@@ -1,4 +1,4 @@
-//! Any payload is refused, or answered in JSON.
+//! Any bytes are either rejected as a hook payload, or give a call whose reply is valid JSON.
 #![no_main]
 
 use takeback_adapters::{Call, Surface};

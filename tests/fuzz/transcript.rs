@@ -1,4 +1,4 @@
-//! Any text gives the same events whole and in two pieces.
+//! Any text gives the same events whether it is read whole or in two pieces.
 #![no_main]
 
 use takeback_guest::activity::event::Event;
@@ -6,7 +6,9 @@ use takeback_guest::activity::transcript::{Options, Reader};
 
 fn events(chunks: &[&str]) -> Option<Vec<Event>> {
     let (mut reader, mut events) = (Reader::new(Options { outputs: true }), Vec::new());
-    chunks.iter().for_each(|chunk| reader.push(chunk, &mut |event| events.push(event)));
+    for chunk in chunks {
+        reader.push(chunk, &mut |event| events.push(event));
+    }
     reader.finish(&mut |event| events.push(event)).ok()?;
     Some(events)
 }

@@ -62,7 +62,8 @@ fn outside_heredocs(source: &str) -> impl Iterator<Item = &str> {
     source.lines().filter(move |line| {
         let inside = delimiter.is_some();
         delimiter = match delimiter {
-            Some(end) => (line.trim() != end).then_some(end),
+            Some(end) if line.trim() == end => None,
+            Some(end) => Some(end),
             None => opened_heredoc(line).filter(|end| source.lines().any(|line| line.trim() == *end)),
         };
         !inside

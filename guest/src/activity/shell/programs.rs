@@ -103,6 +103,16 @@ const NODE_BINARIES: &[&str] = &[
     "tsc", "tsx", "vite", "webpack", "next", "turbo", "nx", "prisma",
 ];
 
+const SUDO_OPTIONS: &[&str] =
+    &["-u", "--user", "-g", "--group", "-h", "--host", "-p", "--prompt", "-C", "-r", "-t", "-T", "-U"];
+/// Wrappers that have no option with a value.
+#[rustfmt::skip]
+const PLAIN_WRAPPERS: &[&str] = &[
+    "nohup", "setsid", "builtin", "noglob", "unbuffer", "chronic", "busybox", "valgrind", "cross-env", "corepack",
+    "winpty",
+];
+
+/// Each entry gives the program's names, and then its options that take a value.
 const PROGRAMS: &[Program] = &[
     tool(&["git"], &["-c", "--git-dir", "--namespace", "--config-env", "-m", "-am", "--message"])
         .folder(&["-C", "--work-tree"]),
@@ -119,12 +129,7 @@ const PROGRAMS: &[Program] = &[
     tool(&["pip", "pip3"], &["--python", "--proxy", "--cache-dir", "--log"]),
     wrapper(&["go"], &[]).after_subcommands(&["tool"]).folder(&["-C"]),
     // The system's wrappers.
-    wrapper(
-        &["sudo", "doas"],
-        &["-u", "--user", "-g", "--group", "-h", "--host", "-p", "--prompt", "-C", "-r", "-t", "-T", "-U"],
-    )
-    .folder(&["-D", "--chdir"])
-    .inert(&["-l", "-e"]),
+    wrapper(&["sudo", "doas"], SUDO_OPTIONS).folder(&["-D", "--chdir"]).inert(&["-l", "-e"]),
     wrapper(&["env"], &["-u", "--unset", "-P"]).folder(&["-C", "--chdir"]).script(&["-S", "--split-string"]),
     wrapper(&["timeout", "gtimeout"], &["-s", "--signal", "-k", "--kill-after"]).operands(1),
     wrapper(&["command"], &[]).inert(&["-v", "-V"]),
@@ -132,22 +137,7 @@ const PROGRAMS: &[Program] = &[
     wrapper(&["time", "gtime"], &["-f", "--format", "-o", "--output"]),
     wrapper(&["nice", "ionice"], &["-n", "--adjustment", "-c", "--class"]),
     wrapper(&["stdbuf"], &["-i", "-o", "-e"]),
-    wrapper(
-        &[
-            "nohup",
-            "setsid",
-            "builtin",
-            "noglob",
-            "unbuffer",
-            "chronic",
-            "busybox",
-            "valgrind",
-            "cross-env",
-            "corepack",
-            "winpty",
-        ],
-        &[],
-    ),
+    wrapper(PLAIN_WRAPPERS, &[]),
     wrapper(&["caffeinate"], &["-t", "-w"]),
     wrapper(&["flock"], &["-w", "--timeout", "-E"]).script(&["-c", "--command"]).operands(1),
     wrapper(&["taskset", "chrt"], &[]).operands(1).inert(&["-p"]),
@@ -285,7 +275,8 @@ impl Program {
     }
 }
 
-/// Whether `manager NAME` is short for `manager run NAME`. Other names may be the manager's own commands.
+/// Whether a package manager takes `name` as a script even without `run`, as in `npm test`. Only common script names
+/// count, since any other name may be one of the manager's own commands.
 pub fn runs_as_script(manager: &str, name: &str) -> bool {
     match manager {
         "npm" => matches!(name, "test" | "start"),

@@ -71,11 +71,11 @@ impl<'w> Options<'w> {
     fn read_letters(&mut self, program: &Program, word: &'w str) -> bool {
         for (at, letter) in word.char_indices().skip(1) {
             let (option, rest) = (format!("{}{letter}", &word[..1]), &word[at + letter.len_utf8()..]);
-            let takes_value = program.takes_value(&option);
-            self.found.push((option, takes_value.then_some(rest)));
-            if takes_value {
+            if program.takes_value(&option) {
+                self.found.push((option, Some(rest)));
                 return rest.is_empty();
             }
+            self.found.push((option, None));
         }
         false
     }

@@ -69,6 +69,7 @@ pub struct Timeline {
     /// How many events have left the queue. Events are numbered from 0, so this is also the number of the queue's
     /// first.
     released: usize,
+    /// The total size of the text in the queue.
     bytes: usize,
     /// For each call's key, the numbers of its events.
     calls: FxHashMap<String, Range<usize>>,

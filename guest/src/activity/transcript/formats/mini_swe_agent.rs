@@ -130,7 +130,10 @@ fn fenced(text: &str) -> Option<(&str, &str)> {
 fn first_block(text: &str) -> Option<(&str, &str, &str)> {
     let (start, body) = text.match_indices("```").find_map(|(at, fence)| {
         let (language, body) = text[at + fence.len()..].split_once('\n')?;
-        matches!(language.trim_end(), "bash" | "mswea_bash_command").then_some((at, body))
+        match language.trim_end() {
+            "bash" | "mswea_bash_command" => Some((at, body)),
+            _ => None,
+        }
     })?;
     let (command, rest) = body.split_once("\n```")?;
     Some((&text[..start], command, rest))

@@ -159,7 +159,7 @@ impl<'a> Json<'a> {
             .map_or_else(|| self.text(), |at| text::unescape(&escaped[..at + end.len()]))
     }
 
-    /// The value as a `T`, or the default when it is damaged.
+    /// Reads the value into a `T`. Returns `T`'s default when the value is malformed.
     pub fn parse<T: FromJson<'a>>(self) -> T {
         whole(self.0).unwrap_or_default()
     }

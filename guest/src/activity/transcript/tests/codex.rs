@@ -145,7 +145,9 @@ fn a_subagent_keeps_its_parent_s_instructions_but_not_its_deeds() {
         call("2", "exec_command", json!({"cmd": "own"})),
     ];
     let mut rows = rows.to_vec();
-    rows.iter_mut().enumerate().for_each(|(ordinal, row)| row["ordinal"] = ordinal.into());
+    for (ordinal, row) in rows.iter_mut().enumerate() {
+        row["ordinal"] = ordinal.into();
+    }
     let (_, header) = check(&jsonl(&rows), &[r#"3 [child] has ["A"]"#, "6 [child] run own: Unknown"]);
     assert_eq!(header.session.as_deref(), Some("t"));
 }
