@@ -1,4 +1,4 @@
-//! Whatever a ledger holds, a session gets notices of legal size, and a row that is appended to it can be read.
+//! Whatever bytes a ledger holds, notices stay within their size limit, and a newly appended row can be read back.
 #![no_main]
 
 use takeback_guest::base::wit::sessions::{Agent, Beginning, Caller};
