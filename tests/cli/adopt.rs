@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use crate::support::Sandbox;
 use crate::support::session::call;
-use crate::support::{Sandbox, eventually};
 
 const RULES: &str =
     "# Rules\n\n- Use `pnpm`, not `npm`.\n- Keep functions short.\n- Run `pnpm test` before committing.\n";
@@ -97,14 +97,14 @@ fn an_automatic_sync_follows_a_write_and_nothing_else() {
     app.git(&["clone", "-q", "--bare", ".", "../app.git"]);
     app.git(&["remote", "add", "origin", "../app.git"]);
     app.json(&["sync", "--auto"]);
-    let last_sync = || app.json(&["status"])["sync"]["last"]["at"].take();
-    let first = last_sync();
-    app.json(&["note", "--applied", "Use pnpm", "--dry-run"]);
-    app.json(&["adopt"]);
-    std::thread::sleep(std::time::Duration::from_secs(1));
-    assert_eq!(last_sync(), first);
-
-    app.json(&["adopt", "--accept", "1"]);
-    eventually("a sync has run", || last_sync() != first);
-    assert!(app.git(&["ls-remote", "origin"]).contains("refs/takeback/ledger"));
+    let starts_a_sync = |arguments: &[&str]| {
+        let last_sync = || app.json(&["status"])["sync"]["last"]["at"].take();
+        let before = last_sync();
+        app.run_and_wait_for_background(arguments, "").ok();
+        last_sync() != before
+    };
+    assert!(!starts_a_sync(&["note", "--applied", "Use pnpm", "--dry-run"]));
+    assert!(!starts_a_sync(&["adopt"]));
+    assert!(starts_a_sync(&["adopt", "--accept", "1"]));
+    assert_eq!(app.git(&["--git-dir=../app.git", "show", "refs/takeback/ledger:FINDINGS.jsonl"]).lines().count(), 1);
 }

@@ -1,11 +1,9 @@
 //! Crashes, contention and broken surroundings. Nothing that was acknowledged may be lost.
 
-use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Write;
 use std::process::Stdio;
 use std::thread;
-use std::time::{Duration, Instant};
 
 use serde_json::json;
 
@@ -39,28 +37,73 @@ fn sixteen_writers_beside_polling_hooks_are_each_announced_once() {
     assert!(app.run(&["check"]).ok().contains("32 rows"));
 }
 
-#[test]
-fn a_writer_that_is_killed_loses_no_acknowledged_row() {
-    let app = Sandbox::new();
-    let began = Instant::now();
-    let mut acknowledged = BTreeSet::from([app.withdraw("first")]);
-    let lifetime = began.elapsed();
-    let mut random = fastrand::Rng::with_seed(1);
-    for round in 0..40 {
-        let claim = format!("{round} {}", "x".repeat(50_000));
-        let mut writer = app.command(TAKEBACK);
-        let mut writer = writer.args(["withdraw", &claim, "--because", "b"]).stdout(Stdio::piped()).spawn().unwrap();
-        thread::sleep(lifetime.mul_f64(0.3 + random.f64()));
-        writer.kill().unwrap();
-        let stdout = String::from_utf8(writer.wait_with_output().unwrap().stdout).unwrap();
-        acknowledged.extend(stdout.split_whitespace().find(|word| word.starts_with("w-")).map(str::to_owned));
-    }
-    acknowledged.insert(app.withdraw("last"));
+/// A `git` that kills its caller at the call numbered `$FATAL`. Each call takes a number by creating a folder in `$CALLS`.
+#[cfg(unix)]
+const FATAL_GIT: &str = r#"
+for number in $(seq 100); do mkdir "$CALLS/$number" 2>/dev/null && break; done
+if [ "$number" = "$FATAL" ]; then kill -KILL "$PPID"; exit 1; fi
+PATH=${PATH#*:} exec git "$@""#;
 
-    for one_tier in [app.with_home("teammate"), app.worktree("other")] {
-        let listed = one_tier.run(&["list"]).ok();
-        assert!(acknowledged.iter().all(|id| listed.contains(id)));
+/// `withdraw` calls git both before and after it writes. Each round kills it one call later, until a round survives.
+#[test]
+#[cfg(unix)]
+fn a_writer_that_is_killed_loses_no_row() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let app = Sandbox::new();
+    app.script("~/bin/git", FATAL_GIT);
+    let readers_of_one_tier = [app.with_home("teammate"), app.worktree("other")];
+    app.withdraw("first");
+    let mut stored = vec!["first".to_owned()];
+    let (mut kills_before_the_write, mut kills_after_the_write) = (0, 0);
+
+    for round in 1.. {
+        let claim = format!("round {round}");
+        let mut writer = app.command("sh");
+        writer.args(["-c", r#"PATH=$HOME/bin:$PATH exec takeback withdraw "$0" --because b"#, &claim]);
+        writer.env("FATAL", round.to_string()).env("CALLS", app.at(app.beside(&claim)).folder);
+        let status = writer.output().unwrap().status;
+
+        let was_written = app.claims().contains(&claim);
+        if was_written {
+            stored.insert(0, claim);
+        }
+        for reader in &readers_of_one_tier {
+            assert_eq!(reader.claims(), stored);
+        }
+        match (status.signal(), was_written) {
+            (Some(9), false) => kills_before_the_write += 1,
+            (Some(9), true) => kills_after_the_write += 1,
+            (None, true) if status.success() => break,
+            _ => panic!("round {round} ended with {status}"),
+        }
     }
+    assert!(
+        kills_before_the_write > 0 && kills_after_the_write > 0,
+        "{kills_before_the_write} {kills_after_the_write}"
+    );
+    app.run(&["check"]).ok();
+}
+
+#[test]
+#[cfg(unix)]
+fn a_writer_that_is_killed_between_the_tiers_leaves_a_row_that_is_heard_and_restored() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let app = Sandbox::new();
+    let filler = "filler".repeat(1000);
+    app.with_home("teammate").withdraw(&filler);
+    app.start("s");
+    // Only the repository's ledger is past this limit on file size, and the system kills a process that writes past it.
+    let script = "ulimit -c 0 -f 4; exec takeback withdraw news --because b";
+    let status = app.command("bash").args(["-c", script]).output().unwrap().status;
+    assert_eq!(status.signal(), Some(rustix::process::Signal::XFSZ.as_raw()));
+    let newcomer = app.with_home("newcomer");
+    assert_eq!(newcomer.claims(), [filler.as_str()]);
+
+    assert!(app.tool_result("s").contains("news"));
+    app.run(&["check", "--restore"]).ok();
+    assert_eq!(newcomer.claims(), ["news", &filler]);
 }
 
 #[test]
@@ -204,29 +247,26 @@ fn the_hook_does_not_wait_for_stdin_to_close_or_for_a_lock() {
 }
 
 #[test]
-fn a_payload_that_comes_slowly_is_read_whole() {
+#[cfg(target_os = "linux")]
+fn a_payload_that_comes_in_pieces_is_read_whole() {
     let app = Sandbox::new();
     app.start("s");
     app.withdraw("news");
     let mut hook = app.command(TAKEBACK);
     let mut hook = hook.args(["hook", "claude-code"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut stdin = hook.stdin.take().unwrap();
-    for _ in 0..12 {
-        stdin.write_all(b" ").unwrap();
-        thread::sleep(Duration::from_millis(200));
+    for piece in app.payload("s", "PostToolUse", json!({})).as_bytes().chunks(8) {
+        stdin.write_all(piece).unwrap();
+        eventually("the hook has read the piece", || rustix::io::ioctl_fionread(&stdin).unwrap() == 0);
     }
-    stdin.write_all(app.payload("s", "PostToolUse", json!({})).as_bytes()).unwrap();
     assert!(String::from_utf8_lossy(&hook.wait_with_output().unwrap().stdout).contains("news"));
 }
 
 #[test]
 #[cfg(unix)]
 fn the_hook_gives_up_on_a_git_that_hangs_and_still_answers_antigravity() {
-    use std::os::unix::fs::PermissionsExt;
-
     let app = Sandbox::new();
-    let git = app.write("~/bin/git", "#!/bin/sh\nwhile kill -0 $PPID 2>/dev/null; do /bin/sleep 0.1; done\n");
-    fs::set_permissions(git, fs::Permissions::from_mode(0o755)).unwrap();
+    app.script("~/bin/git", "while kill -0 $PPID 2>/dev/null; do /bin/sleep 0.1; done");
     let mut hook = app.command(TAKEBACK);
     hook.args(["hook", "antigravity", "SessionStart"]).env("PATH", app.path("~/bin"));
     let ran = Ran::of(&mut hook, json!({ "conversationId": "c", "workspacePaths": [app.folder] }).to_string());

@@ -124,7 +124,7 @@ fn a_dry_run_backtests_and_writes_nothing() {
 fn a_change_without_patterns_is_judged_once_amended_and_until_ended() {
     let app = Sandbox::new();
     let transcript = recording("claude-code", "recurring");
-    let noted = app.json(&["note", "--applied", "Use bin/test"]);
+    let noted = app.json(&["note", "--applied", "Use bin/test", "--at", "2026-01-01"]);
     let id = noted["obs_id"].as_str().unwrap();
     assert!(noted["problems"][0]["help"].as_str().unwrap().contains(id));
     assert_eq!(app.json(&["judge", &transcript])["judgments"][0]["verdict"], "unknown");

@@ -1,10 +1,9 @@
 //! `prove`, with real checks in real repositories.
-
-use std::time::Duration;
+#![cfg(unix)]
 
 use serde_json::{Value, json};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, eventually};
 
 const CHECK: &str = "sh check.sh";
 const PATCH: &str = "--- a/src/app.txt\n+++ b/src/app.txt\n@@ -1 +1,2 @@\n fine\n+FORBIDDEN\n";
@@ -65,8 +64,7 @@ fn a_check_has_the_users_branches_and_hooks() {
     for check in ["git diff --quiet base -- src", "git diff --quiet upstream/base -- src"] {
         assert_eq!(plant(&app, check, &[])["proven"], true, "{check}");
     }
-    let hook = app.write(".git/hooks/pre-commit", format!("#!/bin/sh\ncd {} && {CHECK}\n", app.folder.display()));
-    app.command("chmod").arg("+x").arg(hook).status().unwrap();
+    app.script(".git/hooks/pre-commit", &format!("cd {} && {CHECK}", app.folder.display()));
     let report = plant(&app, ".git/hooks/pre-commit", &[]);
     assert_eq!([&report["proven"], &report["edit_time"]], [true, true]);
 }
@@ -116,16 +114,18 @@ fn it_works_in_a_subfolder_a_worktree_and_outside_git() {
 #[test]
 fn a_time_out_ends_everything_that_the_check_started() {
     let app = project();
-    let pid_file = app.beside("pid");
-    let report = plant(&app, &format!("sleep 600 & echo $! > {}; wait", pid_file.display()), &["--timeout", "2"]);
-    assert_eq!(report["problems"][0]["code"], "timed-out");
+    let check = format!("sleep 600 & echo $! > {}; wait", app.path("~/pid").display());
+    // On a busy machine the time can run out before the check has started anything.
+    eventually("the check has started a process", || {
+        assert_eq!(plant(&app, &check, &["--timeout", "1"])["problems"][0]["code"], "timed-out");
+        app.path("~/pid").metadata().is_ok_and(|file| file.len() > 0)
+    });
 
-    let pid = std::fs::read_to_string(pid_file).unwrap();
-    let is_gone = || {
+    let pid = app.read("~/pid");
+    eventually("that process has ended", || {
         let state = app.command("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
         matches!(state.trim_ascii().first(), None | Some(b'Z'))
-    };
-    assert!((0..500).any(|_| is_gone() || (std::thread::sleep(Duration::from_millis(20)), false).1));
+    });
 }
 
 #[test]
@@ -135,9 +135,9 @@ fn it_says_where_the_check_is_wired_in() {
         let report = plant(&app, CHECK, &[]);
         (report["edit_time"] == true, report["ci"] == true)
     };
-    let hook = app.write(".git/hooks/pre-commit", "#!/bin/sh\nexec ./check.sh\n");
+    app.write(".git/hooks/pre-commit", "#!/bin/sh\nexec ./check.sh\n");
     assert_eq!(wired(), (false, false));
-    app.command("chmod").arg("+x").arg(hook).status().unwrap();
+    app.script(".git/hooks/pre-commit", "exec ./check.sh");
     assert_eq!(wired(), (true, false));
     app.write(".github/workflows/ci.yml", "steps:\n  - run: bash check.sh\n");
     assert_eq!(wired(), (true, true));

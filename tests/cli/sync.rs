@@ -3,11 +3,10 @@
 
 use std::fs::{self, File};
 use std::net::{TcpListener, TcpStream};
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::UNIX_EPOCH;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::json;
@@ -62,11 +61,6 @@ impl Server {
     fn ledger(&self) -> String {
         Ran::of(self.bare.command("git").args(["show", &format!("{REF}:WITHDRAWN.jsonl")]), "").stdout
     }
-
-    fn set_hook(&self, name: &str, script: &str) {
-        let hook = self.bare.write(&format!("hooks/{name}"), format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(hook, fs::Permissions::from_mode(0o755)).unwrap();
-    }
 }
 
 impl Drop for Server {
@@ -75,11 +69,11 @@ impl Drop for Server {
     }
 }
 
-/// Moves the last sync that a hook started to over a minute ago, and returns the file that records it.
+/// Hooks start one sync a minute. This backdates the file that records the last one, and returns that file.
 fn let_a_minute_pass(machine: &Sandbox) -> File {
     let pace = fs::read_dir(machine.path("~/.lisa/takeback/sync/pace")).unwrap().next().unwrap().unwrap().path();
     let pace = File::options().write(true).open(pace).unwrap();
-    pace.set_modified(SystemTime::now() - Duration::from_secs(61)).unwrap();
+    pace.set_modified(UNIX_EPOCH).unwrap();
     pace
 }
 
@@ -115,8 +109,11 @@ fn a_session_whose_worktree_is_gone_takes_no_turn_from_the_others() {
     author.run(&["sync"]).ok();
 
     let_a_minute_pass(&listener);
-    listener.tool_result("gone");
-    eventually("the other session hears", || listener.tool_result("s").contains("news"));
+    for session in ["gone", "s"] {
+        let payload = listener.payload(session, "PostToolUse", json!({}));
+        listener.run_and_wait_for_background(&["hook", "claude-code"], &payload).ok();
+    }
+    assert_eq!(listener.claims(), ["news"]);
     assert!(!listener.run(&["doctor", "--json"]).stdout.contains("hook-failed"));
 }
 
@@ -165,7 +162,7 @@ fn hooks_start_one_sync_a_minute_together_and_do_not_wait_for_it() {
     app.run(&["sync", "--no-auto"]).ok();
     let pace = let_a_minute_pass(&app);
     app.tool_result("s0");
-    assert!(pace.metadata().unwrap().modified().unwrap().elapsed().unwrap().as_secs() > 60);
+    assert_eq!(pace.metadata().unwrap().modified().unwrap(), UNIX_EPOCH);
 }
 
 #[test]
@@ -225,7 +222,7 @@ fn applied_changes_and_their_amendments_travel_and_plain_notes_do_not() {
     let server = Server::start();
     let (one, two) = (server.machine("one"), server.machine("two"));
     one.run(&["note", "a private remark"]).ok();
-    let change = one.json(&["note", "--applied", "Do not call pytest"])["obs_id"].take();
+    let change = one.json(&["note", "--applied", "Do not call pytest", "--at", "2026-01-01"])["obs_id"].take();
     one.run(&["note", "--amend", change.as_str().unwrap(), "--prevent", "run:pytest"]).ok();
     assert_eq!((one.json(&["sync"])["sent"].take(), two.json(&["sync"])["received"].take()), (json!(2), json!(2)));
 
@@ -267,9 +264,9 @@ fn after_an_absent_or_refusing_remote_the_next_sync_catches_up() {
     server.kill();
     app.run(&["sync"]).fails(1, &["cannot fetch from origin", "refused"]);
     server.restart();
-    server.set_hook("pre-receive", "echo only branches here; exit 1");
+    server.bare.script("hooks/pre-receive", "echo only branches here; exit 1");
     app.run(&["sync"]).fails(1, &["cannot push to origin", "only branches here"]);
-    server.set_hook("pre-receive", "exit 0");
+    server.bare.script("hooks/pre-receive", "exit 0");
     assert_eq!(app.json(&["sync"])["sent"], 1);
 }
 

@@ -179,11 +179,14 @@ fn check_compaction(rig: &Rig, prompt: &'static str) {
     let idle = |rounds| std::iter::repeat_with(|| client.shell("true")).take(rounds);
     let Step::Call { tool, input } = client.shell("true") else { unreachable!() };
     let news = [withdrawal(app, CLAIM), client.shell(&format!("echo {FORGOTTEN}"))];
-    model.script(prompt, news.into_iter().chain(idle(2)).chain([Step::CallAndOverflow { tool, input }]).chain(idle(4)));
+    // Copilot compacts in the background, which takes any number of rounds.
+    let compaction =
+        [Step::CallAndOverflow { tool, input: input.clone() }, Step::CallWhileSeen { text: FORGOTTEN, tool, input }];
+    model.script(prompt, news.into_iter().chain(idle(2)).chain(compaction).chain(idle(4)));
     rig.ask(History::None, ASK);
 
     let (claim, forgotten) = (model.sightings(prompt, CLAIM), model.sightings(prompt, FORGOTTEN));
-    assert!(forgotten.len() == 9 && forgotten.ends_with(&[0]), "nothing was compacted: {forgotten:?}");
+    assert!(forgotten.len() >= 9 && forgotten.ends_with(&[0; 5]), "nothing was compacted: {forgotten:?}");
     assert!(claim.starts_with(&[0, 1, 1, 1]) && claim.ends_with(&[1]), "{claim:?}");
     // Copilot compacts in the background, so the repeat can arrive while the first notice is still there.
     assert!(claim.iter().zip(forgotten).all(|(&claim, forgotten)| claim <= 1 || forgotten > 0), "{claim:?}");

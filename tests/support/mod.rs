@@ -96,6 +96,16 @@ impl Sandbox {
         path
     }
 
+    /// Writes an executable shell script, as [`Self::write`] does a file.
+    #[cfg(unix)]
+    pub fn script(&self, name: &str, body: &str) -> PathBuf {
+        use std::os::unix::fs::PermissionsExt;
+
+        let path = self.write(name, format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+        path
+    }
+
     #[track_caller]
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
@@ -138,6 +148,13 @@ impl Sandbox {
 
     pub fn run_with(&self, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Ran {
         Ran::of(self.command(TAKEBACK).args(arguments), stdin)
+    }
+
+    /// Runs takeback, and waits for the processes that it starts in the background too.
+    ///
+    /// They inherit a spare copy of the output pipe, so the output ends only when the last of them has exited.
+    pub fn run_and_wait_for_background(&self, arguments: &[&str], stdin: &str) -> Ran {
+        Ran::of(self.command("sh").args(["-c", r#"exec "$0" "$@" 9>&1"#, TAKEBACK]).args(arguments), stdin)
     }
 
     /// What a command that must succeed prints with `--json`.

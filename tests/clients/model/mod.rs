@@ -19,6 +19,8 @@ pub enum Step {
     Call { tool: &'static str, input: Value },
     /// The same, and reports a context so full that the client compacts it.
     CallAndOverflow { tool: &'static str, input: Value },
+    /// Calls a tool again and again, for as long as the agent's context holds `text`.
+    CallWhileSeen { text: &'static str, tool: &'static str, input: Value },
     /// Ends the turn.
     Say(String),
     /// Runs while the client waits for the reply, which is the next step.
@@ -100,6 +102,12 @@ impl State {
         loop {
             match steps.pop_front()? {
                 Step::Meanwhile(action) => action(),
+                Step::CallWhileSeen { text, tool, input } => {
+                    if body.to_string().contains(text) {
+                        steps.push_front(Step::CallWhileSeen { text, tool, input: input.clone() });
+                        return Some(Step::Call { tool, input });
+                    }
+                }
                 reply @ Step::CallAndOverflow { .. } => {
                     self.overflowed = Some(prompt);
                     return Some(reply);

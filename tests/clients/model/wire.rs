@@ -41,7 +41,7 @@ impl Api {
             Step::Call { tool, input } => (Ok((*tool, input)), 100),
             Step::CallAndOverflow { tool, input } => (Ok((*tool, input)), 990_000),
             Step::Say(text) => (Err(text.as_str()), 100),
-            Step::Meanwhile(_) => unreachable!("it is no reply"),
+            Step::Meanwhile(_) | Step::CallWhileSeen { .. } => unreachable!("it is no reply"),
         };
         let reply = Reply { id: IDS.fetch_add(1, Ordering::Relaxed), content, tokens };
         let named = |event: &Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap());
