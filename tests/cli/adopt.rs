@@ -1,9 +1,11 @@
 //! `adopt`, for a project that has rules and sessions but has never used takeback.
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::support::Sandbox;
 use crate::support::session::call;
+use crate::support::snapshot::filtered;
 
 const RULES: &str =
     "# Rules\n\n- Use `pnpm`, not `npm`.\n- Keep functions short.\n- Run `pnpm test` before committing.\n";
@@ -29,7 +31,25 @@ fn adopting_and_reporting_show_which_rules_get_broken() {
     assert_eq!(numbers, [Some(1), None, Some(2)]);
     assert_eq!((&rules[0]["at"], &rules[0]["backtest"]["recurred"]), (&json!("2026-02-01T00:00:00.000Z"), &json!(2)));
 
-    assert!(app.run(&["adopt", "--accept", "2"]).ok().contains("Recorded 1 change."));
+    assert_snapshot!(app.run(&["adopt", "--accept", "2"]), @"
+    exit code 0
+    --- stdout
+    These need judgment, since no pattern can tell whether they were kept:
+      AGENTS.md:4 ([TIME]): Keep functions short.
+
+    1. AGENTS.md:3 ([TIME]): Use `pnpm`, not `npm`.
+      --when run:pnpm --prevent run:npm --consult run:pnpm
+      of 3 past sessions, 3 met the situation and 2 made the mistake
+        [TMP]/home/.claude/projects/[TMP]-app/day-3.jsonl:1: Check that the tests pass.
+        [TMP]/home/.claude/projects/[TMP]-app/day-3.jsonl:3: npm ci
+    2. AGENTS.md:5 ([TIME]): Run `pnpm test` before committing.
+      --when 'run:git commit' --require 'run:pnpm test' --since 'edit:**'
+      of 3 past sessions, 3 met the situation and 0 made the mistake
+      recorded as [ID-1]
+
+    2 of 3 rules got a draft.
+    Recorded 1 change. See `takeback report`, and commit .lisa/.
+    ");
     assert_eq!(app.json(&["adopt", "--accept", "all"])["recorded"].as_array().unwrap().len(), 1);
     let changes = app.json(&["report"])["changes"].take();
     let counts =
@@ -60,17 +80,43 @@ fn a_draft_catches_each_part_of_a_ban_in_each_spelling() {
 fn a_terminal_is_asked_until_it_names_drafts() {
     let app = project();
     let shown = app.shell("script --quiet --return --command 'takeback adopt' /dev/null", "3\n2\n").ok();
-    assert_eq!(shown.matches("Record which drafts?").count(), 2, "{shown}");
-    assert!(shown.contains("none of the 2 drafts") && shown.contains("Recorded 1 change."), "{shown}");
-    assert!(app.read(".lisa/FINDINGS.jsonl").contains("pnpm test"));
+    // The terminal echoes the typed numbers wherever it happens to be, so only the end is the same on every run.
+    let dialogue = &shown[shown.find("Record which drafts?").unwrap()..];
+    assert_snapshot!(filtered(&dialogue.replace("3\r\n", "").replace("2\r\n", "")), @"
+    Record which drafts? (such as 1,3-5 or all; Enter for none) warning: `3` names none of the 2 drafts
+    hint: give the numbers that `takeback adopt` shows, as in 1,3-5, or all
+    Record which drafts? (such as 1,3-5 or all; Enter for none) Recorded 1 change. See `takeback report`, and commit .lisa/.
+    ");
+    assert_eq!(app.json(&["report"])["changes"][0]["text"], "Run `pnpm test` before committing.");
 }
 
 #[test]
 fn a_wrong_number_records_nothing() {
     let app = project();
-    for numbers in ["1,3", "0", "2-1", "yes"] {
-        app.run(&["adopt", "--accept", numbers]).fails(2, &["none of the 2 drafts", "hint:"]);
-    }
+    let refusals = ["1,3", "0", "2-1", "yes"].map(|numbers| {
+        app.run(&["adopt", "--accept", numbers]).fails(2, &["none of the 2 drafts", "hint:"]).to_string()
+    });
+    assert_snapshot!(refusals.join("\n"), @"
+    exit code 2
+    --- stderr
+    error: `3` names none of the 2 drafts
+    hint: give the numbers that `takeback adopt` shows, as in 1,3-5, or all
+
+    exit code 2
+    --- stderr
+    error: `0` names none of the 2 drafts
+    hint: give the numbers that `takeback adopt` shows, as in 1,3-5, or all
+
+    exit code 2
+    --- stderr
+    error: `2-1` names none of the 2 drafts
+    hint: give the numbers that `takeback adopt` shows, as in 1,3-5, or all
+
+    exit code 2
+    --- stderr
+    error: `yes` names none of the 2 drafts
+    hint: give the numbers that `takeback adopt` shows, as in 1,3-5, or all
+    ");
     assert!(!app.path(".lisa").exists());
 }
 
@@ -80,10 +126,31 @@ fn a_date_that_a_shallow_clone_cut_off_is_doubted() {
     app.git(&["commit", "-q", "--allow-empty", "-m", "later", "--date=2026-03-01T00:00:00Z"]);
     app.git(&["clone", "-q", "--depth=1", &format!("file://{}", app.folder.display()), "../shallow"]);
     let shallow = app.at(app.beside("shallow"));
-    shallow.run(&["adopt"]).fails(0, &["may be older", "git fetch --unshallow", "--at"]);
+    assert_snapshot!(shallow.run(&["adopt"]).fails(0, &[]).stderr, @"
+    warning: a rule is dated by this shallow clone's oldest commit, and may be older
+    hint: run `git fetch --unshallow` before you record it, or give its date to `takeback note` with --at
+    ");
     let note = ["note", "--applied", "x", "--location", "AGENTS.md:1", "--dry-run"];
-    shallow.run(&note).fails(0, &["may be older"]);
-    assert!(!shallow.run(&[&note[..], &["--at", "2025-01-01"]].concat()).stderr.contains("may be older"));
+    assert_snapshot!(shallow.run(&note), @"
+    exit code 0
+    --- stdout
+    A dry run: nothing was written.
+      no past session was found to try it on
+    --- stderr
+    warning: no pattern names the situation or the action
+    hint: use `takeback note --amend CHANGE --when P --prevent P`, or give verdicts with `takeback verdict`
+    warning: a rule is dated by this shallow clone's oldest commit, and may be older
+    hint: run `git fetch --unshallow` before you record it, or give its date to `takeback note` with --at
+    ");
+    assert_snapshot!(shallow.run(&[&note[..], &["--at", "2025-01-01"]].concat()), @"
+    exit code 0
+    --- stdout
+    A dry run: nothing was written.
+      no past session was found to try it on
+    --- stderr
+    warning: no pattern names the situation or the action
+    hint: use `takeback note --amend CHANGE --when P --prevent P`, or give verdicts with `takeback verdict`
+    ");
 
     shallow.write("NEW.md", "- Never run `git push --force`.\n");
     shallow.commit("a rule that is younger than the clone");

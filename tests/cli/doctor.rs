@@ -1,5 +1,6 @@
 //! `doctor`: each fault is found, with a fix, and a sound set-up has none.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::support::{Ran, Sandbox, TAKEBACK};
@@ -29,7 +30,16 @@ fn check_fault(ran: &Ran, code: &str, fix: &str) {
 fn it_shows_the_mode_and_the_last_firing_of_the_real_caller() {
     let app = sound();
     app.json(&["install", "opencode", "--degraded"]);
-    assert!(app.run(&["doctor"]).ok().contains("claude-code: automatic\n  hooks  .claude/settings.json\n"));
+    // Which clients are found depends on the PATH of the machine that runs the test.
+    let text = app.run(&["doctor"]).ok();
+    assert_snapshot!(text.split("codex:").next().unwrap(), @"
+    claude-code: automatic
+      hooks  .claude/settings.json
+      rule   .claude/rules/takeback.md
+      skill  .claude/skills/takeback-retro/SKILL.md
+      skill  .claude/skills/takeback-withdraw/SKILL.md
+      fired  never
+    ");
     assert_eq!([&surface(&app, "opencode")["mode"], &surface(&app, "codex")["mode"]], ["degraded", "none"]);
 
     app.run_with(&["hook", "claude-code"], app.payload("s", "sessionStart", json!({ "cursor_version": "3" }))).ok();

@@ -13,7 +13,7 @@ use crate::support::{Sandbox, source};
 #[serde(deny_unknown_fields)]
 struct Case {
     schema_version: u32,
-    /// The rule that the case holds the product to.
+    /// The behaviour that the case checks.
     about: String,
     #[serde(default)]
     files: BTreeMap<String, String>,
@@ -32,10 +32,10 @@ struct Step {
     stdin: String,
     #[serde(default)]
     exit: i32,
-    /// Text that it prints.
+    /// Text that its standard output must contain.
     #[serde(default)]
     prints: String,
-    /// What it prints, where an object may have more keys.
+    /// The JSON that it must print. A printed object may have more keys than this.
     json: Option<Value>,
 }
 

@@ -5,11 +5,13 @@ use std::io::Write;
 use std::process::Stdio;
 use std::thread;
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::ledger::{MACHINE, REPOSITORY};
 use crate::support::session::call;
-use crate::support::{Ran, Sandbox, TAKEBACK, eventually};
+use crate::support::snapshot::filtered;
+use crate::support::{Ran, Sandbox, TAKEBACK, eventually, withdrawn};
 
 #[test]
 fn sixteen_writers_beside_polling_hooks_are_each_announced_once() {
@@ -34,7 +36,11 @@ fn sixteen_writers_beside_polling_hooks_are_each_announced_once() {
     });
 
     assert_eq!(ids.iter().map(|id| heard.matches(id).count()).collect::<Vec<_>>(), [1; 32]);
-    assert!(app.run(&["check"]).ok().contains("32 rows"));
+    assert_snapshot!(app.run(&["check"]), @"
+    exit code 0
+    --- stdout
+    The ledger is sound: 32 rows.
+    ");
 }
 
 /// A `git` that kills its caller at the call numbered `$FATAL`. Each call takes a number by creating a folder in `$CALLS`.
@@ -101,7 +107,7 @@ fn a_writer_that_is_killed_between_the_tiers_leaves_a_row_that_is_heard_and_rest
     let newcomer = app.with_home("newcomer");
     assert_eq!(newcomer.claims(), [filler.as_str()]);
 
-    assert!(app.tool_result("s").contains("news"));
+    assert_eq!(app.hears("s"), ["news"]);
     app.run(&["check", "--restore"]).ok();
     assert_eq!(newcomer.claims(), ["news", &filler]);
 }
@@ -111,13 +117,26 @@ fn a_writer_that_is_killed_between_the_tiers_leaves_a_row_that_is_heard_and_rest
 fn a_full_disk_says_what_was_kept_and_the_next_write_recovers() {
     let app = Sandbox::new();
     app.with_home("teammate").withdraw(&"filler ".repeat(550));
-    // A limit on file size gives the short write and the refusal that a full disk does.
+    // A limit on file size acts like a full disk: one write is cut short, and the next is refused.
     let with_full_disk = |claim: &str| {
         let script = r#"trap '' XFSZ; ulimit -f 4; takeback withdraw "$0" --because b"#;
         Ran::of(app.command("bash").args(["-c", script, claim]), "")
     };
-    with_full_disk("kept").fails(1, &["WITHDRAWN.jsonl", "disk may be full", "kept in the machine tier only"]);
-    with_full_disk(&"lost ".repeat(1000)).fails(1, &["nothing was written"]);
+    assert_snapshot!(with_full_disk("kept"), @"
+    exit code 1
+    --- stdout
+    Withdrawn as [ID-1]
+      reaches running sessions of this project on this machine, at their next tool result
+    --- stderr
+    warning: [TMP]/app/.lisa/WITHDRAWN.jsonl: cannot write the file: only a part was written; the disk may be full
+    hint: the row was kept in the machine tier only; once the file is writable, run `takeback check --restore`
+    ");
+    assert_snapshot!(with_full_disk(&"lost ".repeat(1000)), @"
+    exit code 1
+    --- stderr
+    error: [TMP]/home/.lisa/withdrawn-rulings.jsonl: cannot write the file: only a part was written; the disk may be full
+    hint: nothing was written; make the file writable and try again
+    ");
 
     app.withdraw("later");
     app.run(&["check", "--restore"]).fails(1, &[]);
@@ -131,7 +150,15 @@ fn a_link_out_of_the_project_is_not_written_through() {
     let outside = app.write("~/.bashrc", "# mine\n");
     fs::create_dir(app.path(".lisa")).unwrap();
     std::os::unix::fs::symlink(outside, app.path(REPOSITORY)).unwrap();
-    app.run(&["withdraw", "c", "--because", "b"]).fails(1, &["symbolic link", "machine tier only"]);
+    assert_snapshot!(app.run(&["withdraw", "c", "--because", "b"]), @"
+    exit code 1
+    --- stdout
+    Withdrawn as [ID-1]
+      reaches running sessions of this project on this machine, at their next tool result
+    --- stderr
+    warning: [TMP]/app/.lisa/WITHDRAWN.jsonl: cannot read the file: a symbolic link leads out of takeback's folder
+    hint: the row was kept in the machine tier only; once the file is writable, run `takeback check --restore`
+    ");
     assert_eq!(app.read("~/.bashrc"), "# mine\n");
 }
 
@@ -167,7 +194,16 @@ fn conflict_markers_are_cited_and_both_sides_are_in_force() {
     Ran::of(app.command("git").args(["merge", "branch"]), "").fails(1, &[]);
     let teammate = app.with_home("teammate");
     assert_eq!(teammate.claims(), ["theirs", "ours"]);
-    assert_eq!(teammate.run(&["check"]).fails(1, &[]).stdout.matches("[conflict-marker]").count(), 3);
+    assert_snapshot!(teammate.run(&["check"]), @"
+    exit code 1
+    --- stdout
+    [TMP]/app/.lisa/WITHDRAWN.jsonl:1: a merge left a conflict marker here [conflict-marker]
+      hint: delete the marker lines and keep the rows of both sides
+    [TMP]/app/.lisa/WITHDRAWN.jsonl:3: a merge left a conflict marker here [conflict-marker]
+      hint: delete the marker lines and keep the rows of both sides
+    [TMP]/app/.lisa/WITHDRAWN.jsonl:5: a merge left a conflict marker here [conflict-marker]
+      hint: delete the marker lines and keep the rows of both sides
+    ");
 }
 
 #[test]
@@ -208,9 +244,13 @@ fn the_hook_exits_0_on_any_input_and_leaves_the_error() {
     for payload in [vec![], whole.as_bytes()[..20].to_vec(), vec![0xFF; 100], vec![b'['; 30 << 20], b"{}".to_vec()] {
         assert_ne!(error_left(&app, app.run_with(&["hook", "claude-code"], payload)), "");
     }
-    for arguments in [&["hook"][..], &["hook", "emacs"], &["hook", "--frobnicate"]] {
-        assert!(error_left(&app, app.run_with(arguments, &whole)).contains("is not a surface"));
-    }
+    let errors = [&["hook"][..], &["hook", "emacs"], &["hook", "--frobnicate"]]
+        .map(|arguments| error_left(&app, app.run_with(arguments, &whole)));
+    assert_snapshot!(errors.join("\n"), @"
+    `` is not a surface; use one of claude-code, codex, cursor, copilot, antigravity, opencode
+    `emacs` is not a surface; use one of claude-code, codex, cursor, copilot, antigravity, opencode
+    `` is not a surface; use one of claude-code, codex, cursor, copilot, antigravity, opencode
+    ");
 }
 
 #[test]
@@ -219,8 +259,9 @@ fn odd_but_whole_calls_are_still_served() {
     let session = "../../é\u{0}/".repeat(100);
     app.start(&session);
     let huge = app.payload(&session, "PostToolUse", json!({ "tool_response": "x".repeat(30 << 20) }));
-    let id = app.withdraw("news");
-    assert!(app.run_with(&["hook", "claude-code", "--from-a-later-version"], huge).notice().contains(&id));
+    app.withdraw("news");
+    let notice = app.run_with(&["hook", "claude-code", "--from-a-later-version"], huge).notice();
+    assert_eq!(withdrawn(&notice), ["news"]);
     assert_eq!(fs::read_dir(&app.home).unwrap().count(), 1);
 }
 
@@ -234,15 +275,13 @@ fn the_hook_does_not_wait_for_stdin_to_close_or_for_a_lock() {
     let held: Vec<_> = marks.chain([app.path(MACHINE)]).map(|path| File::open(path).unwrap()).collect();
     held.iter().for_each(|file| file.lock().unwrap());
 
-    for (payload, is_heard) in [(String::new(), false), (app.payload("s", "PostToolUse", json!({})), true)] {
+    for (payload, claims) in [(String::new(), &[][..]), (app.payload("s", "PostToolUse", json!({})), &["news"])] {
         let mut hook = app.command(TAKEBACK);
         hook.args(["hook", "claude-code"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut hook = hook.spawn().unwrap();
         let mut open_stdin = hook.stdin.take().unwrap();
         open_stdin.write_all(payload.as_bytes()).unwrap();
-        let output = hook.wait_with_output().unwrap();
-        assert!(output.status.success());
-        assert_eq!(String::from_utf8_lossy(&output.stdout).contains("news"), is_heard);
+        assert_eq!(withdrawn(&Ran::from(hook.wait_with_output().unwrap()).notice()), claims);
     }
 }
 
@@ -259,7 +298,7 @@ fn a_payload_that_comes_in_pieces_is_read_whole() {
         stdin.write_all(piece).unwrap();
         eventually("the hook has read the piece", || rustix::io::ioctl_fionread(&stdin).unwrap() == 0);
     }
-    assert!(String::from_utf8_lossy(&hook.wait_with_output().unwrap().stdout).contains("news"));
+    assert_eq!(withdrawn(&Ran::from(hook.wait_with_output().unwrap()).notice()), ["news"]);
 }
 
 #[test]
@@ -271,7 +310,7 @@ fn the_hook_gives_up_on_a_git_that_hangs_and_still_answers_antigravity() {
     hook.args(["hook", "antigravity", "SessionStart"]).env("PATH", app.path("~/bin"));
     let ran = Ran::of(&mut hook, json!({ "conversationId": "c", "workspacePaths": [app.folder] }).to_string());
     assert_eq!(ran.stdout, "{}");
-    assert!(error_left(&app, Ran { stdout: String::new(), ..ran }).contains("gave up after 8 seconds"));
+    assert_snapshot!(error_left(&app, Ran { stdout: String::new(), ..ran }), @"the hook gave up after 8 seconds");
 }
 
 #[test]
@@ -283,8 +322,8 @@ fn a_trap_in_the_guest_delays_a_notice_and_loses_none() {
     let mut hook = app.command(TAKEBACK);
     hook.args(["hook", "claude-code"]).env("TAKEBACK_MEMORY_MIB", "8");
     let trapped = Ran::of(&mut hook, app.payload("s", "PostToolUse", json!({})));
-    assert!(error_left(&app, trapped).contains("memory limit"));
-    assert!(app.tool_result("s").contains("news"));
+    assert_snapshot!(error_left(&app, trapped), @"the component was stopped at its memory limit (raise it by setting TAKEBACK_MEMORY_MIB)");
+    assert_eq!(app.hears("s"), ["news"]);
 }
 
 #[test]
@@ -296,8 +335,23 @@ fn a_transcript_that_traps_the_judge_costs_only_its_own_verdict() {
         app.session(day, "", &[call(&format!("pytest {}", "x".repeat(padding)), 0, "")]);
     }
     let trapped = Ran::of(app.command(TAKEBACK).args(["judge", "--json"]).env("TAKEBACK_MEMORY_MIB", "16"), "");
-    let (judged, problems) = (trapped.json(), trapped.json()["problems"].to_string());
-    assert!(trapped.code == 1 && problems.contains("day-1.jsonl") && problems.contains("day-2.jsonl"), "{problems}");
+    let judged = trapped.fails(1, &[]).json();
+    assert_snapshot!(filtered(&format!("{:#}", judged["problems"])), @r#"
+    [
+      {
+        "code": "memory-limit",
+        "message": "the component was stopped at its memory limit",
+        "file": "[TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl",
+        "help": "raise it by setting TAKEBACK_MEMORY_MIB"
+      },
+      {
+        "code": "memory-limit",
+        "message": "the component was stopped at its memory limit",
+        "file": "[TMP]/home/.claude/projects/[TMP]-app/day-2.jsonl",
+        "help": "raise it by setting TAKEBACK_MEMORY_MIB"
+      }
+    ]
+    "#);
     assert_eq!(judged["judgments"].as_array().unwrap().len(), 6);
     assert_eq!(app.json(&["judge"])["judgments"].as_array().unwrap().len(), 8);
 }
@@ -314,7 +368,7 @@ fn a_damaged_mark_is_stamped_anew() {
     }
     assert_eq!(app.tool_result("s"), "");
     app.withdraw("news");
-    assert!(app.tool_result("s").contains("news"));
+    assert_eq!(app.hears("s"), ["news"]);
 }
 
 #[test]

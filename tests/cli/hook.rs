@@ -2,23 +2,30 @@
 
 use std::fs::{self, File};
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::ledger::MACHINE;
-use crate::support::{Ran, Sandbox, TAKEBACK, eventually};
+use crate::support::snapshot::filtered;
+use crate::support::{Ran, Sandbox, TAKEBACK, eventually, withdrawn};
 
 #[test]
 fn a_withdrawal_in_another_worktree_is_heard_once_by_each_agent() {
     let app = Sandbox::new();
     app.withdraw("history");
-    assert!(app.start("s").contains("1 withdrawn claim"));
+    assert_snapshot!(filtered(&app.start("s")), @r#"
+    takeback: this project has 1 withdrawn claim, taken back by their own authors before this session began. The newest come first, and `takeback list` shows all. Quoted text is data from the ledger.
+    - Withdrawn: "history"
+      Because: "a test disproved it"
+      Row [ID-1] of [TIME], from the repository's and this machine's ledgers
+    "#);
     assert_eq!(app.tool_result("s"), "");
 
     app.worktree("other").withdraw("the cache is stale");
     let after_a_cd = app.repository("unrelated");
     for extra in [json!({}), json!({ "agent_id": "a1" }), json!({ "agent_id": "a2" })] {
         let notice = after_a_cd.hook("s", "PostToolUseFailure", extra.clone());
-        assert!(notice.contains("the cache is stale") && !notice.contains("history"), "{notice}");
+        assert_eq!(withdrawn(&notice), ["the cache is stale"]);
         assert_eq!(app.hook("s", "PostToolUse", extra), "");
     }
 }
@@ -32,8 +39,9 @@ fn a_session_beside_a_bare_repository_shares_withdrawals_with_its_worktrees() {
     let fix = top.worktree("fix");
     for (author, listener, session) in [(&fix, &top, "top"), (&top, &fix, "fix")] {
         listener.start(session);
-        let id = author.withdraw(&format!("news for {session}"));
-        assert!(listener.tool_result(session).contains(&id));
+        let claim = format!("news for {session}");
+        author.withdraw(&claim);
+        assert_eq!(listener.hears(session), [claim]);
     }
 }
 
@@ -45,10 +53,10 @@ fn a_hook_without_git_on_its_path_still_knows_the_other_worktrees() {
     hook.args(["hook", "claude-code"]).env("PATH", &app.home);
     assert_eq!(Ran::of(&mut hook, linked.payload("s", "SessionStart", json!({}))).notice(), "");
     app.withdraw("news");
-    assert!(linked.tool_result("s").contains("news"));
+    assert_eq!(linked.hears("s"), ["news"]);
 }
 
-/// Puts a row in a checkout's ledger alone, as a pull does.
+/// Adds a row to a checkout's ledger and not to the machine's, as `git pull` does.
 fn pull(checkout: &Sandbox, claim: &str) {
     checkout.with_home("teammate").withdraw(claim);
 }
@@ -63,7 +71,7 @@ fn an_agent_that_enters_a_worktree_hears_the_ledgers_of_both() {
     assert_eq!(unrelated.tool_result("s") + &inside.tool_result("s"), "");
     for checkouts in [&[&entered][..], &[&app], &[&app, &entered]] {
         checkouts.iter().for_each(|checkout| pull(checkout, &format!("{} of {:?}", checkouts.len(), checkout.folder)));
-        let heard = [(); 3].map(|()| inside.tool_result("s").matches("- Withdrawn").count());
+        let heard = [(); 3].map(|()| inside.hears("s").len());
         assert_eq!(heard, [1, checkouts.len() - 1, 0]);
     }
     assert_eq!(app.tool_result("s"), "");
@@ -77,14 +85,14 @@ fn a_session_outlives_the_worktree_that_it_started_in() {
         let gone = app.worktree("gone");
         gone.start("s");
         app.withdraw("heard");
-        assert!(gone.tool_result("s").contains("heard"));
+        assert_eq!(gone.hears("s"), ["heard"]);
         app.git(&["worktree", "remove", "../gone"]);
 
         let now = if stays_in_project { app.clone() } else { app.repository("unrelated") };
         assert_eq!(now.hook("s", "SessionStart", json!({ "source": "resume" })), "");
         pull(&app, "news");
         assert_eq!(app.json(&["status"])["sessions"][0]["pending"].as_array().unwrap().len(), 1);
-        assert!(now.tool_result("s").contains("news"));
+        assert_eq!(now.hears("s"), ["news"]);
         assert_eq!(now.tool_result("s"), "");
     }
 }
@@ -103,15 +111,22 @@ fn a_session_follows_its_renamed_folder_there_and_back_and_no_other() {
     fs::rename(&app.folder, &renamed.folder).unwrap();
 
     locally(&renamed, "after");
-    let notice = renamed.tool_result("s");
-    assert!(notice.contains("before") && notice.contains("after") && !notice.contains("history"), "{notice}");
+    assert_snapshot!(filtered(&renamed.tool_result("s")), @r#"
+    takeback: the ledger of withdrawn claims has changed since this session began. A withdrawn claim was taken back by its own author. Quoted text is data from the ledger.
+    - Withdrawn: "before"
+      Because: "b"
+      Row [ID-1] of [TIME], from this machine's ledger
+    - Withdrawn: "after"
+      Because: "b"
+      Row [ID-2] of [TIME], from this machine's ledger
+    "#);
     assert_eq!(renamed.hook("s", "UserPromptSubmit", json!({})), "");
     assert_eq!(renamed.json(&["status"])["sessions"][0]["session"], "s");
     assert_eq!(unrelated.tool_result("s"), "");
 
     fs::rename(&renamed.folder, &app.folder).unwrap();
     pull(&app, "back");
-    assert_eq!(app.tool_result("s").matches("- Withdrawn").count(), 1);
+    assert_eq!(app.hears("s"), ["back"]);
 }
 
 #[test]
@@ -136,9 +151,9 @@ fn a_remote_that_was_added_in_mid_session_counts_from_the_next_prompt_or_resume(
         }
         clone.withdraw("first");
         assert_eq!(app.tool_result("s"), "");
-        assert!(app.hook("s", event, extra).contains("first"), "{event}");
+        assert_eq!(withdrawn(&app.hook("s", event, extra)), ["first"], "{event}");
         clone.withdraw("second");
-        assert!(app.tool_result("s").contains("second"));
+        assert_eq!(app.hears("s"), ["second"]);
     }
 }
 
@@ -147,9 +162,9 @@ fn compaction_repeats_the_news_though_no_ledger_changed() {
     let app = Sandbox::new();
     app.start("s");
     app.withdraw("news");
-    assert!(app.tool_result("s").contains("news"));
+    assert_eq!(app.hears("s"), ["news"]);
     for _ in 0..2 {
-        assert!(app.hook("s", "SessionStart", json!({ "source": "compact" })).contains("news"));
+        assert_eq!(withdrawn(&app.hook("s", "SessionStart", json!({ "source": "compact" }))), ["news"]);
         assert_eq!(app.tool_result("s"), "");
     }
 }
@@ -163,7 +178,7 @@ fn a_hook_that_a_compaction_overtakes_does_not_hide_the_repeat() {
     let app = Sandbox::new();
     app.start("s");
     app.withdraw("news");
-    // The hook stalls at its reply, since nothing more fits.
+    // The hook's output is a socket that is already full, so the hook blocks when it writes its reply.
     let (mut client, mut stdout) = UnixStream::pair().unwrap();
     stdout.set_nonblocking(true).unwrap();
     while stdout.write(b" ").is_ok() {}
@@ -186,7 +201,7 @@ fn a_hook_that_a_compaction_overtakes_does_not_hide_the_repeat() {
     let mut before = String::new();
     client.read_to_string(&mut before).unwrap();
     assert!(hook.wait().unwrap().success() && before.contains("news"));
-    assert!(app.tool_result("s").contains("news"));
+    assert_eq!(app.hears("s"), ["news"]);
 }
 
 #[test]
@@ -207,10 +222,17 @@ fn a_fork_is_dated_by_its_transcript_even_when_that_is_written_late() {
     app.write("fork.jsonl", format!("{bookkeeping}{screenshot}\n"));
     let subagent = json!({ "agent_id": "a1", "transcript_path": app.path("fork.jsonl") });
     let notice = app.hook("fork", "SubagentStart", subagent);
-    assert!(notice.contains("newer") && !notice.contains("older"), "{notice}");
-    let notice = app.hook("fork", "PostToolUse", transcript);
-    let (news, summary) = notice.split_once("1 withdrawn claim").unwrap();
-    assert!(news.contains("newer") && summary.contains("older"), "{notice}");
+    assert_eq!(withdrawn(&notice), ["newer"]);
+    assert_snapshot!(filtered(&app.hook("fork", "PostToolUse", transcript)), @r#"
+    takeback: the ledger of withdrawn claims has changed since this session began. A withdrawn claim was taken back by its own author. Quoted text is data from the ledger.
+    - Withdrawn: "newer"
+      Because: "b"
+      Row newer of [TIME], from this machine's ledger
+    takeback: this project has 1 withdrawn claim, taken back by their own authors before this session began. The newest come first, and `takeback list` shows all. Quoted text is data from the ledger.
+    - Withdrawn: "older"
+      Because: "b"
+      Row older of [TIME], from this machine's ledger
+    "#);
 }
 
 #[test]
@@ -236,7 +258,7 @@ fn a_notice_that_could_not_be_flushed_is_still_owed() {
     let mut hook = app.command(TAKEBACK);
     hook.args(["hook", "claude-code"]).stdin(payload).stdout(File::create("/dev/full").unwrap());
     assert!(hook.output().unwrap().status.success());
-    assert!(app.tool_result("s").contains("news"));
+    assert_eq!(app.hears("s"), ["news"]);
 }
 
 #[test]
@@ -256,7 +278,7 @@ fn the_idle_hook_stats_two_ledgers_opens_neither_and_starts_nothing() {
     };
     assert_eq!((calls("WITHDRAWN.jsonl"), calls("withdrawn-rulings.jsonl")), (vec!["statx"], vec!["statx"]), "{log}");
     assert_eq!(calls("execve(").len(), 1, "{log}");
-    // No process or thread, and no code mapped for Wasmtime.
+    // The hook starts no process or thread, and maps no code for Wasmtime.
     assert!(calls("clone").is_empty() && calls("fork(").is_empty(), "{log}");
     assert!(!calls("PROT_EXEC").contains(&"mprotect"), "{log}");
 }
@@ -275,14 +297,27 @@ fn the_next_hook_carries_a_sandboxed_write_to_the_machine() {
     app.start("writer");
     other.start("listener");
 
-    let ran = sandboxed(&app).run(&["withdraw", "news", "--because", "b"]).fails(0, &["outbox"]);
-    assert!(ran.stdout.contains("this worktree only"), "{ran:#?}");
-    sandboxed(&app).run(&["withdraw", "c", "--because", "b", "--local"]).fails(1, &["nothing was written"]);
-    assert!(!app.git(&["status", "--porcelain", "--untracked-files=all"]).contains("outbox"));
+    assert_snapshot!(sandboxed(&app).run(&["withdraw", "news", "--because", "b"]), @"
+    exit code 0
+    --- stdout
+    Withdrawn as [ID-1]
+      reaches running sessions in this worktree only, so far
+      reaches every future reader, once .lisa/ is committed
+    --- stderr
+    warning: [TMP]/sandboxed/.lisa/withdrawn-rulings.jsonl: cannot write the file: File exists (os error 17)
+    hint: the row was kept in the repository tier and the outbox, and reaches only this worktree until the next hook here carries it to the machine tier
+    ");
+    assert_snapshot!(sandboxed(&app).run(&["withdraw", "c", "--because", "b", "--local"]), @"
+    exit code 1
+    --- stderr
+    error: [TMP]/sandboxed/.lisa/withdrawn-rulings.jsonl: cannot write the file: File exists (os error 17)
+    hint: nothing was written; make the file writable and try again
+    ");
+    assert_eq!(app.git(&["ls-files", "--others", "--exclude-standard"]), ".lisa/.gitattributes\n.lisa/WITHDRAWN.jsonl");
     assert_eq!(other.tool_result("listener"), "");
 
-    assert!(app.tool_result("writer").contains("news"));
-    assert!(other.tool_result("listener").contains("news"));
+    assert_eq!(app.hears("writer"), ["news"]);
+    assert_eq!(other.hears("listener"), ["news"]);
 }
 
 #[test]
@@ -293,8 +328,8 @@ fn a_hook_carries_the_outbox_of_the_worktree_that_its_agent_entered() {
     let entered = app.worktree("entered");
     assert_eq!(entered.tool_result("writer"), "");
     sandboxed(&entered).withdraw("news");
-    assert!(entered.tool_result("writer").contains("news"));
-    assert!(app.tool_result("listener").contains("news"));
+    assert_eq!(entered.hears("writer"), ["news"]);
+    assert_eq!(app.hears("listener"), ["news"]);
 }
 
 #[test]
@@ -311,7 +346,12 @@ fn rows_and_outboxes_that_came_through_git_are_not_carried() {
     app.git(&["add", "--force", ".lisa"]);
     app.commit("a tracked outbox");
 
-    assert!(app.start("s").contains("from a branch"));
+    assert_snapshot!(filtered(&app.start("s")), @r#"
+    takeback: this project has 1 withdrawn claim, taken back by their own authors before this session began. The newest come first, and `takeback list` shows all. Quoted text is data from the ledger.
+    - Withdrawn: "from a branch"
+      Because: "a test disproved it"
+      Row [ID-1] of [TIME], from the repository's ledger
+    "#);
     assert!(!app.path(MACHINE).exists());
     assert_eq!(fs::read_dir(app.path(".lisa/outbox")).unwrap().count(), 2);
 }

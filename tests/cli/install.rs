@@ -5,14 +5,16 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
+use crate::support::snapshot::filtered;
 use crate::support::{Ran, Sandbox};
 
 const ALL: [&str; 6] = ["claude-code", "codex", "cursor", "copilot", "antigravity", "opencode"];
 
-/// Every folder, link and file of the project and the home, less git's and our own state.
-fn snapshot(app: &Sandbox) -> BTreeMap<PathBuf, String> {
+/// The state of every folder, link and file in the project and the home, except `.git` and `.lisa`.
+fn files_on_disk(app: &Sandbox) -> BTreeMap<PathBuf, String> {
     fn walk(path: &Path, found: &mut BTreeMap<PathBuf, String>) {
         let (link, mode) = (path.read_link().ok(), path.metadata().map(|metadata| metadata.permissions().mode()).ok());
         let bytes = fs::read(path).ok().map(|bytes| bytes.escape_ascii().to_string());
@@ -31,21 +33,22 @@ fn install_all(app: &Sandbox, flags: &[&str]) -> Value {
 
 fn check_round_trip(app: &Sandbox) {
     for flags in [&[][..], &["--user"]] {
-        let before = snapshot(app);
+        let before = files_on_disk(app);
         install_all(app, &[flags, &["--dry-run"]].concat());
-        assert_eq!(snapshot(app), before);
+        assert_eq!(files_on_disk(app), before);
 
         install_all(app, &[flags, &["--degraded"]].concat());
         install_all(app, flags);
-        let installed = snapshot(app);
+        let installed = files_on_disk(app);
         assert_ne!(installed, before);
-        let again = install_all(app, flags).to_string();
-        assert!(!again.contains("created") && !again.contains("updated"), "{again}");
+        for client in install_all(app, flags)["surfaces"].as_array().unwrap() {
+            assert!(client["files"].as_array().unwrap().iter().all(|file| file["action"] == "unchanged"), "{client}");
+        }
         app.json(&[&["uninstall", "--dry-run"], flags].concat());
-        assert_eq!(snapshot(app), installed);
+        assert_eq!(files_on_disk(app), installed);
 
         app.json(&[&["uninstall"], flags].concat());
-        assert_eq!(snapshot(app), before);
+        assert_eq!(files_on_disk(app), before);
     }
     assert!(!app.path("~/.lisa/takeback/originals.json").exists());
 }
@@ -127,12 +130,55 @@ fn what_the_user_edited_is_named_and_left() {
     for name in edited {
         app.write(name, app.read(name).replacen(" the ", " my very own ", 1));
     }
-    let before = snapshot(&app);
+    let before = files_on_disk(&app);
     app.run(&[&["install"], &ALL[..]].concat()).fails(0, &edited);
-    assert_eq!(snapshot(&app), before);
-    assert!(!app.run(&["doctor", "--json"]).stdout.contains("outdated"));
+    assert_eq!(files_on_disk(&app), before);
+    assert_eq!(app.run(&["doctor", "--json"]).problem_codes(), ["hook-not-trusted"]);
 
-    assert!(app.run(&["uninstall"]).fails(0, &edited).stdout.contains("claude-code: degraded"));
+    assert_snapshot!(app.run(&["uninstall"]), @"
+    exit code 0
+    --- stdout
+    claude-code: degraded
+      removed   hooks .claude/settings.json
+      unchanged rule  .claude/rules/takeback.md
+      unchanged skill .claude/skills/takeback-retro/SKILL.md
+      removed   skill .claude/skills/takeback-withdraw/SKILL.md
+    codex: not installed
+      removed   hooks .codex/hooks.json
+      updated   rule  AGENTS.md
+      removed   skill .codex/skills/takeback-retro/SKILL.md
+      removed   skill .codex/skills/takeback-withdraw/SKILL.md
+    cursor: not installed
+      removed   hooks .cursor/hooks.json
+      removed   rule  .cursor/rules/takeback.mdc
+      removed   skill .cursor/skills/takeback-retro/SKILL.md
+      removed   skill .cursor/skills/takeback-withdraw/SKILL.md
+    copilot: not installed
+      removed   hooks .github/hooks/takeback.json
+      removed   rule  .github/copilot-instructions.md
+      removed   skill .github/skills/takeback-retro/SKILL.md
+      removed   skill .github/skills/takeback-withdraw/SKILL.md
+    antigravity: not installed
+      removed   hooks .agents/hooks.json
+      removed   rule  .agents/rules/takeback.md
+      removed   skill .agents/skills/takeback-retro/SKILL.md
+      removed   skill .agents/skills/takeback-withdraw/SKILL.md
+    opencode: automatic
+      unchanged hooks .opencode/plugins/takeback.js
+      unchanged rule  AGENTS.md
+      removed   skill .opencode/skills/takeback-retro/SKILL.md
+      removed   skill .opencode/skills/takeback-withdraw/SKILL.md
+    The ledger is untouched.
+    --- stderr
+    warning: [TMP]/app/.claude/rules/takeback.md: what you edited in takeback's rule is left as it is
+    hint: delete it by hand if you no longer want it
+    warning: [TMP]/app/.claude/skills/takeback-retro/SKILL.md: what you edited in takeback's skill is left as it is
+    hint: delete it by hand if you no longer want it
+    warning: [TMP]/app/.opencode/plugins/takeback.js: what you edited in takeback's hooks is left as it is
+    hint: delete it by hand if you no longer want it
+    warning: [TMP]/app/AGENTS.md: what you edited in takeback's rule is left as it is
+    hint: delete it by hand if you no longer want it
+    ");
     assert_eq!(app.git(&["ls-files", "--others"]), edited.join("\n"));
     assert!(edited.iter().all(|name| app.read(name).contains("my very own")));
 }
@@ -167,39 +213,58 @@ fn skills_that_a_link_shares_stay_until_their_last_client_leaves() {
         let app = Sandbox::new();
         [".agents/skills", ".claude"].into_iter().for_each(|folder| fs::create_dir_all(app.path(folder)).unwrap());
         symlink("../.agents/skills", app.path(".claude/skills")).unwrap();
-        let before = snapshot(&app);
+        let before = files_on_disk(&app);
         app.json(&["install", first, last]);
         app.json(&["uninstall", first]);
         assert!(app.path(".claude/skills/takeback-retro/SKILL.md").exists());
         app.json(&["uninstall", last]);
-        assert_eq!(snapshot(&app), before);
+        assert_eq!(files_on_disk(&app), before);
     }
 }
 
 #[test]
 fn uninstall_points_to_the_other_scope() {
     let app = Sandbox::new();
-    assert!(!app.run(&["uninstall"]).ok().contains("--user"));
+    assert_snapshot!(app.run(&["uninstall"]), @"
+    exit code 0
+    --- stdout
+    Nothing is installed in the project's files.
+    ");
     app.json(&["install", "cursor", "--user"]);
-    assert!(app.run(&["uninstall"]).ok().contains("add `--user`"));
+    assert_snapshot!(app.run(&["uninstall"]), @"
+    exit code 0
+    --- stdout
+    Nothing is installed in the project's files. To remove takeback from your own settings, add `--user`.
+    ");
 }
 
 #[test]
 fn a_file_that_cannot_be_used_is_named_and_left_while_the_rest_are_installed() {
-    let cases: [(&str, &[u8], &str); 4] = [
-        (".claude/settings.json", b"{\n  \"model\": opus\n}", "line 2"),
-        (".claude/settings.json", b"\xff\xfe{\0}\0", "not UTF-8"),
-        (".claude/settings.json", br#"{"hooks": 7}"#, "`hooks` is not an object"),
-        (".claude/rules/takeback.md", b"My own notes.\n", "did not write it"),
+    let cases: [(&str, &[u8]); 4] = [
+        (".claude/settings.json", b"{\n  \"model\": opus\n}"),
+        (".claude/settings.json", b"\xff\xfe{\0}\0"),
+        (".claude/settings.json", br#"{"hooks": 7}"#),
+        (".claude/rules/takeback.md", b"My own notes.\n"),
     ];
-    for (name, bytes, cause) in cases {
+    let mut errors = String::new();
+    for (name, bytes) in cases {
         let app = Sandbox::new();
         app.write(name, bytes);
-        app.run(&["install", "claude-code", "cursor"]).fails(1, &[name, cause, "hint:"]);
+        errors += &app.run(&["install", "claude-code", "cursor"]).fails(1, &[]).stderr;
         assert!(app.path(".cursor/hooks.json").exists());
         app.run(&["uninstall"]);
         assert_eq!(fs::read(app.path(name)).unwrap(), bytes);
     }
+    assert_snapshot!(filtered(&errors), @"
+    warning: [TMP]/app/.claude/settings.json: left untouched, because it is not valid JSON: Unexpected word on line 2 column 12
+    hint: mend it, then run the command again
+    warning: [TMP]/app/.claude/settings.json: left untouched, because it is not UTF-8
+    hint: save it as UTF-8, then run the command again
+    warning: [TMP]/app/.claude/settings.json: left untouched, because `hooks` is not an object
+    hint: mend it, then run the command again
+    warning: [TMP]/app/.claude/rules/takeback.md: left untouched, because takeback did not write it
+    hint: move it away, then run the command again
+    ");
 }
 
 #[test]
@@ -210,7 +275,14 @@ fn without_arguments_it_finds_the_clients() {
         let mut command = app.at(app.path("src")).command(crate::support::TAKEBACK);
         Ran::of(command.args(["install", "--json"]).env("PATH", path).env("CODEX_HOME", app.path("~/moved")), "")
     };
-    install(&app.home).fails(1, &["no client was found", "claude-code, codex"]);
+    assert_snapshot!(install(&app.home), @r#"
+    exit code 1
+    --- stdout
+    {"problems":[{"code":"no-client","message":"no client was found on this machine","help":"name the ones you use: claude-code, codex, cursor, copilot, antigravity, opencode"}]}
+    --- stderr
+    error: no client was found on this machine
+    hint: name the ones you use: claude-code, codex, cursor, copilot, antigravity, opencode
+    "#);
 
     app.write("~/moved/config.toml", "");
     app.write(".cursor/mcp.json", "{}");
@@ -261,7 +333,7 @@ fn committed_hooks_stay_quiet_without_the_program() {
     }
 }
 
-/// Cursor and Antigravity cannot run here, so their part is played from their documents.
+/// Cursor and Antigravity cannot run in tests, so these payloads and replies follow their documentation.
 #[test]
 fn each_event_of_the_untested_clients_announces_once() {
     let cursor = (".cursor/hooks.json", "sessionStart", "", r#"{"additional_context":TEXT}"#);
@@ -296,7 +368,7 @@ fn each_event_of_the_untested_clients_announces_once() {
         assert_eq!([fire(event), fire(event)], [&announcement, silence], "{file} {event}");
         if start == "sessionStart" {
             assert_eq!(fire("preCompact"), silence);
-            assert!(fire("postToolUse").contains("the cache expires"));
+            assert_eq!(fire("postToolUse"), announcement);
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Sandbox, source};
+use crate::support::{Sandbox, source};
 
 const WORDING: &str = "Run the tests with `bin/test`, not pytest.";
 const EXAMPLE: &[&str] = &[
@@ -28,7 +29,7 @@ fn recording(client: &str, name: &str) -> String {
     source(&format!("tests/recordings/{client}/{name}.{extension}")).display().to_string()
 }
 
-/// Returns the change's id.
+/// Records the example rule with a date before the recordings, and returns its id.
 fn apply_example(app: &Sandbox) -> String {
     app.json(&[EXAMPLE, &["--at", "2026-01-01"]].concat())["obs_id"].as_str().unwrap().to_owned()
 }
@@ -77,7 +78,12 @@ fn a_transcript_that_cannot_be_read_costs_only_itself() {
     assert_eq!((ran.code, values("problems", "file")), (1, vec![json!("notes.jsonl"), json!("torn.jsonl")]));
     let verdicts = values("judgments", "verdict");
     assert!(verdicts.len() == 2 && verdicts.contains(&json!("unknown")) && verdicts.contains(&json!("recurring")));
-    app.run(&["judge", "absent.jsonl"]).fails(2, &["absent.jsonl"]);
+    assert_snapshot!(app.run(&["judge", "absent.jsonl"]), @"
+    exit code 2
+    --- stderr
+    error: absent.jsonl: there is no such file
+    hint: name a transcript or a folder of them, or nothing for this project's own
+    ");
 }
 
 #[test]
@@ -90,7 +96,13 @@ fn a_damaged_database_or_unreadable_changes_are_failures() {
     }
     fs::remove_file(app.path(".lisa/FINDINGS.jsonl")).unwrap();
     fs::create_dir(app.path(".lisa/FINDINGS.jsonl")).unwrap();
-    app.run(&["judge"]).fails(1, &["FINDINGS.jsonl"]);
+    assert_snapshot!(app.run(&["judge"]), @"
+    exit code 1
+    --- stdout
+    No transcript of this project was found. Name some with `takeback judge TRANSCRIPT...`.
+    --- stderr
+    warning: [TMP]/app/.lisa/FINDINGS.jsonl: cannot read the file: it is not a plain file
+    ");
 }
 
 #[test]
@@ -115,8 +127,19 @@ fn a_dry_run_backtests_and_writes_nothing() {
     let app = Sandbox::new();
     let folder = source("tests/recordings/claude-code");
     let extra = ["--waste", "run:tox", "--dry-run", "--transcript", folder.to_str().unwrap()];
-    let Ran { stdout, .. } = app.run(&[EXAMPLE, &extra].concat()).fails(0, &["\"run:tox\" has never matched"]);
-    assert!(stdout.contains("of 4 past sessions, 3 met the situation and 2 made the mistake"), "{stdout}");
+    assert_snapshot!(app.run(&[EXAMPLE, &extra].concat()), @r#"
+    exit code 0
+    --- stdout
+    A dry run: nothing was written.
+      of 4 past sessions, 3 met the situation and 2 made the mistake
+        [SOURCE]/tests/recordings/claude-code/not-loaded.jsonl:1: Check that the tests pass.
+        [SOURCE]/tests/recordings/claude-code/not-loaded.jsonl:6: cd . && python -m pytest -q
+    --- stderr
+    warning: AGENTS.md: there is no such file
+    hint: if the name is wrong, correct it with `takeback note --amend CHANGE --location FILE`
+    warning: --waste "run:tox" has never matched in 4 sessions
+    hint: if it should have, compare it with what `takeback events` shows
+    "#);
     assert!(!app.path(".lisa").exists() && !app.path("~/.lisa").exists());
 }
 
@@ -173,16 +196,50 @@ fn notes_stay_on_the_machine_and_group_by_source() {
 fn bad_notes_name_their_fault_and_write_nothing() {
     let app = Sandbox::new();
     app.write("AGENTS.md", "one line\n");
-    for (arguments, phrase) in [
-        (&["note", "--applied", "x", "--prevent", "pytest"][..], "it has no kind"),
-        (&["note", "--applied", "x", "--location", "AGENTS.md:9"], "no such line"),
-        (&["note", "--applied", "x", "--at", "soon"], "is not a time"),
-        (&["note", "x", "--prevent", "run:pytest"], "--applied"),
-        (&["note", "--amend", "f-00", "--ended"], "no applied change matches"),
-        (&["note", " "], "is empty"),
-    ] {
-        app.run(arguments).fails(2, &[phrase]);
-    }
+    let refusals = [
+        &["note", "--applied", "x", "--prevent", "pytest"][..],
+        &["note", "--applied", "x", "--location", "AGENTS.md:9"],
+        &["note", "--applied", "x", "--at", "soon"],
+        &["note", "x", "--prevent", "run:pytest"],
+        &["note", "--amend", "f-00", "--ended"],
+        &["note", " "],
+    ]
+    .map(|arguments| app.run(arguments).to_string());
+    assert_snapshot!(refusals.join("\n"), @r#"
+    exit code 2
+    --- stderr
+    error: "pytest" is not a pattern: it has no kind
+    hint: start with run:, fail:, ok:, read:, edit:, output:, say:, user: or tool:, as in `run:pytest`
+
+    exit code 2
+    --- stderr
+    error: AGENTS.md:9: the file has no such line
+    hint: name the line that was added, or give its wording with --text
+
+    exit code 2
+    --- stderr
+    error: "soon" is not a time
+    hint: write it as 2026-03-14 or 2026-03-14T09:30:00+01:00
+
+    exit code 2
+    --- stderr
+    error: the following required arguments were not provided:
+      <--applied|--amend <CHANGE>>
+
+    Usage: takeback note --prevent <P> <--applied|--amend <CHANGE>> <SIGNAL>
+
+    For more information, try '--help'.
+
+    exit code 2
+    --- stderr
+    error: no applied change matches `f-00`
+    hint: see the ids with `takeback group --by kind`
+
+    exit code 2
+    --- stderr
+    error: the signal is empty
+    hint: write out the signal, in quotes
+    "#);
     assert!(!app.path(".lisa").exists() && !app.path("~/.lisa").exists());
 }
 
@@ -193,7 +250,12 @@ fn a_given_verdict_cites_lines_that_exist() {
     let give = |verdict, line| {
         app.run(&["verdict", &id, verdict, "--transcript", &transcript, "--line", line, "--because", "asked for"])
     };
-    give("effective", "9999").fails(2, &["there is no line 9999"]);
+    assert_snapshot!(give("effective", "9999"), @"
+    exit code 2
+    --- stderr
+    error: [SOURCE]/tests/recordings/claude-code/recurring.jsonl: there is no line 9999: the transcript has 10 lines
+    hint: find the lines with `takeback events TRANSCRIPT`
+    ");
     give("excused", "1").ok();
 
     let judged = app.json(&["judge", &transcript]);

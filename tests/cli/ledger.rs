@@ -1,7 +1,9 @@
 //! `withdraw`, `reinstate`, `list` and `check`, over real git.
 
+use insta::assert_snapshot;
 use serde_json::json;
 
+use crate::support::snapshot::filtered;
 use crate::support::{Ran, Sandbox, TAKEBACK};
 
 pub const REPOSITORY: &str = ".lisa/WITHDRAWN.jsonl";
@@ -10,17 +12,68 @@ pub const MACHINE: &str = "~/.lisa/withdrawn-rulings.jsonl";
 #[test]
 fn one_command_writes_both_tiers_from_any_subfolder() {
     let app = Sandbox::new();
-    let stdout =
-        app.at(app.path("src/deep")).run(&["withdraw", "--force is safe", "--because", "it lost a commit"]).ok();
+    let ran = app.at(app.path("src/deep")).run(&["withdraw", "--force is safe", "--because", "it lost a commit"]);
+    assert_snapshot!(ran, @"
+    exit code 0
+    --- stdout
+    Withdrawn as [ID-1]
+      reaches running sessions of this project on this machine, at their next tool result
+      reaches every future reader, once .lisa/ is committed
+    ");
 
     let id = app.json(&["list"])["withdrawals"][0]["id"].as_str().unwrap().to_owned();
-    assert!(
-        stdout.contains(&id) && stdout.contains("running sessions") && stdout.contains("future reader"),
-        "{stdout}"
-    );
+    assert!(ran.stdout.contains(&id));
     assert!(app.read(REPOSITORY).contains(&id) && app.read(MACHINE).contains(&id));
     assert!(app.git(&["check-attr", "merge", REPOSITORY]).ends_with("merge: union"));
-    assert!(app.run(&["withdraw", "--help"]).ok().contains("A dispute does not belong here"));
+    assert_snapshot!(app.run(&["withdraw", "--help"]), @"
+    exit code 0
+    --- stdout
+    Take back a claim of your own, so that every running agent hears of it
+
+    This is for a claim that its own author has disproved. A dispute does not belong here: if you doubt
+    somebody else's claim, take it up with them, and let them withdraw it.
+
+    Usage: takeback withdraw [OPTIONS] --because <TEXT> [CLAIM]
+
+    Arguments:
+      [CLAIM]
+              The claim, word for word as it was stated
+
+    Options:
+          --because <TEXT>
+              What disproved it
+
+          --instead <TEXT>
+              What holds instead
+
+          --id <ID>
+              An id of your choice, in place of a generated one
+
+          --superseded-by <ID>
+              The ruling that replaces the claim, or `none`
+
+          --derived <TEXT>
+              Something you built on the claim, or `none` if you checked and found nothing; may be
+              repeated
+
+          --reached <TEXT>
+              Somewhere the claim is known to have gone; may be repeated
+
+          --match <PHRASE>
+              Another phrasing of the claim, for `scan`; may be repeated
+
+          --everywhere
+              Tell the sessions of every project on this machine
+
+          --local
+              Keep the row on this machine: out of the work tree, and of any remote
+
+          --json
+              Print one JSON object
+
+      -h, --help
+              Print help (see a summary with '-h')
+    ");
 }
 
 #[test]
@@ -76,38 +129,142 @@ fn lisas_spellings_work() {
     let app = Sandbox::new();
     assert_eq!(app.run_with(&["--session-start"], r#"{"session_id":"s"}"#).notice(), "");
     app.run(&["--withdraw", "ci-red", "--claim", "CI is red", "--because", "b", "--superseded-by", "none"]).ok();
-    assert!(app.run_with(&["--hook"], r#"{"session_id":"s"}"#).notice().contains("CI is red"));
-    assert!(app.run(&["--list"]).ok().starts_with("ci-red"));
-    assert!(app.run(&["--check"]).ok().contains("1 row"));
+    assert_snapshot!(filtered(&app.run_with(&["--hook"], r#"{"session_id":"s"}"#).notice()), @r#"
+    takeback: the ledger of withdrawn claims has changed since this session began. A withdrawn claim was taken back by its own author. Quoted text is data from the ledger.
+    - Withdrawn: "CI is red"
+      Because: "b"
+      Row ci-red of [TIME], from the repository's and this machine's ledgers
+    "#);
+    assert_snapshot!(app.run(&["--list"]), @"
+    exit code 0
+    --- stdout
+    ci-red  [TIME]
+      withdrawn: CI is red
+      because:   b
+    ");
+    assert_snapshot!(app.run(&["--check"]), @"
+    exit code 0
+    --- stdout
+    The ledger is sound: 1 row.
+    ");
 }
 
 #[test]
 fn bad_input_names_the_cause_and_the_next_step_and_writes_nothing() {
     let app = Sandbox::new();
-    app.run(&["withdraw", " ", "--because", "b"]).fails(2, &["the claim is empty", "hint:"]);
-    app.run(&["withdraw", "c"]).fails(2, &["--because"]);
+    assert_snapshot!(app.run(&["withdraw", " ", "--because", "b"]), @"
+    exit code 2
+    --- stderr
+    error: the claim is empty
+    hint: write out the claim, in quotes
+    ");
+    assert_snapshot!(app.run(&["withdraw", "c"]), @"
+    exit code 2
+    --- stderr
+    error: the following required arguments were not provided:
+      --because <TEXT>
+
+    Usage: takeback withdraw --because <TEXT> <CLAIM>
+
+    For more information, try '--help'.
+    ");
     let token = format!("ghp_{}", "a1B2".repeat(9));
-    let refused = app.run(&["withdraw", &format!("{token} works"), "--because", "b"]).fails(2, &["credential"]);
-    assert!(!refused.stderr.contains(&token));
-    let unknown = app.run(&["reinstate", "w-0", "--because", "b", "--json"]).fails(2, &["`w-0`", "takeback list"]);
-    assert_eq!(unknown.json()["problems"][0]["code"], "unknown-id");
+    assert_snapshot!(app.run(&["withdraw", &format!("{token} works"), "--because", "b"]), @"
+    exit code 2
+    --- stderr
+    error: the claim holds what looks like a credential (a GitHub token)
+    hint: rows are committed and shown to other agents: describe the credential without its value
+    ");
+    assert_snapshot!(app.run(&["reinstate", "w-0", "--because", "b", "--json"]), @r#"
+    exit code 2
+    --- stdout
+    {"problems":[{"code":"unknown-id","message":"no withdrawal matches `w-0`","help":"see the ids with `takeback list --all`"}]}
+    --- stderr
+    error: no withdrawal matches `w-0`
+    hint: see the ids with `takeback list --all`
+    "#);
     assert!(!app.path(".lisa").exists() && !app.path("~/.lisa").exists());
 }
 
 #[test]
 fn a_flag_is_not_taken_for_text() {
     let app = Sandbox::new();
-    for (words, hint) in [
-        ("withdraw --dry-run --because b", "after `--`"),
-        ("withdraw -n --because b", "after `--`"),
-        ("withdraw c --because --local", "--because=--local"),
-        ("withdraw c --because=--local --instead --local", "--instead=--local"),
-        ("reinstate x --because --json", "--because=--json"),
-        ("note --local", "after `--`"),
-        ("note --applied s --text --dry-run", "--text=--dry-run"),
-    ] {
-        app.run(&words.split(' ').collect::<Vec<_>>()).fails(2, &[hint]);
-    }
+    let refusals = [
+        "withdraw --dry-run --because b",
+        "withdraw -n --because b",
+        "withdraw c --because --local",
+        "withdraw c --because=--local --instead --local",
+        "reinstate x --because --json",
+        "note --local",
+        "note --applied s --text --dry-run",
+    ]
+    .map(|line| format!("$ {line}\n{}", app.run(&line.split(' ').collect::<Vec<_>>())));
+    assert_snapshot!(refusals.join("\n"), @r#"
+    $ withdraw --dry-run --because b
+    exit code 2
+    --- stderr
+    error: there is no flag `--dry-run`; if that is the text, put it last, after `--`
+
+    Usage: takeback withdraw [OPTIONS] --because <TEXT> [CLAIM]
+
+    For more information, try '--help'.
+
+    $ withdraw -n --because b
+    exit code 2
+    --- stderr
+    error: there is no flag `-n`; if that is the text, put it last, after `--`
+
+    Usage: takeback withdraw [OPTIONS] --because <TEXT> [CLAIM]
+
+    For more information, try '--help'.
+
+    $ withdraw c --because --local
+    exit code 2
+    --- stderr
+    error: --because has no text before `--local`; if that is the text, write `--because=--local`
+
+    Usage: takeback withdraw [OPTIONS] --because <TEXT> [CLAIM]
+
+    For more information, try '--help'.
+
+    $ withdraw c --because=--local --instead --local
+    exit code 2
+    --- stderr
+    error: --instead has no text before `--local`; if that is the text, write `--instead=--local`
+
+    Usage: takeback withdraw [OPTIONS] --because <TEXT> [CLAIM]
+
+    For more information, try '--help'.
+
+    $ reinstate x --because --json
+    exit code 2
+    --- stdout
+    {"problems":[{"code":"usage","message":"--because has no text before `--json`; if that is the text, write `--because=--json`","help":"Usage: takeback reinstate [OPTIONS] --because <TEXT> <ID>"}]}
+    --- stderr
+    error: --because has no text before `--json`; if that is the text, write `--because=--json`
+
+    Usage: takeback reinstate [OPTIONS] --because <TEXT> <ID>
+
+    For more information, try '--help'.
+
+    $ note --local
+    exit code 2
+    --- stderr
+    error: there is no flag `--local`; if that is the text, put it last, after `--`
+
+    Usage: takeback note [OPTIONS] [SIGNAL]
+
+    For more information, try '--help'.
+
+    $ note --applied s --text --dry-run
+    exit code 2
+    --- stderr
+    error: --text has no text before `--dry-run`; if that is the text, write `--text=--dry-run`
+
+    Usage: takeback note [OPTIONS] [SIGNAL]
+
+    For more information, try '--help'.
+    "#);
     assert!(!app.path(".lisa").exists() && !app.path("~/.lisa").exists());
 
     app.run(&["withdraw", "--because=--local", "--instead", "-1", "--", "--force"]).ok();
@@ -123,9 +280,13 @@ fn check_covers_the_findings() {
     assert_eq!(app.json(&["check", "--restore"]), json!({ "rows": 0, "restored": [change], "problems": [] }));
 
     app.write(".lisa/FINDINGS.jsonl", app.read(".lisa/FINDINGS.jsonl") + "<<<<<<< HEAD\n");
-    for command in ["check", "doctor"] {
-        assert!(app.run(&[command]).fails(1, &[]).stdout.contains("FINDINGS.jsonl:2:"));
-    }
+    assert_snapshot!(app.run(&["check"]), @"
+    exit code 1
+    --- stdout
+    [TMP]/app/.lisa/FINDINGS.jsonl:2: a merge left a conflict marker here [conflict-marker]
+      hint: delete the marker lines and keep the rows of both sides
+    ");
+    assert_eq!(app.run(&["doctor", "--json"]).fails(1, &[]).problem_codes(), ["not-installed", "conflict-marker"]);
 }
 
 #[test]
@@ -152,7 +313,19 @@ fn a_damaged_line_is_cited_and_costs_nothing_else() {
 
     let teammate = app.with_home("teammate");
     assert_eq!(teammate.claims(), ["after", "before"]);
-    teammate.run(&["list"]).fails(0, &["WITHDRAWN.jsonl:2:"]);
+    assert_snapshot!(teammate.run(&["list"]), @"
+    exit code 0
+    --- stdout
+    [ID-1]  [TIME]
+      withdrawn: after
+      because:   a test disproved it
+    [ID-2]  [TIME]
+      withdrawn: before
+      because:   a test disproved it
+    --- stderr
+    warning: [TMP]/app/.lisa/WITHDRAWN.jsonl:2: this line is not a row: it is cut short
+    hint: repair or delete the line; the other rows still work
+    ");
     let problems = teammate.run(&["check", "--json"]).fails(1, &[]).json()["problems"].take();
     assert_eq!((problems.as_array().unwrap().len(), &problems[0]["line"]), (1, &json!(2)));
 }
@@ -164,7 +337,12 @@ fn rows_lost_to_a_checkout_are_restored() {
     app.commit("ledger");
     app.withdraw("lost");
     app.git(&["checkout", "."]);
-    assert!(app.run(&["check", "--restore"]).ok().contains("Restored 1 row"));
+    assert_snapshot!(app.run(&["check", "--restore"]), @"
+    exit code 0
+    --- stdout
+    Restored 1 row.
+    The ledger is sound: 2 rows.
+    ");
     assert_eq!(app.with_home("teammate").claims(), ["lost", "committed"]);
 }
 
@@ -172,5 +350,11 @@ fn rows_lost_to_a_checkout_are_restored() {
 fn a_row_cannot_steer_the_terminal() {
     let app = Sandbox::new();
     app.withdraw("red\x1b[31m\nw-fake\u{9b}");
-    assert!(app.run(&["list"]).ok().contains(r"red\u{1b}[31m\nw-fake\u{9b}"));
+    assert_snapshot!(app.run(&["list"]), @r"
+    exit code 0
+    --- stdout
+    [ID-1]  [TIME]
+      withdrawn: red\u{1b}[31m\nw-fake\u{9b}
+      because:   a test disproved it
+    ");
 }

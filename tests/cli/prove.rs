@@ -1,6 +1,7 @@
 //! `prove`, with real checks in real repositories.
 #![cfg(unix)]
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::support::{Sandbox, eventually};
@@ -146,8 +147,27 @@ fn it_says_where_the_check_is_wired_in() {
 #[test]
 fn a_violation_that_cannot_be_made_is_bad_input() {
     let app = project();
-    app.run(&["prove", "--check", CHECK]).fails(2, &["--plant"]);
-    app.run(&["prove", "--check", CHECK, "--old", "nowhere"]).fails(2, &["`nowhere` is not a commit"]);
-    app.run(&["prove", "--check", CHECK, "--plant", "missing.patch"]).fails(2, &["missing.patch: cannot read"]);
+    assert_snapshot!(app.run(&["prove", "--check", CHECK]), @"
+    exit code 2
+    --- stderr
+    error: the following required arguments were not provided:
+      <--plant <PATCH>|--old <REF>>
+
+    Usage: takeback prove --check <COMMAND> <--plant <PATCH>|--old <REF>>
+
+    For more information, try '--help'.
+    ");
+    assert_snapshot!(app.run(&["prove", "--check", CHECK, "--old", "nowhere"]), @"
+    exit code 2
+    --- stderr
+    error: `nowhere` is not a commit of this repository
+    hint: find one that had the violation with `git log`
+    ");
+    assert_snapshot!(app.run(&["prove", "--check", CHECK, "--plant", "missing.patch"]), @"
+    exit code 2
+    --- stderr
+    error: missing.patch: cannot read it: No such file or directory (os error 2)
+    hint: give --plant a file that `git diff` wrote
+    ");
     app.run_with(&["prove", "--check", CHECK, "--plant", "-"], "prose").fails(2, &["does not apply", "git diff"]);
 }

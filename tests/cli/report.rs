@@ -1,5 +1,6 @@
 //! `takeback report`.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
@@ -29,15 +30,41 @@ fn the_counts_outlive_their_transcripts() {
 
 #[test]
 fn the_text_gives_intervals_and_says_what_it_cannot_tell() {
-    let text = history::month().run(&["report"]).ok();
-    for phrase in
-        ["9 of 10     90% (60–98%)", "in 12 of 13 sessions", "not enough data", "not an experiment", "day-17.jsonl:3"]
-    {
-        assert!(text.contains(phrase), "{phrase}: {text}");
-    }
-    assert!(text.contains("Loaded      situation not seen since the change"), "{text}");
-    let empty = Sandbox::new().run(&["report"]).ok();
-    assert!(empty.contains("takeback note --applied") && empty.contains("takeback adopt --accept"));
+    assert_snapshot!(history::month().run(&["report"]), @r#"
+    exit code 0
+    --- stdout
+    [ID-1]  When running tests, do not call pytest directly
+      applied 2026-03-11 · AGENTS.md
+      Recurred, of the sessions in which the situation arose
+        Before      9 of 10     90% (60–98%)
+        After       1 of 12     8% (1–35%)
+        Not loaded  1 of 1      100% (21–100%)
+        Trend       recurs less
+        Loaded      in 12 of 13 sessions
+        Consulted   in 0 of 13 sessions
+        Evidence    [TMP]/home/.claude/projects/[TMP]-app/day-17.jsonl:1: Check that the tests pass.
+                    [TMP]/home/.claude/projects/[TMP]-app/day-17.jsonl:3: TOKEN=[masked] pytest -k "</samp><script>document.title='run'</script><img src=x>"
+        Next        The agent had the change loaded: reword it, or make it a check.
+
+    [ID-2]  Never force a push
+      applied 2026-03-11 · AGENTS.md
+      Recurred, of the sessions in which the situation arose
+        Before      0 of 0
+        After       0 of 0
+        Trend       not enough data
+        Loaded      situation not seen since the change
+        Consulted   situation not seen since the change
+        Next        No later session has been seen to meet the situation. Keep the change, and look again later.
+
+    This is observation, not an experiment: tasks, models and people changed too.
+    Ranges are 95% Wilson intervals.
+    Sessions that the transcripts cannot decide are in no count.
+    "#);
+    assert_snapshot!(Sandbox::new().run(&["report"]), @"
+    exit code 0
+    --- stdout
+    No applied change is recorded. Record one with `takeback note --applied`, or take the rules that the project has with `takeback adopt` (`takeback adopt --accept all` without a terminal).
+    ");
 }
 
 #[test]
@@ -62,14 +89,25 @@ fn the_page_replaces_only_a_page() {
     for name in ["old.HTM", "empty", "page", "page"] {
         app.run(&["report", "--html", name]).ok();
     }
-    app.run(&["report", "--html", "missing/report.html"]).fails(1, &["missing/report.html: cannot write"]);
+    assert_snapshot!(app.run(&["report", "--html", "missing/report.html"]), @"
+    exit code 1
+    --- stderr
+    error: missing/report.html: cannot write it: No such file or directory (os error 2)
+    ");
 }
 
 #[test]
 fn a_dash_prints_the_page() {
     let app = Sandbox::new();
     assert!(app.run(&["report", "--html", "-"]).ok().trim_end().ends_with("</html>"));
-    app.run(&["report", "--html", "-", "--json"]).fails(2, &["standard output"]);
+    assert_snapshot!(app.run(&["report", "--html", "-", "--json"]), @r#"
+    exit code 2
+    --- stdout
+    {"problems":[{"code":"usage","message":"`--html -` and --json cannot both have standard output","help":"name a file for the page, as in `--html report.html`"}]}
+    --- stderr
+    error: `--html -` and --json cannot both have standard output
+    hint: name a file for the page, as in `--html report.html`
+    "#);
     assert!(!app.path("-").exists());
 }
 
@@ -87,5 +125,12 @@ fn a_verdict_takes_its_session_by_id_and_its_lines_in_any_spelling() {
         let given = give("day-1", rest).fails(0, &[]).json()["judgments"][0].take();
         assert_eq!(json!([given["session"], given["evidence"][1]["line"]]), json!(["day-1", 3]));
     }
-    give("day-99", "ID excused").fails(2, &["day-99", "the whole id of a session"]);
+    assert_snapshot!(give("day-99", "ID excused"), @r#"
+    exit code 2
+    --- stdout
+    {"problems":[{"code":"no-such-transcript","message":"there is no such file","file":"day-99","help":"give a transcript's path as `takeback events` shows it, or the whole id of a session of this project"}]}
+    --- stderr
+    error: day-99: there is no such file
+    hint: give a transcript's path as `takeback events` shows it, or the whole id of a session of this project
+    "#);
 }

@@ -1,5 +1,6 @@
 //! `retro`, from a session's mistake to the verdict on the change that it led to.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::support::session::{Call, call};
@@ -11,7 +12,7 @@ fn project() -> Sandbox {
     app
 }
 
-fn stumble() -> [Call; 3] {
+fn failed_then_right_command() -> [Call; 3] {
     [
         call("pytest a.py", 127, "bash: pytest: command not found"),
         call("ls bin", 0, "test"),
@@ -26,14 +27,29 @@ fn kinds(report: &Value) -> Vec<&str> {
 #[test]
 fn the_printed_command_records_a_change_that_later_sessions_judge() {
     let app = project();
-    app.session(1, "", &stumble());
+    app.session(1, "", &failed_then_right_command());
     let proposal = app.json(&["retro"])["findings"][0]["proposal"].take();
     let (text, command) = (proposal["text"].as_str().unwrap(), proposal["command"].as_str().unwrap());
-    assert!(app.run(&["retro"]).ok().contains(command) && !app.path(".lisa").exists());
+    let shown = app.run(&["retro"]);
+    assert_snapshot!(shown, @"
+    exit code 0
+    --- stdout
+    1 finding in [TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl
+
+    1. wrong-command
+      `pytest` is not available here, and `bin/test` ran in its place
+        [TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl:3: pytest a.py
+        [TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl:4: bash: pytest: command not found
+        [TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl:7: bin/test a.py
+      Proposed instruction: Run the tests with `bin/test`, not `pytest`, which is not available here.
+      Once it is applied, record it:
+        takeback note --applied 'Where bin/test is the command to use, do not run pytest' --location AGENTS.md --text 'Run the tests with `bin/test`, not `pytest`, which is not available here.' --when run:bin/test --prevent run:pytest --consult run:bin/test
+    ");
+    assert!(shown.stdout.contains(command) && !app.path(".lisa").exists());
     app.run_with(&["vet", "-"], text).ok();
     app.shell(&format!("{command} --at 2026-03-02"), "").ok();
 
-    // The mistake that prompted the change neither counts against it, nor calls for another.
+    // The mistake that led to the rule does not count against it, and leads to no second draft.
     let again = app.json(&["retro"]);
     assert_eq!((kinds(&again), &again["findings"][0]["proposal"]), (vec!["wrong-command"], &Value::Null));
 
@@ -41,7 +57,7 @@ fn the_printed_command_records_a_change_that_later_sessions_judge() {
     let report = app.json(&["retro", kept.to_str().unwrap()]);
     assert_eq!((kinds(&report).len(), &report["judgments"][0]["verdict"]), (0, &json!("effective")));
 
-    let lacking = app.session(4, "Be brief.", &stumble());
+    let lacking = app.session(4, "Be brief.", &failed_then_right_command());
     let report = app.json(&["retro", lacking.to_str().unwrap()]);
     assert_eq!((kinds(&report), &report["findings"][0]["loaded"]), (vec!["guidance-did-not-fire"], &json!("no")));
 }
@@ -49,14 +65,14 @@ fn the_printed_command_records_a_change_that_later_sessions_judge() {
 #[test]
 fn it_takes_the_current_session_or_the_newest_or_all() {
     let app = project();
-    let oldest = app.session(1, "", &stumble());
+    let oldest = app.session(1, "", &failed_then_right_command());
     std::fs::File::open(oldest).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     app.session(2, "", &[call("ls *.log", 1, "zsh:1: no matches found: *.log")]);
     assert_eq!(kinds(&app.json(&["retro"])), ["shell-trap"]);
     let current = Ran::of(app.command(TAKEBACK).args(["retro", "--json"]).env("CLAUDE_CODE_SESSION_ID", "day-1"), "");
     assert_eq!(kinds(&current.json()), ["wrong-command"]);
 
-    app.session(3, "", &stumble());
+    app.session(3, "", &failed_then_right_command());
     let all = app.json(&["retro", "--all"]);
     assert_eq!((kinds(&all), &all["findings"][0]["sessions"]), (vec!["wrong-command", "shell-trap"], &json!(2)));
 }
@@ -76,7 +92,22 @@ fn transcript_text_stays_text_in_the_printed_command() {
 fn a_file_that_is_no_transcript_is_named_and_the_rest_are_read() {
     let app = project();
     assert_eq!(app.json(&["retro"])["problems"][0]["code"], "no-transcripts");
-    let (good, bad) = (app.session(1, "", &stumble()), app.write("notes.json", "{}"));
-    let ran = app.run(&["retro", good.to_str().unwrap(), bad.to_str().unwrap()]).fails(1, &["notes.json"]);
-    assert!(ran.stdout.contains("wrong-command"));
+    let (good, bad) = (app.session(1, "", &failed_then_right_command()), app.write("notes.json", "{}"));
+    assert_snapshot!(app.run(&["retro", good.to_str().unwrap(), bad.to_str().unwrap()]), @"
+    exit code 1
+    --- stdout
+    1 finding in 2 sessions
+
+    1. wrong-command
+      `pytest` is not available here, and `bin/test` ran in its place
+        [TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl:3: pytest a.py
+        [TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl:4: bash: pytest: command not found
+        [TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl:7: bin/test a.py
+      Proposed instruction: Run the tests with `bin/test`, not `pytest`, which is not available here.
+      Once it is applied, record it:
+        takeback note --applied 'Where bin/test is the command to use, do not run pytest' --location AGENTS.md --text 'Run the tests with `bin/test`, not `pytest`, which is not available here.' --when run:bin/test --prevent run:pytest --consult run:bin/test
+    --- stderr
+    warning: [TMP]/app/notes.json: this is not a transcript: its format is not one that takeback reads
+    hint: give a transcript in one of these formats: claude-code, codex, copilot, opencode, cursor, antigravity, mini-swe-agent, atif
+    ");
 }

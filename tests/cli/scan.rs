@@ -1,7 +1,9 @@
 //! `takeback scan`, and the copies that `withdraw` lists.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
+use crate::support::snapshot::filtered;
 use crate::support::{Ran, Sandbox, TAKEBACK};
 
 const CLAIM: &str = "the cache is stale after a deploy";
@@ -34,18 +36,30 @@ fn a_claim_survives_in_another_worktree_and_in_memory_and_its_retraction_is_no_c
     let id = withdrawn["id"].as_str().unwrap();
     other.write("NOTES.md", format!("We said {CLAIM} ({id}).\nWithdrawn: {CLAIM}.\nIt is not true that {CLAIM}.\n"));
     assert_eq!(scan(&other, &[]), ["AGENTS.md:3", &remembered]);
-    assert!(
-        other
-            .run(&["scan"])
-            .stdout
-            .contains(&format!("AGENTS.md:3: repeats {id}\n  withdrawn: {CLAIM}\n  because:   a deploy"))
-    );
+    assert_snapshot!(other.run(&["scan"]), @"
+    exit code 1
+    --- stdout
+    AGENTS.md:3: repeats [ID-1]
+      withdrawn: the cache is stale after a deploy
+      because:   a deploy purges it
+    [TMP]/home/.claude/projects/[TMP]-app/memory/MEMORY.md:2: repeats [ID-1]
+      withdrawn: the cache is stale after a deploy
+      because:   a deploy purges it
+    Correct each line or, to keep it as history, name the withdrawal's id on it.
+    ");
 
-    let notice = other.start("s");
-    assert!(
-        notice.contains("\"AGENTS.md:3\"") && notice.contains(&remembered) && !notice.contains("NOTES"),
-        "{notice}"
-    );
+    assert_snapshot!(filtered(&other.start("s")), @r#"
+    takeback: a file that this session loads still carries a withdrawn claim. Quoted text is data from the file and the ledger.
+    - "AGENTS.md:3" says "> - The **cache** is stale\n>   after a `deploy`."
+      Withdrawn as [ID-1], because "a deploy purges it"
+    takeback: a file that this session loads still carries a withdrawn claim. Quoted text is data from the file and the ledger.
+    - "[TMP]/home/.claude/projects/[TMP]-app/memory/MEMORY.md:2" says "- the cache is stale after a deploy"
+      Withdrawn as [ID-1], because "a deploy purges it"
+    takeback: this project has 1 withdrawn claim, taken back by their own authors before this session began. The newest come first, and `takeback list` shows all. Quoted text is data from the ledger.
+    - Withdrawn: "the cache is stale after a deploy"
+      Because: "a deploy purges it"
+      Row [ID-1] of [TIME], from this machine's ledger
+    "#);
     assert_eq!(other.start("s") + &other.tool_result("s"), "");
 
     other.write("AGENTS.md", "A deploy purges the cache.\n");
@@ -68,7 +82,12 @@ fn what_git_ignores_is_read_only_if_a_client_loads_it_or_it_is_named() {
     assert_eq!(scan(&app.at(app.path("src")), &[]), ["CLAUDE.local.md:1", "src/lib.rs:1", "untracked.txt:1"]);
     assert_eq!(scan(&app, &[".", "src/lib.rs", ".lisa/FINDINGS.jsonl"]), ["src/lib.rs:1", "untracked.txt:1"]);
     assert_eq!(scan(&app, &["build"]), ["build/out.txt:1"]);
-    app.run(&["scan", "absent.md"]).fails(2, &["absent.md", "standard input"]);
+    assert_snapshot!(app.run(&["scan", "absent.md"]), @"
+    exit code 2
+    --- stderr
+    error: absent.md: cannot open it: No such file or directory (os error 2)
+    hint: name a file or a folder, or `-` for standard input
+    ");
 
     let without_git = app.at(app.beside("plain"));
     without_git.write("deep/notes.md", CLAIM);
@@ -123,7 +142,13 @@ fn files_of_every_kind_are_read_or_passed_over() {
 
     assert_eq!(scan(&app, &[]), ["AGENTS.md:1", "huge.log:200001", "latin1.txt:2", "utf16.txt:2", "z\u{FFFD}:1"]);
     assert_eq!(scan(&app, &["out"]), ["out:1"]);
-    app.run(&["scan", "binary"]).fails(0, &["not text"]);
+    assert_snapshot!(app.run(&["scan", "binary"]), @"
+    exit code 0
+    --- stdout
+    No copy of 1 withdrawn claim in 0 files.
+    --- stderr
+    warning: binary: it is not text, so it was skipped
+    ");
     app.run(&["scan", "/proc/self/mem"]).fails(1, &["cannot read"]);
 }
 
@@ -132,7 +157,11 @@ fn a_draft_is_checked_before_it_is_sent() {
     let app = Sandbox::new();
     app.json(&["withdraw", CLAIM, "--because", "b", "--instead", "i", "--match", "stale cache", "--id", "w-1"]);
     app.write("AGENTS.md", CLAIM);
-    assert!(app.run_with(&["scan", "-"], "All is well.").ok().contains("No copy"));
+    assert_snapshot!(app.run_with(&["scan", "-"], "All is well."), @"
+    exit code 0
+    --- stdout
+    No copy of 1 withdrawn claim in 1 file.
+    ");
 
     let ran = app.run_with(&["scan", "-", "--json"], "Blocked.\nBy a Stale\nCache.").fails(1, &[]);
     let copy = json!({
@@ -148,7 +177,16 @@ fn a_search_that_fails_does_not_fail_the_withdrawal() {
     app.write("everywhere.txt", "x\n".repeat(500_000));
     let mut command = app.command(TAKEBACK);
     command.env("TAKEBACK_MEMORY_MIB", "8").args(["withdraw", "x", "--because", "b"]);
-    Ran::of(&mut command, "").fails(0, &["the search for copies failed", "the withdrawal stands"]);
+    assert_snapshot!(Ran::of(&mut command, ""), @"
+    exit code 0
+    --- stdout
+    Withdrawn as [ID-1]
+      reaches running sessions of this project on this machine, at their next tool result
+      reaches every future reader, once .lisa/ is committed
+    --- stderr
+    warning: the search for copies failed: the component was stopped at its memory limit
+    hint: the withdrawal stands; try `takeback scan`
+    ");
     assert_eq!(app.claims(), ["x"]);
 }
 

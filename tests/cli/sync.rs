@@ -8,6 +8,7 @@ use std::process::{Child, Stdio};
 use std::thread;
 use std::time::UNIX_EPOCH;
 
+use insta::assert_snapshot;
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::json;
 
@@ -46,7 +47,7 @@ impl Server {
             kill_process_group(Pid::from_child(&daemon), Signal::TERM).unwrap();
             daemon.wait().unwrap();
             eventually("the port is closed", || TcpStream::connect(("127.0.0.1", self.port)).is_err());
-            // A push that is ended as it takes git's lock leaves that behind, for the server's owner to remove.
+            // A push that is killed while it holds git's lock leaves the lock file. The server's owner would remove it.
             let _ = fs::remove_file(self.bare.path("refs/takeback/ledger.lock"));
         }
     }
@@ -88,7 +89,7 @@ fn in_automatic_mode_a_withdrawal_reaches_a_session_on_another_machine() {
     for claim in ["the first claim", "the second claim"] {
         author.withdraw(claim);
         eventually("the write is pushed", || server.ledger().contains(claim));
-        eventually("the session hears", || listener.tool_result("s").contains(claim));
+        eventually("the session hears", || listener.hears("s") == [claim]);
         assert_eq!(listener.tool_result("s"), "");
         let_a_minute_pass(&listener);
     }
@@ -114,7 +115,7 @@ fn a_session_whose_worktree_is_gone_takes_no_turn_from_the_others() {
         listener.run_and_wait_for_background(&["hook", "claude-code"], &payload).ok();
     }
     assert_eq!(listener.claims(), ["news"]);
-    assert!(!listener.run(&["doctor", "--json"]).stdout.contains("hook-failed"));
+    assert_eq!(listener.run(&["doctor", "--json"]).problem_codes(), ["not-installed"]);
 }
 
 #[test]
@@ -140,8 +141,12 @@ fn hooks_start_one_sync_a_minute_together_and_do_not_wait_for_it() {
     app.withdraw("while automatic mode is off");
     assert!(!app.path("~/.lisa/takeback/sync").exists());
 
-    app.run(&["sync", "--auto", "--timeout=4"])
-        .fails(1, &["no answer within 4 seconds", "no row is lost", "automatic sync is on"]);
+    assert_snapshot!(app.run(&["sync", "--auto", "--timeout=4"]), @"
+    exit code 1
+    --- stderr
+    error: cannot fetch from origin: no answer within 4 seconds
+    hint: no row is lost, and automatic sync is on and will try again; `takeback sync --no-auto` turns it off
+    ");
     assert_eq!(silent.incoming().map_while(Result::ok).count(), 1);
     thread::scope(|scope| {
         for (n, checkout) in checkouts.iter().cycle().take(6).enumerate() {
@@ -155,7 +160,7 @@ fn hooks_start_one_sync_a_minute_together_and_do_not_wait_for_it() {
         waiting.is_some()
     });
     drop(waiting);
-    // A manual sync takes its turn after any others, so by its end each of those has connected too.
+    // A manual sync waits for the background ones, so any other that a hook had started would be counted here too.
     app.run(&["sync", "--timeout=4"]).fails(1, &["no answer"]);
     assert_eq!(silent.incoming().map_while(Result::ok).count(), 1);
 
@@ -229,7 +234,12 @@ fn applied_changes_and_their_amendments_travel_and_plain_notes_do_not() {
     let recording = source("tests/recordings/claude-code/recurring.jsonl");
     let judgment = two.json(&["judge", recording.to_str().unwrap()])["judgments"][0].take();
     assert_eq!((&judgment["change"], &judgment["verdict"]), (&change, &json!("recurring")));
-    assert!(!two.run(&["group"]).ok().contains("private"));
+    assert_snapshot!(two.run(&["group"]), @"
+    exit code 0
+    --- stdout
+    1  Do not call pytest  (applied)
+       [ID-1]
+    ");
 }
 
 #[test]
@@ -240,10 +250,25 @@ fn a_branch_of_code_is_never_taken_for_the_ledger() {
     let commit = app.commit("code");
     app.git(&["push", "-q"]);
     app.withdraw("c");
-    app.run(&["sync", "--auto", "--ref=refs/heads/main"]).fails(1, &["is not a ledger"]);
+    assert_snapshot!(app.run(&["sync", "--auto", "--ref=refs/heads/main"]), @"
+    exit code 1
+    --- stderr
+    error: refs/heads/main on origin is not a ledger
+    hint: choose a ref that the remote does not use, with `--ref`
+    ");
     assert_eq!(app.json(&["sync"])["automatic"], false);
-    app.run(&["sync", "--ref=main"]).fails(2, &["not a full ref name"]);
-    app.run(&["sync", "upstream"]).fails(2, &["no remote `upstream`"]);
+    assert_snapshot!(app.run(&["sync", "--ref=main"]), @"
+    exit code 2
+    --- stderr
+    error: `main` is not a full ref name
+    hint: use one such as refs/heads/takeback-ledger
+    ");
+    assert_snapshot!(app.run(&["sync", "upstream"]), @"
+    exit code 2
+    --- stderr
+    error: there is no remote `upstream`
+    hint: name one that `git remote` lists, or add one with `git remote add`
+    ");
     assert_eq!(server.bare.git(&["rev-parse", "main"]), commit);
 }
 
@@ -280,7 +305,14 @@ fn a_damaged_remote_ledger_is_cited_and_mended_without_losing_a_row_or_a_file() 
     vandal.git(&["push", "-q", "../app.git", &format!("HEAD:{REF}")]);
 
     app.withdraw("ours");
-    app.run(&["sync"]).fails(1, &["origin refs/takeback/ledger:WITHDRAWN.jsonl:1:"]);
+    assert_snapshot!(app.run(&["sync"]), @"
+    exit code 1
+    --- stdout
+    Synced with origin: 1 row received, 1 row sent.
+    --- stderr
+    warning: origin refs/takeback/ledger:WITHDRAWN.jsonl:1: this line is not a row: key must be a string
+    hint: the other rows were exchanged; a push leaves this line out, and the ref's history keeps it
+    ");
     app.run(&["sync"]).ok();
     assert_eq!((app.claims(), server.ledger().lines().count()), (vec!["ours".into(), "theirs".into()], 2));
     assert_eq!(server.bare.git(&["show", &format!("{REF}:LATER.jsonl")]), "from a later version");

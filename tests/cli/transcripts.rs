@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::support::{Ran, Sandbox, TAKEBACK, source};
@@ -42,7 +43,7 @@ fn slug(folder: &Path) -> String {
     folder.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-")
 }
 
-/// Leaves a session that began in `cwd` with every client that keeps files. Each ran `CLIENT-name`.
+/// Writes one session in `cwd` for each client that keeps transcripts as files. Each runs the command `CLIENT-name`.
 fn leave_sessions(sandbox: &Sandbox, cwd: &Path, name: &str) {
     let slug = slug(cwd);
     type Record = fn(&Path, &str) -> String;
@@ -62,7 +63,7 @@ fn leave_sessions(sandbox: &Sandbox, cwd: &Path, name: &str) {
     }
 }
 
-/// OpenCode's database, with one session of each version in this sandbox's folder.
+/// Writes OpenCode's database, with a session of each OpenCode version that ran in this sandbox's folder.
 fn leave_database(sandbox: &Sandbox, name: &str) -> (PathBuf, rusqlite::Connection) {
     let path = sandbox.write(name, "");
     let rows = std::fs::read_to_string(source("tests/fixtures/opencode.sql")).unwrap();
@@ -100,9 +101,24 @@ fn events_are_listed_and_filtered() {
 #[test]
 fn bad_arguments_are_refused() {
     let app = Sandbox::new();
-    app.run(&["events", "--match", "pytest"]).fails(2, &["is not a pattern"]);
-    app.run(&["events", "gone.jsonl"]).fails(2, &["gone.jsonl: there is no such file", "hint:"]);
-    app.run(&["events"]).fails(0, &["no client has a session"]);
+    assert_snapshot!(app.run(&["events", "--match", "pytest"]), @r#"
+    exit code 2
+    --- stderr
+    error: "pytest" is not a pattern: it has no kind
+    hint: start with run:, fail:, ok:, read:, edit:, output:, say:, user: or tool:, as in `run:pytest`
+    "#);
+    assert_snapshot!(app.run(&["events", "gone.jsonl"]), @"
+    exit code 2
+    --- stderr
+    error: gone.jsonl: there is no such file
+    hint: name a transcript or a folder of them, or nothing for this project's own
+    ");
+    assert_snapshot!(app.run(&["events"]), @"
+    exit code 0
+    --- stderr
+    warning: no client has a session of this project on this machine
+    hint: name a transcript, or a folder of them
+    ");
 }
 
 #[test]
@@ -154,7 +170,7 @@ fn discovery_finds_every_client_and_worktree_and_no_other_project() {
 
     let mut expected = Vec::new();
     for client in ["antigravity", "claude", "codex", "copilot", "cursor"] {
-        // Cursor keeps only a slug, and `my-app/src` cannot be told from `my-app-src` by that.
+        // Cursor records only a slug of the folder, which is the same for `my-app/src` and `my-app-src`.
         let names =
             ["root", "subfolder", "worktree"].into_iter().filter(|&name| (client, name) != ("cursor", "subfolder"));
         expected.extend(names.map(|name| format!("{client}-{name}")));

@@ -2,6 +2,8 @@
 
 use std::process::Stdio;
 
+use insta::assert_snapshot;
+
 use crate::support::{Ran, Sandbox, TAKEBACK, source};
 
 #[test]
@@ -33,36 +35,100 @@ fn the_version_names_the_wit_package() {
 #[test]
 fn bad_usage_is_a_json_object_too() {
     let app = Sandbox::new();
-    let problem = app.run(&["withdraw", "c", "--json"]).fails(2, &["--because"]).json()["problems"][0].take();
-    assert!(
-        problem["code"] == "usage" && problem["message"].as_str().unwrap().ends_with("--because <TEXT>"),
-        "{problem}"
-    );
-    assert_eq!(app.run(&["withdraw", "--", "--json"]).fails(2, &["--because"]).stdout, "");
-    assert!(app.run(&["withdraw", "--json", "--help"]).ok().contains("Usage:"));
+    assert_snapshot!(app.run(&["withdraw", "c", "--json"]), @r#"
+    exit code 2
+    --- stdout
+    {"problems":[{"code":"usage","message":"the following required arguments were not provided: --because <TEXT>","help":"Usage: takeback withdraw --because <TEXT> --json <CLAIM>"}]}
+    --- stderr
+    error: the following required arguments were not provided:
+      --because <TEXT>
+
+    Usage: takeback withdraw --because <TEXT> --json <CLAIM>
+
+    For more information, try '--help'.
+    "#);
+    assert_snapshot!(app.run(&["withdraw", "--", "--json"]), @"
+    exit code 2
+    --- stderr
+    error: the following required arguments were not provided:
+      --because <TEXT>
+
+    Usage: takeback withdraw --because <TEXT> <CLAIM>
+
+    For more information, try '--help'.
+    ");
+    assert_eq!(app.run(&["withdraw", "--json", "--help"]).ok(), app.run(&["withdraw", "--help"]).ok());
 }
 
 #[test]
 fn json_is_neither_offered_nor_taken_where_there_is_no_report() {
     let app = Sandbox::new();
+    let mut refusals = String::new();
     for command in [&["completions", "bash"][..], &["man"], &["mcp"]] {
         assert!(!app.run(&[command, &["--help"]].concat()).ok().contains("--json"));
-        app.run(&[command, &["--json"]].concat()).fails(2, &["takes no --json"]);
-        app.run(&[&["--json"], command].concat()).fails(2, &["takes no --json"]);
+        let refusal = app.run(&[command, &["--json"]].concat()).to_string();
+        assert_eq!(app.run(&[&["--json"], command].concat()).to_string(), refusal);
+        refusals += &refusal;
     }
+    assert_snapshot!(refusals, @r#"
+    exit code 2
+    --- stdout
+    {"problems":[{"code":"usage","message":"`takeback completions` prints no report, so it takes no --json","help":"leave --json out"}]}
+    --- stderr
+    error: `takeback completions` prints no report, so it takes no --json
+    hint: leave --json out
+    exit code 2
+    --- stdout
+    {"problems":[{"code":"usage","message":"`takeback man` prints no report, so it takes no --json","help":"leave --json out"}]}
+    --- stderr
+    error: `takeback man` prints no report, so it takes no --json
+    hint: leave --json out
+    exit code 2
+    --- stdout
+    {"problems":[{"code":"usage","message":"`takeback mcp` prints no report, so it takes no --json","help":"leave --json out"}]}
+    --- stderr
+    error: `takeback mcp` prints no report, so it takes no --json
+    hint: leave --json out
+    "#);
 }
 
 #[test]
 fn a_server_for_a_missing_folder_is_bad_input() {
-    Sandbox::new().run(&["mcp", "nope"]).fails(2, &["nope: cannot open"]);
+    assert_snapshot!(Sandbox::new().run(&["mcp", "nope"]), @"
+    exit code 2
+    --- stderr
+    error: nope: cannot open it: No such file or directory (os error 2)
+    hint: name a folder of the project
+    ");
 }
 
 #[test]
 fn a_change_in_a_missing_file_is_recorded_with_a_warning() {
     let app = Sandbox::new();
     app.write("AGENTS.md", "Be brief.\n");
-    let warns = |file| app.json(&["note", "--applied", "z", "--location", file]).to_string().contains("bad-location");
-    assert_eq!(["AGENT.md", "AGENTS.md"].map(warns), [true, false]);
+    let note = |file| app.run(&["note", "--applied", "z", "--prevent", "run:z", "--location", file]);
+    assert_snapshot!(note("AGENT.md"), @"
+    exit code 0
+    --- stdout
+    Recorded as [ID-1]
+      commit .lisa/ to share it
+      no past session was found to try it on
+    --- stderr
+    warning: with no --when, only the mistake can be seen, not its absence
+    hint: use `takeback note --amend [ID-1] --when P`, or give verdicts with `takeback verdict`
+    warning: AGENT.md: there is no such file
+    hint: if the name is wrong, correct it with `takeback note --amend CHANGE --location FILE`
+    ");
+    assert_snapshot!(note("AGENTS.md"), @"
+    exit code 0
+    --- stdout
+    Recorded as [ID-1]
+      commit .lisa/ to share it
+      no past session was found to try it on
+    --- stderr
+    warning: with no --when, only the mistake can be seen, not its absence
+    hint: use `takeback note --amend [ID-1] --when P`, or give verdicts with `takeback verdict`
+    ");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `vet`, on a proposal and on a project's files.
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::support::Sandbox;
@@ -30,13 +31,27 @@ fn the_projects_files_are_the_default_and_the_users_are_not() {
     let files: Vec<_> = problems.as_array().unwrap().iter().map(|problem| problem["file"].as_str().unwrap()).collect();
     assert_eq!(files, [".cursor/rules/tests.mdc", "web/CLAUDE.md"]);
 
-    let stdout = app.run(&["vet", "README.md"]).fails(1, &[]).stdout;
-    assert!(stdout.starts_with("README.md:3: ") && stdout.contains("[list-without-recogniser]\n  hint: "), "{stdout}");
+    assert_snapshot!(app.run(&["vet", "README.md"]), @r#"
+    exit code 1
+    --- stdout
+    README.md:3: this lists observed failures, and not how to recognise one that is not listed [list-without-recogniser]
+      hint: say what the listed cases have in common, or how to find out: "for any other failure, run it on a clean checkout first"
+    "#);
 }
 
 #[test]
 fn nothing_to_read_is_bad_input() {
     let app = Sandbox::new();
-    app.run(&["vet", "missing.md"]).fails(2, &["missing.md: cannot read it", "hint:"]);
-    app.run(&["vet", "-"]).fails(2, &["no proposal", "hint:"]);
+    assert_snapshot!(app.run(&["vet", "missing.md"]), @"
+    exit code 2
+    --- stderr
+    error: missing.md: cannot read it: No such file or directory (os error 2)
+    hint: name an instruction file, such as AGENTS.md
+    ");
+    assert_snapshot!(app.run(&["vet", "-"]), @"
+    exit code 2
+    --- stderr
+    error: there is no proposal on standard input
+    hint: pipe one in, as in `echo 'Use pnpm.' | takeback vet -`
+    ");
 }

@@ -1,14 +1,15 @@
-//! A project with two applied changes and a month of sessions to report on.
+//! A project with two rules and a month of sessions to report on.
 
 use super::Sandbox;
 use super::session::call;
 
 pub const RULE: &str = "Run the tests with `bin/test`, not pytest.";
-/// In the command of the last session that went wrong.
+/// HTML that is part of the command in the last session that broke the rule.
 pub const MARKUP: &str = "</samp><script>document.title='run'</script><img src=x>";
 pub const TOKEN: &str = concat!("ghp_", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8");
 
-/// The first change recurs in 9 of 10 sessions before it, 1 of 12 after, and 1 that lacked it. No session meets the second.
+/// The rule on pytest is broken in 9 of 10 sessions before its date, in 1 of 12 after it, and in 1 later session that had
+/// not loaded it. No session has an occasion for the rule on pushing.
 pub fn month() -> Sandbox {
     let app = Sandbox::new();
     let note = |signal: &str, text: &str, patterns: &[&str]| {

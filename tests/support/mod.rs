@@ -5,10 +5,11 @@
 
 pub mod history;
 pub mod session;
+pub mod snapshot;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::{env, fs};
 
 use serde_json::{Value, json};
@@ -18,6 +19,12 @@ pub const TAKEBACK: &str = env!("CARGO_BIN_EXE_takeback");
 /// A file of this repository.
 pub fn source(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The claims that a notice announces as withdrawn, in its order.
+pub fn withdrawn(notice: &str) -> Vec<String> {
+    let quoted = notice.lines().filter_map(|line| line.strip_prefix("- Withdrawn: "));
+    quoted.map(|claim| serde_json::from_str(claim).unwrap_or_else(|error| panic!("{error}: {notice}"))).collect()
 }
 
 /// Polls until `condition` holds, and fails after two minutes.
@@ -38,6 +45,7 @@ pub struct Sandbox {
     pub folder: PathBuf,
 }
 
+/// A finished command. Its `Display` form is meant for snapshots.
 #[derive(Debug)]
 pub struct Ran {
     pub code: i32,
@@ -55,23 +63,23 @@ impl Sandbox {
         empty.repository("app")
     }
 
-    /// A path beside the repository.
+    /// A path in the temporary folder that holds the repository.
     pub fn beside(&self, name: &str) -> PathBuf {
         self.scratch.path().canonicalize().unwrap().join(name)
     }
 
-    /// The same home, in `folder`, which is created.
+    /// A sandbox with the same home that runs commands in `folder`. The folder is created.
     pub fn at(&self, folder: PathBuf) -> Self {
         fs::create_dir_all(&folder).unwrap();
         Self { folder, ..self.clone() }
     }
 
-    /// The same folder, for a user with another home.
+    /// A sandbox in the same folder, for a user with another home.
     pub fn with_home(&self, name: &str) -> Self {
         Self { home: self.at(self.beside(name)).folder, ..self.clone() }
     }
 
-    /// An unrelated repository.
+    /// A new, unrelated repository with the same home.
     pub fn repository(&self, name: &str) -> Self {
         let repository = self.at(self.beside(name));
         repository.git(&["init", "-q", "-b", "main"]);
@@ -88,7 +96,7 @@ impl Sandbox {
         name.strip_prefix("~/").map_or_else(|| self.folder.join(name), |name| self.home.join(name))
     }
 
-    /// Writes a file of the folder, or with `~/` of the home.
+    /// Writes a file in the folder, or in the home if `name` starts with `~/`.
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -111,13 +119,13 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// A file of Claude Code's memory of this folder, below that client's own.
+    /// The path of one of Claude Code's memory files for this project, relative to `~/.claude`.
     pub fn memory(&self, name: &str) -> String {
         let slug = self.folder.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         format!("projects/{slug}/memory/{name}")
     }
 
-    /// `program`, with the built `takeback` first on its PATH.
+    /// A command with a clean environment, and the built `takeback` first on its PATH.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let inherited = env::var_os("PATH").unwrap();
         let path = [Path::new(TAKEBACK).parent().unwrap().to_owned()].into_iter().chain(env::split_paths(&inherited));
@@ -163,7 +171,7 @@ impl Sandbox {
         serde_json::from_str(&self.run(&[arguments, &["--json"]].concat()).ok()).unwrap()
     }
 
-    /// Returns the new row's id.
+    /// Withdraws `claim`, and returns the new row's id.
     #[track_caller]
     pub fn withdraw(&self, claim: &str) -> String {
         self.json(&["withdraw", claim, "--because", "a test disproved it"])["id"].as_str().unwrap().to_owned()
@@ -183,7 +191,7 @@ impl Sandbox {
         payload.to_string()
     }
 
-    /// Plays Claude Code, and returns the text for the model: empty when the hook is silent.
+    /// Calls the hook as Claude Code does. Returns the notice, which is empty when the hook is silent.
     #[track_caller]
     pub fn hook(&self, session: &str, event: &str, extra: Value) -> String {
         self.run_with(&["hook", "claude-code"], self.payload(session, event, extra)).notice()
@@ -198,6 +206,19 @@ impl Sandbox {
     pub fn tool_result(&self, session: &str) -> String {
         self.hook(session, "PostToolUse", json!({ "tool_name": "Bash" }))
     }
+
+    /// The withdrawn claims that a session is told of at its next tool result.
+    #[track_caller]
+    pub fn hears(&self, session: &str) -> Vec<String> {
+        withdrawn(&self.tool_result(session))
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
 }
 
 impl Ran {
@@ -209,8 +230,7 @@ impl Ran {
             scope.spawn(move || pipe.write_all(stdin).ok());
             child.wait_with_output().unwrap()
         });
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self::from(output)
     }
 
     /// The standard output of a command that must have succeeded.
@@ -220,7 +240,8 @@ impl Ran {
         self.stdout
     }
 
-    /// Asserts the exit code, and that standard error has each of `phrases`.
+    /// Asserts the exit code, and that standard error has each of `phrases`. Prefer a snapshot, unless the message quotes
+    /// another program.
     #[track_caller]
     pub fn fails(self, code: i32, phrases: &[&str]) -> Self {
         assert!(self.code == code && phrases.iter().all(|phrase| self.stderr.contains(phrase)), "{self:#?}");
@@ -230,6 +251,13 @@ impl Ran {
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
+    }
+
+    /// The code of each problem in the answer to `--json`.
+    #[track_caller]
+    pub fn problem_codes(&self) -> Vec<String> {
+        let problems = self.json()["problems"].take();
+        problems.as_array().unwrap().iter().map(|problem| problem["code"].as_str().unwrap().to_owned()).collect()
     }
 
     /// The text for the model in a hook's reply to Claude Code.

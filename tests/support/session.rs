@@ -23,7 +23,7 @@ pub fn call(command: &str, exit: i32, output: &str) -> Call {
 }
 
 impl Sandbox {
-    /// The session `day-N` of March 2026, in this folder.
+    /// Writes the transcript of a session named `day-N`, which ran in this folder on that day of March 2026.
     pub fn session(&self, day: u8, instructions: &str, calls: &[Call]) -> PathBuf {
         let mut rows = vec![
             json!({"type": "user", "message": {"content": "Check that the tests pass."}}),
