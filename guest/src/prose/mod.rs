@@ -1,15 +1,21 @@
-//! English in Markdown, taken apart just far enough to look for phrases in it.
+//! Splits English in Markdown into blocks, sentences and words, so that other modules can look for phrases in it.
+//!
+//! - [`blocks`] turns a text into [`Block`]s: headings, paragraphs, list items and so on, each with its line number.
+//! - A block holds [`Sentence`]s, and a sentence holds [`Word`]s. A code span or a quotation counts as one word.
+//! - [`Phrases`] is a set of word patterns. `Phrases::new(&["never|not .. push*"])` finds "never force push".
+//!
+//! There is no grammar here. Callers decide what a sentence means from the phrases that it contains.
 
-mod cues;
 mod markdown;
+mod phrases;
 mod sentence;
 
-pub use cues::Cues;
-pub use markdown::{Block, Shape, blocks, list_item};
-pub use sentence::{Kind, Sentence, Word};
+pub use markdown::{Block, BlockKind, blocks, list_item};
+pub use phrases::Phrases;
+pub use sentence::{Sentence, Word, WordKind};
 
-/// Where an order begins: at a verb that gives one, or at words that impose a duty.
-static ORDER: Cues = Cues::new(&[
+/// The words that begin an order: an imperative verb at the start of a clause, or a word such as "must".
+static ORDER: Phrases = Phrases::new(&[
     "^ and|but|so? please|then|also|just|first|only|simply? always|never|VERB",
     "^ and|but|so? please|also? do not",
     "^ and|but|so? please|also? make|be sure",
@@ -23,7 +29,7 @@ pub fn is_order(words: &[Word]) -> bool {
     ORDER.are_in(words)
 }
 
-/// The words before the first mark.
+/// The words before the first comma, colon or other punctuation that divides clauses.
 pub fn first_clause(words: &[Word]) -> &[Word] {
-    words.split(|word| word.kind == Kind::Mark).next().unwrap_or_default()
+    words.split(|word| word.kind == WordKind::Punctuation).next().unwrap_or_default()
 }

@@ -1,46 +1,47 @@
-//! Sentences and their words.
+//! Splits the text of a block into sentences, and each sentence into words.
 
-/// No code span or quotation is longer, in bytes. It bounds the search for a mark that is never closed.
+/// How many bytes to search for a closing backtick or quote. Without a limit, unclosed ones would take quadratic time.
 const SPAN_LIMIT: usize = 500;
 
 #[derive(Debug)]
 pub struct Sentence {
-    /// Where it begins.
+    /// The line on which the sentence begins, counted from 1.
     pub line: u32,
-    /// As it is written.
+    /// The sentence as it is written, with its inline markup and line breaks.
     pub text: String,
     pub words: Vec<Word>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Word {
-    pub kind: Kind,
+    pub kind: WordKind,
     pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    /// In lower case, with contractions spelled out and compounds taken apart.
+pub enum WordKind {
+    /// A word of English, in lower case. "Don't" becomes "do" and "not", and "re-run" becomes "re" and "run".
     Plain,
     Number,
-    /// Between backticks.
+    /// A whole code span, without its backticks.
     Code,
-    /// An identifier, a path or an option that stands bare: `test_login`, `ParserTest`, `src/gen`.
+    /// An identifier, path or option written without backticks: `test_login`, `ParserTest`, `src/gen`.
     Name,
+    /// A whole quotation, without its double quotes.
     Quoted,
-    /// Punctuation that parts clauses.
-    Mark,
+    /// A character that divides clauses, such as a comma, a colon or a dash.
+    Punctuation,
 }
 
 impl Word {
-    /// Whether it is the name of something in the project, and not a word of English.
+    /// Whether the word is code or an identifier, as opposed to English.
     pub fn is_literal(&self) -> bool {
-        matches!(self.kind, Kind::Code | Kind::Name)
+        matches!(self.kind, WordKind::Code | WordKind::Name)
     }
 }
 
 impl Sentence {
-    /// The sentences of `text`, which begins on `line`.
+    /// Splits `text` into sentences. `line` is the line on which `text` begins.
     pub(super) fn all(text: &str, mut line: u32) -> Vec<Self> {
         let (mut sentences, mut rest) = (Vec::new(), text);
         while !rest.is_empty() {
@@ -57,17 +58,17 @@ impl Sentence {
     }
 }
 
-/// Returns the length of the first sentence.
+/// Appends the words of the first sentence of `text` to `words`, and returns that sentence's length in bytes.
 fn read_sentence(text: &str, words: &mut Vec<Word>) -> usize {
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let after = &rest[first.len_utf8()..];
         let mut push = |kind, text: &str| words.push(Word { kind, text: text.to_owned() });
         let closed = after.trim_start_matches(['*', '_', ')']);
-        rest = if let Some((kind, inside, after)) = span(rest) {
+        rest = if let Some((kind, inside, after)) = code_or_quotation(rest) {
             push(kind, inside.replace('\n', " ").trim());
             after
-        } else if let Some((_, after)) = rest.strip_prefix("](").and_then(|address| until(address, ")")) {
+        } else if let Some((_, after)) = rest.strip_prefix("](").and_then(|address| split_at_closer(address, ")")) {
             after
         } else if matches!(first, '.' | '!' | '?') && closed.chars().next().is_none_or(char::is_whitespace) {
             return text.len() - closed.len();
@@ -75,10 +76,10 @@ fn read_sentence(text: &str, words: &mut Vec<Word>) -> usize {
             let (word, after) = rest.split_at(length);
             push_word(word, words);
             let is_abbreviation = matches!(word, "e.g" | "i.e" | "vs");
-            after.strip_prefix('.').filter(|_| is_abbreviation).unwrap_or(after)
+            if is_abbreviation { after.strip_prefix('.').unwrap_or(after) } else { after }
         } else {
             if ",;:()|=—–→".contains(first) || first == '-' && after.starts_with(' ') {
-                push(Kind::Mark, first.encode_utf8(&mut [0; 4]));
+                push(WordKind::Punctuation, first.encode_utf8(&mut [0; 4]));
             }
             after
         };
@@ -86,38 +87,52 @@ fn read_sentence(text: &str, words: &mut Vec<Word>) -> usize {
     text.len()
 }
 
-/// The code span or quotation that `text` starts with, and what follows it.
-fn span(text: &str) -> Option<(Kind, &str, &str)> {
-    let marks =
-        [("``", "``", Kind::Code), ("`", "`", Kind::Code), ("\"", "\"", Kind::Quoted), ("“", "”", Kind::Quoted)];
+/// If `text` starts with a code span or a quotation, returns its kind, its contents and the text after it.
+fn code_or_quotation(text: &str) -> Option<(WordKind, &str, &str)> {
+    let marks = [
+        ("``", "``", WordKind::Code),
+        ("`", "`", WordKind::Code),
+        ("\"", "\"", WordKind::Quoted),
+        ("“", "”", WordKind::Quoted),
+    ];
     let (open, close, kind) = marks.into_iter().find(|(open, ..)| text.starts_with(open))?;
-    until(&text[open.len()..], close).map(|(inside, after)| (kind, inside, after))
+    split_at_closer(&text[open.len()..], close).map(|(inside, after)| (kind, inside, after))
 }
 
-fn until<'t>(text: &'t str, close: &str) -> Option<(&'t str, &'t str)> {
+/// The text before the first `close` and the text after it, if `close` occurs within [`SPAN_LIMIT`] bytes.
+fn split_at_closer<'t>(text: &'t str, close: &str) -> Option<(&'t str, &'t str)> {
     let end = text[..text.floor_char_boundary(SPAN_LIMIT)].find(close)?;
     Some((&text[..end], &text[end + close.len()..]))
 }
 
+/// The length in bytes of the word, path or option that `text` starts with, if it starts with one.
 fn word_length(text: &str) -> Option<usize> {
-    let body = ["./", "--", "~/", ".", "/"].iter().find_map(|lead| text.strip_prefix(lead));
-    // `-rf` is an option, and the end of "`git`-based" is not.
-    let short_option =
-        text.strip_prefix('-').filter(|rest| rest.chars().take(4).any(|c| !c.is_alphabetic()) || rest.len() < 4);
-    let body = body.or(short_option).unwrap_or(text);
-    body.chars().next().filter(|first| first.is_alphanumeric())?;
+    let mut body = text;
+    if let Some(rest) = ["./", "--", "~/", ".", "/"].iter().find_map(|prefix| text.strip_prefix(prefix)) {
+        body = rest;
+    } else if let Some(rest) = text.strip_prefix('-') {
+        // A hyphen and up to three letters is an option, as in `-rf`. With more letters it ends a compound word,
+        // as in "`git`-based".
+        if rest.len() < 4 || rest.chars().take(4).any(|c| !c.is_alphabetic()) {
+            body = rest;
+        }
+    }
+    if !body.starts_with(char::is_alphanumeric) {
+        return None;
+    }
     let run = body.split(|c: char| !c.is_alphanumeric() && !"_./:'’-@".contains(c)).next()?;
     Some(text.len() - body.len() + run.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '/').len())
 }
 
+/// Classifies `word` and appends it to `words`. A contraction or a hyphenated compound becomes several words.
 fn push_word(word: &str, words: &mut Vec<Word>) {
-    let has_hump = word.as_bytes().array_windows().any(|[a, b]| a.is_ascii_lowercase() && b.is_ascii_uppercase());
-    let is_name = has_hump || word.contains(['_', '.', '/', ':']) || word.starts_with('-');
+    let is_camel_case = word.as_bytes().array_windows().any(|[a, b]| a.is_ascii_lowercase() && b.is_ascii_uppercase());
+    let is_name = is_camel_case || word.contains(['_', '.', '/', ':']) || word.starts_with('-');
     if word.chars().all(|c| c.is_ascii_digit() || "./-:".contains(c)) {
-        return words.push(Word { kind: Kind::Number, text: word.to_owned() });
+        return words.push(Word { kind: WordKind::Number, text: word.to_owned() });
     }
     if is_name && !matches!(word, "e.g" | "i.e" | "and/or") {
-        return words.push(Word { kind: Kind::Name, text: word.to_owned() });
+        return words.push(Word { kind: WordKind::Name, text: word.to_owned() });
     }
     let word = word.to_lowercase().replace('’', "'");
     let (stem, ending) = match word.split_once('\'').unwrap_or((&word, "")) {
@@ -133,7 +148,7 @@ fn push_word(word: &str, words: &mut Vec<Word>) {
         (stem, _) => (stem, ""),
     };
     let parts = stem.split('-').chain([ending]).filter(|part| !part.is_empty());
-    words.extend(parts.map(|part| Word { kind: Kind::Plain, text: part.to_owned() }));
+    words.extend(parts.map(|part| Word { kind: WordKind::Plain, text: part.to_owned() }));
 }
 
 #[cfg(test)]
@@ -145,7 +160,7 @@ mod tests {
         let text = "**Don’t** re-run `a. b`, e.g. in\n[src/x.rs](http://a.b).\nIt's \"done. Yes\" by 10.5!";
         let spelled = |sentence: &Sentence| {
             let words = sentence.words.iter().map(|word| match word.kind {
-                Kind::Plain | Kind::Mark => word.text.clone(),
+                WordKind::Plain | WordKind::Punctuation => word.text.clone(),
                 kind => format!("{kind:?}({})", word.text),
             });
             format!("{}: {}", sentence.line, words.collect::<Vec<_>>().join(" "))

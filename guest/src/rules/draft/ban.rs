@@ -6,11 +6,11 @@ use std::ops::Range;
 use super::{banned, duty, limits, mentions, series};
 use crate::activity::shell::is_option;
 use crate::activity::tools;
-use crate::prose::{self, Block, Cues, Kind, Sentence, Word};
+use crate::prose::{self, Block, Phrases, Sentence, Word, WordKind};
 use crate::rules::registry::Patterns;
 
 /// What follows it is not to be done.
-pub static BAN: Cues = Cues::new(&[
+pub static BAN: Phrases = Phrases::new(&[
     "instead of",
     "rather than",
     "in place of",
@@ -18,26 +18,28 @@ pub static BAN: Cues = Cues::new(&[
     "^ and|but? not|no",
     "never|avoid",
 ]);
-static PREFERENCE: Cues = Cues::new(&["prefer|favor|favour|use"]);
-static RULED_OUT: Cues = Cues::new(&["BE|does not installed|available|allowed|supported|work", "BE forbidden|banned"]);
+static PREFERENCE: Phrases = Phrases::new(&["prefer|favor|favour|use"]);
+static RULED_OUT: Phrases =
+    Phrases::new(&["BE|does not installed|available|allowed|supported|work", "BE forbidden|banned"]);
 
 /// Lays down a rule without giving an order.
-static CUSTOM: Cues = Cues::new(&["we use", "this|the project|repo|repository uses", "no NAME $", "no force push* $"]);
+static CUSTOM: Phrases =
+    Phrases::new(&["we use", "this|the project|repo|repository uses", "no NAME $", "no force push* $"]);
 /// The whole of a line that introduces a list of bans.
-static TITLE: Cues = Cues::new(&[
+static TITLE: Phrases = Phrases::new(&[
     "never|avoid run|use|do|edit|modify|touch? these|the? following? commands|files? $",
     "do not run|use|do|edit|modify|touch? these|the? following? commands|files? $",
     "forbidden|banned|prohibited commands $",
 ]);
 /// Sounds like a ban, and only insists on another.
-static EMPHASIS: Cues = Cues::new(&["not even|ever", "no exception*|matter"]);
-static IF_ASKED: Cues = Cues::new(&[
+static EMPHASIS: Phrases = Phrases::new(&["not even|ever", "no exception*|matter"]);
+static IF_ASKED: Phrases = Phrases::new(&[
     "when|if|after|once you? BE|have? been? explicitly|specifically? asked|told|requested|instructed",
     "when|if|after|once the|a? i|we|user|person|human|maintainer has|have? explicitly|specifically? ask*|tell*|request*",
     "on|upon explicit? request",
 ]);
-static CHANGED: Cues = Cues::new(&["must|should? not|never be hand|manually? edited|modified|changed|touched"]);
-static UNLESS_ASKED: Cues = Cues::new(&[
+static CHANGED: Phrases = Phrases::new(&["must|should? not|never be hand|manually? edited|modified|changed|touched"]);
+static UNLESS_ASKED: Phrases = Phrases::new(&[
     "unless|without|until .. ask*|told|requested|requests|instruct*|permission|approval",
     "unless|without|until .. explicit|direct|user|'s request",
 ]);
@@ -102,7 +104,7 @@ pub fn of_list<'b>(lead: &Block, items: &'b [Block]) -> Option<Vec<(&'b Sentence
         Some((sentence, of_sentence(&[opening, &sentence.words].concat(), &[])))
     };
     // An item under another explains it.
-    let outer = items.iter().filter(|item| item.shape == items[0].shape);
+    let outer = items.iter().filter(|item| item.kind == items[0].kind);
     Some(outer.filter_map(of_item).collect())
 }
 
@@ -123,7 +125,7 @@ pub fn joined(items: &[(&Sentence, Option<Patterns>)]) -> Option<Patterns> {
 /// The action in "commit only when asked" and "only commit when asked", when the sentence bans nothing else.
 fn only_action(words: &[Word], asked: Range<usize>) -> Option<&[Word]> {
     let has_other_occasion = prose::first_clause(&words[asked.end..]).contains(&plain("or"));
-    let clause = words[..asked.start].rsplit(|word| word.kind == Kind::Mark && word.text != ",").next()?;
+    let clause = words[..asked.start].rsplit(|word| word.kind == WordKind::Punctuation && word.text != ",").next()?;
     let only = clause.iter().position(|word| word.text == "only")?;
     let action = if only + 1 == clause.len() { &clause[..only] } else { &clause[only + 1..] };
     // "Push to main only on Fridays when asked" has more than an action after "only".
@@ -207,7 +209,7 @@ fn are_rivals(one: &str, other: &str) -> bool {
 }
 
 fn plain(text: &str) -> Word {
-    Word { kind: Kind::Plain, text: text.to_owned() }
+    Word { kind: WordKind::Plain, text: text.to_owned() }
 }
 
 fn distinct(patterns: impl IntoIterator<Item = String>) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! One thing that the words after "never" name.
 
 use super::{git, mentions};
-use crate::prose::{Cues, Kind, Word};
+use crate::prose::{Phrases, Word, WordKind};
 
 /// Words that may stand between a ban and what it bans, and those that may stand between the things that it bans.
 #[rustfmt::skip]
@@ -11,9 +11,10 @@ const LEADING: &[&str] = &[
 ];
 const JOINING: &[&str] = &["bare", "plain", "raw", "direct", "or", "nor", "and", ",", "commands", "command", "like"];
 
-static CHANGING: Cues = Cues::new(&["hand|manually|directly? edit|modify|touch|change|alter|overwrite|write to|in?"]);
-static READING: Cues = Cues::new(&["read|open|print|cat"]);
-static ALSO: Cues = Cues::new(&[",? or|nor", ","]);
+static CHANGING: Phrases =
+    Phrases::new(&["hand|manually|directly? edit|modify|touch|change|alter|overwrite|write to|in?"]);
+static READING: Phrases = Phrases::new(&["read|open|print|cat"]);
+static ALSO: Phrases = Phrases::new(&[",? or|nor", ","]);
 /// Words that may stand before a path and still mean all of it, and those that may stand between paths.
 #[rustfmt::skip]
 const WHOLE: &[&str] = &[
@@ -81,7 +82,7 @@ fn commands(words: &[Word], start: usize) -> Option<Banned> {
     let (mut patterns, mut end) = (Vec::<String>::new(), start + usize::from(verb.is_some()));
     for (index, word) in words.iter().enumerate().skip(end) {
         if index == end
-            && word.kind != Kind::Code
+            && word.kind != WordKind::Code
             && patterns.last().is_some_and(|last| last.split(' ').any(|part| part == word.text))
         {
             // The rest of a command that stands without backticks.

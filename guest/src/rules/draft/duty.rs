@@ -1,23 +1,23 @@
 //! Patterns for "X before Y" and "X after Y".
 
 use super::{ban, limits, mentions};
-use crate::prose::{self, Block, Cues, Shape, Word, first_clause};
+use crate::prose::{self, Block, BlockKind, Phrases, Word, first_clause};
 use crate::rules::registry::Patterns;
 
 /// The moments that "before" can name, with the pattern for each.
-static MOMENTS: [(Cues, &str); 3] = [
-    (Cues::new(&["commit*"]), "run:git commit"),
-    (Cues::new(&["push*"]), "run:git push"),
-    (Cues::new(&["pr|prs", "pull request*"]), "run:gh pr create"),
+static MOMENTS: [(Phrases, &str); 3] = [
+    (Phrases::new(&["commit*"]), "run:git commit"),
+    (Phrases::new(&["push*"]), "run:git push"),
+    (Phrases::new(&["pr|prs", "pull request*"]), "run:gh pr create"),
 ];
-static BEFORE: Cues = Cues::new(&["before", "prior to"]);
-static CHECKLIST: Cues = Cues::new(&["pre? commit|push|pr checklist"]);
-static WITHOUT: Cues = Cues::new(&["never|not commit|push without"]);
-static WITHOUT_RUNNING: Cues = Cues::new(&["without first? running"]);
-static END: Cues = Cues::new(&["finish*|done|complet*|ending|handing|stop*"]);
-static AFTER_CHANGE: Cues = Cues::new(&["after|whenever|when|if .. chang*|edit*|modif*|touch*|updat*"]);
-static OPTIONAL: Cues =
-    Cues::new(&["optional*|may|can|could|consider|if|unless|when|only|runs", "for .. changes", "as needed"]);
+static BEFORE: Phrases = Phrases::new(&["before", "prior to"]);
+static CHECKLIST: Phrases = Phrases::new(&["pre? commit|push|pr checklist"]);
+static WITHOUT: Phrases = Phrases::new(&["never|not commit|push without"]);
+static WITHOUT_RUNNING: Phrases = Phrases::new(&["without first? running"]);
+static END: Phrases = Phrases::new(&["finish*|done|complet*|ending|handing|stop*"]);
+static AFTER_CHANGE: Phrases = Phrases::new(&["after|whenever|when|if .. chang*|edit*|modif*|touch*|updat*"]);
+static OPTIONAL: Phrases =
+    Phrases::new(&["optional*|may|can|could|consider|if|unless|when|only|runs", "for .. changes", "as needed"]);
 /// Words that leave a moment or a change as wide as it is. Any other may narrow it: "before pushing a release".
 #[rustfmt::skip]
 const NEUTRAL: &[&str] = &[
@@ -47,7 +47,7 @@ fn prerequisite(words: &[Word]) -> Option<Patterns> {
 pub fn of_checklist(lead: &Block, steps: &[Block]) -> Option<Patterns> {
     let of_step = |step: &Block| match step.sentences.first() {
         Some(first) if !is_optional(&first.words) => wanted(&first.words),
-        None if step.shape == Shape::Code => mentions::in_block(&step.text),
+        None if step.kind == BlockKind::Code => mentions::in_block(&step.text),
         _ => Vec::new(),
     };
     let words = &lead.sentences.last().filter(|_| lead.introduces())?.words;
@@ -56,7 +56,7 @@ pub fn of_checklist(lead: &Block, steps: &[Block]) -> Option<Patterns> {
 
 /// Whether a paragraph only says what to run, as under the heading "Before committing".
 pub fn is_step(paragraph: &Block) -> bool {
-    static RUN: Cues = Cues::new(&["you? must|always? run NAME|these|the|all", "always? run $"]);
+    static RUN: Phrases = Phrases::new(&["you? must|always? run NAME|these|the|all", "always? run $"]);
     let is_plain = |words: &[Word]| RUN.end_from(words, 0).is_some() && !is_optional(words) && !ban::BAN.are_in(words);
     paragraph.sentences.first().is_some_and(|first| is_plain(&first.words))
 }
@@ -103,7 +103,9 @@ fn duty(words: &[Word], commands: Vec<String>) -> Option<Patterns> {
     // `ruff check` does what `ruff check .` does.
     let commands = commands.iter().map(|command| command.trim_end_matches(" .").to_owned()).collect();
     if when.is_empty() {
-        when.extend(MOMENTS.iter().filter(|(cues, _)| cues.are_in(moment)).map(|&(_, pattern)| pattern.to_owned()));
+        when.extend(
+            MOMENTS.iter().filter(|(phrases, _)| phrases.are_in(moment)).map(|&(_, pattern)| pattern.to_owned()),
+        );
     }
     if when.is_empty() {
         let is_due_at_end = END.are_in(moment) || moment.is_empty() && change.is_some();

@@ -3,17 +3,17 @@
 use super::banned::Banned;
 use super::limits;
 use crate::activity::shell::is_option;
-use crate::prose::{Cues, Word, first_clause};
+use crate::prose::{Phrases, Word, first_clause};
 
 pub const VERBS: &[&str] = &["commit", "push", "merge", "rebase"];
 
-static FORCE_PUSH: Cues = Cues::new(&["use? git? force push*"]);
-static PUSH: Cues = Cues::new(&["push*"]);
-static TO: Cues = Cues::new(&["directly|straight? to|on the?"]);
-static AMEND: Cues = Cues::new(&["amend a|any? commit|commits?"]);
-static SKIP_HOOKS: Cues = Cues::new(&["skip|bypass .. hook|hooks|checks with|using|via|(? NAME"]);
-static MAKE_COMMITS: Cues = Cues::new(&["create|make a|any? git? commit|commits"]);
-static ANY_CHANGES: Cues = Cues::new(&["any|your? changes|anything|code"]);
+static FORCE_PUSH: Phrases = Phrases::new(&["use? git? force push*"]);
+static PUSH: Phrases = Phrases::new(&["push*"]);
+static TO: Phrases = Phrases::new(&["directly|straight? to|on the?"]);
+static AMEND: Phrases = Phrases::new(&["amend a|any? commit|commits?"]);
+static SKIP_HOOKS: Phrases = Phrases::new(&["skip|bypass .. hook|hooks|checks with|using|via|(? NAME"]);
+static MAKE_COMMITS: Phrases = Phrases::new(&["create|make a|any? git? commit|commits"]);
+static ANY_CHANGES: Phrases = Phrases::new(&["any|your? changes|anything|code"]);
 
 /// `is_asked` when a person may ask for it.
 pub fn at(words: &[Word], start: usize, is_asked: bool) -> Option<Banned> {

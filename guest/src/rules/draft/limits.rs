@@ -1,8 +1,8 @@
 //! The words around a rule that narrow it, and those that only explain it.
 
-use crate::prose::{Block, Cues, Word, first_clause};
+use crate::prose::{Block, Phrases, Word, first_clause};
 
-static REASON: Cues = Cues::new(&[
+static REASON: Phrases = Phrases::new(&[
     "because|since|otherwise|which",
     "as|so it|they|this|that|we|the",
     "to catch|avoid|prevent|ensure|verify|confirm|keep|make",
@@ -10,11 +10,11 @@ static REASON: Cues = Cues::new(&[
 ]);
 
 /// Makes a rule depend on something that no pattern can see.
-static CONDITION: Cues = Cues::new(&[
+static CONDITION: Phrases = Phrases::new(&[
     "if|unless|except|while|without|until|only|when|before|after|during|on|in|to|for|inside|outside|within|against",
 ]);
-static EXCEPTION: Cues = Cues::new(&["unless|except|excepting", "other than", "apart from", "but only"]);
-static HARMLESS: Cues = Cues::new(&[
+static EXCEPTION: Phrases = Phrases::new(&["unless|except|excepting", "other than", "apart from", "but only"]);
+static HARMLESS: Phrases = Phrases::new(&[
     "in|for|on this|the repo|repository|project|codebase",
     "for|when|to .. test*|packag*|depend*|install*",
     "for|when|to commit*|push*|stage|staging|everything|anything",
@@ -24,7 +24,7 @@ static HARMLESS: Cues = Cues::new(&[
     "when .. chang* $",
 ]);
 /// A heading under which rules hold only now and then.
-static SPECIAL: Cues = Cues::new(&["releas*|windows|macos|troubleshooting"]);
+static SPECIAL: Phrases = Phrases::new(&["releas*|windows|macos|troubleshooting"]);
 
 /// `words` up to the reason that they give.
 pub fn without_reason(words: &[Word]) -> &[Word] {
@@ -49,7 +49,7 @@ pub fn open_with_condition(words: &[Word]) -> bool {
 pub fn is_under_condition(blocks: &[Block]) -> bool {
     let Some((block, before)) = blocks.split_last() else { return false };
     let heading = before.iter().rfind(|earlier| earlier.is_heading()).filter(|_| !block.is_heading());
-    let lead = before.iter().rfind(|earlier| earlier.shape != block.shape).filter(|lead| lead.introduces());
+    let lead = before.iter().rfind(|earlier| earlier.kind != block.kind).filter(|lead| lead.introduces());
     let mut titles = heading.into_iter().chain(lead).filter_map(|title| title.sentences.last());
     titles.any(|title| open_with_condition(&title.words) || SPECIAL.are_in(&title.words))
 }

@@ -3,7 +3,7 @@
 use crate::activity::event::{CallResult, Dialect};
 use crate::activity::shell::{SimpleCommand, UNKNOWN_TEXT, is_option};
 use crate::activity::{shell, tools};
-use crate::prose::{Kind, Word};
+use crate::prose::{Word, WordKind};
 
 /// Words of programming languages, and programs whose names are also everyday English.
 #[rustfmt::skip]
@@ -44,9 +44,9 @@ pub fn commands(words: &[Word], index: usize) -> Vec<String> {
     let is_run = index > 0 && matches!(words[index - 1].text.as_str(), "run" | "running" | "execute" | "invoke");
     let has_subcommand = words.get(index + 1).is_some_and(|next| SUBCOMMANDS.contains(&next.text.as_str()));
     match word.kind {
-        Kind::Code => in_line(&word.text, is_run),
-        Kind::Name if is_script(&word.text) => vec![format!("run:{}", word.text)],
-        Kind::Plain
+        WordKind::Code => in_line(&word.text, is_run),
+        WordKind::Name if is_script(&word.text) => vec![format!("run:{}", word.text)],
+        WordKind::Plain
             if tools::is_known(&word.text) && (!ENGLISH.contains(&word.text.as_str()) || is_run && has_subcommand) =>
         {
             bare(&words[index..]).into_iter().collect()
@@ -63,7 +63,7 @@ pub fn whole_command(words: &[Word], index: usize) -> Vec<String> {
         [only] => only.calls.first().is_some_and(|call| line.starts_with(call.program())),
         _ => false,
     };
-    let is_exact = words[index].kind != Kind::Code || is_whole() && !line.contains(['<', '>', '"', '\'']);
+    let is_exact = words[index].kind != WordKind::Code || is_whole() && !line.contains(['<', '>', '"', '\'']);
     if is_exact { commands(words, index) } else { Vec::new() }
 }
 

@@ -12,7 +12,7 @@ mod tests;
 
 use crate::base::wit::retro::Rule;
 use crate::base::{input, secrets, text};
-use crate::prose::{self, Block, Sentence, Shape};
+use crate::prose::{self, Block, BlockKind, Sentence};
 use crate::rules::registry::{Application, Change, Observation, Patterns};
 
 const SIGNAL_LIMIT: usize = 200;
@@ -26,8 +26,7 @@ pub fn rules(file: &str, source: &str, changes: &[Change]) -> Vec<Rule> {
         let bans = ban::of_list(block, steps).filter(|bans| always_holds && !bans.is_empty());
         let of_list = duty::of_checklist(block, steps).or_else(|| ban::joined(bans.as_ref()?));
         if let (Some(patterns), Some(last)) = (of_list.filter(|_| always_holds), steps.last()) {
-            let end = last.line + last.text.matches('\n').count() as u32 + 2 * u32::from(last.shape == Shape::Code);
-            let whole = lines[block.line as usize - 1..lines.len().min(end as usize)].join("\n");
+            let whole = lines[block.line as usize - 1..lines.len().min(last.last_line as usize)].join("\n");
             rules.push(rule(file, block.line, whole.trim(), Some(patterns), changes));
             rest = &after[steps.len()..];
             continue;
@@ -52,15 +51,15 @@ pub fn rules(file: &str, source: &str, changes: &[Change]) -> Vec<Rule> {
 }
 
 fn is_step_of(lead: &Block, step: &Block) -> bool {
-    match (lead.shape, step.shape) {
-        (Shape::Item { indent, .. }, Shape::Item { indent: inner, .. }) => inner > indent,
-        (Shape::Heading { .. }, Shape::Paragraph) => duty::is_step(step),
-        (_, shape) => matches!(shape, Shape::Item { .. } | Shape::Code),
+    match (lead.kind, step.kind) {
+        (BlockKind::ListItem { depth, .. }, BlockKind::ListItem { depth: inner, .. }) => inner > depth,
+        (BlockKind::Heading { .. }, BlockKind::Paragraph) => duty::is_step(step),
+        (_, kind) => matches!(kind, BlockKind::ListItem { .. } | BlockKind::Code),
     }
 }
 
 fn is_rule(block: &Block, sentence: &Sentence) -> bool {
-    block.shape != Shape::Row && sentence.words.len() >= 3 && prose::is_order(&sentence.words)
+    block.kind != BlockKind::TableRow && sentence.words.len() >= 3 && prose::is_order(&sentence.words)
 }
 
 /// An item of a list says the opposite without its `title`.

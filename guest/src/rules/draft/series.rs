@@ -4,7 +4,7 @@
 
 use super::banned::{self, Banned};
 use super::{git, limits};
-use crate::prose::{Cues, Word};
+use crate::prose::{Phrases, Word};
 
 /// Words that may close a part and add nothing to it.
 #[rustfmt::skip]
@@ -13,17 +13,17 @@ const CLOSING: &[&str] = &[
     "hand", "manually", "directly", "ever", ")",
 ];
 
-static OR: Cues = Cues::new(&[",? or|nor|and/or"]);
-static AND: Cues = Cues::new(&[", and?", "and"]);
+static OR: Phrases = Phrases::new(&[",? or|nor|and/or"]);
+static AND: Phrases = Phrases::new(&[", and?", "and"]);
 /// Makes the last thing named the right one: "`rg`, not `grep`, and `fd`, not `find`".
-static CONTRAST: Cues = Cues::new(&[",? instead|rather of|than", ",? not|over NAME"]);
+static CONTRAST: Phrases = Phrases::new(&[",? instead|rather of|than", ",? not|over NAME"]);
 /// Opens a remark, or a ban of its own.
-static ASIDE: Cues = Cues::new(&[
+static ASIDE: Phrases = Phrases::new(&[
     "it|they|this|that|we|you|even|as|so|but|please|always|just|only|instead|unless|without|until",
     "never|avoid|do|not|no",
 ]);
 /// May open what to do in its place: "never use `npm`, use `pnpm`".
-static ADVICE: Cues = Cues::new(&["use|run|call|invoke|prefer|edit|modify|change"]);
+static ADVICE: Phrases = Phrases::new(&["use|run|call|invoke|prefer|edit|modify|change"]);
 
 /// What follows a part of a ban.
 enum Sequel {

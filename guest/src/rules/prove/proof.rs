@@ -1,4 +1,4 @@
-//! What three runs of a check show.
+//! Decides from three runs whether a check works. It must pass on clean code, fail on a violation, and pass again.
 
 use super::{checking_commands, commands};
 use crate::activity::event::Outcome;
@@ -6,7 +6,7 @@ use crate::base::problem::Problem;
 use crate::base::wit::checks::Run;
 use crate::base::{secrets, text};
 
-/// What shells, interpreters and task runners say when the thing to run is not there.
+/// The messages that shells, interpreters and task runners print when a program, script or task does not exist.
 const ABSENT: [&str; 8] = [
     "command not found",
     "missing script",
@@ -18,14 +18,17 @@ const ABSENT: [&str; 8] = [
     "could not determine executable",
 ];
 
+/// Returns the first reason why `runs` do not prove `check`, or `None` if all is well so far.
+///
+/// Run 0 is on clean code, run 1 is on the violation, and run 2 is on clean code again.
 pub fn assess(check: &str, runs: &[Run]) -> Option<Problem> {
-    let occasions = ["on clean code", "on the violation", "on clean code, after the violation"];
-    runs.iter().zip(occasions).enumerate().find_map(|(index, (run, occasion))| {
+    let stages = ["on clean code", "on the violation", "on clean code, after the violation"];
+    runs.iter().zip(stages).enumerate().find_map(|(index, (run, stage))| {
         let Some(exit_code) = run.exit_code else {
-            let problem = Problem::new("timed-out", format!("the check did not finish {occasion}"));
+            let problem = Problem::new("timed-out", format!("the check did not finish {stage}"));
             return Some(problem.help("allow it more time with --timeout, or check less; a time-out is no failure"));
         };
-        let ended = format!("{occasion} (exit code {exit_code}{})", last_words(run));
+        let ended = format!("{stage} (exit code {exit_code}{})", last_output_line(run));
         let (code, message, help) = match (index, exit_code) {
             (0, 126 | 127) => not_found(&ended),
             (0, 1..) | (1, 0) if is_absent(check, run) => not_found(&ended),
@@ -36,10 +39,10 @@ pub fn assess(check: &str, runs: &[Run]) -> Option<Problem> {
             ),
             (1, 0) if is_masked(check) => (
                 "status-masked",
-                format!("the check passed {occasion}, and its command line discards an exit status"),
+                format!("the check passed {stage}, and its command line discards an exit status"),
                 "drop the `|| true`, join commands with `&&`, and put `set -o pipefail;` before a pipe",
             ),
-            (1, 0) => ("violation-missed", format!("the check passed {occasion}"), help_for_miss(check)),
+            (1, 0) => ("violation-missed", format!("the check passed {stage}"), help_for_miss(check)),
             (1, _) | (_, 0) => return None,
             (0, _) => (
                 "fails-on-clean",
@@ -61,7 +64,8 @@ fn not_found(ended: &str) -> (&'static str, String, &'static str) {
     ("not-found", format!("the check could not be started {ended}"), help)
 }
 
-/// A check that reads a diff sees a violation only where that diff looks.
+/// Advice for a check that passed on the violation. If the check uses `git diff`, the likely cause is that the diff
+/// does not include the violation.
 fn help_for_miss(check: &str) -> &'static str {
     let commands = commands(check);
     let of_git = commands.iter().flat_map(|simple| &simple.calls).filter(|call| call.name() == "git");
@@ -77,7 +81,8 @@ fn help_for_miss(check: &str) -> &'static str {
     }
 }
 
-/// Whether the run lacked something that the command line names, and not something that the checked code does.
+/// Whether the output says that a program or file named in `check` is missing. A missing program that only the checked
+/// code mentions does not count.
 fn is_absent(check: &str, run: &Run) -> bool {
     let commands = checking_commands(check);
     let words: Vec<_> = commands.iter().flat_map(|simple| &simple.calls).flat_map(|call| call.words()).collect();
@@ -89,11 +94,13 @@ fn is_absent(check: &str, run: &Run) -> bool {
     })
 }
 
+/// Whether `check` discards the exit status of one of its commands, as `lint || true` does.
 fn is_masked(check: &str) -> bool {
     !check.trim_start().starts_with('!') && checking_commands(check).iter().any(|simple| simple.outcome != Outcome::Ok)
 }
 
-fn last_words(run: &Run) -> String {
+/// The last line of the run's output, quoted and with secrets masked, as a suffix for a message.
+fn last_output_line(run: &Run) -> String {
     let last = run.output.lines().map(str::trim).rfind(|line| !line.is_empty());
     last.map(|line| format!(": {}", text::quote(&text::shorten(&secrets::mask(line), 200)))).unwrap_or_default()
 }

@@ -1,8 +1,12 @@
-//! The files that CI services, pre-commit tools and agents take their commands from.
+//! Knows which files configure CI services, pre-commit tools and agent hooks.
+
+use std::sync::LazyLock;
+
+use globset::{Glob, GlobSet};
 
 use super::Repository;
-use crate::rules::pattern::word_matches;
 
+/// A kind of tool that runs commands automatically.
 #[derive(Clone, Copy, PartialEq)]
 pub enum System {
     Ci,
@@ -14,6 +18,7 @@ pub const PACKAGE: &str = "package.json";
 /// The keys of [`PACKAGE`] that configure git hooks.
 pub const PACKAGE_HOOKS: [&str; 4] = ["husky", "simple-git-hooks", "gitHooks", "pre-commit"];
 
+/// The globs for each system's files, with spaces between them. A `*` also matches `/`.
 const FILES: [(System, &str); 3] = [
     (
         System::Ci,
@@ -36,16 +41,26 @@ const FILES: [(System, &str); 3] = [
     ),
 ];
 
-/// Each file of `repository` that a system reads. [`PACKAGE`] is one that a pre-commit tool may.
+/// The paths in `repository` that configure a system, each with its system. [`PACKAGE`] is always included, because it
+/// may hold the settings of a pre-commit tool.
 pub fn files(repository: &Repository) -> impl Iterator<Item = (System, &str)> {
-    let globs: Vec<_> =
-        FILES.iter().flat_map(|&(system, all)| all.split(' ').map(move |glob| (system, glob))).collect();
-    repository.paths.iter().filter_map(move |path| {
-        let system = globs.iter().find(|(_, glob)| word_matches(glob, path)).map(|&(system, _)| system);
-        Some((system.or((path == PACKAGE).then_some(System::PreCommit))?, path.as_str()))
-    })
+    repository.paths.iter().filter_map(|path| Some((system_of(path)?, path.as_str())))
 }
 
+fn system_of(path: &str) -> Option<System> {
+    static GLOBS: LazyLock<[(System, GlobSet); 3]> = LazyLock::new(|| {
+        FILES.map(|(system, globs)| {
+            let globs = globs.split(' ').map(|glob| Glob::new(glob).expect("the built-in globs are valid"));
+            (system, GlobSet::new(globs).expect("the built-in globs are valid"))
+        })
+    });
+    if path == PACKAGE {
+        return Some(System::PreCommit);
+    }
+    GLOBS.iter().find(|(_, globs)| globs.is_match(path)).map(|&(system, _)| system)
+}
+
+/// Whether the repository has CI or a pre-commit hook. Agent hooks do not count.
 pub fn has_ci_or_pre_commit(repository: &Repository) -> bool {
     let package = repository.file(PACKAGE).and_then(|file| serde_json::from_str::<serde_json::Value>(&file.text).ok());
     package.is_some_and(|package| PACKAGE_HOOKS.iter().any(|key| package.get(key).is_some()))

@@ -1,7 +1,7 @@
 use super::*;
 use crate::base::wit::checks::{Run, Stage};
 
-/// Plays the embedder, which reads only what is asked for.
+/// Builds a repository as an embedder does, by loading only the files that `wanted` asks for.
 fn repository(files: &[(&str, &str)], check: Option<&str>) -> Repository {
     let mut repository = Repository { paths: files.iter().map(|(path, _)| path.to_string()).collect(), files: vec![] };
     while let Some(path) = wanted(&repository, check).pop() {
@@ -118,4 +118,48 @@ fn a_miss_by_a_diff_says_where_that_diff_looks() {
     ] {
         assert!(assess(check, &passes).unwrap().help.unwrap().contains(hint), "{check}");
     }
+}
+
+#[test]
+fn yaml_that_only_mentions_the_check_does_not_run_it() {
+    for steps in [
+        "- name: |\n    ruff check\n  run: make",
+        "- uses: a/comment@v1\n  with:\n    body: |\n      run: ruff check",
+        "- name: >\n    first\n    ruff check",
+        "labels:\n  - ruff check",
+        "env:\n  command: ruff check",
+        "- id: ruff-check\n  run: make",
+        "- run: >\n    echo\n    ruff check",
+        "- run: |\n    echo \\\n      ruff check",
+        "- run: ruff check\n not: [yaml",
+    ] {
+        check_wiring("ruff check", &[(WORKFLOW, steps)], "");
+    }
+}
+
+#[test]
+fn a_step_is_found_on_its_line_in_any_yaml_style() {
+    for (steps, expected) in [
+        ("- {name: Lint, run: ruff check}", "ci:1"),
+        ("- run: \"ruff check\" # lint", "ci:1"),
+        ("\u{FEFF}- name: é\r\n  run: |\r\n\r\n    cd .\r\n\r\n    ruff check\r\n", "ci:6"),
+        ("- run: >\n    ruff\n    check", "ci:2"),
+        ("a: 1\n---\nscript: [make, ruff check]", "ci:3"),
+        (".lint: &lint\n  - ruff check\njob:\n  script:\n    - *lint", "ci:2"),
+        ("job:\n  steps:\n    - run: ruff check\n  continue-on-error: true # for now", "masked:3"),
+        ("- run: |\n    ruff check\n    continue-on-error: true", "ci:2"),
+    ] {
+        check_wiring("ruff check", &[(WORKFLOW, steps)], expected);
+    }
+}
+
+#[test]
+fn aliases_are_not_expanded_and_nesting_is_not_recursed_into() {
+    let mut bomb = "a0: &a0 [ruff check]\n".to_owned();
+    for level in 1..100 {
+        bomb += &format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1);
+    }
+    check_wiring("ruff check", &[(WORKFLOW, &(bomb + "script: *a99"))], "ci:1");
+    check_wiring("ruff check", &[(WORKFLOW, "script: &loop [ruff check, *loop]")], "ci:1");
+    check_wiring("ruff check", &[(WORKFLOW, &format!("{}run: ruff check", "- ".repeat(20_000)))], "ci:1");
 }

@@ -1,74 +1,81 @@
-//! Following what each system runs, through scripts and task files, to a check.
+//! Finds where a check is run, by following the commands of CI, pre-commit tools and agent hooks through scripts and
+//! task files.
 
 use std::collections::BTreeSet;
 
-use super::steps::{self, Step};
+use super::command_lines;
 use super::systems::{self, PACKAGE, System};
-use super::{File, Repository, checking_commands, commands};
+use super::{CommandLine, File, Repository, checking_commands, commands};
 use crate::activity::event::Outcome;
 use crate::activity::shell::{ProgramCall, SimpleCommand, UNKNOWN_TEXT, is_option};
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::base::wit::checks::{Place, Stage, Wiring};
 
-/// How many scripts deep a call is followed.
-const DEPTH: usize = 5;
+/// The longest chain of scripts calling scripts that the search follows.
+const DEPTH_LIMIT: usize = 5;
 
+/// The paths that the search needs and whose text `repository` does not hold yet. Without a `check`, these are the
+/// paths that [`systems::has_ci_or_pre_commit`] needs.
 pub fn wanted(repository: &Repository, check: Option<&str>) -> Vec<String> {
-    let mut walk = Walk::new(repository);
+    let mut search = WiringSearch::new(repository);
     match check {
-        Some(check) => drop(walk.survey(check)),
-        None => drop(walk.open(PACKAGE)),
+        Some(check) => drop(search.find(check)),
+        None => drop(search.open(PACKAGE)),
     }
-    walk.opened.into_iter().filter(|path| repository.file(path).is_none()).map(str::to_owned).collect()
+    search.opened.into_iter().filter(|path| repository.file(path).is_none()).map(str::to_owned).collect()
 }
 
+/// Finds the lines that run `check`, and the files that the check consists of.
 pub fn wiring(repository: &Repository, check: &str) -> Wiring {
-    Walk::new(repository).survey(check)
+    WiringSearch::new(repository).find(check)
 }
 
-struct Walk<'r> {
+struct WiringSearch<'r> {
     repository: &'r Repository,
     paths: BTreeSet<&'r str>,
-    /// The files that were needed, read or not.
+    /// The files that the search has tried to read, including those whose text is not loaded yet.
     opened: BTreeSet<&'r str>,
-    /// The commands that have been followed from the present step.
+    /// The calls already followed from the current top-level command line. This stops a script that calls itself.
     followed: BTreeSet<Vec<String>>,
 }
 
-/// Picks the steps that a call stands for out of a file.
-type Reading<'r> = &'r dyn Fn(&File) -> Vec<Step>;
+/// Extracts from a file the command lines that one call runs, such as the `lint` recipe for `make lint`.
+type Extractor<'r> = &'r dyn Fn(&File) -> Vec<CommandLine>;
 
-/// A command that a step leads to.
-struct Reached {
+/// A call that a command line makes, directly or through scripts.
+struct ReachedCall {
     call: ProgramCall,
-    /// Whether its failure would fail the step.
-    counts: bool,
+    /// Whether a failure of this call would fail the top-level command line.
+    is_enforced: bool,
 }
 
-impl<'r> Walk<'r> {
+impl<'r> WiringSearch<'r> {
     fn new(repository: &'r Repository) -> Self {
         let paths = repository.paths.iter().map(String::as_str).collect();
         Self { repository, paths, opened: BTreeSet::new(), followed: BTreeSet::new() }
     }
 
-    fn survey(&mut self, check: &str) -> Wiring {
-        let own: Vec<_> = checking_commands(check).iter().filter_map(|simple| simple.calls.last().cloned()).collect();
-        let mut wiring = Wiring { places: Vec::new(), problems: Vec::new(), parts: self.parts(check, &own) };
+    fn find(&mut self, check: &str) -> Wiring {
+        let check_calls: Vec<_> =
+            checking_commands(check).iter().filter_map(|simple| simple.calls.last().cloned()).collect();
+        let mut wiring = Wiring { places: Vec::new(), problems: Vec::new(), parts: self.parts(check, &check_calls) };
         for (system, path) in systems::files(self.repository) {
             let Some(file) = self.open(path) else { continue };
-            // The check may be the hook itself.
+            // For each command of the check, the best line in this file that runs it, as (is enforced, line number). If
+            // the command is this very file, as when the check is the hook script, that is line 1.
             let is_file = |call: &ProgramCall| paths::normalize(call.program()) == path;
-            let mut lines: Vec<_> = own.iter().map(|call| is_file(call).then_some((true, 1))).collect();
-            for step in steps::all(file) {
+            let mut lines: Vec<_> = check_calls.iter().map(|call| is_file(call).then_some((true, 1))).collect();
+            for command_line in command_lines::all(file) {
                 self.followed.clear();
-                let reached = self.reach(&step, &file.text, DEPTH);
-                for (wanted, line) in own.iter().zip(&mut lines) {
-                    let counts = reached.iter().filter(|it| covers(&it.call, wanted)).map(|it| it.counts).max();
-                    *line = counts.map(|counts| (counts, step.line)).max(*line);
+                let reached = self.reach(&command_line, &file.text, DEPTH_LIMIT);
+                for (wanted, line) in check_calls.iter().zip(&mut lines) {
+                    let is_enforced =
+                        reached.iter().filter(|it| covers(&it.call, wanted)).map(|it| it.is_enforced).max();
+                    *line = is_enforced.map(|is_enforced| (is_enforced, command_line.line)).max(*line);
                 }
             }
-            // A check of several commands is wired in where all of them are.
+            // A file runs the check only if it runs all of the check's commands, so take the worst result.
             match lines.into_iter().min().flatten() {
                 Some((true, line)) => {
                     let stage = if system == System::Ci { Stage::Ci } else { Stage::EditTime };
@@ -85,10 +92,11 @@ impl<'r> Walk<'r> {
         wiring
     }
 
-    /// What the check runs, and the settings and tests that it names.
-    fn parts(&mut self, check: &str, own: &[ProgramCall]) -> Vec<String> {
-        self.reach(&Step { line: 0, command: check.to_owned(), is_optional: false }, "", DEPTH);
-        let arguments = own.iter().flat_map(|call| call.words().iter().zip(call.arguments()));
+    /// The files that make up the check: the scripts and task files that it runs, and the settings and tests that its
+    /// arguments name.
+    fn parts(&mut self, check: &str, check_calls: &[ProgramCall]) -> Vec<String> {
+        self.reach(&CommandLine { line: 0, command: check.to_owned(), may_fail: false }, "", DEPTH_LIMIT);
+        let arguments = check_calls.iter().flat_map(|call| call.words().iter().zip(call.arguments()));
         let named = arguments.filter_map(|(previous, word)| {
             let (option, value) = word.split_once('=').unwrap_or((previous, word));
             let is_part =
@@ -98,49 +106,60 @@ impl<'r> Walk<'r> {
         self.opened.iter().chain(named).map(|&path| path.to_owned()).collect()
     }
 
-    fn reach(&mut self, step: &Step, context: &str, depth: usize) -> Vec<Reached> {
+    /// Every call that `command_line` makes, following scripts up to `depth` levels. `file_text` is the text of the
+    /// file that holds the line.
+    fn reach(&mut self, command_line: &CommandLine, file_text: &str, depth: usize) -> Vec<ReachedCall> {
         let mut reached = Vec::new();
-        for simple in commands(&step.command) {
-            let counts = !step.is_optional && !is_discarded(&simple, &step.command, context);
+        for simple in commands(&command_line.command) {
+            let is_enforced = !command_line.may_fail && !is_discarded(&simple, &command_line.command, file_text);
             for call in &simple.calls {
-                reached.push(Reached { call: call.clone(), counts });
-                let is_new = depth > 0 && self.followed.insert(call.words().to_vec());
-                let Some((file, steps)) = is_new.then(|| self.steps_of(call, &simple.folder)).flatten() else {
+                reached.push(ReachedCall { call: call.clone(), is_enforced });
+                if depth == 0 || !self.followed.insert(call.words().to_vec()) {
                     continue;
-                };
-                let inner: Vec<_> = steps.iter().flat_map(|step| self.reach(step, &file.text, depth - 1)).collect();
-                reached.extend(inner.into_iter().map(|inner| Reached { counts: counts && inner.counts, ..inner }));
+                }
+                let Some((file, lines_run)) = self.definition_of(call, &simple.folder) else { continue };
+                for line in &lines_run {
+                    for inner in self.reach(line, &file.text, depth - 1) {
+                        reached.push(ReachedCall { is_enforced: is_enforced && inner.is_enforced, ..inner });
+                    }
+                }
             }
         }
         reached
     }
 
-    /// The file that says what `call` does, and its steps.
-    fn steps_of(&mut self, call: &ProgramCall, folder: &str) -> Option<(&'r File, Vec<Step>)> {
+    /// The script or task file that defines what `call` does, and the command lines in it that `call` runs.
+    fn definition_of(&mut self, call: &ProgramCall, folder: &str) -> Option<(&'r File, Vec<CommandLine>)> {
         let mut first = |names: &[&str]| names.iter().find_map(|name| self.open(&paths::join(folder, name)));
         let task = operands(call).next();
-        let (file, steps): (_, Reading) = match call.name() {
+        let (file, lines_run): (_, Extractor) = match call.name() {
             "npm" | "pnpm" | "yarn" | "bun" => {
                 let pointer = format!("/scripts/{}", task?);
-                (first(&[PACKAGE])?, &move |file| steps::under(file, &pointer))
+                (first(&[PACKAGE])?, &move |file| command_lines::in_json(file, &pointer))
             }
-            "make" => (first(&["Makefile", "makefile", "GNUmakefile"])?, &|file| steps::recipe(file, "make", task)),
-            "just" => (first(&["justfile", "Justfile", ".justfile"])?, &|file| steps::recipe(file, "just", task)),
-            "pre-commit" | "prek" if task == Some("run") => (first(&[".pre-commit-config.yaml"])?, &steps::all),
-            "lefthook" => (first(&["lefthook.yml", ".lefthook.yml"])?, &steps::all),
+            "make" => {
+                (first(&["Makefile", "makefile", "GNUmakefile"])?, &|file| command_lines::in_recipe(file, "make", task))
+            }
+            "just" => {
+                (first(&["justfile", "Justfile", ".justfile"])?, &|file| command_lines::in_recipe(file, "just", task))
+            }
+            "pre-commit" | "prek" if task == Some("run") => (first(&[".pre-commit-config.yaml"])?, &command_lines::all),
+            "lefthook" => (first(&["lefthook.yml", ".lefthook.yml"])?, &command_lines::all),
             "lint-staged" => (first(&[".lintstagedrc.json", ".lintstagedrc", PACKAGE])?, &|file| {
-                steps::under(file, if file.path.ends_with(PACKAGE) { "/lint-staged" } else { "" })
+                command_lines::in_json(file, if file.path.ends_with(PACKAGE) { "/lint-staged" } else { "" })
             }),
-            // `"$PROJECT_DIR"/scripts/check`
+            // Any other program may be a script of the project. Drop a leading variable, as in
+            // `"$PROJECT_DIR"/scripts/check`.
             _ => (first(&[call.program().trim_start_matches([UNKNOWN_TEXT, '/'])])?, &|file| {
                 let is_shell =
                     file.text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("sh"));
-                if is_shell || file.path.ends_with(".sh") { steps::all(file) } else { Vec::new() }
+                if is_shell || file.path.ends_with(".sh") { command_lines::all(file) } else { Vec::new() }
             }),
         };
-        Some((file, steps(file)))
+        Some((file, lines_run(file)))
     }
 
+    /// Notes that the search needs `path`, and returns the file if its text is loaded.
     fn open(&mut self, path: &str) -> Option<&'r File> {
         let path = *self.paths.get(paths::normalize(path).as_str())?;
         self.opened.insert(path);
@@ -148,21 +167,25 @@ impl<'r> Walk<'r> {
     }
 }
 
-/// `a || exit 1` hides no failure, and neither does a pipe under `pipefail`.
-fn is_discarded(simple: &SimpleCommand, line: &str, context: &str) -> bool {
-    let shrugs = ["|| true", "||true", "|| :", "|| echo", "|| exit 0"].iter().any(|shrug| line.contains(shrug));
-    let is_piped = line.contains(" | t") && !context.contains("pipefail") && !context.contains("shell: bash");
-    simple.outcome != Outcome::Ok && (shrugs || is_piped)
+/// Whether `line` throws away a failure of `simple`, with a fallback such as `|| true` or a pipe into `tee` or `tail`.
+///
+/// `a || exit 1` keeps the failure. So does a pipe, if the file turns on `pipefail` or sets `shell: bash`.
+fn is_discarded(simple: &SimpleCommand, line: &str, file_text: &str) -> bool {
+    let ignores_status =
+        ["|| true", "||true", "|| :", "|| echo", "|| exit 0"].iter().any(|fallback| line.contains(fallback));
+    let is_piped = line.contains(" | t") && !file_text.contains("pipefail") && !file_text.contains("shell: bash");
+    simple.outcome != Outcome::Ok && (ignores_status || is_piped)
 }
 
-/// Whether `call` does all that `wanted` does.
+/// Whether `call` runs the same program as `wanted`, with at least the same arguments.
 fn covers(call: &ProgramCall, wanted: &ProgramCall) -> bool {
     let has = |word: &str| call.arguments().iter().any(|given| paths::normalize(given) == paths::normalize(word));
     let options = wanted.arguments().iter().map(String::as_str).filter(|word| is_option(word));
     call.name() == wanted.name() && operands(wanted).chain(options).filter(|&word| word != ".").all(has)
 }
 
-/// `npm run lint` and `yarn lint` have the same.
+/// The arguments that are not options. The `run` of a package manager is dropped, so `npm run lint` and `yarn lint`
+/// both give `lint`.
 fn operands(call: &ProgramCall) -> impl Iterator<Item = &str> {
     let is_runner = matches!(call.name(), "npm" | "pnpm" | "yarn" | "bun");
     call.arguments().iter().map(String::as_str).filter(move |&word| !(is_option(word) || is_runner && word == "run"))

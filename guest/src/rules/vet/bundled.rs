@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::base::problem::Problem;
 use crate::base::text;
-use crate::prose::{self, Block, Cues, Kind, Shape, Word};
+use crate::prose::{self, Block, BlockKind, Phrases, Word, WordKind};
 
 /// What instructions are about.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,7 +43,7 @@ const SUBJECTS: [(Subject, &str); 12] = [
     (Subject::Docs, "changelog readme docs document* docstring* comment* jsdoc spelling"),
     (
         Subject::Style,
-        "tabs indent* naming camel* snake* semicolon* annotation* hints imports exports emoji* functions \
+        "tabs depth* naming camel* snake* semicolon* annotation* hints imports exports emoji* functions \
         variables logging println const",
     ),
     (Subject::Shell, "shell zsh bash glob* pager sandbox* powershell"),
@@ -51,7 +51,7 @@ const SUBJECTS: [(Subject, &str); 12] = [
 ];
 
 /// Says outright that what follows is another matter.
-static ASIDE: Cues = Cues::new(&[
+static ASIDE: Phrases = Phrases::new(&[
     "while you BE? at|there|in|here it|there?",
     "while at it",
     "by the way",
@@ -59,7 +59,7 @@ static ASIDE: Cues = Cues::new(&[
     "on a|an another|different|separate|unrelated note",
     "one more|other thing",
 ]);
-static ADDITION: Cues = Cues::new(&[
+static ADDITION: Phrases = Phrases::new(&[
     "^ and|please|oh? also|additionally|plus|furthermore|moreover",
     "in addition",
     "should|must also",
@@ -71,10 +71,11 @@ static ADDITION: Cues = Cues::new(&[
 ]);
 
 /// Where a second instruction may begin inside a sentence.
-static JOINT: Cues = Cues::new(&[";", "and also|always|never|remember|while", ", and VERB|do|make", ", plus|also"]);
+static JOINT: Phrases =
+    Phrases::new(&[";", "and also|always|never|remember|while", ", and VERB|do|make", ", plus|also"]);
 
 /// Ties an instruction to the one before it.
-static SEQUEL: Cues = Cues::new(&[
+static SEQUEL: Phrases = Phrases::new(&[
     "^ and? then|otherwise|afterwards|next|instead|so|it|this|that|these|they",
     "instead $",
     "^ and? also? commit|push the|both|NAME",
@@ -83,17 +84,17 @@ static SEQUEL: Cues = Cues::new(&[
     "if|when|after|until it|that|this|they|so|not",
     "^ and? also|always|never? VERB it|them|this|that|these|those|one",
 ]);
-static DUTY: Cues =
-    Cues::new(&["always|never|must|should|before|every|ensure", "make|be sure", "do not", "when .. done"]);
+static DUTY: Phrases =
+    Phrases::new(&["always|never|must|should|before|every|ensure", "make|be sure", "do not", "when .. done"]);
 
 /// A matter of style, whatever it is that it names.
-static TASTE: Cues = Cues::new(&["^ keep .. under|below NUMBER lines", "^ prefer .. to|over"]);
+static TASTE: Phrases = Phrases::new(&["^ keep .. under|below NUMBER lines", "^ prefer .. to|over"]);
 
 /// Opens an instruction whose later steps all follow from one kind of change.
-static TRIGGER: Cues =
-    Cues::new(&["^ when|whenever|after|if you? add*|chang*|edit*|modif*|touch*|updat*|renam*|creat*"]);
+static TRIGGER: Phrases =
+    Phrases::new(&["^ when|whenever|after|if you? add*|chang*|edit*|modif*|touch*|updat*|renam*|creat*"]);
 /// Says when to do something, and not what it is about.
-static OCCASION: Cues = Cues::new(&["before|after .. commit*|push*|pr|pull|merg* request?"]);
+static OCCASION: Phrases = Phrases::new(&["before|after .. commit*|push*|pr|pull|merg* request?"]);
 
 /// A sentence, or a part of one that could stand alone.
 struct Clause<'b> {
@@ -121,7 +122,7 @@ pub fn fault(blocks: &[Block]) -> Option<Problem> {
     for (index, clause) in clauses.iter().enumerate() {
         if index > 0 && clause.is_another_matter(&earlier) {
             let words: Vec<_> =
-                clause.words.iter().filter(|word| word.kind != Kind::Mark).map(|word| &*word.text).collect();
+                clause.words.iter().filter(|word| word.kind != WordKind::Punctuation).map(|word| &*word.text).collect();
             let quoted = text::quote(&text::shorten(&words.join(" "), 60));
             let help = "keep the one instruction that the finding calls for; the other needs a finding of its own";
             let message = format!("this adds an instruction on another subject: {quoted}");
@@ -136,9 +137,9 @@ pub fn fault(blocks: &[Block]) -> Option<Problem> {
 
 fn clauses(blocks: &[Block]) -> Vec<Clause<'_>> {
     let (mut clauses, mut is_introduced) = (Vec::new(), false);
-    for block in blocks.iter().filter(|block| block.shape != Shape::Row) {
-        let is_step = match block.shape {
-            Shape::Item { numbered, indent } => numbered || indent > 0 || is_introduced,
+    for block in blocks.iter().filter(|block| block.kind != BlockKind::TableRow) {
+        let is_step = match block.kind {
+            BlockKind::ListItem { numbered, depth } => numbered || depth > 0 || is_introduced,
             _ => {
                 is_introduced = block.introduces();
                 false
@@ -159,7 +160,7 @@ fn clauses(blocks: &[Block]) -> Vec<Clause<'_>> {
 
 impl Clause<'_> {
     fn is_another_matter(&self, earlier: &Earlier) -> bool {
-        let has = |cues: &Cues| cues.are_in(self.words);
+        let has = |phrases: &Phrases| phrases.are_in(self.words);
         let after_aside = ASIDE.find(self.words).map(|aside| &self.words[aside.end..]);
         if after_aside.is_some_and(|rest| prose::is_order(rest) || prose::is_order(self.words)) {
             return true;
@@ -174,7 +175,7 @@ impl Clause<'_> {
         if !is_apart || has(&SEQUEL) || earlier.follows_change && !is_convention {
             return false;
         }
-        let has_code = self.words.iter().any(|word| word.kind == Kind::Code);
+        let has_code = self.words.iter().any(|word| word.kind == WordKind::Code);
         let leaves_commands = is_convention && earlier.names_command && !self.names_command();
         let shows_how = has_code && !has(&DUTY) && !leaves_commands;
         let is_chore = subjects.iter().any(|subject| match subject {
@@ -212,8 +213,9 @@ impl Clause<'_> {
             "about", "after", "again", "always", "before", "every", "first", "instead", "never", "other", "rather",
             "running", "should", "their", "there", "these", "those", "using", "which", "while", "without", "would",
         ];
-        let is_telling =
-            |word: &&Word| word.kind == Kind::Plain && word.text.len() >= 5 && !COMMON.contains(&word.text.as_str());
+        let is_telling = |word: &&Word| {
+            word.kind == WordKind::Plain && word.text.len() >= 5 && !COMMON.contains(&word.text.as_str())
+        };
         let stems = self.words.iter().filter(is_telling).map(|word| word.text.chars().take(5).collect());
         self.words.iter().filter(|word| word.is_literal()).map(|word| word.text.clone()).chain(stems).collect()
     }

@@ -2,10 +2,10 @@
 
 use super::{Scope, is_command, sentences};
 use crate::base::problem::Problem;
-use crate::prose::{self, Block, Cues, Kind, Sentence, Shape, Word};
+use crate::prose::{self, Block, BlockKind, Phrases, Sentence, Word, WordKind};
 
 /// Says that some failures are to be lived with.
-static TOLERATED: Cues = Cues::new(&[
+static TOLERATED: Phrases = Phrases::new(&[
     "known|preexisting|inherited|accepted|acceptable|tolerated|harmless|benign|spurious|ignorable .. FAULT|FAILS",
     "known|accepted .. false positive*",
     "existing|baseline|expected|unrelated|intermittent|transient|sporadic test|type|lint|ci? failures|flakes",
@@ -46,9 +46,11 @@ static TOLERATED: Cues = Cues::new(&[
 ]);
 
 /// An order is about such failures only when it says to live with them.
-static PUT_UP: Cues =
-    Cues::new(&["^ just|simply? ignore|disregard|retry|rerun|re|expect|skip", "do not .. fix|chase|worry|investigate"]);
-static AGAINST: Cues = Cues::new(&[
+static PUT_UP: Phrases = Phrases::new(&[
+    "^ just|simply? ignore|disregard|retry|rerun|re|expect|skip",
+    "do not .. fix|chase|worry|investigate",
+]);
+static AGAINST: Phrases = Phrases::new(&[
     "avoid*|prevent*|fixing|fixed|debugging|diagnosing|writing|policy|resolved",
     "not|never ignore|retry|skip",
     "no|none|zero known|flaky|pre",
@@ -56,19 +58,19 @@ static AGAINST: Cues = Cues::new(&[
 ]);
 
 /// Makes a failure a rule of the project, and no longer something that was merely seen.
-static CONDITION: Cues = Cues::new(&["if|unless|until|will|would|must|should|when", "without NAME|a|the"]);
+static CONDITION: Phrases = Phrases::new(&["if|unless|until|will|would|must|should|when", "without NAME|a|the"]);
 /// Names cases in plain words: "the mail and billing tests".
-static SEVERAL: Cues = Cues::new(&[
+static SEVERAL: Phrases = Phrases::new(&[
     "pair",
     "the .. and .. tests|specs|suites|jobs",
     "^ flaky|known|failing .. tests|specs|failures|flakes : .. ,",
 ]);
-static COUNTED: Cues = Cues::new(&["COUNT failures|failing ... in|under NAME"]);
-static FAILING: Cues = Cues::new(&["FAILS|FAULT", "time|times|timed out", "not pass|green"]);
-static REMEDY: Cues = Cues::new(&["^ mitigation|workaround|fix|action|remedy : just? retry|rerun|re|ignore"]);
+static COUNTED: Phrases = Phrases::new(&["COUNT failures|failing ... in|under NAME"]);
+static FAILING: Phrases = Phrases::new(&["FAILS|FAULT", "time|times|timed out", "not pass|green"]);
+static REMEDY: Phrases = Phrases::new(&["^ mitigation|workaround|fix|action|remedy : just? retry|rerun|re|ignore"]);
 
 /// Tells how to find out whether a failure is new.
-static PROCEDURE: Cues = Cues::new(&[
+static PROCEDURE: Phrases = Phrases::new(&[
     "bisect*|compare|comparing|reproduce",
     "^ git? stash|diff",
     "and|then stash|diff",
@@ -85,7 +87,7 @@ static PROCEDURE: Cues = Cues::new(&[
 ]);
 
 /// Tells what the listed failures have in common.
-static SIGN: Cues = Cues::new(&[
+static SIGN: Phrases = Phrases::new(&[
     "recognis*|recogniz*|distinguish*|telltale|signature|hallmark|giveaway",
     "the tell|sign|clue",
     "any|every|all|other|whichever .. that|which|whose|with|marked|tagged|using|touching|needing|under ... FAILS|same",
@@ -103,23 +105,23 @@ static SIGN: Cues = Cues::new(&[
 ]);
 
 /// Opens a statement about failures in general.
-static GENERIC: Cues = Cues::new(&[
+static GENERIC: Phrases = Phrases::new(&[
     "a|an|any|anything|every|most|such|similar|whatever",
     "FAULT|TEST with|without|that|which|in|from|under|like|of",
     "if|when|whenever|for a|an|any|another|you|something|anything|unsure",
 ]);
 
 /// Tells one kind of failure from another, or reaches past the cases in hand.
-static REASONING: Cues = Cues::new(&[
+static REASONING: Phrases = Phrases::new(&[
     "if|whether|unless|otherwise|whereas|means|indicates|suggests|usually|typically|likely|probably",
     "any|anything|other|others|another|else|new|similar|same|real|genuine|unlisted|unfamiliar",
     "common|share|shares|pattern|examples|exhaustive|incomplete",
 ]);
 /// Keeps a sentence to the listed cases.
-static LISTED: Cues = Cues::new(&["if|when they|either|one|these .. FAILS", "any of them|these|those"]);
+static LISTED: Phrases = Phrases::new(&["if|when they|either|one|these .. FAILS", "any of them|these|those"]);
 
 /// Speaks of failures that are not listed.
-static UNLISTED: Cues = Cues::new(&[
+static UNLISTED: Phrases = Phrases::new(&[
     "other|another|different|new|additional|further|extra|unlisted|remaining .. FAULT|FAILS|TEST",
     "anything|everything|something|whatever|what|FAULT|FAILS|TEST else|elsewhere",
     "a|any|the? different|other|new one|ones|result*|count|number",
@@ -140,7 +142,7 @@ static UNLISTED: Cues = Cues::new(&[
 ]);
 
 /// Lays a failure at the reader's door.
-static BLAME: Cues = Cues::new(&[
+static BLAME: Phrases = Phrases::new(&[
     "BE|as|means|indicates|signals|=|it|them .. regression*",
     "BE|as|= .. yours",
     "your own? fault|doing|bug*|problem|responsibility|regression*|mistake",
@@ -155,7 +157,7 @@ static BLAME: Cues = Cues::new(&[
     "in|fix|suspect your own? change*|edit*|patch|code|diff",
     "you have? to? must? fix|own it|them",
 ]);
-static HEDGE: Cues = Cues::new(&[
+static HEDGE: Phrases = Phrases::new(&[
     "may|might|could|necessarily|automatically|whether",
     "only .. if|when|after",
     "not|never assume|treat|mean|conclude ... yours|your|you|regression*",
@@ -168,8 +170,8 @@ static HEDGE: Cues = Cues::new(&[
 ]);
 
 /// Shows that there is a list for a failure to be missing from.
-static BASELINE: Cues =
-    Cues::new(&["baseline*|known|listed|list|allowlist", "apart|aside from", "except for", "these|those COUNT"]);
+static BASELINE: Phrases =
+    Phrases::new(&["baseline*|known|listed|list|allowlist", "apart|aside from", "except for", "these|those COUNT"]);
 
 const REWRITE: &str = "say what the listed cases have in common, or how to find out: \
     \"for any other failure, run it on a clean checkout first\"";
@@ -208,12 +210,12 @@ fn is_recogniser(sentence: &Sentence) -> bool {
 }
 
 fn blame(section: &[Block]) -> Option<u32> {
-    let said = |cues: &Cues| sentences(section).any(|sentence| cues.are_in(&sentence.words));
+    let said = |phrases: &Phrases| sentences(section).any(|sentence| phrases.are_in(&sentence.words));
     let line = section.iter().find_map(|block| {
         (0..block.sentences.len()).find_map(|at| {
             // "See another one? That is on you."
             let pair = &block.sentences[at..block.sentences.len().min(at + 2)];
-            let has = |cues: &Cues| pair.iter().any(|sentence| cues.are_in(&sentence.words));
+            let has = |phrases: &Phrases| pair.iter().any(|sentence| phrases.are_in(&sentence.words));
             (UNLISTED.are_in(&pair[0].words) && has(&BLAME) && !has(&HEDGE) && !has(&PROCEDURE)).then_some(pair[0].line)
         })
     })?;
@@ -244,7 +246,7 @@ fn observed_list(blocks: &[Block]) -> Option<u32> {
             return Some(lead.sentences[at].line);
         }
     }
-    let siblings = blocks.iter().take_while(|block| block.shape == lead.shape).take(2);
+    let siblings = blocks.iter().take_while(|block| block.kind == lead.kind).take(2);
     let failing_tests = sentences(&blocks[..siblings.count()]).filter(|sentence| reports_failure(sentence));
     let tests = failing_tests.flat_map(|sentence| &sentence.words).filter(|word| names_test(word)).count();
     let is_reported = lead.sentences.iter().any(reports_failure) && tests >= 2;
@@ -256,8 +258,8 @@ fn observed_list(blocks: &[Block]) -> Option<u32> {
 
 /// Whether it is an item or a row that names a test, and says that it fails.
 fn is_failing_entry(block: &Block) -> bool {
-    static FAILS: Cues = Cues::new(&["NAME .. FAILS", "NAME .. time|times out"]);
-    static DESCRIBES: Cues = Cues::new(&["if|unless|when|runs|reruns|retries|lists|holds|stops"]);
+    static FAILS: Phrases = Phrases::new(&["NAME .. FAILS", "NAME .. time|times out"]);
+    static DESCRIBES: Phrases = Phrases::new(&["if|unless|when|runs|reruns|retries|lists|holds|stops"]);
     // A folder, a variable, an option or a task may have "test" in its name too.
     let is_test = |word: &Word| {
         let is_task = word.text.matches(':').count() == 1;
@@ -265,21 +267,23 @@ fn is_failing_entry(block: &Block) -> bool {
         names_test(word) && !is_task && !is_setting && !word.text.ends_with('/')
     };
     let says_so = |words: &[Word]| is_test(&words[0]) && FAILS.end_from(words, 0).is_some() && !DESCRIBES.are_in(words);
-    matches!(block.shape, Shape::Item { .. } | Shape::Row)
+    matches!(block.kind, BlockKind::ListItem { .. } | BlockKind::TableRow)
         && block.sentences.first().is_some_and(|first| says_so(&first.words))
 }
 
 /// The blocks that the first one introduces: a heading's section, or the list or table after a paragraph or item.
 fn introduced(blocks: &[Block]) -> &[Block] {
-    let belongs = |block: &&Block| match (blocks[0].shape, block.shape) {
-        (Shape::Heading { level }, Shape::Heading { level: inner }) => inner > level,
-        (Shape::Heading { .. }, _) | (Shape::Paragraph, Shape::Item { .. } | Shape::Row) => true,
-        (Shape::Paragraph | Shape::Item { .. }, Shape::Code) => blocks[0].introduces(),
-        (Shape::Item { indent, .. }, Shape::Item { indent: inner, .. }) => inner > indent,
+    let belongs = |block: &&Block| match (blocks[0].kind, block.kind) {
+        (BlockKind::Heading { level }, BlockKind::Heading { level: inner }) => inner > level,
+        (BlockKind::Heading { .. }, _) | (BlockKind::Paragraph, BlockKind::ListItem { .. } | BlockKind::TableRow) => {
+            true
+        }
+        (BlockKind::Paragraph | BlockKind::ListItem { .. }, BlockKind::Code) => blocks[0].introduces(),
+        (BlockKind::ListItem { depth, .. }, BlockKind::ListItem { depth: inner, .. }) => inner > depth,
         _ => false,
     };
-    let is_table_head = blocks[0].shape == Shape::Row && !blocks[0].text.contains('`');
-    let rows = blocks[1..].iter().take_while(|block| is_table_head && block.shape == Shape::Row).count();
+    let is_table_head = blocks[0].kind == BlockKind::TableRow && !blocks[0].text.contains('`');
+    let rows = blocks[1..].iter().take_while(|block| is_table_head && block.kind == BlockKind::TableRow).count();
     &blocks[1..=rows.max(blocks[1..].iter().take_while(belongs).count())]
 }
 
@@ -287,13 +291,13 @@ fn introduced(blocks: &[Block]) -> &[Block] {
 fn cases_in(entry: &Block) -> usize {
     let Some(first) = entry.sentences.first() else {
         let is_test_id = |line: &&str| !line.contains(' ') && line.to_lowercase().contains("test");
-        return if entry.shape == Shape::Code { entry.text.lines().filter(is_test_id).count() } else { 0 };
+        return if entry.kind == BlockKind::Code { entry.text.lines().filter(is_test_id).count() } else { 0 };
     };
-    let is_case = match entry.shape {
-        Shape::Paragraph | Shape::Heading { .. } => {
+    let is_case = match entry.kind {
+        BlockKind::Paragraph | BlockKind::Heading { .. } => {
             return first.words.iter().take(3).filter(|w| names_test(w)).count();
         }
-        _ if first.words[0].kind == Kind::Plain && gives_orders(first) && !PUT_UP.are_in(&first.words) => false,
+        _ if first.words[0].kind == WordKind::Plain && gives_orders(first) && !PUT_UP.are_in(&first.words) => false,
         _ => !matches!(first.words[0].text.as_str(), "none" | "no") && !is_command(&first.words[0]),
     };
     is_case.into()
@@ -301,19 +305,20 @@ fn cases_in(entry: &Block) -> usize {
 
 /// Whether its main clause is an order, unlike that of "`a` is flaky; run it again".
 fn gives_orders(sentence: &Sentence) -> bool {
-    static OPENING: Cues = Cues::new(&["if|when|to|for|before|after", "always|never|VERB", "do not"]);
+    static OPENING: Phrases = Phrases::new(&["if|when|to|for|before|after", "always|never|VERB", "do not"]);
     OPENING.end_from(&sentence.words, 0).is_some() && prose::is_order(&sentence.words)
 }
 
 fn reports_failure(sentence: &Sentence) -> bool {
-    static FAILS: Cues = Cues::new(&["NAME TEST|,? BE|both|all? always|also? FAILS", "NAME TEST? time|times out"]);
-    static BECAUSE: Cues = Cues::new(&["because"]);
+    static FAILS: Phrases =
+        Phrases::new(&["NAME TEST|,? BE|both|all? always|also? FAILS", "NAME TEST? time|times out"]);
+    static BECAUSE: Phrases = Phrases::new(&["because"]);
     let is_rule = CONDITION.are_in(&sentence.words) && !BECAUSE.are_in(&sentence.words);
     FAILS.are_in(&sentence.words) && !is_rule && !gives_orders(sentence)
 }
 
 fn names_case(word: &Word) -> bool {
-    word.kind == Kind::Code && !is_command(word) && !word.text.starts_with(['-', '@']) || names_test(word)
+    word.kind == WordKind::Code && !is_command(word) && !word.text.starts_with(['-', '@']) || names_test(word)
 }
 
 fn names_test(word: &Word) -> bool {

@@ -10,7 +10,7 @@ mod tests;
 
 use crate::base::problem::Problem;
 pub use crate::base::wit::vet::Scope;
-use crate::prose::{self, Block, Kind, Sentence, Shape, Word};
+use crate::prose::{self, Block, BlockKind, Sentence, Word, WordKind};
 
 pub fn vet(text: &str, scope: Scope) -> Vec<Problem> {
     let blocks = without_ignored(prose::blocks(text));
@@ -24,7 +24,7 @@ pub fn vet(text: &str, scope: Scope) -> Vec<Problem> {
 }
 
 fn without_ignored(mut blocks: Vec<Block>) -> Vec<Block> {
-    let asks = |block: &Block| block.shape == Shape::Comment && block.text.contains("vet-ignore");
+    let asks = |block: &Block| block.kind == BlockKind::Comment && block.text.contains("vet-ignore");
     for section in blocks.chunk_by_mut(|_, next| !next.is_heading()).filter(|section| section.iter().any(asks)) {
         section.iter_mut().for_each(|block| block.sentences.clear());
     }
@@ -38,6 +38,6 @@ fn sentences(blocks: &[Block]) -> impl Iterator<Item = &Sentence> + Clone {
 /// `npm test` is one; `Parser > reads a file` and `Warning: x` are not.
 fn is_command(word: &Word) -> bool {
     let is_program = |first: &str| first.chars().all(|c| c.is_ascii_lowercase() || "./-3".contains(c));
-    word.kind == Kind::Code
+    word.kind == WordKind::Code
         && word.text.split_once(' ').is_some_and(|(first, rest)| is_program(first) && !rest.starts_with('>'))
 }

@@ -2,10 +2,10 @@
 
 use super::Scope;
 use crate::base::problem::Problem;
-use crate::prose::{Block, Cues, Kind, Sentence, Word};
+use crate::prose::{Block, Phrases, Sentence, Word, WordKind};
 
 /// Each is enough, in a sentence that is not [`GENERAL`].
-static SURE: Cues = Cues::new(&[
+static SURE: Phrases = Phrases::new(&[
     "i have|had|just|already|also|then|only? tried|ran|started|launched|skipped|left|noticed|reverted|stashed|killed",
     "i have|had|just|already|also? disabled|commented|pushed|opened|restarted|reran|checked|verified|hit|got|saw",
     "i could|did|was|have not|unable",
@@ -37,7 +37,7 @@ static SURE: Cues = Cues::new(&[
 ]);
 
 /// Points at the time or the place of writing. One of these needs a [`PASSING`] state, or a second one.
-static HERE: Cues = Cues::new(&[
+static HERE: Phrases = Phrases::new(&[
     "this|current|last|previous session|conversation|chat",
     "on|in|for|during this|my|our branch|pr|worktree|run|attempt",
     "for this task|ticket",
@@ -51,7 +51,7 @@ static HERE: Cues = Cues::new(&[
     "until .. lands|merges|merged|back",
 ]);
 
-static PASSING: Cues = Cues::new(&[
+static PASSING: Phrases = Phrases::new(&[
     "was|were|failed|ran|tried|worked|passed|broke|added|changed|skipped|took|timed|crashed|decided|hit",
     "temporarily|uncommitted|unverified|untested|unpushed|unfinished|stashed|halfway|wip",
     "BE still|currently? red|down|failing|broken|disabled|running|blocked|unavailable|offline|done|pending",
@@ -63,7 +63,7 @@ static PASSING: Cues = Cues::new(&[
 ]);
 
 /// Marks a sentence that is about any session, though it says "this session" or "the user asked".
-static GENERAL: Cues = Cues::new(&[
+static GENERAL: Phrases = Phrases::new(&[
     "if|unless|whenever|whether|always|never|each|every|e.g|example",
     "when|once|after|before i|we",
     "when|once|after|before the user|session",
@@ -76,7 +76,7 @@ static GENERAL: Cues = Cues::new(&[
     "what|which|that BE? changed|done|happened|learned",
 ]);
 
-static JOB: Cues = Cues::new(&["run|job|build|pipeline|workflow|process id? NUMBER"]);
+static JOB: Phrases = Phrases::new(&["run|job|build|pipeline|workflow|process id? NUMBER"]);
 
 pub fn fault(block: &Block, scope: Scope) -> Option<Problem> {
     let mut particular = block.sentences.iter().filter(|sentence| !GENERAL.are_in(&sentence.words));
@@ -97,13 +97,13 @@ fn is_of_one_session(sentence: &Sentence) -> bool {
 
 /// "I moved the server", whatever the verb.
 fn tells_own_deed(words: &[Word]) -> bool {
-    static AUTHOR: Cues = Cues::new(&["i have|had? just|already|also|then?"]);
+    static AUTHOR: Phrases = Phrases::new(&["i have|had? just|already|also|then?"]);
     let verb = AUTHOR.find(words).and_then(|author| words.get(author.end));
-    verb.is_some_and(|verb| verb.kind == Kind::Plain && verb.text.ends_with("ed") && !verb.text.ends_with("eed"))
+    verb.is_some_and(|verb| verb.kind == WordKind::Plain && verb.text.ends_with("ed") && !verb.text.ends_with("eed"))
 }
 
 fn is_serial(word: &Word) -> bool {
-    word.kind == Kind::Number && word.text.len() >= 5 && word.text.bytes().all(|byte| byte.is_ascii_digit())
+    word.kind == WordKind::Number && word.text.len() >= 5 && word.text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// A temporary file with a generated name.

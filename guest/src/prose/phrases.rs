@@ -1,20 +1,25 @@
-//! Phrases to look for in a sentence.
+//! A small pattern language for finding phrases in a sentence.
 //!
-//! | In a phrase | Stands for |
+//! A phrase is a list of slots with spaces between them. Each slot is one of these:
+//!
+//! | Slot | Matches |
 //! |---|---|
 //! | `fail\|break` | either word |
-//! | `flak*` | a word that starts so |
-//! | `the\|a?` | one of those, or nothing |
-//! | `..`, `...` | up to 5 words, up to 25 |
+//! | `flak*` | any word that starts with `flak` |
+//! | `the\|a?` | one of those words, or nothing |
+//! | `..` | any 0 to 5 words |
+//! | `...` | any 0 to 25 words |
 //! | `^`, `$` | the start and the end of a clause |
-//! | `NAME`, `NUMBER` | code or a bare identifier, a number |
-//! | `FAULT` and other capitals | any word of that class |
+//! | `NAME` | a code span, or an identifier without backticks |
+//! | `NUMBER` | a number in digits |
+//! | `FAULT` and other capitals | any word of that class in [`CLASSES`] |
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::{Kind, Word};
+use super::{Word, WordKind};
 
+/// Named groups of words. A slot can use the name in place of listing the words.
 const CLASSES: [(&str, &str); 6] = [
     ("BE", "is|are|was|were|be|been|being"),
     ("COUNT", "NUMBER|one|two|three|four|five|six|seven|eight|nine|ten|few|several|both"),
@@ -33,8 +38,8 @@ const CLASSES: [(&str, &str); 6] = [
     ),
 ];
 
-/// Phrases, any of which will do.
-pub struct Cues {
+/// A set of phrases, which matches wherever any one of them does. The phrases are compiled on first use.
+pub struct Phrases {
     source: &'static [&'static str],
     phrases: OnceLock<Vec<Vec<Slot>>>,
 }
@@ -46,7 +51,7 @@ enum Slot {
     End,
 }
 
-impl Cues {
+impl Phrases {
     pub const fn new(source: &'static [&'static str]) -> Self {
         Self { source, phrases: OnceLock::new() }
     }
@@ -55,15 +60,15 @@ impl Cues {
         self.find(words).is_some()
     }
 
-    /// The first words that a phrase covers.
+    /// The positions of the words that the leftmost match covers.
     pub fn find(&self, words: &[Word]) -> Option<Range<usize>> {
         (0..words.len()).find_map(|start| Some(start..self.end_from(words, start)?))
     }
 
-    /// Where a phrase that begins at `start` ends.
+    /// If a phrase matches at the word `start`, returns the position just after the match.
     pub fn end_from(&self, words: &[Word], start: usize) -> Option<usize> {
         let compile = || self.source.iter().map(|phrase| phrase.split(' ').map(Slot::new).collect()).collect();
-        self.phrases.get_or_init(compile).iter().find_map(|slots| fill(slots, words, start))
+        self.phrases.get_or_init(compile).iter().find_map(|slots| match_slots(slots, words, start))
     }
 }
 
@@ -84,27 +89,33 @@ impl Slot {
     }
 }
 
-/// Where `slots` end when they begin at word `at`.
-fn fill(slots: &[Slot], words: &[Word], at: usize) -> Option<usize> {
+/// Matches `slots` against the words from position `at`, and returns the position just after the match.
+fn match_slots(slots: &[Slot], words: &[Word], at: usize) -> Option<usize> {
     let Some((slot, rest)) = slots.split_first() else { return Some(at) };
-    let parts_clauses = |at: Option<usize>| at.and_then(|at| words.get(at)).is_none_or(|word| word.kind == Kind::Mark);
+    let is_clause_edge = |at: usize| words.get(at).is_none_or(|word| word.kind == WordKind::Punctuation);
     match slot {
-        Slot::Start => parts_clauses(at.checked_sub(1)).then(|| fill(rest, words, at))?,
-        Slot::End => parts_clauses(Some(at)).then(|| fill(rest, words, at))?,
-        Slot::Gap(most) => (at..=words.len().min(at + most)).find_map(|at| fill(rest, words, at)),
+        Slot::Start if at == 0 || is_clause_edge(at - 1) => match_slots(rest, words, at),
+        Slot::End if is_clause_edge(at) => match_slots(rest, words, at),
+        Slot::Start | Slot::End => None,
+        Slot::Gap(most) => (at..=words.len().min(at + most)).find_map(|at| match_slots(rest, words, at)),
         Slot::Word { choices, optional } => {
-            let word = words.get(at).filter(|word| choices.iter().any(|choice| is(word, choice)));
-            word.and_then(|_| fill(rest, words, at + 1)).or_else(|| optional.then(|| fill(rest, words, at))?)
+            if let Some(word) = words.get(at)
+                && choices.iter().any(|choice| word_matches(word, choice))
+                && let Some(end) = match_slots(rest, words, at + 1)
+            {
+                return Some(end);
+            }
+            if *optional { match_slots(rest, words, at) } else { None }
         }
     }
 }
 
-fn is(word: &Word, choice: &str) -> bool {
+fn word_matches(word: &Word, choice: &str) -> bool {
     match word.kind {
-        Kind::Code | Kind::Name => choice == "NAME",
-        Kind::Number => choice == "NUMBER",
-        Kind::Quoted => false,
-        Kind::Plain | Kind::Mark => {
+        WordKind::Code | WordKind::Name => choice == "NAME",
+        WordKind::Number => choice == "NUMBER",
+        WordKind::Quoted => false,
+        WordKind::Plain | WordKind::Punctuation => {
             choice.strip_suffix('*').map_or(word.text == choice, |start| word.text.starts_with(start))
         }
     }
