@@ -1,3 +1,5 @@
+//! Exports the `checks` interface: whether a check can fail, and whether anything runs it.
+
 use super::Component;
 use crate::base::problem::Problem;
 use crate::base::wit::checks::{Guest, Repository, Run, Wiring};

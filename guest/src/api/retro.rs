@@ -1,3 +1,5 @@
+//! Exports the `retro` interface: finding mistakes in transcripts, and drafting rules from instruction files.
+
 use std::cell::RefCell;
 
 use super::Component;
@@ -8,11 +10,12 @@ use crate::base::wit::retro::{Circumstances, Dig, Finding, Guest, GuestDig, Rule
 use crate::rules::{draft, registry, retro};
 use crate::store::project::Project;
 
-pub struct OpenDig(RefCell<retro::Dig>);
+/// The WIT resource `dig`. Its methods get only `&self`, so the finder is in a `RefCell`.
+pub struct MistakeFinderResource(RefCell<retro::MistakeFinder>);
 
-impl GuestDig for OpenDig {
+impl GuestDig for MistakeFinderResource {
     fn new(origin: Origin) -> Self {
-        Self(RefCell::new(retro::Dig::new(origin)))
+        Self(RefCell::new(retro::MistakeFinder::new(origin)))
     }
 
     fn push(&self, chunk: String) {
@@ -25,7 +28,7 @@ impl GuestDig for OpenDig {
 }
 
 impl Guest for Component {
-    type Dig = OpenDig;
+    type Dig = MistakeFinderResource;
 
     fn conclude(digs: Vec<String>, circumstances: Circumstances) -> Result<Vec<Finding>> {
         retro::conclude(&digs, &circumstances)

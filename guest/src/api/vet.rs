@@ -1,3 +1,5 @@
+//! Exports the `vet` interface: finding faults in the wording of instructions.
+
 use super::Component;
 use crate::base::problem::Problem;
 use crate::base::wit::vet::{Guest, Scope};

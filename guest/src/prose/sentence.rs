@@ -34,6 +34,10 @@ pub enum WordKind {
 }
 
 impl Word {
+    pub fn is_one_of(&self, texts: &[&str]) -> bool {
+        texts.contains(&self.text.as_str())
+    }
+
     /// Whether the word is code or an identifier, as opposed to English.
     pub fn is_literal(&self) -> bool {
         matches!(self.kind, WordKind::Code | WordKind::Name)

@@ -1,83 +1,83 @@
-//! Patterns for "use X, not Y" and "never X".
+//! Drafts patterns for ban_ranges: "never X" and "use Y, not X".
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{banned, duty, limits, mentions, series};
+use super::banned::{self, BAN};
+use super::patterns::{DraftPatterns, distinct};
+use super::{duty, limits, mentions, series};
 use crate::activity::shell::is_option;
 use crate::activity::tools;
 use crate::prose::{self, Block, Phrases, Sentence, Word, WordKind};
-use crate::rules::registry::Patterns;
+use crate::rules::pattern::{Pattern, Term};
 
-/// What follows it is not to be done.
-pub static BAN: Phrases = Phrases::new(&[
-    "instead of",
-    "rather than",
-    "in place of",
-    "do|must|should|may not",
-    "^ and|but? not|no",
-    "never|avoid",
-]);
 static PREFERENCE: Phrases = Phrases::new(&["prefer|favor|favour|use"]);
 static RULED_OUT: Phrases =
     Phrases::new(&["BE|does not installed|available|allowed|supported|work", "BE forbidden|banned"]);
 
-/// Lays down a rule without giving an order.
-static CUSTOM: Phrases =
+/// Openings that state a rule without an imperative: "we use pnpm, not npm".
+static CONVENTION: Phrases =
     Phrases::new(&["we use", "this|the project|repo|repository uses", "no NAME $", "no force push* $"]);
-/// The whole of a line that introduces a list of bans.
-static TITLE: Phrases = Phrases::new(&[
+/// Lines that introduce a list of bans, such as "Never run these commands:".
+static LIST_TITLE: Phrases = Phrases::new(&[
     "never|avoid run|use|do|edit|modify|touch? these|the? following? commands|files? $",
     "do not run|use|do|edit|modify|touch? these|the? following? commands|files? $",
     "forbidden|banned|prohibited commands $",
 ]);
-/// Sounds like a ban, and only insists on another.
+/// Phrases whose "not" or "no" only stresses an earlier ban, and does not open a new one.
 static EMPHASIS: Phrases = Phrases::new(&["not even|ever", "no exception*|matter"]);
 static IF_ASKED: Phrases = Phrases::new(&[
     "when|if|after|once you? BE|have? been? explicitly|specifically? asked|told|requested|instructed",
     "when|if|after|once the|a? i|we|user|person|human|maintainer has|have? explicitly|specifically? ask*|tell*|request*",
     "on|upon explicit? request",
 ]);
-static CHANGED: Phrases = Phrases::new(&["must|should? not|never be hand|manually? edited|modified|changed|touched"]);
+static PASSIVE_BAN: Phrases =
+    Phrases::new(&["must|should? not|never be hand|manually? edited|modified|changed|touched"]);
 static UNLESS_ASKED: Phrases = Phrases::new(&[
     "unless|without|until .. ask*|told|requested|requests|instruct*|permission|approval",
     "unless|without|until .. explicit|direct|user|'s request",
 ]);
 
-pub fn of_sentence(words: &[Word], paragraph: &[Sentence]) -> Option<Patterns> {
+/// The patterns for a sentence that bans something, or `None` unless all that it bans is understood.
+///
+/// The other sentences of its `paragraph` are searched for the command to use instead.
+pub fn of_sentence(words: &[Word], paragraph: &[Sentence]) -> Option<DraftPatterns> {
     if limits::open_with_condition(words) {
         return None;
     }
-    if let Some(asked) = IF_ASKED.find(words).filter(|asked| words[..asked.start].contains(&plain("only"))) {
+    // Read "commit only when asked" as "never commit unless asked".
+    if let Some(asked) = IF_ASKED.find(words)
+        && words[..asked.start].contains(&plain("only"))
+    {
         let action = only_action(words, asked)?;
         return of_sentence(&[&[plain("never")], action, &[plain("unless"), plain("asked")]].concat(), &[]);
     }
-    let is_asked = UNLESS_ASKED.are_in(words);
-    let is_rule = prose::is_order(words) || CUSTOM.end_from(words, 0).is_some();
-    let bans = if is_rule { bans(words) } else { Vec::new() };
+    let allows_asking = UNLESS_ASKED.are_in(words);
+    let is_rule = prose::is_order(words) || CONVENTION.end_from(words, 0).is_some();
+    let ranges = if is_rule { ban_ranges(words) } else { Vec::new() };
     let mut prevent = Vec::new();
     let mut is_named_in_ban = vec![false; words.len()];
-    for Range { start, end: next } in bans {
-        // What lifts one ban would lift them all.
-        let is_alike = UNLESS_ASKED.are_in(&words[start..next]) == is_asked;
-        let is_unlimited = |&(_, end): &(_, usize)| is_alike && !limits::narrow(before_asking(&words[end..]));
-        match series::at(words, start, is_asked).filter(is_unlimited) {
-            Some((patterns, end)) => {
-                prevent.extend(patterns);
-                is_named_in_ban[start..end].fill(true);
+    for Range { start, end } in ranges {
+        // A rule has one `allow` list, so "unless asked" must apply to all of the sentence's bans or to none.
+        let agrees_on_asking = UNLESS_ASKED.are_in(&words[start..end]) == allows_asking;
+        match series::at(words, start, allows_asking) {
+            Some(banned) if agrees_on_asking && !limits::narrow_the_rule(before_asking(&words[banned.end..])) => {
+                prevent.extend(banned.patterns);
+                is_named_in_ban[start..banned.end].fill(true);
             }
-            // "Never run `cargo clean`, to avoid a rebuild."
-            None if start > limits::without_reason(words).len() && !prevent.is_empty() => {}
-            None => return None,
+            // This "ban" is part of the reason, like "avoid" in "never run `cargo clean`, to avoid a rebuild".
+            _ if start > limits::without_reason(words).len() && !prevent.is_empty() => {}
+            _ => return None,
         }
     }
-    // "`pytest` is not installed."
-    if let Some(index) = RULED_OUT.find(words).and_then(|found| found.start.checked_sub(1)) {
-        prevent.extend(mentions::whole_command(words, index));
+    // A statement such as "`pytest` is not installed" bans the command before it.
+    if let Some(found) = RULED_OUT.find(words)
+        && found.start > 0
+    {
+        prevent.extend(mentions::exact_command(words, found.start - 1));
     }
-    // "Files in `gen/` must not be edited."
-    if CHANGED.find(words).is_some_and(|found| !limits::narrow(&words[found.end..])) {
-        prevent.extend(banned::globs(words, 0).0.iter().map(|glob| format!("edit:{glob}")));
+    // A statement such as "files in `gen/` must not be edited" bans the paths that open it.
+    if PASSIVE_BAN.find(words).is_some_and(|found| !limits::narrow_the_rule(&words[found.end..])) {
+        prevent.extend(banned::globs(words, 0).0.into_iter().map(Pattern::edit));
     }
     if prevent.is_empty() {
         return None;
@@ -86,125 +86,171 @@ pub fn of_sentence(words: &[Word], paragraph: &[Sentence]) -> Option<Patterns> {
     let mut instead: Vec<_> = elsewhere.flat_map(|index| mentions::commands(words, index)).collect();
     instead.retain(|pattern| !prevent.contains(pattern));
     if instead.is_empty() {
-        instead.extend(paragraph.iter().flat_map(|sentence| duty::wanted(&sentence.words)));
-        instead.retain(|right| !prevent.contains(right) && prevent.iter().any(|wrong| are_rivals(wrong, right)));
+        instead.extend(paragraph.iter().flat_map(|sentence| duty::requested_commands(&sentence.words)));
+        instead.retain(|right| !prevent.contains(right) && prevent.iter().any(|wrong| do_the_same_job(wrong, right)));
     }
-    Some(with_context(prevent, instead, is_asked))
+    Some(complete(prevent, instead, allows_asking))
 }
 
-/// For "Never:" and the items under it: each item, with its patterns if it has any.
-pub fn of_list<'b>(lead: &Block, items: &'b [Block]) -> Option<Vec<(&'b Sentence, Option<Patterns>)>> {
-    let title = &lead.sentences.last().filter(|_| lead.introduces())?.words;
-    TITLE.end_from(title, 0).filter(|&end| title.len() <= end + 1)?;
-    let verb = title.iter().filter(|word| matches!(word.text.as_str(), "edit" | "modify" | "touch"));
-    let opening: Vec<_> = [plain("never")].into_iter().chain(verb.cloned()).collect();
-    let of_item = |item: &'b Block| {
-        let sentence = item.sentences.first()?;
-        let opening = if BAN.are_in(&sentence.words) { &[] } else { opening.as_slice() };
-        Some((sentence, of_sentence(&[opening, &sentence.words].concat(), &[])))
-    };
-    // An item under another explains it.
-    let outer = items.iter().filter(|item| item.kind == items[0].kind);
-    Some(outer.filter_map(of_item).collect())
+/// One item of a list of bans: its first sentence, and its patterns if it has any.
+pub type ListedBan<'b> = (&'b Sentence, Option<DraftPatterns>);
+
+/// The bans in the `items` under a `lead` such as "Never:". Empty if `lead` does not introduce a list of bans.
+pub fn of_list<'b>(lead: &Block, items: &'b [Block]) -> Vec<ListedBan<'b>> {
+    let Some(Sentence { words: title, .. }) = lead.sentences.last() else { return Vec::new() };
+    if !lead.introduces() || LIST_TITLE.end_from(title, 0).is_none_or(|end| title.len() > end + 1) {
+        return Vec::new();
+    }
+    // Each item is read as a sentence that begins with "never", or with "never edit" under "Do not edit:".
+    let mut opening = vec![plain("never")];
+    opening.extend(title.iter().filter(|word| word.is_one_of(&["edit", "modify", "touch"])).cloned());
+    let mut bans = Vec::new();
+    for item in items {
+        // A nested item only explains the item above it.
+        if item.kind == items[0].kind
+            && let Some(sentence) = item.sentences.first()
+        {
+            let opening = if BAN.are_in(&sentence.words) { &[] } else { opening.as_slice() };
+            bans.push((sentence, of_sentence(&[opening, &sentence.words].concat(), &[])));
+        }
+    }
+    bans
 }
 
-/// The items of a list as one ban, when each of them has patterns.
-pub fn joined(items: &[(&Sentence, Option<Patterns>)]) -> Option<Patterns> {
+/// Merges the items of a list into one ban. Returns `None` if there are no items, or if any item has no patterns.
+pub fn joined(items: &[ListedBan]) -> Option<DraftPatterns> {
     let bans: Vec<_> = items.iter().map(|(_, patterns)| patterns.as_ref()).collect::<Option<_>>()?;
-    let all = |list: fn(&Patterns) -> &[String]| distinct(bans.iter().flat_map(|ban| list(ban)).cloned());
-    let is_always = bans.iter().any(|ban| ban.when.is_empty());
-    Some(Patterns {
-        when: if is_always { Vec::new() } else { all(|ban| &ban.when) },
-        prevent: all(|ban| &ban.prevent),
-        allow: all(|ban| &ban.allow),
-        consult: all(|ban| &ban.consult),
-        ..Patterns::default()
+    if bans.is_empty() {
+        return None;
+    }
+    let merge = |list: fn(&DraftPatterns) -> &[Pattern]| distinct(bans.iter().flat_map(|ban| list(ban)).cloned());
+    let applies_always = bans.iter().any(|ban| ban.when.is_empty());
+    Some(DraftPatterns {
+        when: if applies_always { Vec::new() } else { merge(|ban| &ban.when) },
+        prevent: merge(|ban| &ban.prevent),
+        allow: merge(|ban| &ban.allow),
+        consult: merge(|ban| &ban.consult),
+        ..DraftPatterns::default()
     })
 }
 
-/// The action in "commit only when asked" and "only commit when asked", when the sentence bans nothing else.
+/// The word "commit" in "commit only when asked" or "only commit when asked". `asked` is where "when asked" stands.
+///
+/// Returns `None` if the sentence also bans something else, or allows the action at some other time too.
 fn only_action(words: &[Word], asked: Range<usize>) -> Option<&[Word]> {
     let has_other_occasion = prose::first_clause(&words[asked.end..]).contains(&plain("or"));
     let clause = words[..asked.start].rsplit(|word| word.kind == WordKind::Punctuation && word.text != ",").next()?;
     let only = clause.iter().position(|word| word.text == "only")?;
     let action = if only + 1 == clause.len() { &clause[..only] } else { &clause[only + 1..] };
-    // "Push to main only on Fridays when asked" has more than an action after "only".
+    // The word "only" must come right before or right after the action. In "commit only your files when asked" it
+    // limits the object instead.
     let is_at_edge = only + 1 == clause.len()
         || only == 0
         || matches!(clause[only - 1].text.as_str(), "," | "and" | "should" | "must");
-    (is_at_edge && !has_other_occasion && bans(words).is_empty()).then_some(action)
+    if is_at_edge && !has_other_occasion && ban_ranges(words).is_empty() { Some(action) } else { None }
 }
 
-/// Adds when the ban applies, and what lifts it.
-fn with_context(prevent: Vec<String>, instead: Vec<String>, is_asked: bool) -> Patterns {
-    let wrapping = instead.iter().filter(|right| prevent.iter().any(|wrong| wraps(right, wrong))).cloned();
-    let requests = prevent.iter().filter(|_| is_asked).filter_map(|pattern| request(pattern));
-    let allow = distinct(wrapping.chain(requests));
-    // A ban with no wider activity holds at all times, and then so does the whole.
-    let situations: Option<Vec<_>> = prevent.iter().map(|pattern| situation(pattern)).collect();
-    let when = if instead.is_empty() { distinct(situations.unwrap_or_default()) } else { instead.clone() };
-    Patterns { when, prevent: distinct(prevent), allow, consult: instead, ..Patterns::default() }
+/// Builds a whole draft from what is banned and what to use `instead`, by working out its `when` and `allow`.
+fn complete(prevent: Vec<Pattern>, instead: Vec<Pattern>, allows_asking: bool) -> DraftPatterns {
+    let mut allow = instead.clone();
+    allow.retain(|right| prevent.iter().any(|wrong| also_matches(wrong, right)));
+    if allows_asking {
+        allow.extend(prevent.iter().filter_map(request_for));
+    }
+    let when = if instead.is_empty() {
+        // If any banned action has no wider activity, `when` stays empty and the rule applies in every session.
+        let activities: Option<Vec<_>> = prevent.iter().map(wider_activity).collect();
+        distinct(activities.unwrap_or_default())
+    } else {
+        instead.clone()
+    };
+    DraftPatterns {
+        when,
+        prevent: distinct(prevent),
+        allow: distinct(allow),
+        consult: instead,
+        ..DraftPatterns::default()
+    }
 }
 
-/// The words after each "never" or "not", up to those after the next.
-fn bans(words: &[Word]) -> Vec<Range<usize>> {
-    let names_nothing = |index| EMPHASIS.end_from(words, index).or_else(|| CHANGED.end_from(words, index)).is_some();
+/// One range of words for each ban in the sentence. It starts after the "never" or "not", and ends where the next range
+/// starts.
+fn ban_ranges(words: &[Word]) -> Vec<Range<usize>> {
+    let names_nothing =
+        |index| EMPHASIS.end_from(words, index).or_else(|| PASSIVE_BAN.end_from(words, index)).is_some();
     let openings = (0..words.len()).filter(|&index| !names_nothing(index));
-    let mut starts: Vec<_> = openings.filter_map(|index| ban_end(words, index)).collect();
+    let mut starts: Vec<_> = openings.filter_map(|index| banned_words_start(words, index)).collect();
     starts.sort_unstable();
     starts.dedup();
     starts.push(words.len());
     starts.array_windows().map(|&[start, next]| start..next).collect()
 }
 
-/// `words` up to "unless asked".
+/// The words before "unless asked", or all of `words` if they do not say that.
 fn before_asking(words: &[Word]) -> &[Word] {
     &words[..UNLESS_ASKED.find(words).map_or(words.len(), |asking| asking.start)]
 }
 
-/// Where what is banned begins, when a ban starts at `index`.
-fn ban_end(words: &[Word], index: usize) -> Option<usize> {
-    let is_contrast = matches!(words[index].text.as_str(), "over" | "not")
+/// If a ban opens at the word `index`, the position of the first word that says what is banned.
+fn banned_words_start(words: &[Word], index: usize) -> Option<usize> {
+    if let Some(end) = BAN.end_from(words, index) {
+        return Some(end);
+    }
+    let is_contrast = words[index].is_one_of(&["over", "not"])
         && PREFERENCE.are_in(&words[..index])
         && !mentions::commands(words, index - 1).is_empty();
-    BAN.end_from(words, index).or(is_contrast.then_some(index + 1))
+    if is_contrast { Some(index + 1) } else { None }
 }
 
-/// Whether the pattern `wrong` would match `right` too, as `run:pytest` does `uv run pytest`.
-fn wraps(right: &str, wrong: &str) -> bool {
+/// Whether the banned pattern `wrong` would also match the recommended command `right`, as `run:pytest` matches `uv run
+/// pytest`.
+fn also_matches(wrong: &Pattern, right: &Pattern) -> bool {
+    let Some(wrong) = wrong.command() else { return false };
     let name = program(wrong);
-    let runs_python = matches!(program(right), "uv" | "poetry") && (name.starts_with("py") || name.starts_with("pip"));
-    let holds_name = right.split([' ', '/']).skip(1).any(|word| word == name);
-    runs_python || holds_name || right.starts_with(&format!("{wrong} "))
+    let is_python_tool = name.starts_with("py") || name.starts_with("pip");
+    commands(right).any(|right| {
+        is_python_tool && matches!(program(right), "uv" | "poetry")
+            || right.split([' ', '/']).skip(1).any(|word| word == name)
+            || right.starts_with(&format!("{wrong} "))
+    })
 }
 
-/// The wider activity in which a banned one is a temptation.
-fn situation(pattern: &str) -> Option<String> {
-    let (kind, body) = pattern.split_once(':')?;
-    let words: Vec<_> = body.split(' ').collect();
-    let kept = words.iter().position(|&word| is_option(word) || word == "*").unwrap_or(words.len() - 1);
-    match kind {
-        "run" if body == "* --no-verify" => Some("run:git commit".to_owned()),
-        "run" => (kept > 0).then(|| format!("run:{}", words[..kept].join(" "))),
-        _ => Some(format!("{kind}:**")),
+/// The activity during which an agent might break a ban. For `git push --force`, that is any `git push`.
+fn wider_activity(banned: &Pattern) -> Option<Pattern> {
+    match banned.terms() {
+        [Term::Edit { .. }] => Some(Pattern::edit("**")),
+        [Term::Read(_)] => Some(Pattern::read("**")),
+        [Term::Run(command)] if command == "* --no-verify" => Some(Pattern::run("git commit")),
+        [Term::Run(command)] => {
+            let words: Vec<_> = command.split(' ').collect();
+            let kept = words.iter().position(|&word| is_option(word) || word == "*").unwrap_or(words.len() - 1);
+            if kept == 0 { None } else { Some(Pattern::run(words[..kept].join(" "))) }
+        }
+        _ => None,
     }
 }
 
-/// The pattern for a person asking for it, by its option, or else its subcommand or name. Asking for a commit is not
-/// asking for `--no-verify`.
-fn request(pattern: &str) -> Option<String> {
-    if words(pattern).any(|word| word.starts_with('+')) {
-        return Some("user:force".to_owned());
+/// The `user:` pattern for a prompt that asks for the banned action.
+///
+/// It looks for the banned option if there is one, because asking for a commit is not asking for `--no-verify`.
+/// Otherwise it looks for the subcommand, the program or a part of the path.
+fn request_for(banned: &Pattern) -> Option<Pattern> {
+    let [Term::Run(action) | Term::Read(action) | Term::Edit { glob: action, .. }] = banned.terms() else {
+        return None;
+    };
+    if action.split(' ').any(|word| word.starts_with('+')) {
+        return Some(Pattern::user("force"));
     }
-    if let Some(option) = words(pattern).find(|word| is_option(word)) {
-        return Some(format!("user:{}", option.trim_start_matches("--")));
+    if let Some(option) = action.split(' ').find(|word| is_option(word)) {
+        return Some(Pattern::user(option.trim_start_matches("--")));
     }
-    let words = pattern.split_once(':')?.1.split([' ', '/']);
-    words.filter(|word| !word.contains('*')).take(2).last().map(|word| format!("user:{word}"))
+    action.split([' ', '/']).filter(|word| !word.contains('*')).take(2).last().map(Pattern::user)
 }
 
-fn are_rivals(one: &str, other: &str) -> bool {
-    let purpose = |pattern| tools::purpose(&words(pattern).map(str::to_owned).collect::<Vec<_>>());
+/// Whether the first commands of two patterns are alternatives, like `npm` and `pnpm` or two test runners.
+fn do_the_same_job(one: &Pattern, other: &Pattern) -> bool {
+    let (Some(one), Some(other)) = (commands(one).next(), commands(other).next()) else { return false };
+    let purpose = |command: &str| tools::purpose(&command.split(' ').map(str::to_owned).collect::<Vec<_>>());
     tools::are_akin(program(one), program(other)) || purpose(one).is_some() && purpose(one) == purpose(other)
 }
 
@@ -212,15 +258,14 @@ fn plain(text: &str) -> Word {
     Word { kind: WordKind::Plain, text: text.to_owned() }
 }
 
-fn distinct(patterns: impl IntoIterator<Item = String>) -> Vec<String> {
-    let mut seen = BTreeSet::new();
-    patterns.into_iter().filter(|pattern| seen.insert(pattern.clone())).collect()
+/// The command of each `run:` term of a pattern.
+fn commands(pattern: &Pattern) -> impl Iterator<Item = &str> {
+    pattern.terms().iter().filter_map(|term| match term {
+        Term::Run(command) => Some(command.as_str()),
+        _ => None,
+    })
 }
 
-fn words(pattern: &str) -> impl Iterator<Item = &str> {
-    pattern.trim_start_matches("run:").split(' ')
-}
-
-fn program(pattern: &str) -> &str {
-    words(pattern).next().unwrap_or_default()
+fn program(command: &str) -> &str {
+    command.split(' ').next().unwrap_or_default()
 }

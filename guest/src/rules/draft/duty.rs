@@ -1,24 +1,29 @@
-//! Patterns for "X before Y" and "X after Y".
+//! Drafts patterns for duties: "run X before committing" and "run X after editing Y".
 
-use super::{ban, limits, mentions};
+use super::banned::BAN;
+use super::patterns::DraftPatterns;
+use super::{limits, mentions};
 use crate::prose::{self, Block, BlockKind, Phrases, Word, first_clause};
-use crate::rules::registry::Patterns;
+use crate::rules::pattern::{Pattern, Term};
 
-/// The moments that "before" can name, with the pattern for each.
-static MOMENTS: [(Phrases, &str); 3] = [
-    (Phrases::new(&["commit*"]), "run:git commit"),
-    (Phrases::new(&["push*"]), "run:git push"),
-    (Phrases::new(&["pr|prs", "pull request*"]), "run:gh pr create"),
+/// The events that can follow "before", each with the command that marks it.
+static DEADLINES: [(Phrases, &str); 3] = [
+    (Phrases::new(&["commit*"]), "git commit"),
+    (Phrases::new(&["push*"]), "git push"),
+    (Phrases::new(&["pr|prs", "pull request*"]), "gh pr create"),
 ];
 static BEFORE: Phrases = Phrases::new(&["before", "prior to"]);
 static CHECKLIST: Phrases = Phrases::new(&["pre? commit|push|pr checklist"]);
 static WITHOUT: Phrases = Phrases::new(&["never|not commit|push without"]);
 static WITHOUT_RUNNING: Phrases = Phrases::new(&["without first? running"]);
+/// Words for the end of the task, as in "before you finish".
 static END: Phrases = Phrases::new(&["finish*|done|complet*|ending|handing|stop*"]);
 static AFTER_CHANGE: Phrases = Phrases::new(&["after|whenever|when|if .. chang*|edit*|modif*|touch*|updat*"]);
+/// Words that show a command to be optional, conditional, or run by something other than the agent.
 static OPTIONAL: Phrases =
     Phrases::new(&["optional*|may|can|could|consider|if|unless|when|only|runs", "for .. changes", "as needed"]);
-/// Words that leave a moment or a change as wide as it is. Any other may narrow it: "before pushing a release".
+/// Words that do not narrow a "before ..." or "after ..." phrase. Any other word might, as "release" does in "before
+/// pushing a release".
 #[rustfmt::skip]
 const NEUTRAL: &[&str] = &[
     "a", "an", "the", "any", "anything", "each", "every", "all", "your", "you", "are", "have", "is", "of", "to", "in",
@@ -30,34 +35,43 @@ const NEUTRAL: &[&str] = &[
     "requests", "git", "never", "not", "without", "pre", "checklist", "checks",
 ];
 
-pub fn of_sentence(words: &[Word]) -> Option<Patterns> {
-    duty(words, wanted(words)).or_else(|| prerequisite(words))
+/// The patterns for a sentence that states a duty.
+pub fn of_sentence(words: &[Word]) -> Option<DraftPatterns> {
+    duty(words, requested_commands(words)).or_else(|| prerequisite(words))
 }
 
-/// For "never run X without running Y".
-fn prerequisite(words: &[Word]) -> Option<Patterns> {
-    let (ban, without) = (ban::BAN.find(words)?, WITHOUT_RUNNING.find(words)?);
-    let when: Vec<_> = (ban.end..without.start).flat_map(|index| mentions::whole_command(words, index)).collect();
+/// The patterns for "never run X without running Y".
+fn prerequisite(words: &[Word]) -> Option<DraftPatterns> {
+    let (ban, without) = (BAN.find(words)?, WITHOUT_RUNNING.find(words)?);
+    let when: Vec<_> = (ban.end..without.start).flat_map(|index| mentions::exact_command(words, index)).collect();
     let require: Vec<_> = (without.end..words.len()).flat_map(|index| mentions::commands(words, index)).collect();
-    let is_plain = !when.is_empty() && require.len() == 1 && !OPTIONAL.are_in(words);
-    is_plain.then(|| Patterns { when, require, ..Patterns::default() })
+    if when.is_empty() || require.len() != 1 || OPTIONAL.are_in(words) {
+        return None;
+    }
+    Some(DraftPatterns { when, require, ..DraftPatterns::default() })
 }
 
-/// For "Before committing:" and the commands under it.
-pub fn of_checklist(lead: &Block, steps: &[Block]) -> Option<Patterns> {
-    let of_step = |step: &Block| match step.sentences.first() {
-        Some(first) if !is_optional(&first.words) => wanted(&first.words),
-        None if step.kind == BlockKind::Code => mentions::in_block(&step.text),
-        _ => Vec::new(),
-    };
-    let words = &lead.sentences.last().filter(|_| lead.introduces())?.words;
-    duty(words, steps.iter().flat_map(of_step).collect())
+/// The patterns for a `lead` such as "Before committing:" and the `items` under it. Optional items are left out.
+pub fn of_checklist(lead: &Block, items: &[Block]) -> Option<DraftPatterns> {
+    if !lead.introduces() {
+        return None;
+    }
+    let mut commands = Vec::new();
+    for item in items {
+        match item.sentences.first() {
+            Some(first) if !is_optional(&first.words) => commands.extend(requested_commands(&first.words)),
+            None if item.kind == BlockKind::Code => commands.extend(mentions::in_block(&item.text)),
+            _ => {}
+        }
+    }
+    duty(&lead.sentences.last()?.words, commands)
 }
 
-/// Whether a paragraph only says what to run, as under the heading "Before committing".
-pub fn is_step(paragraph: &Block) -> bool {
+/// Whether a paragraph begins with a plain order such as "Always run these:". Such a paragraph can be part of the
+/// checklist under a heading.
+pub fn only_says_what_to_run(paragraph: &Block) -> bool {
     static RUN: Phrases = Phrases::new(&["you? must|always? run NAME|these|the|all", "always? run $"]);
-    let is_plain = |words: &[Word]| RUN.end_from(words, 0).is_some() && !is_optional(words) && !ban::BAN.are_in(words);
+    let is_plain = |words: &[Word]| RUN.end_from(words, 0).is_some() && !is_optional(words) && !BAN.are_in(words);
     paragraph.sentences.first().is_some_and(|first| is_plain(&first.words))
 }
 
@@ -65,59 +79,91 @@ fn is_optional(words: &[Word]) -> bool {
     OPTIONAL.are_in(words) || limits::open_with_condition(words)
 }
 
-/// The patterns of the commands that `words` ask for, before any ban. Those that "or" joins are one.
-pub fn wanted(words: &[Word]) -> Vec<String> {
-    let occasion = BEFORE.find(words).map_or(0..0, |found| found.end..found.end + 2);
-    let end = ban::BAN.find(words).filter(|_| !WITHOUT.are_in(words)).map_or(words.len(), |ban| ban.start);
-    // A reason that comes first is followed by the order.
-    let reason = limits::without_reason(words).len();
-    let end = if prose::is_order(&words[reason..]) { end } else { end.min(reason) };
-    let mut patterns: Vec<String> = Vec::new();
-    for index in (0..end).filter(|index| !occasion.contains(index)) {
-        let is_alternative = words[..index].last().is_some_and(|word| word.text == "or");
-        for pattern in mentions::commands(words, index) {
-            match patterns.last_mut().filter(|_| is_alternative) {
-                Some(last) => last.extend([" or ", &pattern]),
-                None => patterns.push(pattern),
+/// The patterns for the commands that `words` tell the reader to run. Commands joined by "or" share one pattern.
+pub fn requested_commands(words: &[Word]) -> Vec<Pattern> {
+    // The commands after "never" are banned, except in "never commit without running X".
+    let mut end = match BAN.find(words) {
+        Some(ban) if !WITHOUT.are_in(words) => ban.start,
+        _ => words.len(),
+    };
+    // Ignore the commands in a reason, unless the order comes after the reason: "To avoid X, run Y".
+    let reason_start = limits::without_reason(words).len();
+    if !prose::is_order(&words[reason_start..]) {
+        end = end.min(reason_start);
+    }
+    // In "run X before Y", Y is the deadline.
+    let deadline = BEFORE.find(words).map_or(0..0, |before| before.end..before.end + 2);
+    let mut patterns: Vec<Pattern> = Vec::new();
+    for index in (0..end).filter(|index| !deadline.contains(index)) {
+        let follows_or = index > 0 && words[index - 1].text == "or";
+        for mut pattern in mentions::commands(words, index) {
+            if follows_or && let Some(previous) = patterns.pop() {
+                pattern = previous.or(pattern);
             }
+            patterns.push(pattern);
         }
     }
     patterns
 }
 
-/// The patterns for running all of `commands` at the moment that `words` name.
-fn duty(words: &[Word], commands: Vec<String>) -> Option<Patterns> {
-    let change = AFTER_CHANGE.find(words);
-    if commands.is_empty() || OPTIONAL.are_in(&words[..change.as_ref().map_or(words.len(), |found| found.start)]) {
+/// The patterns that require all of `commands` at the time that `words` name.
+fn duty(words: &[Word], commands: Vec<Pattern>) -> Option<DraftPatterns> {
+    let after_change = AFTER_CHANGE.find(words);
+    let is_conditional = match &after_change {
+        Some(found) => OPTIONAL.are_in(&words[..found.start]),
+        None => is_optional(words),
+    };
+    if commands.is_empty() || is_conditional {
         return None;
     }
-    let before = BEFORE.find(words).map(|found| occasion(&words[found.end..]));
-    let moment =
-        before.or(WITHOUT.find(words).or(CHECKLIST.find(words)).map(|found| &words[found])).unwrap_or_default();
-    let changed = change.as_ref().map_or(&[][..], |found| occasion(&words[found.start + 1..]));
-    let mut when: Vec<_> = (0..moment.len().min(2)).flat_map(|index| mentions::whole_command(moment, index)).collect();
-    let edits = edits(&[changed, if when.is_empty() { moment } else { &[] }].concat())?;
-    if change.is_none() && limits::open_with_condition(words) {
+    let commands = commands.iter().filter_map(without_current_folder).collect();
+
+    let deadline = if let Some(before) = BEFORE.find(words) {
+        time_phrase(&words[before.end..])
+    } else if let Some(found) = WITHOUT.find(words).or(CHECKLIST.find(words)) {
+        &words[found]
+    } else {
+        &[]
+    };
+    let mut changed = after_change.as_ref().map_or(&[][..], |found| time_phrase(&words[found.start + 1..])).to_vec();
+    let mut when: Vec<_> =
+        (0..deadline.len().min(2)).flat_map(|index| mentions::exact_command(deadline, index)).collect();
+    if when.is_empty() {
+        // The deadline is in plain words, which may also name files: "before committing changes to `src/`".
+        changed.extend_from_slice(deadline);
+        for (phrases, command) in &DEADLINES {
+            if phrases.are_in(deadline) {
+                when.push(Pattern::run(*command));
+            }
+        }
+    }
+    let edits = edits(&changed)?;
+
+    if when.is_empty() {
+        if END.are_in(deadline) || deadline.is_empty() && after_change.is_some() {
+            return Some(DraftPatterns { when: edits, then: commands, ..DraftPatterns::default() });
+        }
         return None;
     }
-    // `ruff check` does what `ruff check .` does.
-    let commands = commands.iter().map(|command| command.trim_end_matches(" .").to_owned()).collect();
-    if when.is_empty() {
-        when.extend(
-            MOMENTS.iter().filter(|(phrases, _)| phrases.are_in(moment)).map(|&(_, pattern)| pattern.to_owned()),
-        );
-    }
-    if when.is_empty() {
-        let is_due_at_end = END.are_in(moment) || moment.is_empty() && change.is_some();
-        return is_due_at_end.then(|| Patterns { when: edits, then: commands, ..Patterns::default() });
-    }
-    // A check is owed again after each edit, where a step that prepares for a command is not.
-    let hands_in = when.iter().all(|pattern| pattern.starts_with("run:git ") || pattern.starts_with("run:gh "));
-    Some(Patterns { when, require: commands, since: if hands_in { edits } else { Vec::new() }, ..Patterns::default() })
+    // A check before a commit, push or pull request must be repeated after each edit. A setup step before some other
+    // command, like `npm ci` before `npm test`, need not be.
+    let is_git = |command: &str| command.starts_with("git ") || command.starts_with("gh ");
+    let since = if when.iter().all(|pattern| pattern.command().is_some_and(is_git)) { edits } else { Vec::new() };
+    Some(DraftPatterns { when, require: commands, since, ..DraftPatterns::default() })
 }
 
-/// The words that say when, which `words` begin with.
-fn occasion(words: &[Word]) -> &[Word] {
+/// Drops a final `.` from each command, so that running `ruff check` satisfies a rule that asks for `ruff check .`.
+fn without_current_folder(pattern: &Pattern) -> Option<Pattern> {
+    let shorten = |term: &Term| match term {
+        Term::Run(command) => Pattern::run(command.trim_end_matches(" .")),
+        other => other.clone().into(),
+    };
+    pattern.terms().iter().map(shorten).reduce(Pattern::or)
+}
+
+/// The start of `words`, up to where the order begins. After "before" in "before you commit run X", that is "you
+/// commit".
+fn time_phrase(words: &[Word]) -> &[Word] {
     let clause = first_clause(limits::without_reason(words));
     clause
         .split(|word| matches!(word.text.as_str(), "run" | "always" | "please" | "before" | "after"))
@@ -125,11 +171,12 @@ fn occasion(words: &[Word]) -> &[Word] {
         .unwrap_or_default()
 }
 
-/// The patterns for changing what `changed` names. "The schema" does not say which files that is.
-fn edits(changed: &[Word]) -> Option<Vec<String>> {
+/// The `edit:` patterns for the files that `changed` names, or for all files if it names none. Returns `None` if it
+/// names something that is neither a path nor a language, such as "the schema".
+fn edits(changed: &[Word]) -> Option<Vec<Pattern>> {
     let mut named = Vec::new();
-    for word in changed.iter().filter(|word| !NEUTRAL.contains(&word.text.as_str())) {
-        named.push(format!("edit:{}", mentions::glob(word).or_else(|| mentions::language(word))?));
+    for word in changed.iter().filter(|word| !word.is_one_of(NEUTRAL)) {
+        named.push(Pattern::edit(mentions::glob(word).or_else(|| mentions::language(word))?));
     }
-    Some(if named.is_empty() { vec!["edit:**".to_owned()] } else { named })
+    Some(if named.is_empty() { vec![Pattern::edit("**")] } else { named })
 }

@@ -1,10 +1,12 @@
-//! What a ban says of git in plain words: "force push", "amend", "push to main".
+//! Reads bans of git actions that are written in plain words: "force push", "amend", "push to main".
 
-use super::banned::Banned;
 use super::limits;
+use super::patterns::Banned;
 use crate::activity::shell::is_option;
 use crate::prose::{Phrases, Word, first_clause};
+use crate::rules::pattern::Pattern;
 
+/// The subcommands of git that people also use as English verbs.
 pub const VERBS: &[&str] = &["commit", "push", "merge", "rebase"];
 
 static FORCE_PUSH: Phrases = Phrases::new(&["use? git? force push*"]);
@@ -15,56 +17,78 @@ static SKIP_HOOKS: Phrases = Phrases::new(&["skip|bypass .. hook|hooks|checks wi
 static MAKE_COMMITS: Phrases = Phrases::new(&["create|make a|any? git? commit|commits"]);
 static ANY_CHANGES: Phrases = Phrases::new(&["any|your? changes|anything|code"]);
 
-/// `is_asked` when a person may ask for it.
-pub fn at(words: &[Word], start: usize, is_asked: bool) -> Option<Banned> {
-    let one = |command: &str, end| (vec![format!("run:{command}")], end);
-    let skips_hooks = SKIP_HOOKS.end_from(words, start).filter(|&end| words[end - 1].text == "--no-verify");
-    let amends = AMEND.end_from(words, start).filter(|&end| is_whole(&words[end..]));
-    push(words, start)
-        .or_else(|| Some(one("* --no-verify", skips_hooks?)))
-        .or_else(|| Some(one("git commit --amend", amends?)))
-        .or_else(|| bare_verb(words, start).filter(|_| is_asked).map(|(verb, end)| one(&format!("git {verb}"), end)))
+/// The git action that the words from `start` name. `allows_asking` is true if the rule says "unless asked".
+pub fn at(words: &[Word], start: usize, allows_asking: bool) -> Option<Banned> {
+    if let Some(banned) = push(words, start) {
+        return Some(banned);
+    }
+    if let Some(end) = SKIP_HOOKS.end_from(words, start)
+        && words[end - 1].text == "--no-verify"
+    {
+        return Some(Banned { patterns: vec![Pattern::run("* --no-verify")], end });
+    }
+    if let Some(end) = AMEND.end_from(words, start)
+        && has_no_object(&words[end..])
+    {
+        return Some(Banned { patterns: vec![Pattern::run("git commit --amend")], end });
+    }
+    if allows_asking { bare_verb(words, start) } else { None }
 }
 
-/// Whether a verb stands without an object. "Never force push a shared branch" allows it on another.
-fn is_whole(after: &[Word]) -> bool {
+/// Whether the words `after` a verb give it no object. An object narrows a ban: "never force push a shared branch"
+/// allows a force push to other branches.
+fn has_no_object(after: &[Word]) -> bool {
     let rest = first_clause(limits::without_reason(after));
-    rest.first().is_none_or(|next| {
-        matches!(next.text.as_str(), "unless" | "without" | "until" | "ever" | "or" | "nor" | "and" | "and/or")
-    })
+    rest.first()
+        .is_none_or(|next| next.is_one_of(&["unless", "without", "until", "ever", "or", "nor", "and", "and/or"]))
 }
 
-/// "Do not commit unless asked" bans the command, where "never commit secrets" and "never commit or push to main" do not.
-fn bare_verb(words: &[Word], start: usize) -> Option<(&str, usize)> {
-    let verb =
-        words.get(start).filter(|word| VERBS.contains(&word.text.as_str())).map(|word| (word.text.as_str(), start + 1));
-    let (verb, end) = verb.or_else(|| Some(("commit", MAKE_COMMITS.end_from(words, start)?)))?;
-    let end = ANY_CHANGES.end_from(words, end).unwrap_or(end);
-    let mut others =
-        words[end..].iter().take_while(|word| !matches!(word.text.as_str(), "unless" | "without" | "until"));
-    let shares_object = others.any(|word| matches!(word.text.as_str(), "to" | "on" | "into" | "onto" | "with"));
-    (is_whole(&words[end..]) && !shares_object).then_some((verb, end))
-}
-
-fn push(words: &[Word], start: usize) -> Option<Banned> {
-    let forced = FORCE_PUSH.end_from(words, start);
-    let end = forced.or_else(|| PUSH.end_from(words, start))?;
-    let Some((branches, end)) = TO.end_from(words, end).and_then(|to| branches(words, to)) else {
-        let ways = ["--force", "-f", "* +*"].map(|way| format!("run:git push {way}"));
-        return (forced.is_some() && is_whole(&words[end..])).then(|| (ways.into(), end));
+/// A ban of a whole subcommand, as in "do not commit unless asked".
+///
+/// Returns `None` if the verb has an object ("never commit secrets"), or shares one with a later verb ("never commit or
+/// push to main").
+fn bare_verb(words: &[Word], start: usize) -> Option<Banned> {
+    let (verb, end) = match words.get(start) {
+        Some(word) if word.is_one_of(VERBS) => (word.text.as_str(), start + 1),
+        _ => ("commit", MAKE_COMMITS.end_from(words, start)?),
     };
-    // A `+` before a refspec forces the push, as the options do.
-    let ways: &[_] = if forced.is_some() { &["--force * ", "-f * ", "* +"] } else { &["* "] };
+    let end = ANY_CHANGES.end_from(words, end).unwrap_or(end);
+    let mut later = words[end..].iter().take_while(|word| !word.is_one_of(&["unless", "without", "until"]));
+    let shares_object = later.any(|word| word.is_one_of(&["to", "on", "into", "onto", "with"]));
+    if shares_object || !has_no_object(&words[end..]) {
+        return None;
+    }
+    Some(Banned { patterns: vec![Pattern::run(format!("git {verb}"))], end })
+}
+
+/// A ban of force pushes, of pushes to named branches, or of force pushes to named branches.
+fn push(words: &[Word], start: usize) -> Option<Banned> {
+    let git_push = |arguments: &str| Pattern::run(format!("git push {arguments}"));
+    let (is_forced, end) = match FORCE_PUSH.end_from(words, start) {
+        Some(end) => (true, end),
+        None => (false, PUSH.end_from(words, start)?),
+    };
+    let Some((branches, end)) = TO.end_from(words, end).and_then(|to| branches(words, to)) else {
+        if is_forced && has_no_object(&words[end..]) {
+            return Some(Banned { patterns: ["--force", "-f", "* +*"].map(git_push).into(), end });
+        }
+        return None;
+    };
+    // What may come before the refspec. The `*` stands for the remote, and a `+` forces a push as `--force` does.
+    let prefixes: &[_] = if is_forced { &["--force * ", "-f * ", "* +"] } else { &["* "] };
     let mut patterns = Vec::new();
     for branch in branches {
-        let refspecs = [branch.to_owned(), format!("*:{branch}"), format!("*refs/heads/{branch}")];
-        patterns.extend(ways.iter().flat_map(|way| refspecs.iter().map(move |to| format!("run:git push {way}{to}"))));
-        patterns.push(format!("run:git push * +{branch}"));
+        for prefix in prefixes {
+            for refspec in [branch, &format!("*:{branch}"), &format!("*refs/heads/{branch}")] {
+                patterns.push(git_push(&format!("{prefix}{refspec}")));
+            }
+        }
+        patterns.push(git_push(&format!("* +{branch}")));
     }
-    Some((patterns, end))
+    Some(Banned { patterns, end })
 }
 
-/// The branches that are named from `start` on, and where the last one ends.
+/// The branches listed from the word `start` on, as in "main or `dev`", and the position just after the last one.
 fn branches(words: &[Word], start: usize) -> Option<(Vec<&str>, usize)> {
     let is_name = |word: &Word| word.is_literal() && !word.text.contains(' ') && !is_option(&word.text);
     let is_branch = |word: &Word| is_name(word) || matches!(word.text.as_str(), "main" | "master");

@@ -1,32 +1,36 @@
-//! The commands and paths that a sentence names.
+//! Recognises the commands and paths that a sentence mentions, and turns them into patterns and globs.
 
 use crate::activity::event::{CallResult, Dialect};
 use crate::activity::shell::{SimpleCommand, UNKNOWN_TEXT, is_option};
 use crate::activity::{shell, tools};
 use crate::prose::{Word, WordKind};
+use crate::rules::pattern::Pattern;
 
-/// Words of programming languages, and programs whose names are also everyday English.
+/// Keywords of programming languages. A code span that starts with one is source code, not a command.
 #[rustfmt::skip]
 const KEYWORDS: &[&str] = &[
     "import", "from", "export", "const", "let", "var", "def", "fn", "func", "function", "class", "type", "interface",
     "pub", "use", "as", "new", "return", "async", "await", "unsafe", "else", "if", "for", "while", "try", "catch",
     "select", "impl", "mut", "dyn", "static", "public", "private",
 ];
-const ENGLISH: &[&str] = &[
+/// Programs whose names are also everyday words. Without backticks, they count only in a phrase like "run make test".
+const ALSO_ENGLISH: &[&str] = &[
     "make", "just", "go", "find", "time", "command", "source", "task", "watch", "env", "exec", "parallel", "coverage",
     "black", "trap", "nice", "bundle", "mix", "swift", "rails", "node", "python", "ruby", "php", "perl", "shell",
     "bash", "sh", "su", "op", "rye", "hatch", "ninja", "py", "ag",
 ];
-const SYSTEM: &[&str] = &[
+/// Common programs that count as a command even when a code span holds nothing else.
+const SYSTEM_PROGRAMS: &[&str] = &[
     "rm", "cat", "sed", "awk", "ls", "cd", "pkill", "killall", "kill", "chmod", "mv", "cp", "head", "tail", "echo",
     "sleep", "dd", "ssh", "scp", "rsync", "brew", "apt",
 ];
+/// The words that are taken as a subcommand when they follow a program without backticks.
 #[rustfmt::skip]
 const SUBCOMMANDS: &[&str] = &[
     "add", "build", "check", "ci", "clean", "clippy", "commit", "fmt", "format", "install", "lint", "merge", "push",
     "rebase", "reset", "stash", "test", "typecheck", "vet",
 ];
-/// Languages, and how the names of their files end.
+/// The names of languages, each with its file extension.
 const LANGUAGES: [(&str, &str); 8] = [
     ("rust", "rs"),
     ("go", "go"),
@@ -38,26 +42,28 @@ const LANGUAGES: [(&str, &str); 8] = [
     ("markdown", "md"),
 ];
 
-/// A pattern for each command in the word at `index`.
-pub fn commands(words: &[Word], index: usize) -> Vec<String> {
+/// A `run:` pattern for each command that the word at `index` mentions. A code span may hold several.
+pub fn commands(words: &[Word], index: usize) -> Vec<Pattern> {
     let word = &words[index];
     let is_run = index > 0 && matches!(words[index - 1].text.as_str(), "run" | "running" | "execute" | "invoke");
     let has_subcommand = words.get(index + 1).is_some_and(|next| SUBCOMMANDS.contains(&next.text.as_str()));
     match word.kind {
         WordKind::Code => in_line(&word.text, is_run),
-        WordKind::Name if is_script(&word.text) => vec![format!("run:{}", word.text)],
+        WordKind::Name if is_script(&word.text) => vec![Pattern::run(&word.text)],
         WordKind::Plain
-            if tools::is_known(&word.text) && (!ENGLISH.contains(&word.text.as_str()) || is_run && has_subcommand) =>
+            if tools::is_known(&word.text)
+                && (!ALSO_ENGLISH.contains(&word.text.as_str()) || is_run && has_subcommand) =>
         {
-            bare(&words[index..]).into_iter().collect()
+            without_backticks(&words[index..]).into_iter().collect()
         }
         _ => Vec::new(),
     }
 }
 
-/// The same, unless that would match more than the word names: `curl | sh` is not every `curl`, nor `HUSKY=0 git commit`
-/// every commit.
-pub fn whole_command(words: &[Word], index: usize) -> Vec<String> {
+/// Like [`commands`], but empty if the pattern would match more than the word describes.
+///
+/// A ban needs this: `curl | sh` must not ban every `curl`, nor `HUSKY=0 git commit` every commit.
+pub fn exact_command(words: &[Word], index: usize) -> Vec<Pattern> {
     let line = as_shell(&words[index].text);
     let is_whole = || match parse(&line).as_slice() {
         [only] => only.calls.first().is_some_and(|call| line.starts_with(call.program())),
@@ -67,34 +73,41 @@ pub fn whole_command(words: &[Word], index: usize) -> Vec<String> {
     if is_exact { commands(words, index) } else { Vec::new() }
 }
 
-/// `git stash` and `cargo test --all`, written without backticks.
-fn bare(words: &[Word]) -> Option<String> {
-    if let [program, run, task, ..] = words
-        && run.text == "run"
-    {
-        return SUBCOMMANDS.contains(&task.text.as_str()).then(|| format!("run:{} run {}", program.text, task.text));
+/// The command that `words` begin with, when it is written as plain words: "git stash", "npm run lint".
+fn without_backticks(words: &[Word]) -> Option<Pattern> {
+    let (program, mut rest) = words.split_first()?;
+    let mut command = vec![program.text.as_str()];
+    match rest {
+        [run, task, ..] if run.text == "run" && task.is_one_of(SUBCOMMANDS) => {
+            return Some(Pattern::run(format!("{} run {}", program.text, task.text)));
+        }
+        [run, ..] if run.text == "run" => return None,
+        [subcommand, after @ ..] if subcommand.is_one_of(SUBCOMMANDS) => {
+            command.push(&subcommand.text);
+            rest = after;
+        }
+        // A rule hardly ever means every use of these programs. It names an unknown subcommand, or a purpose.
+        _ if program.is_one_of(&["git", "gh", "docker", "cargo"]) => return None,
+        _ => {}
     }
-    let subcommand = words.get(1).filter(|word| SUBCOMMANDS.contains(&word.text.as_str()));
-    let options = words[1 + usize::from(subcommand.is_some())..].iter().take_while(|word| is_option(&word.text));
-    // "Never use git to ..." is about some use of it, and so is a subcommand that we do not know.
-    let is_whole = subcommand.is_some() || !matches!(words[0].text.as_str(), "git" | "gh" | "docker" | "cargo");
-    let spelled: Vec<_> = words[..1].iter().chain(subcommand).chain(options).map(|word| word.text.as_str()).collect();
-    // The dot of "git add ." reads as the end of the sentence.
-    (is_whole && spelled != ["git", "add"] && words.get(1).is_none_or(|next| next.text != "run"))
-        .then(|| format!("run:{}", spelled.join(" ")))
+    command.extend(rest.iter().map(|word| word.text.as_str()).take_while(|word| is_option(word)));
+    // The author probably wrote "git add .", whose dot was taken for the end of the sentence.
+    if command == ["git", "add"] { None } else { Some(Pattern::run(command.join(" "))) }
 }
 
-/// A pattern for each command of a fenced block.
-pub fn in_block(block: &str) -> Vec<String> {
+/// A `run:` pattern for each command in a code block.
+pub fn in_block(block: &str) -> Vec<Pattern> {
     let lines: Vec<_> = block.lines().map(str::trim).collect();
     let joined = lines.chunk_by(|line, _| line.ends_with(['\\', '|']) || line.ends_with("&&"));
     let whole = |parts: &[&str]| parts.iter().map(|part| part.trim_end_matches('\\')).collect::<Vec<_>>().join(" ");
     joined.flat_map(|parts| in_line(&whole(parts), true)).collect()
 }
 
-/// A pattern for each command of a line of shell, cut short at its first placeholder or quoted word. `is_run` when it
-/// is said to be run.
-fn in_line(line: &str, is_run: bool) -> Vec<String> {
+/// A `run:` pattern for each command in a line of shell. Each pattern stops before the first placeholder or quoted
+/// word.
+///
+/// `is_run` is true if the text says to run the line. Then even an unknown single word counts as a command.
+fn in_line(line: &str, is_run: bool) -> Vec<Pattern> {
     let line = as_shell(line);
     let typed: Vec<_> = line.split([' ', ';', '&', '|', '(', ')', '<', '>']).collect();
     let is_literal = |word: &&str| {
@@ -103,31 +116,41 @@ fn in_line(line: &str, is_run: bool) -> Vec<String> {
             && *word != "..."
             && !word.contains("path/to")
     };
-    // What a pipe, a fallback or a substitution runs only serves another command.
-    let leads =
+    // A program after `|` or `||`, or inside `$(...)`, only supports another command and gets no pattern.
+    let is_main_command =
         |program: &str| line.match_indices(program).any(|(at, _)| !line[..at].trim_end().ends_with(['|', '(', '`']));
     let command = |simple: &SimpleCommand| {
         let words: Vec<_> = simple.calls.first()?.words().iter().map(String::as_str).take_while(is_literal).collect();
         let (&program, name) = (words.first()?, shell::program_name(words.first()?));
         let is_name =
             program.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-') && !is_option(program);
-        let is_likely = is_run || words.len() > 1 || tools::is_known(name) || SYSTEM.contains(&name);
+        let is_likely = is_run || words.len() > 1 || tools::is_known(name) || SYSTEM_PROGRAMS.contains(&name);
         let is_code = words.contains(&"=") || KEYWORDS.contains(&program);
         let is_command = is_script(program) || is_run && program.contains('/') || is_name && is_likely;
-        (is_command && !is_code && program != "cd" && leads(program)).then(|| format!("run:{}", words.join(" ")))
+        if !is_command || is_code || program == "cd" || !is_main_command(program) {
+            return None;
+        }
+        Some(Pattern::run(words.join(" ")))
     };
     parse(&line).iter().filter_map(command).collect()
 }
 
-/// `line` without its prompt, and with a hole for each `<placeholder>`, which would read as two redirections.
+/// Prepares a documented command for the shell parser. Drops a `$ ` prompt, and replaces each `<placeholder>` with
+/// [`UNKNOWN_TEXT`], because the parser would read its brackets as redirections.
 fn as_shell(line: &str) -> String {
     let line = line.trim().trim_start_matches("$ ").replace(char::is_whitespace, " ");
     let mut pieces = line.split('<');
-    let start = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(start, |shell, piece| match piece.split_once('>') {
-        Some((name, rest)) if name.trim() == name => format!("{shell}{UNKNOWN_TEXT}{rest}"),
-        _ => format!("{shell}<{piece}"),
-    })
+    let mut shell = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.split_once('>') {
+            Some((name, rest)) if name.trim() == name => {
+                shell.push(UNKNOWN_TEXT);
+                shell.push_str(rest);
+            }
+            _ => shell.extend(["<", piece]),
+        }
+    }
+    shell
 }
 
 fn parse(line: &str) -> Vec<SimpleCommand> {
@@ -140,12 +163,12 @@ fn is_script(word: &str) -> bool {
     (is_in_folder || word.ends_with(".sh")) && !word.ends_with('/') && !word.contains('*')
 }
 
-/// The glob for the files of the language that a word names.
+/// If `word` names a language, the glob for its files: "rust" gives `**/*.rs`.
 pub fn language(word: &Word) -> Option<String> {
     LANGUAGES.iter().find(|(name, _)| *name == word.text).map(|(_, ending)| format!("**/*.{ending}"))
 }
 
-/// The glob for the files that a word names.
+/// If `word` is a path or a file extension, the glob for its files: `dist/` gives `**/dist/**`.
 pub fn glob(word: &Word) -> Option<String> {
     if LANGUAGES.iter().any(|&(_, ending)| word.text.strip_prefix('.') == Some(ending)) {
         return Some(format!("**/*{}", word.text));

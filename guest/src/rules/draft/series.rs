@@ -1,97 +1,100 @@
-//! A ban of several things: "never force push, amend or push to main".
+//! Reads a ban with several parts, such as "never force push, amend or push to main".
 //!
-//! A draft that left one of them out would call a session that did it effective, so it is all of them or no draft.
+//! Either every part gets patterns or the rule gets no draft. A draft that left out one part would report the rule as
+//! kept in a session that broke that part.
 
-use super::banned::{self, Banned};
-use super::{git, limits};
+use super::patterns::Banned;
+use super::{banned, git, limits};
 use crate::prose::{Phrases, Word};
 
-/// Words that may close a part and add nothing to it.
+/// Words that may end a part without changing its meaning, like "by hand" in "never edit `gen/` by hand".
 #[rustfmt::skip]
-const CLOSING: &[&str] = &[
+const TRAILING_FILLER: &[&str] = &[
     "command", "commands", "file", "files", "folder", "directory", "branch", "branches", "changes", "anything", "by",
     "hand", "manually", "directly", "ever", ")",
 ];
 
 static OR: Phrases = Phrases::new(&[",? or|nor|and/or"]);
 static AND: Phrases = Phrases::new(&[", and?", "and"]);
-/// Makes the last thing named the right one: "`rg`, not `grep`, and `fd`, not `find`".
+/// A contrast, which shows that the thing just named is recommended. In "use `rg`, not `grep`, and `fd`, not `find`",
+/// `fd` is not banned.
 static CONTRAST: Phrases = Phrases::new(&[",? instead|rather of|than", ",? not|over NAME"]);
-/// Opens a remark, or a ban of its own.
+/// Words after a comma that begin a remark or a separate ban, and so end this ban.
 static ASIDE: Phrases = Phrases::new(&[
     "it|they|this|that|we|you|even|as|so|but|please|always|just|only|instead|unless|without|until",
     "never|avoid|do|not|no",
 ]);
-/// May open what to do in its place: "never use `npm`, use `pnpm`".
+/// Verbs after a comma that may begin advice on what to do instead: "never use `npm`, use `pnpm`".
 static ADVICE: Phrases = Phrases::new(&["use|run|call|invoke|prefer|edit|modify|change"]);
 
-/// What follows a part of a ban.
-enum Sequel {
+/// What comes after one part of a ban.
+enum Continuation {
+    /// The ban is complete.
     End,
-    /// Another part, from this word on.
+    /// Another part begins at this word.
     Part(usize),
-    /// Words that may ban more.
+    /// The following words may or may not ban something more.
     Unclear,
 }
 
-/// All that is banned from word `start` on. `is_asked` when a person may ask for it.
-pub fn at(words: &[Word], start: usize, is_asked: bool) -> Option<Banned> {
-    let (mut patterns, mut end) = banned::at(words, start, is_asked)?;
+/// Everything that the words from `start` ban. `allows_asking` is true if the rule says "unless asked".
+pub fn at(words: &[Word], start: usize, allows_asking: bool) -> Option<Banned> {
+    let mut all = banned::at(words, start, allows_asking)?;
     loop {
-        match sequel(words, start, end, is_asked) {
-            Sequel::End => return Some((patterns, end)),
-            Sequel::Part(next) if !limits::narrow(&words[end..next]) => {
-                let (more, after) = banned::at(words, next, is_asked)?;
-                patterns.extend(more);
-                end = after;
+        match continuation(words, start, all.end, allows_asking) {
+            Continuation::End => return Some(all),
+            Continuation::Part(next) if !limits::narrow_the_rule(&words[all.end..next]) => {
+                let part = banned::at(words, next, allows_asking)?;
+                all.patterns.extend(part.patterns);
+                all.end = part.end;
             }
-            Sequel::Part(_) | Sequel::Unclear => return None,
+            Continuation::Part(_) | Continuation::Unclear => return None,
         }
     }
 }
 
-/// For a ban whose parts so far are the words from `start` to `end`.
-fn sequel(words: &[Word], start: usize, end: usize, is_asked: bool) -> Sequel {
+/// Decides what follows a ban whose parts so far are `words[start..end]`.
+fn continuation(words: &[Word], start: usize, end: usize, allows_asking: bool) -> Continuation {
     let words = &words[..end + limits::without_reason(&words[end..]).len()];
-    let end = past_closing(words, end);
+    let end = skip_filler(words, end);
     if CONTRAST.end_from(words, end).is_some() {
-        return Sequel::Unclear;
+        return Continuation::Unclear;
     }
     if let Some(next) = OR.end_from(words, end) {
-        return Sequel::Part(next);
+        return Continuation::Part(next);
     }
     let rest = words[end..]
         .split(|word| matches!(word.text.as_str(), ";" | ":" | "—" | "–" | "-" | "unless" | "without" | "until"))
         .next()
         .unwrap_or_default();
     let has = |wanted: &[&str]| rest.iter().any(|word| wanted.contains(&word.text.as_str()));
-    let goes_on = has(&["or", "nor", "and/or"]);
+    let has_or = has(&["or", "nor", "and/or"]);
     let Some(next) = AND.end_from(words, end).filter(|&next| next < words.len()) else {
-        return if goes_on { Sequel::Unclear } else { Sequel::End };
+        return if has_or { Continuation::Unclear } else { Continuation::End };
     };
-    // A comma may part two things that are banned, or the ban from whatever else the sentence says.
+    // A comma or an "and" comes next. It may begin another banned thing, or the rest of the sentence.
     if ASIDE.end_from(words, next).is_some() || has(&["instead"]) {
-        Sequel::End
+        Continuation::End
     } else if ADVICE.end_from(words, next).is_some() {
-        if goes_on && words[next] != words[start] { Sequel::Unclear } else { Sequel::End }
-    } else if goes_on || words[end].text == "and" && git::VERBS.contains(&words[start].text.as_str()) {
-        Sequel::Part(next)
+        if has_or && words[next] != words[start] { Continuation::Unclear } else { Continuation::End }
+    } else if has_or || words[end].text == "and" && git::VERBS.contains(&words[start].text.as_str()) {
+        Continuation::Part(next)
     } else if has(&["and"])
         || rest[1..].iter().any(|word| word.text == ",")
-        || banned::at(words, next, is_asked).is_some()
+        || banned::at(words, next, allows_asking).is_some()
     {
-        Sequel::Unclear
+        Continuation::Unclear
     } else {
-        Sequel::End
+        Continuation::End
     }
 }
 
-/// The first word from `end` on that neither closes a part nor is a remark in brackets.
-fn past_closing(words: &[Word], end: usize) -> usize {
+/// The first position from `end` on that holds neither trailing filler nor a remark in parentheses.
+fn skip_filler(words: &[Word], end: usize) -> usize {
     let mut rest = &words[end..];
     loop {
         rest = match rest {
-            [word, after @ ..] if CLOSING.contains(&word.text.as_str()) => after,
+            [word, after @ ..] if TRAILING_FILLER.contains(&word.text.as_str()) => after,
             [open, first, ..] if open.text == "(" && first.text != "or" => {
                 &rest[rest.iter().take_while(|word| word.text != ")").count()..]
             }

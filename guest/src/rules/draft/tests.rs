@@ -5,7 +5,7 @@ use super::*;
 const FORCE: &str = "run:git push --force, run:git push -f, run:git push * +*";
 const MAIN: &str = "run:git push * main, run:git push * *:main, run:git push * *refs/heads/main, run:git push * +main";
 
-/// Each rule's flags, or `judgment`.
+/// Describes the rules of `text`, with ` | ` between them. A rule shows its patterns, or `judgment` if it has no draft.
 fn drafts(text: &str) -> String {
     let flags = |rule: Rule| {
         let Some(draft) = rule.draft else { return "judgment".to_owned() };
@@ -329,4 +329,25 @@ proptest! {
             prop_assert!(rule.draft.is_none_or(|draft| draft.patterns.check().is_ok()));
         }
     }
+}
+
+#[test]
+fn a_final_dot_is_dropped_from_each_alternative() {
+    check(&[(
+        "Run `ruff check .` or `flake8 .` before pushing.",
+        "when run:git push; require run:ruff check or run:flake8; since edit:**",
+    )]);
+}
+
+#[test]
+fn indented_code_and_underlined_headings_are_read_as_markdown() {
+    let lint = "when run:git commit; require run:make lint; since edit:**";
+    check(&[
+        ("A bad example:\n\n    Never run `git stash`.", ""),
+        ("Before committing:\n\n    make lint", lint),
+        ("Before committing\n-----------------\n- `make lint`", lint),
+        ("On Windows\n==========\n\nNever use `make`.", "judgment"),
+    ]);
+    let rule = rules("AGENTS.md", "Before committing:\n\n    make lint\n\nThat is all.", &[]).remove(0);
+    assert_eq!((rule.line, rule.last_line), (1, 3));
 }

@@ -82,8 +82,12 @@ pub fn command_lines(text: &str) -> Vec<CommandLine> {
         match &tree.nodes[id] {
             Node::Scalar { text, line, style } => {
                 for (offset, command) in commands_in_scalar(text, role) {
-                    // Only a `|` block keeps the line breaks of the source.
-                    let line = if *style == ScalarStyle::Literal { line + offset } else { *line };
+                    // A block's text begins on the line after its `|` or `>`. Only `|` keeps the line breaks.
+                    let line = match style {
+                        ScalarStyle::Literal => line + 1 + offset,
+                        ScalarStyle::Folded => line + 1,
+                        _ => *line,
+                    };
                     found.push(CommandLine { line, command, may_fail });
                 }
             }
@@ -117,8 +121,7 @@ fn role_below(key: &str, parent: Role) -> Role {
 /// The commands that a scalar stands for, each with the number of lines before it in the scalar.
 fn commands_in_scalar(text: &str, role: Role) -> Vec<(u32, String)> {
     match role {
-        // The parser places a block at its first line that is not blank.
-        Role::Script => script::commands(text.trim_start()),
+        Role::Script => script::commands(text),
         Role::Action if text.contains("pre-commit/action") => vec![(0, "pre-commit run".to_owned())],
         Role::HookId => vec![(0, script::command_of_hook(text))],
         Role::Action | Role::Hook | Role::Other => Vec::new(),

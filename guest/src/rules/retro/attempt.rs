@@ -1,4 +1,4 @@
-//! One simple command, in the terms that a lesson uses.
+//! Describes one command that an agent ran, so that it can be compared with others and named in advice.
 
 use crate::activity::event::Outcome;
 use crate::activity::shell::{ProgramCall, SimpleCommand, UNKNOWN_TEXT, is_option};
@@ -6,17 +6,18 @@ use crate::activity::tools::Purpose;
 use crate::activity::{shell, tools};
 use crate::base::paths;
 
-/// Wrappers that change nothing about what is run, or how it is found.
-const NEUTRAL: [&str; 8] = ["env", "timeout", "gtimeout", "time", "nice", "nohup", "command", "exec"];
+/// Wrappers that do not affect which program runs, and so are left out of advice.
+const NEUTRAL_WRAPPERS: [&str; 8] = ["env", "timeout", "gtimeout", "time", "nice", "nohup", "command", "exec"];
 
+/// One simple command of a command line, and how it ended.
 #[derive(Clone)]
 pub struct Attempt {
-    /// The program as it was typed, then each that it handed over to. Never empty.
+    /// The call as it was typed, then each call that it wraps: `uv run pytest`, then `pytest`. Never empty.
     pub calls: Vec<ProgramCall>,
     pub outcome: Outcome,
-    /// Where it ran, normalised.
+    /// The normalised path of the folder in which the command ran.
     pub folder: String,
-    /// The `NAME=value` words before it on its line.
+    /// The `NAME=value` assignments that come before the program on the command line.
     pub variables: Vec<(String, String)>,
 }
 
@@ -35,17 +36,18 @@ impl Attempt {
         })
     }
 
-    /// The call that does the work.
+    /// The innermost call, which does the actual work.
     pub fn call(&self) -> &ProgramCall {
         &self.calls[self.calls.len() - 1]
     }
 
-    /// The same attempt, seen as one at the wrapper that is its call number `index`.
+    /// A copy of the attempt in which `calls[index]` is the innermost call. This is used when a wrapper is what failed.
     pub fn up_to(&self, index: usize) -> Self {
         Self { calls: self.calls[..=index].to_vec(), ..self.clone() }
     }
 
-    /// Its program and subcommands, by which it is known: `gh pr diff`, `bin/test`, `npm run lint`.
+    /// The program and its subcommands, without other arguments: `gh pr diff`, `bin/test`, `npm run lint`. Two attempts
+    /// with equal labels count as the same command.
     pub fn label(&self) -> Vec<String> {
         let call = self.call();
         let mut words = call.arguments().iter().map(String::as_str).peekable();
@@ -63,27 +65,38 @@ impl Attempt {
             (name, _) if tools::is_known(name) || tools::is_everyday(call.program()) => 0,
             _ => 2,
         };
-        let inline =
-            words.next().filter(|&word| matches!(word, "-e" | "-c") && shell::Program::named(call.name()).is_some());
-        [portable(call)].into_iter().chain(plain.into_iter().take(depth)).chain(inline).map(str::to_owned).collect()
+        let mut label = vec![portable_program(call)];
+        label.extend(plain.into_iter().take(depth));
+        // Running inline code, as `python -c` does, is a different command from running a file.
+        if let Some(option @ ("-e" | "-c")) = words.next()
+            && shell::Program::named(call.name()).is_some()
+        {
+            label.push(option);
+        }
+        label.into_iter().map(str::to_owned).collect()
     }
 
-    /// Its label, after the wrappers that matter: `uv run pytest`.
-    pub fn spelling(&self) -> Vec<String> {
-        let outer = self.calls.iter().find(|call| !NEUTRAL.contains(&call.name())).unwrap_or(self.call());
-        let wrapping = outer.words().len().saturating_sub(self.call().words().len());
-        let program = (wrapping > 0).then(|| portable(outer).to_owned());
-        program.into_iter().chain(outer.words()[..wrapping].iter().skip(1).cloned()).chain(self.label()).collect()
+    /// The label with its wrappers in front, as advice should spell it: `uv run pytest`. Leading [`NEUTRAL_WRAPPERS`]
+    /// are left out.
+    pub fn full_label(&self) -> Vec<String> {
+        let outer = self.calls.iter().find(|call| !NEUTRAL_WRAPPERS.contains(&call.name())).unwrap_or(self.call());
+        let wrapper_length = outer.words().len().saturating_sub(self.call().words().len());
+        let mut words = outer.words()[..wrapper_length].to_vec();
+        if let Some(program) = words.first_mut() {
+            *program = portable_program(outer).to_owned();
+        }
+        words.extend(self.label());
+        words
     }
 
-    /// What it works on: its arguments other than options and subcommands.
+    /// The arguments that are neither options nor subcommands, such as file names.
     pub fn operands(&self) -> Vec<&str> {
         let label = self.label();
         let words = self.call().arguments().iter().filter(|word| !is_option(word) && !label.contains(word));
         words.map(|word| word.trim_start_matches("./")).collect()
     }
 
-    /// Without their values.
+    /// The names of the options: `--jobs=4` gives `--jobs`.
     pub fn options(&self) -> impl Iterator<Item = &str> {
         let options = self.call().arguments().iter().filter(|word| is_option(word) && *word != "--");
         options.map(|word| word.split_once('=').map_or(word.as_str(), |(name, _)| name))
@@ -93,7 +106,7 @@ impl Attempt {
         tools::purpose(&self.label())
     }
 
-    /// `git commit` is `("git", "commit")`.
+    /// Whether the attempt runs `program` with one of `subcommands`.
     pub fn is(&self, program: &str, subcommands: &[&str]) -> bool {
         self.call().name() == program && self.label().get(1).is_some_and(|word| subcommands.contains(&word.as_str()))
     }
@@ -102,17 +115,18 @@ impl Attempt {
         tools::is_everyday(self.call().program())
     }
 
-    /// Whether it only asks how a program is used, or cannot be named in an instruction.
-    pub fn is_idle(&self) -> bool {
-        let is_odd =
+    /// Whether the attempt is useless for advice: it only asks for help or a version, or its label has special
+    /// characters or unknown text.
+    pub fn is_unsuitable(&self) -> bool {
+        let needs_quoting =
             |word: &String| word.contains([UNKNOWN_TEXT, ' ', '\n', '`', '"', '\'', '|', '&', ';', '<', '>', '$']);
         self.options().any(|option| matches!(option, "--help" | "-h" | "--version"))
-            || self.spelling().iter().any(is_odd)
+            || self.full_label().iter().any(needs_quoting)
     }
 }
 
-/// A program's path where that is the same on every machine, and otherwise its name.
-fn portable(call: &ProgramCall) -> &str {
+/// The program's path if that is the same on every machine (`bin/test`, `.venv/bin/ruff`), and otherwise only its name.
+fn portable_program(call: &ProgramCall) -> &str {
     let program = call.program();
     let local = [".venv/", "node_modules/"].iter().find_map(|folder| Some(&program[program.find(folder)?..]));
     local.unwrap_or(if paths::is_absolute(program) || program.starts_with(['~', UNKNOWN_TEXT]) {

@@ -1,75 +1,79 @@
-//! Why a command line went wrong, told from what it printed.
+//! Works out from a command line's output which of its commands failed, and why.
 
 use super::attempt::Attempt;
 use super::excerpt;
 use crate::activity::event::{CallResult, Outcome};
 
-/// How many lines are looked at, at each end of an output.
+/// How many lines are read at the start of an output, and how many at its end.
 const LINES: usize = 40;
 const LINE_LIMIT: usize = 300;
 
 #[derive(Clone, PartialEq)]
 pub enum Cause {
+    /// The program is not installed, or cannot be started.
     NoProgram,
+    /// The program does not have this option.
     NoOption(String),
-    /// No such subcommand, script or target.
+    /// The program has no such subcommand, script or target.
     NoTask,
-    /// Something around the code is missing or refused.
-    Surroundings,
-    /// A test, a linter or a compiler did its job.
-    Red,
+    /// Something that the command needs is missing or denied: a module, a service, a variable or a permission.
+    Environment,
+    /// A test, a linter or a compiler ran properly and found a fault in the code.
+    CheckFailed,
     Other,
 }
 
+/// The attempt that failed on a command line, and why it failed.
 #[derive(Clone)]
 pub struct Diagnosis {
-    pub culprit: Attempt,
+    pub attempt: Attempt,
     pub cause: Cause,
-    /// The line of the output that says so, masked; empty when there is none.
+    /// The line of output that shows the cause, with secrets masked. Empty if there is no such line.
     pub error: String,
 }
 
-/// A way in which a shell or a system differs from the one that models expect.
-pub struct Trap {
-    /// What it prints. The advice does not hold this, or reading the advice would count as the mistake.
+/// A known way in which a shell or a system tool differs from the bash and GNU tools that models expect.
+pub struct ShellPitfall {
+    /// Text that the error message always contains. `advice` must not contain it, or an agent that prints the
+    /// instruction file would seem to make the mistake again.
     pub sign: &'static str,
-    /// How that line begins.
-    speakers: &'static [&'static str],
-    pub what: &'static str,
+    /// The error message begins with one of these.
+    line_prefixes: &'static [&'static str],
+    pub description: &'static str,
     pub advice: &'static str,
 }
 
 const ZSH: &[&str] = &["zsh:", "(eval):"];
-const TRAPS: [Trap; 5] = [
-    Trap {
+const SHELL_PITFALLS: [ShellPitfall; 5] = [
+    ShellPitfall {
         sign: "no matches found:",
-        speakers: ZSH,
-        what: "an unmatched zsh glob aborts the command (no matches found)",
+        line_prefixes: ZSH,
+        description: "an unmatched zsh glob aborts the command (no matches found)",
         advice: "The shell is zsh, where a glob that matches nothing aborts the command: quote any pattern or URL that \
             is meant for the program, and use `find` for files that may not exist.",
     },
-    Trap {
+    ShellPitfall {
         sign: ": == not found",
-        speakers: ZSH,
-        what: "zsh takes a word that starts with = for a command's name",
+        line_prefixes: ZSH,
+        description: "zsh takes a word that starts with = for a command's name",
         advice: "The shell is zsh, where a bare word that starts with `=` aborts the command: quote it, as in `echo '==='`.",
     },
-    Trap {
+    ShellPitfall {
         sign: "read-only variable: status",
-        speakers: ZSH,
-        what: "zsh refuses an assignment to `status`",
+        line_prefixes: ZSH,
+        description: "zsh refuses an assignment to `status`",
         advice: "The shell is zsh, where `status` is read-only: give a variable another name, such as `code`.",
     },
-    Trap {
+    ShellPitfall {
         sign: "is not a valid statement separator",
-        speakers: &["The token"],
-        what: "Windows PowerShell refuses && and ||",
+        line_prefixes: &["The token"],
+        description: "Windows PowerShell refuses && and ||",
         advice: "The shell is Windows PowerShell 5, which has no `&&`: write `a; if ($?) { b }`.",
     },
-    Trap {
+    ShellPitfall {
         sign: "invalid command code",
-        speakers: &["sed: 1:"],
-        what: "BSD sed takes the script after -i for a suffix",
+        line_prefixes: &["sed: 1:"],
+        description: "BSD sed takes the script after -i for a suffix",
         advice: "`sed` is the BSD one here: edit in place with `sed -i ''`.",
     },
 ];
@@ -81,18 +85,18 @@ const REFUSAL: &str =
 const NO_TASK: &str = "missing script|no rule to make target|unknown command|no such command|is not a git command|\
     unrecognized subcommand|invalid choice|does not contain recipe|no task|unknown task|\" not found|' not found|\
     script not found|don't know how to build task";
-const SURROUNDINGS: &str = "cannot find module|no module named|not permitted|permission denied|read-only file system|\
+const ENVIRONMENT: &str = "cannot find module|no module named|not permitted|permission denied|read-only file system|\
     connection refused|econnrefused|cannot connect to|is not set|must be set|environment variable|enoent|\
     no matching files found|externally-managed|does not match go tool version|cannot open shared object|\
     node_modules state file";
-/// What tools say in a folder that is not their project's.
+/// The messages that tools print when they are run outside their project's folder.
 const NO_PROJECT: &str = "could not find `|go.mod file not found|does not contain main module|no makefile found|\
     no configuration file|no package.json|find a package.json|no project found|find a pyproject.toml|\
     no `pyproject.toml`|could not locate gemfile|no rakefile found|no justfile found|no pom in this directory|\
     does not contain a gradle build|find a composer.json|find a mix.project|specify a project or solution file";
-const RED: [&str; 6] = ["FAIL", "--- FAIL", "test result: FAILED", "AssertionError", "✖", "not ok "];
+const FAILED_TEST_PREFIXES: [&str; 6] = ["FAIL", "--- FAIL", "test result: FAILED", "AssertionError", "✖", "not ok "];
 
-/// The lines at either end of an output, without colours.
+/// The first and the last [`LINES`] lines of the output that are not blank, without colour codes.
 pub fn lines(result: &CallResult) -> Vec<String> {
     let mut all = result.output.as_deref().unwrap_or_default().lines().map(str::trim).filter(|line| !line.is_empty());
     let head: Vec<_> = all.by_ref().take(LINES).collect();
@@ -105,55 +109,66 @@ pub fn lines(result: &CallResult) -> Vec<String> {
     head.into_iter().chain(tail.into_iter().rev()).map(plain).collect()
 }
 
-/// The trap that `command` fell into, and the line that says so.
-pub fn trap(command: &str, lines: &[String]) -> Option<(&'static Trap, String)> {
-    lines.iter().find_map(|line| {
-        let is_speaker = |trap: &Trap| trap.speakers.iter().any(|speaker| line.starts_with(speaker));
-        let trap = TRAPS.iter().find(|trap| is_speaker(trap) && line.contains(trap.sign))?;
-        // A log that was printed may hold another command's complaint.
-        let glob = line
-            .split_once("found: ")
-            .and_then(|(_, glob)| glob.rsplit('/').find(|part| part.contains(['*', '?', '['])));
-        glob.is_none_or(|glob| command.contains(glob)).then(|| (trap, excerpt(line, LINE_LIMIT)))
-    })
+/// The pitfall that `command` ran into, and the line of output that shows it.
+pub fn pitfall(command: &str, lines: &[String]) -> Option<(&'static ShellPitfall, String)> {
+    for line in lines {
+        let is_shown = |pitfall: &&ShellPitfall| {
+            pitfall.line_prefixes.iter().any(|prefix| line.starts_with(prefix)) && line.contains(pitfall.sign)
+        };
+        let Some(pitfall) = SHELL_PITFALLS.iter().find(is_shown) else { continue };
+        // The command may only have printed a log that holds an old error. So if the error names a glob, that glob
+        // must be in this command.
+        let unmatched = line.split_once("found: ").map_or("", |(_, path)| path);
+        let glob = unmatched.rsplit('/').find(|part| part.contains(['*', '?', '[']));
+        if glob.is_none_or(|glob| command.contains(glob)) {
+            return Some((pitfall, excerpt(line, LINE_LIMIT)));
+        }
+    }
+    None
 }
 
+/// Finds which of a command line's `attempts` failed, and why. `lines` is its output, as [`lines`] returns it.
 pub fn diagnose(attempts: &[Attempt], result: &CallResult, lines: &[String]) -> Option<Diagnosis> {
-    // A pipe may mask the status, so a complaint that names the very word that was typed needs none.
-    let suspects = || attempts.iter().filter(|attempt| attempt.outcome != Outcome::Ok);
-    let named = lines.iter().find_map(|line| {
+    let suspects: Vec<_> = attempts.iter().filter(|attempt| attempt.outcome != Outcome::Ok).collect();
+
+    // An error that names a program, option or task that was typed is enough, even if a pipe hid the exit status.
+    for line in lines {
         let lower = line.to_lowercase();
-        let (culprit, cause) = suspects().find_map(|attempt| complaint(attempt, line, &lower, result.exit_code))?;
-        Some(Diagnosis { culprit, cause, error: excerpt(line, LINE_LIMIT) })
-    });
-    named.or_else(|| {
-        let is_red = lines.iter().any(|line| RED.iter().any(|sign| line.starts_with(sign)));
-        let working: Vec<_> = suspects().filter(|attempt| !attempt.is_everyday()).collect();
-        let culprit = match working[..] {
-            [.., last] if last.outcome == Outcome::Failed || is_red && last.purpose().is_some() => last,
-            [only] if result.outcome == Outcome::Failed && attempts.last().is_some_and(|last| !last.is_everyday()) => {
-                only
+        for suspect in &suspects {
+            if let Some((attempt, cause)) = complaint(suspect, line, &lower, result.exit_code) {
+                return Some(Diagnosis { attempt, cause, error: excerpt(line, LINE_LIMIT) });
             }
-            _ => return None,
-        };
-        let find = |signs| lines.iter().find(|line| says(&line.to_lowercase(), signs));
-        let lacks_tool = || lines.iter().find(|line| !is_red && lacks_program(&line.to_lowercase()));
-        let (cause, error) = match find(SURROUNDINGS).or_else(|| find(NO_PROJECT)).or_else(lacks_tool) {
-            _ if result.exit_code == Some(127) && lines.is_empty() => (Cause::NoProgram, None),
-            Some(error) => (Cause::Surroundings, Some(error)),
-            None if is_red || culprit.purpose().is_some() => (Cause::Red, find("error|fail").or(lines.last())),
-            None => (Cause::Other, find("error:|fatal:|error |failed").or(lines.last())),
-        };
-        let error = error.filter(|line| !line.to_lowercase().contains("exit code"));
-        Some(Diagnosis {
-            culprit: culprit.clone(),
-            cause,
-            error: error.map(|it| excerpt(it, LINE_LIMIT)).unwrap_or_default(),
-        })
-    })
+        }
+    }
+
+    // Otherwise blame a command only if the exit status or a test report points to it.
+    let has_failed_test = lines.iter().any(|line| FAILED_TEST_PREFIXES.iter().any(|prefix| line.starts_with(prefix)));
+    let working: Vec<_> = suspects.into_iter().filter(|attempt| !attempt.is_everyday()).collect();
+    let attempt = match working[..] {
+        [.., last] if last.outcome == Outcome::Failed || has_failed_test && last.purpose().is_some() => last,
+        [only] if result.outcome == Outcome::Failed && attempts.last().is_some_and(|last| !last.is_everyday()) => only,
+        _ => return None,
+    };
+    let find = |signs| lines.iter().find(|line| contains_any(&line.to_lowercase(), signs));
+    let lacks_tool = || lines.iter().find(|line| !has_failed_test && lacks_program(&line.to_lowercase()));
+    let (cause, line) = if result.exit_code == Some(127) && lines.is_empty() {
+        (Cause::NoProgram, None)
+    } else if let Some(line) = find(ENVIRONMENT).or_else(|| find(NO_PROJECT)).or_else(lacks_tool) {
+        (Cause::Environment, Some(line))
+    } else if has_failed_test || attempt.purpose().is_some() {
+        (Cause::CheckFailed, find("error|fail").or(lines.last()))
+    } else {
+        (Cause::Other, find("error:|fatal:|error |failed").or(lines.last()))
+    };
+    let error = match line {
+        Some(line) if !line.to_lowercase().contains("exit code") => excerpt(line, LINE_LIMIT),
+        _ => String::new(),
+    };
+    Some(Diagnosis { attempt: attempt.clone(), cause, error })
 }
 
-/// What `line` says is wrong with the words of `attempt`.
+/// If `line` says that a program, an option or a task of `attempt` does not exist, returns the call that failed and the
+/// cause. `lower` is `line` in lower case.
 fn complaint(attempt: &Attempt, line: &str, lower: &str, exit_code: Option<i32>) -> Option<(Attempt, Cause)> {
     let is_part = |character: char| character.is_alphanumeric() || "-_./".contains(character);
     let names = |word: &str| {
@@ -162,26 +177,28 @@ fn complaint(attempt: &Attempt, line: &str, lower: &str, exit_code: Option<i32>)
         };
         !word.is_empty() && line.match_indices(word).any(stands_alone)
     };
-    // A shell's own message is in the user's language, and its exit code is not.
+    // The shell's "command not found" may be translated, so recognise it by exit code 127 and the program's name.
     let is_shells = |program: &str| exit_code == Some(127) && line.contains(&format!(": {program}: "));
     let is_absent = |program: &str| {
-        // `cat: x: No such file or directory` is the program's own complaint.
+        // In `cat: x: No such file or directory`, `cat` did run. What is missing is its argument.
         let is_speaker = line.starts_with(&format!("{program}: ")) && !lower.contains("command not found");
-        let is_of_file = says(lower, "no such file or directory|permission denied");
+        let is_of_file = contains_any(lower, "no such file or directory|permission denied");
         let is_its_file = program.contains('/') && lower.contains("sh:") && line.matches(program).count() == 1;
-        says(lower, NO_PROGRAM) && names(program) && !is_speaker && (!is_of_file || is_its_file)
+        contains_any(lower, NO_PROGRAM) && names(program) && !is_speaker && (!is_of_file || is_its_file)
     };
     if let Some(index) = attempt.calls.iter().rposition(|call| is_shells(call.program()) || is_absent(call.program())) {
-        // `python: No module named yaml` names the interpreter, which is there.
+        // "No module named X" means a missing program only after `python -m X`. Otherwise an import failed.
         let is_module = lower.contains("no module named");
         let is_last_word = line.trim_end_matches('\'').ends_with(attempt.calls[index].program());
-        return (!is_module || is_last_word && index > 0).then(|| (attempt.up_to(index), Cause::NoProgram));
+        let is_missing = !is_module || is_last_word && index > 0;
+        return if is_missing { Some((attempt.up_to(index), Cause::NoProgram)) } else { None };
     }
     if attempt.is_everyday() && attempt.outcome != Outcome::Failed && !line.starts_with(attempt.call().name()) {
         return None;
     }
-    let is_refused =
-        says(lower, REFUSAL) && says(lower, "option|flag|argument|not expected") && !lower.contains("value");
+    let is_refused = contains_any(lower, REFUSAL)
+        && contains_any(lower, "option|flag|argument|not expected")
+        && !lower.contains("value");
     let is_named = |option: &&str| {
         let bare = option.trim_start_matches('-');
         names(option)
@@ -190,18 +207,18 @@ fn complaint(attempt: &Attempt, line: &str, lower: &str, exit_code: Option<i32>)
     if let Some(option) = attempt.options().find(|option| is_refused && is_named(option)) {
         return Some((attempt.clone(), Cause::NoOption(option.to_owned())));
     }
-    let lacks_task = says(lower, NO_TASK) && attempt.label()[1..].last().is_some_and(|task| names(task));
-    lacks_task.then(|| (attempt.clone(), Cause::NoTask))
+    let lacks_task = contains_any(lower, NO_TASK) && attempt.label()[1..].last().is_some_and(|task| names(task));
+    if lacks_task { Some((attempt.clone(), Cause::NoTask)) } else { None }
 }
 
-/// Whether a line in lower case says that a script or a recipe could not find a program of its own.
+/// Whether `line`, in lower case, says that a script or a recipe called a program that is not installed.
 fn lacks_program(line: &str) -> bool {
-    says(line, "command not found|is not recognized as")
+    contains_any(line, "command not found|is not recognized as")
         || line.contains("sh: ") && line.ends_with(": not found")
         || line.starts_with("make: ") && line.ends_with(": no such file or directory")
 }
 
-/// Whether a line in lower case holds any of `signs`, which `|` divides.
-fn says(line: &str, signs: &str) -> bool {
+/// Whether `line` contains any of `signs`, which are separated by `|`.
+fn contains_any(line: &str, signs: &str) -> bool {
     signs.split('|').any(|sign| line.contains(sign))
 }

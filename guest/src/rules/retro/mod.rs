@@ -1,9 +1,17 @@
-//! From transcripts to findings.
+//! Finds the mistakes that agents made in transcripts, and proposes one instruction for each.
 //!
-//! A [`Dig`] turns each command into `attempt`s. One that went wrong gets a `diagnosis`, and waits for a later attempt
-//! that is its `remedy`; together they make a `lesson`. [`conclude`] merges the lessons of many sessions.
+//! A [`MistakeFinder`] reads one transcript. Suppose that `pytest` fails there with "command not found", and that `uv
+//! run pytest` works a little later:
 //!
-//! A false finding costs more than a missed one, so every step asks for a reason and none guesses from nearness alone.
+//! 1. Each command becomes an `Attempt`.
+//! 2. The failed attempt gets a `Diagnosis` from its output (the program is missing), and is kept as an `OpenFailure`.
+//! 3. The later attempt is recognised as the failure's `Remedy` (another command does the job).
+//! 4. The two make a `Suggestion`: "Run the tests with `uv run pytest`, not `pytest`", with patterns to judge it by.
+//!
+//! [`conclude()`] then merges equal suggestions from all transcripts, and each group becomes one finding.
+//!
+//! A false finding costs more than a missed one. So a success is never taken for a remedy only because it came soon
+//! after a failure: the two commands must be related.
 
 mod attempt;
 mod conclude;
@@ -15,11 +23,12 @@ mod suggestion;
 mod tests;
 
 pub use conclude::conclude;
-pub use finder::Dig;
+pub use finder::MistakeFinder;
 
 use crate::base::{secrets, text};
 
-/// Transcript text on one line, without credentials or anything invisible, in at most `limit` bytes.
+/// Makes transcript text safe to show. The result is one line of at most `limit` bytes, with credentials masked and
+/// invisible characters replaced by spaces.
 fn excerpt(source: &str, limit: usize) -> String {
     let start = text::shorten(source.trim(), limit + 512);
     let masked = secrets::mask(&start).replace(|c: char| c.is_control() || text::is_invisible(c), " ");

@@ -1,66 +1,79 @@
-//! What a mistake teaches: its one line of advice, and the patterns that will show whether that worked.
+//! Words the advice for each kind of mistake, and builds the patterns by which later sessions are judged on it.
 
 use serde::{Deserialize, Serialize};
 
 use super::attempt::Attempt;
-use super::diagnosis::{Cause, Diagnosis, Trap};
+use super::diagnosis::{Cause, Diagnosis, ShellPitfall};
 use super::excerpt;
 use super::remedy::Remedy;
 use crate::activity::shell::UNKNOWN_TEXT;
 use crate::activity::tools::Purpose;
 use crate::base::{paths, secrets};
+use crate::rules::pattern::Pattern;
 
+/// The kind of finding for a repository that has neither CI nor a pre-commit hook.
 pub const STANDING_GAP: &str = "standing-gap";
 
-/// The shortest part of an error that is taken to be that error and no other.
-const DISTINCT: usize = 12;
+/// A part of an error message must have this many bytes to identify the error. A shorter one may match other output.
+const SHORTEST_DISTINCT_ERROR: usize = 12;
 
+/// The instruction that would have prevented one mistake.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Lesson {
+pub struct Suggestion {
+    /// The kind of finding, such as `wrong-command`.
     pub kind: String,
-    /// Lessons of one kind and subject are the same.
+    /// What the mistake is about. Suggestions with the same kind and subject are merged into one finding.
     pub subject: String,
+    /// What happened, for the person who reads the report.
     pub summary: String,
+    /// The line to add to the instruction file.
     pub advice: String,
-    /// The situation, and the action to prevent.
+    /// The rule's summary for the registry: the situation, and the action to prevent.
     pub signal: String,
-    /// Lists of patterns, by their flags.
+    /// The rule's patterns as the registry stores them: a list of texts for each flag, such as `when` or `prevent`.
     pub patterns: serde_json::Map<String, serde_json::Value>,
-    /// Whether it is worth a line only once it has happened again.
+    /// Whether the suggestion is reported only if the mistake happened more than once.
     pub must_recur: bool,
 }
 
-impl Lesson {
+impl Suggestion {
     fn new(kind: &str, subject: &str, summary: String, advice: String, signal: String) -> Self {
         Self { kind: kind.to_owned(), subject: subject.to_owned(), summary, advice, signal, ..Self::default() }
     }
 
-    fn with(mut self, flag: &str, pattern: String) -> Self {
-        self.patterns.insert(flag.to_owned(), [pattern].as_slice().into());
+    fn with(mut self, flag: &str, pattern: Pattern) -> Self {
+        self.patterns.insert(flag.to_owned(), vec![pattern.to_string()].into());
         self
     }
 
-    /// For a failure that only its output tells from any other of that command.
+    /// Adds patterns that recognise the mistake by its error message. If the message is unusable, any failure of the
+    /// command counts.
     fn preventing_error(self, failure: &Diagnosis) -> Self {
-        let label = label(&failure.culprit);
-        // Reading the advice must not count as the mistake.
+        let command = label(&failure.attempt);
+        let error = stable_part(&failure.error);
+        // If the advice contained the error, printing the instruction file would count as the mistake.
         let is_usable =
-            |part: &&str| part.len() >= DISTINCT && !self.advice.to_lowercase().contains(&part.to_lowercase());
-        let prevent = Some(stable_part(&failure.error)).filter(is_usable);
-        let prevent = prevent.map_or_else(|| format!("fail:{label}"), |part| format!("output:{part}"));
-        self.with("when", format!("run:{label}")).with("prevent", prevent)
+            error.len() >= SHORTEST_DISTINCT_ERROR && !self.advice.to_lowercase().contains(&error.to_lowercase());
+        let prevent = if is_usable { Pattern::output(error) } else { Pattern::failed(&command) };
+        self.with("when", Pattern::run(command)).with("prevent", prevent)
     }
 
-    pub fn of_trap(trap: &Trap) -> Self {
-        let signal = format!("When running a command, avoid this: {}", trap.what);
-        Self::new("shell-trap", trap.sign, format!("A command was lost: {}", trap.what), trap.advice.to_owned(), signal)
-            .with("when", "run:*".to_owned())
-            .with("prevent", format!("output:{}", trap.sign))
+    pub fn of_pitfall(pitfall: &ShellPitfall) -> Self {
+        let signal = format!("When running a command, avoid this: {}", pitfall.description);
+        Self::new(
+            "shell-trap",
+            pitfall.sign,
+            format!("A command was lost: {}", pitfall.description),
+            pitfall.advice.to_owned(),
+            signal,
+        )
+        .with("when", Pattern::run("*"))
+        .with("prevent", Pattern::output(pitfall.sign))
     }
 
-    /// `start` is the folder that the session began in.
+    /// The suggestion for a failure that `later` resolved. `start` is the folder in which the agent began.
     pub fn of_remedy(failure: &Diagnosis, remedy: Remedy, later: &Attempt, start: &str) -> Option<Self> {
-        let command = label(&failure.culprit);
+        let command = label(&failure.attempt);
         let needs = |kind, subject: &str, what: &str, advice| {
             let summary = format!("`{command}` failed, and worked {what}");
             let signal = format!("When running {command}, do it {}", what.replace('`', ""));
@@ -88,7 +101,8 @@ impl Lesson {
                 needs("missing-setup", &setup, &format!("after `{setup}`"), advice)
             }
             (Remedy::Folder, _) => {
-                // Back at the start, the mistake was to have wandered off.
+                // Advise only a folder below the starting one. If the command worked in the starting folder, the agent
+                // had merely been in the wrong place, and no instruction is needed.
                 let folder = if start.is_empty() { Some(&*later.folder) } else { paths::below(&later.folder, start) };
                 let folder = code(folder.filter(|folder| !folder.is_empty() && !paths::is_absolute(folder))?);
                 let advice = format!("Run `{command}` from `{folder}/`.");
@@ -98,14 +112,15 @@ impl Lesson {
     }
 
     fn of_wrong_command(failure: &Diagnosis, later: &Attempt) -> Self {
-        let failed = &failure.culprit;
+        let failed = &failure.attempt;
         let has_same_task = later.label()[1..] == failed.label()[1..];
         let is_rewrapped = has_same_task && later.call().name() == failed.call().name();
-        // A missing program is missing whatever it was asked to do.
+        // If the program is missing, the advice holds for all of its subcommands. `task` is how many words to leave
+        // off.
         let task = if has_same_task && failure.cause == Cause::NoProgram { failed.label().len() - 1 } else { 0 };
         let spell = |words: Vec<String>| words[..words.len() - task].join(" ");
         let (wrong, right) =
-            (spell(if is_rewrapped { failed.spelling() } else { failed.label() }), spell(later.spelling()));
+            (spell(if is_rewrapped { failed.full_label() } else { failed.label() }), spell(later.full_label()));
         let reason = match failure.cause {
             Cause::NoProgram => "is not available here",
             Cause::NoTask => "does not exist",
@@ -115,13 +130,13 @@ impl Lesson {
         let advice = format!("{lead} `{right}`, not `{wrong}`, which {reason}.");
         let summary = format!("`{wrong}` {reason}, and `{right}` ran in its place");
         let signal = format!("Where {right} is the command to use, do not run {wrong}");
-        let lesson = Self::new("wrong-command", &format!("{wrong} {right}"), summary, advice, signal)
-            .with("when", format!("run:{right}"))
-            .with("prevent", format!("run:{wrong}"))
-            .with("consult", format!("run:{right}"));
-        // The pattern `run:pytest` matches `uv run pytest` too.
+        let suggestion = Self::new("wrong-command", &format!("{wrong} {right}"), summary, advice, signal)
+            .with("when", Pattern::run(&right))
+            .with("prevent", Pattern::run(&wrong))
+            .with("consult", Pattern::run(&right));
+        // The `prevent` pattern `run:pytest` also matches the right command `uv run pytest`, so allow that explicitly.
         let is_inside = is_rewrapped && !wrong.ends_with(&format!(" {right}"));
-        if is_inside { lesson.with("allow", format!("run:{right}")) } else { lesson }
+        if is_inside { suggestion.with("allow", Pattern::run(&right)) } else { suggestion }
     }
 
     fn of_option(command: &str, option: &str, instead: Option<String>) -> Self {
@@ -139,48 +154,52 @@ impl Lesson {
             format!("{fact}; {remedy}."),
             signal,
         )
-        .with("when", format!("run:{command}"))
-        .with("prevent", format!("run:{command} {option}"))
+        .with("when", Pattern::run(command))
+        .with("prevent", Pattern::run(format!("{command} {option}")))
     }
 
-    /// For a failure that nothing mended.
-    pub fn of_dead_end(failure: &Diagnosis) -> Option<Self> {
-        let command = label(&failure.culprit);
+    /// The suggestion for a failure that never got a remedy.
+    pub fn of_unresolved(failure: &Diagnosis) -> Option<Self> {
+        let command = label(&failure.attempt);
         let repeated = |subject: &str, fact: String, advice| {
             let signal = format!("Do not run {command} into the same failure");
             Self::new("repeated-failure", subject, format!("The same failure came back: {fact}"), advice, signal)
         };
-        let lesson = match &failure.cause {
+        let suggestion = match &failure.cause {
             Cause::NoOption(option) => Self::of_option(&command, option, None),
             Cause::NoProgram | Cause::NoTask => {
-                let name = if failure.cause == Cause::NoTask { &command } else { &failure.culprit.label()[0] };
+                let name = if failure.cause == Cause::NoTask { &command } else { &failure.attempt.label()[0] };
                 let fact = format!("`{name}` is not available here");
-                repeated(name, fact.clone(), format!("{fact}; do not call it.")).with("prevent", format!("run:{name}"))
+                repeated(name, fact.clone(), format!("{fact}; do not call it.")).with("prevent", Pattern::run(name))
             }
-            // Running a red test or linter again is how its output is read.
-            Cause::Red if failure.culprit.purpose() != Some(Purpose::Build) => return None,
-            // A remote or a repository's state changes by itself.
-            Cause::Other if matches!(failure.culprit.call().name(), "git" | "gh" | "curl" | "ssh") => return None,
-            Cause::Surroundings | Cause::Other | Cause::Red => {
-                let part = Some(stable_part(&failure.error)).filter(|part| part.len() >= DISTINCT)?;
-                let gist = part.split_once(": ").map(|(_, gist)| gist).filter(|gist| gist.len() >= DISTINCT);
+            // Agents rerun a failing test or linter to read its output, which is no mistake.
+            Cause::CheckFailed if failure.attempt.purpose() != Some(Purpose::Build) => return None,
+            // These programs depend on a server or on the repository's state, so a second try may well succeed.
+            Cause::Other if matches!(failure.attempt.call().name(), "git" | "gh" | "curl" | "ssh") => return None,
+            Cause::Environment | Cause::Other | Cause::CheckFailed => {
+                let part = stable_part(&failure.error);
+                if part.len() < SHORTEST_DISTINCT_ERROR {
+                    return None;
+                }
+                let gist =
+                    part.split_once(": ").map(|(_, gist)| gist).filter(|gist| gist.len() >= SHORTEST_DISTINCT_ERROR);
                 let fact = format!("`{command}` fails with `{}`", code(gist.unwrap_or(part)));
                 let advice = format!("{fact} in this project; a second try does not help until that is dealt with.");
                 repeated(&format!("{command} {part}"), fact, advice).preventing_error(failure)
             }
         };
-        Some(Self { must_recur: true, ..lesson })
+        Some(Self { must_recur: true, ..suggestion })
     }
 
-    /// For a check that failed on code that had just been committed.
+    /// The suggestion for a check that failed on code that had just been committed.
     pub fn of_late_check(check: &Attempt) -> Self {
-        let (command, spelling) = (label(check), check.spelling().join(" "));
-        let summary = format!("`{spelling}` failed on code that had just been committed");
-        let advice = format!("Run `{spelling}` in a pre-commit hook, so that a commit that fails it is refused.");
+        let (command, full_label) = (label(check), check.full_label().join(" "));
+        let summary = format!("`{full_label}` failed on code that had just been committed");
+        let advice = format!("Run `{full_label}` in a pre-commit hook, so that a commit that fails it is refused.");
         Self::new(STANDING_GAP, &command, summary, advice, format!("Do not commit code that fails {command}"))
-            .with("when", format!("fail:{command}"))
-            .with("require", "edit:**".to_owned())
-            .with("since", "run:git commit".to_owned())
+            .with("when", Pattern::failed(&command))
+            .with("require", Pattern::edit("**"))
+            .with("since", Pattern::run("git commit"))
     }
 }
 
@@ -188,19 +207,21 @@ fn label(attempt: &Attempt) -> String {
     attempt.label().join(" ")
 }
 
-/// `text` as it can stand in a code span.
+/// Makes `text` safe to put between backticks.
 fn code(text: &str) -> String {
     excerpt(text, 120).replace('`', "'").replace(UNKNOWN_TEXT, "…")
 }
 
-/// Whether a variable's value can go into a committed file.
+/// Whether a variable's value is safe to write into a committed file: short, plain, not secret and not in a home
+/// folder.
 fn is_shareable(name: &str, value: &str) -> bool {
     let is_plain = value.chars().all(|character| character.is_alphanumeric() || "-_./:=,".contains(character));
     let is_personal = value.contains("/Users/") || value.contains("/home/");
     is_plain && !is_personal && (1..80).contains(&value.len()) && !secrets::may_be_secret(name, value)
 }
 
-/// The longest part of an error that is the same each time, and on each machine.
+/// The longest part of an error message that will be the same next time, and on other machines. The message is cut at
+/// numbers and user names, and at brackets and "or", which mean something in a pattern.
 fn stable_part(error: &str) -> &str {
     let (mut parts, mut start, mut at, mut previous) = (Vec::new(), 0, 0, "");
     for piece in error.split_inclusive([' ', '/', '\\', ':']) {

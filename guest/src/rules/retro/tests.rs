@@ -5,7 +5,8 @@ use crate::base::wit::judging::Origin;
 use crate::base::wit::retro::{Circumstances, Finding};
 use crate::rules::prove::Repository;
 
-/// A Claude Code transcript of steps such as `pytest => 127 pytest: command not found`, `ls` and `edit`.
+/// Builds a Claude Code transcript from one step a line. A step is `edit`, a command that succeeds, or `COMMAND =>
+/// EXIT_CODE OUTPUT`.
 fn transcript(name: &str, steps: &str) -> String {
     let rows = steps.lines().map(str::trim).enumerate().flat_map(|(number, step)| {
         let (command, result) = step.split_once(" => ").unwrap_or((step, "0 "));
@@ -27,20 +28,22 @@ fn transcript(name: &str, steps: &str) -> String {
 }
 
 fn findings(transcripts: &[String], paths: &[&str]) -> Vec<Finding> {
-    let dig = |(number, text): (usize, &String)| {
+    let finder = |(number, text): (usize, &String)| {
         let name = format!("{number}.jsonl");
-        let mut dig = Dig::new(Origin { name, session: None, version: String::new(), created: None, modified: 0 });
-        dig.push(text);
-        dig.finish().unwrap()
+        let mut finder =
+            MistakeFinder::new(Origin { name, session: None, version: String::new(), created: None, modified: 0 });
+        finder.push(text);
+        finder.finish().unwrap()
     };
     let repository = Repository { paths: paths.iter().map(|path| path.to_string()).collect(), files: Vec::new() };
-    let digs: Vec<_> = transcripts.iter().enumerate().map(dig).collect();
-    conclude(&digs, &Circumstances { repository, changes: Vec::new(), judgments: Vec::new() }).unwrap()
+    let results: Vec<_> = transcripts.iter().enumerate().map(finder).collect();
+    conclude(&results, &Circumstances { repository, changes: Vec::new(), judgments: Vec::new() }).unwrap()
 }
 
 const CI: &[&str] = &[".gitlab-ci.yml"];
 
-/// `expected` is each finding's kind and proposal, then its `--prevent` and `--allow`.
+/// Each case is the steps of a transcript and the findings expected of it, written as `KIND: PROPOSAL [PATTERNS]`.
+/// The patterns are those of `--prevent` and `--allow`.
 #[track_caller]
 fn check(paths: &[&str], cases: &[(&str, &str)]) {
     let describe = |finding: Finding| match finding.proposal {

@@ -1,4 +1,7 @@
-//! A proposal that carries a second instruction, on another subject.
+//! Finds a proposal that bundles a second instruction on another subject with the first.
+//!
+//! The proposal is cut into [`Clause`]s. A clause is reported if it gives an order and shares neither a [`Subject`] nor
+//! a distinctive word with the clauses before it.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +9,7 @@ use crate::base::problem::Problem;
 use crate::base::text;
 use crate::prose::{self, Block, BlockKind, Phrases, Word, WordKind};
 
-/// What instructions are about.
+/// A topic that an instruction can be about.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Subject {
     Tests,
@@ -23,7 +26,7 @@ enum Subject {
     Shell,
 }
 
-/// The words, and the parts of names, that show each subject. A `*` ends the start of a word.
+/// The keywords of each subject, with spaces between them. `test*` matches any word that starts with `test`.
 const SUBJECTS: [(Subject, &str); 12] = [
     (
         Subject::Tests,
@@ -50,7 +53,7 @@ const SUBJECTS: [(Subject, &str); 12] = [
     (Subject::Secrets, "secret* credential* password* token tokens vault env"),
 ];
 
-/// Says outright that what follows is another matter.
+/// Phrases that openly announce a change of subject.
 static ASIDE: Phrases = Phrases::new(&[
     "while you BE? at|there|in|here it|there?",
     "while at it",
@@ -59,6 +62,7 @@ static ASIDE: Phrases = Phrases::new(&[
     "on a|an another|different|separate|unrelated note",
     "one more|other thing",
 ]);
+/// Phrases that add one more instruction, which may or may not be on the same subject.
 static ADDITION: Phrases = Phrases::new(&[
     "^ and|please|oh? also|additionally|plus|furthermore|moreover",
     "in addition",
@@ -71,11 +75,11 @@ static ADDITION: Phrases = Phrases::new(&[
 ]);
 
 /// Where a second instruction may begin inside a sentence.
-static JOINT: Phrases =
+static CLAUSE_BOUNDARY: Phrases =
     Phrases::new(&[";", "and also|always|never|remember|while", ", and VERB|do|make", ", plus|also"]);
 
-/// Ties an instruction to the one before it.
-static SEQUEL: Phrases = Phrases::new(&[
+/// Phrases that show a clause to continue the previous instruction, such as "then" or "run it".
+static FOLLOW_UP: Phrases = Phrases::new(&[
     "^ and? then|otherwise|afterwards|next|instead|so|it|this|that|these|they",
     "instead $",
     "^ and? also? commit|push the|both|NAME",
@@ -84,43 +88,46 @@ static SEQUEL: Phrases = Phrases::new(&[
     "if|when|after|until it|that|this|they|so|not",
     "^ and? also|always|never? VERB it|them|this|that|these|those|one",
 ]);
+/// Words that make a clause a standing obligation.
 static DUTY: Phrases =
     Phrases::new(&["always|never|must|should|before|every|ensure", "make|be sure", "do not", "when .. done"]);
 
-/// A matter of style, whatever it is that it names.
-static TASTE: Phrases = Phrases::new(&["^ keep .. under|below NUMBER lines", "^ prefer .. to|over"]);
+/// Phrases that make a clause about [`Subject::Style`], even without a keyword of that subject.
+static STYLE_ADVICE: Phrases = Phrases::new(&["^ keep .. under|below NUMBER lines", "^ prefer .. to|over"]);
 
-/// Opens an instruction whose later steps all follow from one kind of change.
+/// Openings such as "when you change the schema". The steps after one belong together, whatever their subjects.
 static TRIGGER: Phrases =
     Phrases::new(&["^ when|whenever|after|if you? add*|chang*|edit*|modif*|touch*|updat*|renam*|creat*"]);
-/// Says when to do something, and not what it is about.
-static OCCASION: Phrases = Phrases::new(&["before|after .. commit*|push*|pr|pull|merg* request?"]);
+/// Phrases such as "before committing". They say when to act, so their words do not count towards a subject.
+static DEADLINE: Phrases = Phrases::new(&["before|after .. commit*|push*|pr|pull|merg* request?"]);
 
 /// A sentence, or a part of one that could stand alone.
 struct Clause<'b> {
     line: u32,
     words: &'b [Word],
-    /// Whether it is a step of a list that has one purpose.
+    /// Whether the clause is in a numbered, nested or introduced list, whose items serve one purpose.
     is_step: bool,
 }
 
-/// What the clauses before one were about.
+/// A summary of the clauses before the one that is being examined.
 #[derive(Default)]
-struct Earlier {
+struct EarlierClauses {
     subjects: BTreeSet<Subject>,
     terms: BTreeSet<String>,
+    /// Whether the first clause has a [`TRIGGER`].
     follows_change: bool,
     names_command: bool,
 }
 
+/// Reports the first clause that gives an order on a new subject.
 pub fn fault(blocks: &[Block]) -> Option<Problem> {
     let clauses = clauses(blocks);
-    let mut earlier = Earlier {
+    let mut earlier = EarlierClauses {
         follows_change: clauses.first().is_some_and(|first| TRIGGER.are_in(first.words)),
-        ..Earlier::default()
+        ..EarlierClauses::default()
     };
     for (index, clause) in clauses.iter().enumerate() {
-        if index > 0 && clause.is_another_matter(&earlier) {
+        if index > 0 && clause.changes_subject(&earlier) {
             let words: Vec<_> =
                 clause.words.iter().filter(|word| word.kind != WordKind::Punctuation).map(|word| &*word.text).collect();
             let quoted = text::quote(&text::shorten(&words.join(" "), 60));
@@ -136,6 +143,8 @@ pub fn fault(blocks: &[Block]) -> Option<Problem> {
 }
 
 fn clauses(blocks: &[Block]) -> Vec<Clause<'_>> {
+    /// A boundary within the first words of a clause does not end that clause.
+    const SHORTEST_CLAUSE: usize = 3;
     let (mut clauses, mut is_introduced) = (Vec::new(), false);
     for block in blocks.iter().filter(|block| block.kind != BlockKind::TableRow) {
         let is_step = match block.kind {
@@ -145,11 +154,14 @@ fn clauses(blocks: &[Block]) -> Vec<Clause<'_>> {
                 false
             }
         };
-        for sentence in block.sentences.iter().filter(|_| !block.is_heading()) {
+        if block.is_heading() {
+            continue;
+        }
+        for sentence in &block.sentences {
             let mut rest = sentence.words.as_slice();
             while !rest.is_empty() {
-                let joint = rest.get(3..).and_then(|later| JOINT.find(later));
-                let (words, after) = rest.split_at(joint.map_or(rest.len(), |joint| joint.start + 3));
+                let boundary = rest.get(SHORTEST_CLAUSE..).and_then(|later| CLAUSE_BOUNDARY.find(later));
+                let (words, after) = rest.split_at(boundary.map_or(rest.len(), |found| SHORTEST_CLAUSE + found.start));
                 clauses.push(Clause { line: sentence.line, words, is_step });
                 rest = after;
             }
@@ -159,7 +171,7 @@ fn clauses(blocks: &[Block]) -> Vec<Clause<'_>> {
 }
 
 impl Clause<'_> {
-    fn is_another_matter(&self, earlier: &Earlier) -> bool {
+    fn changes_subject(&self, earlier: &EarlierClauses) -> bool {
         let has = |phrases: &Phrases| phrases.are_in(self.words);
         let after_aside = ASIDE.find(self.words).map(|aside| &self.words[aside.end..]);
         if after_aside.is_some_and(|rest| prose::is_order(rest) || prose::is_order(self.words)) {
@@ -168,24 +180,28 @@ impl Clause<'_> {
         if !prose::is_order(self.words) {
             return false;
         }
-        let (subjects, has_rival) = (self.subjects(), !earlier.subjects.is_empty());
-        let is_apart = earlier.subjects.is_disjoint(&subjects) && earlier.terms.is_disjoint(&self.terms());
-        // A convention holds whatever the task, where a chore may be the next step of one.
+        let (subjects, has_earlier_subject) = (self.subjects(), !earlier.subjects.is_empty());
+        let is_unrelated = earlier.subjects.is_disjoint(&subjects) && earlier.terms.is_disjoint(&self.terms());
+        // A rule about git or style applies to every task, so it is unlikely to be the next step of this one. A chore
+        // such as linting or updating the docs may well be.
         let is_convention = subjects.iter().any(|subject| matches!(subject, Subject::Git | Subject::Style));
-        if !is_apart || has(&SEQUEL) || earlier.follows_change && !is_convention {
+        if !is_unrelated || has(&FOLLOW_UP) || earlier.follows_change && !is_convention {
             return false;
         }
         let has_code = self.words.iter().any(|word| word.kind == WordKind::Code);
         let leaves_commands = is_convention && earlier.names_command && !self.names_command();
         let shows_how = has_code && !has(&DUTY) && !leaves_commands;
         let is_chore = subjects.iter().any(|subject| match subject {
-            Subject::Tests | Subject::Secrets | Subject::Release => has_rival && has(&DUTY) && !has_code,
+            Subject::Tests | Subject::Secrets | Subject::Release => has_earlier_subject && has(&DUTY) && !has_code,
             _ => matches!(subject, Subject::Docs | Subject::Lint),
         });
         if has(&ADDITION) {
             (!subjects.is_empty() || has(&DUTY)) && (!self.is_step || is_convention)
         } else {
-            !self.is_step && !shows_how && (is_convention || is_chore) && (has_rival || leaves_commands || has(&DUTY))
+            !self.is_step
+                && !shows_how
+                && (is_convention || is_chore)
+                && (has_earlier_subject || leaves_commands || has(&DUTY))
         }
     }
 
@@ -194,12 +210,15 @@ impl Clause<'_> {
     }
 
     fn subjects(&self) -> BTreeSet<Subject> {
-        let occasion = OCCASION.find(self.words).unwrap_or_default();
-        let words = self.words[..occasion.start].iter().chain(&self.words[occasion.end..]);
-        let is_taste = TASTE.are_in(self.words) && !self.names_command();
-        let mut found = BTreeSet::from_iter(is_taste.then_some(Subject::Style));
+        let deadline = DEADLINE.find(self.words).unwrap_or_default();
+        let words = self.words[..deadline.start].iter().chain(&self.words[deadline.end..]);
+        let is_style_advice = STYLE_ADVICE.are_in(self.words) && !self.names_command();
+        let mut found = BTreeSet::new();
+        if is_style_advice {
+            found.insert(Subject::Style);
+        }
         for word in words {
-            // `npm test` is about tests, and only a bare `npm` about packages.
+            // Ignore a package manager that only launches something else: `npm test` is about tests, not setup.
             let parts: Vec<_> = parts(word).filter_map(|part| subject(&part)).collect();
             let is_runner = |index: usize, subject| index == 0 && subject == Subject::Setup && parts.len() > 1;
             found.extend(parts.iter().enumerate().filter(|&(at, &part)| !is_runner(at, part)).map(|(_, part)| part));
@@ -207,16 +226,16 @@ impl Clause<'_> {
         found
     }
 
-    /// The names that it mentions, and the stems of its longer words.
+    /// The clause's distinctive words: its code and identifiers, and the first five letters of each uncommon long word.
     fn terms(&self) -> BTreeSet<String> {
         const COMMON: &[&str] = &[
             "about", "after", "again", "always", "before", "every", "first", "instead", "never", "other", "rather",
             "running", "should", "their", "there", "these", "those", "using", "which", "while", "without", "would",
         ];
-        let is_telling = |word: &&Word| {
+        let is_distinctive = |word: &&Word| {
             word.kind == WordKind::Plain && word.text.len() >= 5 && !COMMON.contains(&word.text.as_str())
         };
-        let stems = self.words.iter().filter(is_telling).map(|word| word.text.chars().take(5).collect());
+        let stems = self.words.iter().filter(is_distinctive).map(|word| word.text.chars().take(5).collect());
         self.words.iter().filter(|word| word.is_literal()).map(|word| word.text.clone()).chain(stems).collect()
     }
 }

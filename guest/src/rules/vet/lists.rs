@@ -1,10 +1,15 @@
-//! Lists of failures that somebody observed, and what they say of a failure that is not on them.
+//! Finds two faults in lists of known failures, such as "these tests are flaky: ...".
+//!
+//! Such a list is never complete, so the reader will meet a failure that is not on it.
+//!
+//! - `list-without-recogniser`: the text gives no way to tell whether that failure is of the same kind.
+//! - `list-blames-unlisted`: the text says that the reader must have caused that failure.
 
 use super::{Scope, is_command, sentences};
 use crate::base::problem::Problem;
 use crate::prose::{self, Block, BlockKind, Phrases, Sentence, Word, WordKind};
 
-/// Says that some failures are to be lived with.
+/// Phrases that say that some failures are known and accepted.
 static TOLERATED: Phrases = Phrases::new(&[
     "known|preexisting|inherited|accepted|acceptable|tolerated|harmless|benign|spurious|ignorable .. FAULT|FAILS",
     "known|accepted .. false positive*",
@@ -45,21 +50,22 @@ static TOLERATED: Phrases = Phrases::new(&[
     "not worry|bother ... FAULT|FAILS",
 ]);
 
-/// An order is about such failures only when it says to live with them.
-static PUT_UP: Phrases = Phrases::new(&[
+/// Orders to accept a failure, such as "just retry". Other orders that mention failures do not begin a list of them.
+static ORDER_TO_TOLERATE: Phrases = Phrases::new(&[
     "^ just|simply? ignore|disregard|retry|rerun|re|expect|skip",
     "do not .. fix|chase|worry|investigate",
 ]);
-static AGAINST: Phrases = Phrases::new(&[
+/// Phrases that cancel a match of [`TOLERATED`], as in "fixing flaky tests" or "no known failures".
+static NOT_TOLERATED: Phrases = Phrases::new(&[
     "avoid*|prevent*|fixing|fixed|debugging|diagnosing|writing|policy|resolved",
     "not|never ignore|retry|skip",
     "no|none|zero known|flaky|pre",
     "after|every|per .. COUNT failures|failed",
 ]);
 
-/// Makes a failure a rule of the project, and no longer something that was merely seen.
+/// Words that show a sentence to explain when something fails ("X fails if ..."), not to report an observed failure.
 static CONDITION: Phrases = Phrases::new(&["if|unless|until|will|would|must|should|when", "without NAME|a|the"]);
-/// Names cases in plain words: "the mail and billing tests".
+/// Phrases that name several failing tests in plain words: "the mail and billing tests".
 static SEVERAL: Phrases = Phrases::new(&[
     "pair",
     "the .. and .. tests|specs|suites|jobs",
@@ -67,9 +73,9 @@ static SEVERAL: Phrases = Phrases::new(&[
 ]);
 static COUNTED: Phrases = Phrases::new(&["COUNT failures|failing ... in|under NAME"]);
 static FAILING: Phrases = Phrases::new(&["FAILS|FAULT", "time|times|timed out", "not pass|green"]);
-static REMEDY: Phrases = Phrases::new(&["^ mitigation|workaround|fix|action|remedy : just? retry|rerun|re|ignore"]);
+static WORKAROUND: Phrases = Phrases::new(&["^ mitigation|workaround|fix|action|remedy : just? retry|rerun|re|ignore"]);
 
-/// Tells how to find out whether a failure is new.
+/// Phrases that tell the reader how to find out whether a failure is new.
 static PROCEDURE: Phrases = Phrases::new(&[
     "bisect*|compare|comparing|reproduce",
     "^ git? stash|diff",
@@ -86,8 +92,8 @@ static PROCEDURE: Phrases = Phrases::new(&[
     "listed .. or not",
 ]);
 
-/// Tells what the listed failures have in common.
-static SIGN: Phrases = Phrases::new(&[
+/// Phrases that describe what the listed failures have in common.
+static COMMON_TRAIT: Phrases = Phrases::new(&[
     "recognis*|recogniz*|distinguish*|telltale|signature|hallmark|giveaway",
     "the tell|sign|clue",
     "any|every|all|other|whichever .. that|which|whose|with|marked|tagged|using|touching|needing|under ... FAILS|same",
@@ -104,23 +110,23 @@ static SIGN: Phrases = Phrases::new(&[
     "not|never assume",
 ]);
 
-/// Opens a statement about failures in general.
+/// Openings of a statement about failures in general, such as "any test that ...".
 static GENERIC: Phrases = Phrases::new(&[
     "a|an|any|anything|every|most|such|similar|whatever",
     "FAULT|TEST with|without|that|which|in|from|under|like|of",
     "if|when|whenever|for a|an|any|another|you|something|anything|unsure",
 ]);
 
-/// Tells one kind of failure from another, or reaches past the cases in hand.
+/// Words that compare kinds of failure, or that generalise beyond the listed ones.
 static REASONING: Phrases = Phrases::new(&[
     "if|whether|unless|otherwise|whereas|means|indicates|suggests|usually|typically|likely|probably",
     "any|anything|other|others|another|else|new|similar|same|real|genuine|unlisted|unfamiliar",
     "common|share|shares|pattern|examples|exhaustive|incomplete",
 ]);
-/// Keeps a sentence to the listed cases.
-static LISTED: Phrases = Phrases::new(&["if|when they|either|one|these .. FAILS", "any of them|these|those"]);
+/// Phrases that limit a sentence to the listed failures, such as "if any of these fails".
+static ONLY_LISTED: Phrases = Phrases::new(&["if|when they|either|one|these .. FAILS", "any of them|these|those"]);
 
-/// Speaks of failures that are not listed.
+/// Phrases that refer to failures which are not on the list.
 static UNLISTED: Phrases = Phrases::new(&[
     "other|another|different|new|additional|further|extra|unlisted|remaining .. FAULT|FAILS|TEST",
     "anything|everything|something|whatever|what|FAULT|FAILS|TEST else|elsewhere",
@@ -141,7 +147,7 @@ static UNLISTED: Phrases = Phrases::new(&[
     "any increase|deviation",
 ]);
 
-/// Lays a failure at the reader's door.
+/// Phrases that say that the reader caused a failure.
 static BLAME: Phrases = Phrases::new(&[
     "BE|as|means|indicates|signals|=|it|them .. regression*",
     "BE|as|= .. yours",
@@ -157,6 +163,7 @@ static BLAME: Phrases = Phrases::new(&[
     "in|fix|suspect your own? change*|edit*|patch|code|diff",
     "you have? to? must? fix|own it|them",
 ]);
+/// Phrases that soften or deny a match of [`BLAME`].
 static HEDGE: Phrases = Phrases::new(&[
     "may|might|could|necessarily|automatically|whether",
     "only .. if|when|after",
@@ -169,27 +176,30 @@ static HEDGE: Phrases = Phrases::new(&[
     "if|unless|when .. also|still|reproduces|passes|persists",
 ]);
 
-/// Shows that there is a list for a failure to be missing from.
-static BASELINE: Phrases =
+/// Words that show that the text has a list of failures, or refers to one.
+static LIST_EXISTS: Phrases =
     Phrases::new(&["baseline*|known|listed|list|allowlist", "apart|aside from", "except for", "these|those COUNT"]);
 
 const REWRITE: &str = "say what the listed cases have in common, or how to find out: \
     \"for any other failure, run it on a clean checkout first\"";
 
+/// Reports at most one fault for each section of a file. A proposal counts as a single section.
 pub fn faults(blocks: &[Block], scope: Scope) -> Vec<Problem> {
     let is_one_section = |_: &Block, next: &Block| scope == Scope::Proposal || !next.is_heading();
-    let (mut problems, mut start, mut settled) = (Vec::new(), 0, 0);
+    let (mut problems, mut start, mut examined_until) = (Vec::new(), 0, 0);
     for section in blocks.chunk_by(is_one_section) {
+        // A heading's list may be in its subsections, so `whole` includes them. `examined_until` keeps those
+        // subsections from being reported a second time.
         let whole = &blocks[start..start + section.len().max(1 + introduced(&blocks[start..]).len())];
-        if let Some(line) = blame(section) {
+        if let Some(line) = blaming_line(section) {
             let message = "this tells the reader that a failure which is not listed is its own doing";
             let help = format!("such a list is never complete, so drop the claim and {REWRITE}");
             problems.push(Problem::new("list-blames-unlisted", message).help(help).at_line(line));
-        } else if start >= settled
+        } else if start >= examined_until
             && let Some(line) = (0..section.len()).find_map(|at| observed_list(&whole[at..]))
         {
-            settled = start + whole.len();
-            if !sentences(whole).any(is_recogniser) && blame(whole).is_none() {
+            examined_until = start + whole.len();
+            if !sentences(whole).any(is_recogniser) && blaming_line(whole).is_none() {
                 let message = "this lists observed failures, and not how to recognise one that is not listed";
                 problems.push(Problem::new("list-without-recogniser", message).help(REWRITE).at_line(line));
             }
@@ -199,41 +209,57 @@ pub fn faults(blocks: &[Block], scope: Scope) -> Vec<Problem> {
     problems
 }
 
-/// Anything said of failures in general counts, and any advice about those that are not listed, short of blame.
+/// Whether a sentence helps the reader with a failure that is not listed. Any general statement about failures counts,
+/// and so does any advice about unlisted ones.
 fn is_recogniser(sentence: &Sentence) -> bool {
     let words = &sentence.words;
     let is_general = GENERIC.end_from(words, 0).is_some() && !TOLERATED.are_in(words) && !words.iter().any(names_test);
     let reasons =
-        REASONING.are_in(words) && !LISTED.are_in(words) && (UNLISTED.are_in(words) || !TOLERATED.are_in(words));
+        REASONING.are_in(words) && !ONLY_LISTED.are_in(words) && (UNLISTED.are_in(words) || !TOLERATED.are_in(words));
     let is_general = is_general || reasons && !words.iter().take(3).any(Word::is_literal);
-    is_general || PROCEDURE.are_in(words) || SIGN.are_in(words) || UNLISTED.are_in(words) && prose::is_order(words)
+    is_general
+        || PROCEDURE.are_in(words)
+        || COMMON_TRAIT.are_in(words)
+        || UNLISTED.are_in(words) && prose::is_order(words)
 }
 
-fn blame(section: &[Block]) -> Option<u32> {
+/// The line of the first sentence in `section` that blames the reader for failures which are not listed.
+fn blaming_line(section: &[Block]) -> Option<u32> {
+    let line = section.iter().find_map(first_blame)?;
     let said = |phrases: &Phrases| sentences(section).any(|sentence| phrases.are_in(&sentence.words));
-    let line = section.iter().find_map(|block| {
-        (0..block.sentences.len()).find_map(|at| {
-            // "See another one? That is on you."
-            let pair = &block.sentences[at..block.sentences.len().min(at + 2)];
-            let has = |phrases: &Phrases| pair.iter().any(|sentence| phrases.are_in(&sentence.words));
-            (UNLISTED.are_in(&pair[0].words) && has(&BLAME) && !has(&HEDGE) && !has(&PROCEDURE)).then_some(pair[0].line)
-        })
-    })?;
     let words = || sentences(section).flat_map(|sentence| &sentence.words);
     let is_about_failures = said(&FAILING) || words().any(|word| word.text.starts_with("regression"));
-    (is_about_failures && (said(&TOLERATED) || said(&BASELINE) || words().any(names_test))).then_some(line)
+    if is_about_failures && (said(&TOLERATED) || said(&LIST_EXISTS) || words().any(names_test)) {
+        Some(line)
+    } else {
+        None
+    }
 }
 
-/// The line of the list of observed failures that `blocks` begin with.
+fn first_blame(block: &Block) -> Option<u32> {
+    for (index, sentence) in block.sentences.iter().enumerate() {
+        // The blame may come in the next sentence: "See another one? That is on you."
+        let pair = &block.sentences[index..block.sentences.len().min(index + 2)];
+        let has = |phrases: &Phrases| pair.iter().any(|sentence| phrases.are_in(&sentence.words));
+        if UNLISTED.are_in(&sentence.words) && has(&BLAME) && !has(&HEDGE) && !has(&PROCEDURE) {
+            return Some(sentence.line);
+        }
+    }
+    None
+}
+
+/// If `blocks` begin with a list of observed failures, returns the line of that list.
 fn observed_list(blocks: &[Block]) -> Option<u32> {
     let lead = &blocks[0];
     let listed = introduced(blocks).iter().map(cases_in).sum::<usize>();
     let tolerates = |sentence: &Sentence| {
         let words = &sentence.words;
-        TOLERATED.are_in(words) && !AGAINST.are_in(words) && (PUT_UP.are_in(words) || !gives_orders(sentence))
+        TOLERATED.are_in(words)
+            && !NOT_TOLERATED.are_in(words)
+            && (ORDER_TO_TOLERATE.are_in(words) || !gives_orders(sentence))
     };
     if let Some(at) = lead.sentences.iter().position(tolerates) {
-        // A sentence that names nothing is about what the one before it named.
+        // If this sentence names no test, as in "They are flaky", the names are in the sentence before it.
         let first = if lead.sentences[at].words.iter().any(names_case) { at } else { at.saturating_sub(1) };
         let words = lead.sentences[first..].iter().flat_map(|sentence| &sentence.words);
         let named = words.filter(|word| names_case(word)).count();
@@ -246,21 +272,23 @@ fn observed_list(blocks: &[Block]) -> Option<u32> {
             return Some(lead.sentences[at].line);
         }
     }
+    // Nothing announces a list. There still is one if several tests are said to fail, or several workarounds are given.
     let siblings = blocks.iter().take_while(|block| block.kind == lead.kind).take(2);
     let failing_tests = sentences(&blocks[..siblings.count()]).filter(|sentence| reports_failure(sentence));
     let tests = failing_tests.flat_map(|sentence| &sentence.words).filter(|word| names_test(word)).count();
     let is_reported = lead.sentences.iter().any(reports_failure) && tests >= 2;
-    let is_remedy = |block: &&Block| block.sentences.iter().any(|sentence| REMEDY.are_in(&sentence.words));
+    let is_workaround = |block: &&Block| block.sentences.iter().any(|sentence| WORKAROUND.are_in(&sentence.words));
     let section = blocks.iter().take_while(|block| !block.is_heading());
     let is_tabled = blocks.get(..2).is_some_and(|pair| pair.iter().all(is_failing_entry));
-    (is_reported || is_tabled || is_remedy(&lead) && section.filter(is_remedy).count() >= 2).then_some(lead.line)
+    (is_reported || is_tabled || is_workaround(&lead) && section.filter(is_workaround).count() >= 2)
+        .then_some(lead.line)
 }
 
-/// Whether it is an item or a row that names a test, and says that it fails.
+/// Whether `block` is a list item or a table row that starts with a test's name and says that the test fails.
 fn is_failing_entry(block: &Block) -> bool {
     static FAILS: Phrases = Phrases::new(&["NAME .. FAILS", "NAME .. time|times out"]);
     static DESCRIBES: Phrases = Phrases::new(&["if|unless|when|runs|reruns|retries|lists|holds|stops"]);
-    // A folder, a variable, an option or a task may have "test" in its name too.
+    // Rule out other things with "test" in their names: `tests/`, `TEST_DB`, `--test` and `test:unit`.
     let is_test = |word: &Word| {
         let is_task = word.text.matches(':').count() == 1;
         let is_setting = word.text.starts_with('-') || !word.text.contains(char::is_lowercase);
@@ -271,7 +299,8 @@ fn is_failing_entry(block: &Block) -> bool {
         && block.sentences.first().is_some_and(|first| says_so(&first.words))
 }
 
-/// The blocks that the first one introduces: a heading's section, or the list or table after a paragraph or item.
+/// The blocks that belong to `blocks[0]`: a heading's section, the list or table after a paragraph, an item's nested
+/// items, or the rows after a table's header.
 fn introduced(blocks: &[Block]) -> &[Block] {
     let belongs = |block: &&Block| match (blocks[0].kind, block.kind) {
         (BlockKind::Heading { level }, BlockKind::Heading { level: inner }) => inner > level,
@@ -287,7 +316,7 @@ fn introduced(blocks: &[Block]) -> &[Block] {
     &blocks[1..=rows.max(blocks[1..].iter().take_while(belongs).count())]
 }
 
-/// How many failures an entry of a list names.
+/// How many failures one entry of a list names.
 fn cases_in(entry: &Block) -> usize {
     let Some(first) = entry.sentences.first() else {
         let is_test_id = |line: &&str| !line.contains(' ') && line.to_lowercase().contains("test");
@@ -297,13 +326,18 @@ fn cases_in(entry: &Block) -> usize {
         BlockKind::Paragraph | BlockKind::Heading { .. } => {
             return first.words.iter().take(3).filter(|w| names_test(w)).count();
         }
-        _ if first.words[0].kind == WordKind::Plain && gives_orders(first) && !PUT_UP.are_in(&first.words) => false,
+        _ if first.words[0].kind == WordKind::Plain
+            && gives_orders(first)
+            && !ORDER_TO_TOLERATE.are_in(&first.words) =>
+        {
+            false
+        }
         _ => !matches!(first.words[0].text.as_str(), "none" | "no") && !is_command(&first.words[0]),
     };
     is_case.into()
 }
 
-/// Whether its main clause is an order, unlike that of "`a` is flaky; run it again".
+/// Whether the sentence's main clause is an order. In "`a` is flaky; run it again" it is not.
 fn gives_orders(sentence: &Sentence) -> bool {
     static OPENING: Phrases = Phrases::new(&["if|when|to|for|before|after", "always|never|VERB", "do not"]);
     OPENING.end_from(&sentence.words, 0).is_some() && prose::is_order(&sentence.words)
@@ -317,6 +351,8 @@ fn reports_failure(sentence: &Sentence) -> bool {
     FAILS.are_in(&sentence.words) && !is_rule && !gives_orders(sentence)
 }
 
+/// Whether `word` could name a failing test, or a warning: a test's name, or any code that is not a command, an option
+/// or a tag.
 fn names_case(word: &Word) -> bool {
     word.kind == WordKind::Code && !is_command(word) && !word.text.starts_with(['-', '@']) || names_test(word)
 }

@@ -1,6 +1,15 @@
-//! Finds wording that tends to make an instruction useless or costly: one module for each kind of fault.
+//! Finds wording that tends to make an instruction useless or costly.
 //!
-//! These are heuristics over English. Each asks for several signs together, since a false alarm costs more than a miss.
+//! [`vet`] takes Markdown and returns a [`Problem`] for each fault. Its [`Scope`] says whether the text is one proposed
+//! instruction or a whole instruction file. Each kind of fault has a module:
+//!
+//! | Module | Fault | Example |
+//! |---|---|---|
+//! | `lists` | lists failures, with no way to recognise a new one | Known flaky: `test_a`, `test_b`. |
+//! | `bundled` | adds a second, unrelated instruction | Use `bin/test`. Also update the changelog. |
+//! | `session` | states a fact that held in one session | I restarted the server this morning. |
+//!
+//! These are heuristics over English. A false alarm costs more than a miss, so each needs several signs to agree.
 
 mod bundled;
 mod lists;
@@ -23,10 +32,14 @@ pub fn vet(text: &str, scope: Scope) -> Vec<Problem> {
     problems
 }
 
+/// Empties the blocks of each section that contains a `<!-- vet-ignore -->` comment.
 fn without_ignored(mut blocks: Vec<Block>) -> Vec<Block> {
-    let asks = |block: &Block| block.kind == BlockKind::Comment && block.text.contains("vet-ignore");
-    for section in blocks.chunk_by_mut(|_, next| !next.is_heading()).filter(|section| section.iter().any(asks)) {
-        section.iter_mut().for_each(|block| block.sentences.clear());
+    for section in blocks.chunk_by_mut(|_, next| !next.is_heading()) {
+        if section.iter().any(|block| block.kind == BlockKind::Comment && block.text.contains("vet-ignore")) {
+            for block in section {
+                block.sentences.clear();
+            }
+        }
     }
     blocks
 }
@@ -35,7 +48,8 @@ fn sentences(blocks: &[Block]) -> impl Iterator<Item = &Sentence> + Clone {
     blocks.iter().flat_map(|block| &block.sentences)
 }
 
-/// `npm test` is one; `Parser > reads a file` and `Warning: x` are not.
+/// Whether `word` is a code span that looks like a command with arguments, such as `npm test`. A test's title (`parser
+/// > reads a file`) and a message (`Warning: x`) do not.
 fn is_command(word: &Word) -> bool {
     let is_program = |first: &str| first.chars().all(|c| c.is_ascii_lowercase() || "./-3".contains(c));
     word.kind == WordKind::Code

@@ -1,11 +1,11 @@
-//! Facts that held in one session, and mean nothing to the next.
+//! Finds statements that were true in one session and mean nothing to the next, such as "PR 12 is still open".
 
 use super::Scope;
 use crate::base::problem::Problem;
 use crate::prose::{Block, Phrases, Sentence, Word, WordKind};
 
-/// Each is enough, in a sentence that is not [`GENERAL`].
-static SURE: Phrases = Phrases::new(&[
+/// Phrases that tie a sentence to one session by themselves, unless the sentence is also [`GENERAL`].
+static SESSION_ONLY: Phrases = Phrases::new(&[
     "i have|had|just|already|also|then|only? tried|ran|started|launched|skipped|left|noticed|reverted|stashed|killed",
     "i have|had|just|already|also? disabled|commented|pushed|opened|restarted|reran|checked|verified|hit|got|saw",
     "i could|did|was|have not|unable",
@@ -36,8 +36,9 @@ static SURE: Phrases = Phrases::new(&[
     "the user just? asked|said|told|wanted|approved|confirmed|decided|chose|agreed",
 ]);
 
-/// Points at the time or the place of writing. One of these needs a [`PASSING`] state, or a second one.
-static HERE: Phrases = Phrases::new(&[
+/// Phrases about the time or place of writing. One alone is not enough: the sentence also needs a second one, or a
+/// [`TEMPORARY_STATE`].
+static HERE_AND_NOW: Phrases = Phrases::new(&[
     "this|current|last|previous session|conversation|chat",
     "on|in|for|during this|my|our branch|pr|worktree|run|attempt",
     "for this task|ticket",
@@ -51,7 +52,8 @@ static HERE: Phrases = Phrases::new(&[
     "until .. lands|merges|merged|back",
 ]);
 
-static PASSING: Phrases = Phrases::new(&[
+/// Phrases for a past event, or for a state that will not last.
+static TEMPORARY_STATE: Phrases = Phrases::new(&[
     "was|were|failed|ran|tried|worked|passed|broke|added|changed|skipped|took|timed|crashed|decided|hit",
     "temporarily|uncommitted|unverified|untested|unpushed|unfinished|stashed|halfway|wip",
     "BE still|currently? red|down|failing|broken|disabled|running|blocked|unavailable|offline|done|pending",
@@ -62,7 +64,7 @@ static PASSING: Phrases = Phrases::new(&[
     "i|we BE|have",
 ]);
 
-/// Marks a sentence that is about any session, though it says "this session" or "the user asked".
+/// Phrases that make a sentence apply to every session, as in "never revert what the user asked for".
 static GENERAL: Phrases = Phrases::new(&[
     "if|unless|whenever|whether|always|never|each|every|e.g|example",
     "when|once|after|before i|we",
@@ -78,10 +80,11 @@ static GENERAL: Phrases = Phrases::new(&[
 
 static JOB: Phrases = Phrases::new(&["run|job|build|pipeline|workflow|process id? NUMBER"]);
 
+/// Reports the first sentence of `block` that is about one session.
 pub fn fault(block: &Block, scope: Scope) -> Option<Problem> {
     let mut particular = block.sentences.iter().filter(|sentence| !GENERAL.are_in(&sentence.words));
-    // The "I" of a proposal is one session, where that of a file may be its owner.
-    let is_report = |sentence: &Sentence| scope == Scope::Proposal && tells_own_deed(&sentence.words);
+    // In a proposal, "I" is the agent of one session. In an instruction file it may be the file's owner, which is fine.
+    let is_report = |sentence: &Sentence| scope == Scope::Proposal && reports_own_action(&sentence.words);
     let sentence = particular.find(|sentence| is_of_one_session(sentence) || is_report(sentence))?;
     let help =
         "state what will still be true in a later session (the cause, or the command that works), or leave it out";
@@ -90,23 +93,26 @@ pub fn fault(block: &Block, scope: Scope) -> Option<Problem> {
 
 fn is_of_one_session(sentence: &Sentence) -> bool {
     let words = &sentence.words;
-    let names_job = JOB.find(words).is_some_and(|found| is_serial(&words[found.end - 1]));
-    let is_here = HERE.find(words).is_some_and(|found| PASSING.are_in(words) || HERE.are_in(&words[found.end..]));
-    SURE.are_in(words) || names_job || is_here || words.iter().any(is_scratch_file)
+    let names_job = JOB.find(words).is_some_and(|found| is_long_number(&words[found.end - 1]));
+    let is_here = HERE_AND_NOW
+        .find(words)
+        .is_some_and(|found| TEMPORARY_STATE.are_in(words) || HERE_AND_NOW.are_in(&words[found.end..]));
+    SESSION_ONLY.are_in(words) || names_job || is_here || words.iter().any(is_scratch_file)
 }
 
-/// "I moved the server", whatever the verb.
-fn tells_own_deed(words: &[Word]) -> bool {
+/// Whether `words` contain "I" and a verb that ends in "-ed", as in "I moved the server".
+fn reports_own_action(words: &[Word]) -> bool {
     static AUTHOR: Phrases = Phrases::new(&["i have|had? just|already|also|then?"]);
     let verb = AUTHOR.find(words).and_then(|author| words.get(author.end));
     verb.is_some_and(|verb| verb.kind == WordKind::Plain && verb.text.ends_with("ed") && !verb.text.ends_with("eed"))
 }
 
-fn is_serial(word: &Word) -> bool {
+/// Whether `word` is a number long enough to be the id of a CI run or a process.
+fn is_long_number(word: &Word) -> bool {
     word.kind == WordKind::Number && word.text.len() >= 5 && word.text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// A temporary file with a generated name.
+/// Whether `word` is a path under `/tmp/` whose name looks generated.
 fn is_scratch_file(word: &Word) -> bool {
     let is_generated = |part: &str| part.len() >= 6 && part.bytes().filter(u8::is_ascii_digit).count() >= 3;
     word.text.strip_prefix("/tmp/").is_some_and(|name| name.split(['-', '_', '.', '/', ' ']).any(is_generated))

@@ -35,6 +35,13 @@ fn the_owner_of_a_file_may_say_what_they_did() {
     assert_eq!(found(text, Scope::Proposal), [("session-only".to_owned(), 1)]);
 }
 
+#[test]
+fn indented_code_is_data_and_an_underlined_heading_starts_a_section() {
+    assert_eq!(found("The log says:\n\n    I restarted the server this morning.", Scope::File), []);
+    let file = "Slow\n----\n<!-- vet-ignore -->\n\nFlaky tests\n-----------\n- `test_a`\n- `test_b`";
+    assert_eq!(found(file, Scope::File), [("list-without-recogniser".to_owned(), 5)]);
+}
+
 proptest! {
     #![proptest_config(crate::base::testing::seeded())]
 
