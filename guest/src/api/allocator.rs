@@ -1,23 +1,25 @@
-//! Small blocks from free lists, and the rest from talc.
+//! The component's allocator. It serves small blocks from free lists, and passes larger ones to talc.
 //!
-//! Parsing makes and drops small strings by the million, and a general allocator is slow to merge them.
+//! Parsing allocates and frees millions of small strings. A general allocator spends much of its time merging those
+//! freed blocks, which a free list never does.
 #![expect(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::ptr;
 
-/// Small blocks are multiples of this, in size and in alignment.
+/// The size and the address of every small block are multiples of this many bytes.
 const GRAIN: usize = 16;
 const CLASSES: usize = 16;
 const SLAB: Layout = Layout::new::<[u128; 1024]>();
 
-/// A small block is never given back to `large`, but serves the next request of its size.
+/// One free list for each size of small block. New small blocks are cut from slabs, which come from the allocator
+/// `large`. A freed small block goes on its list, and never back to `large`.
 pub struct Pools<A> {
     large: A,
     /// For each size, the first free block. Each free block holds the address of the next.
     free: [Cell<*mut u8>; CLASSES],
-    /// The start and the length of what is left of the latest slab.
+    /// The address and the length of the unused part of the newest slab.
     unused: Cell<(*mut u8, usize)>,
 }
 
@@ -48,7 +50,7 @@ impl<A: GlobalAlloc> Pools<A> {
     }
 }
 
-/// None for a block that is not small.
+/// The index of the free list for a block of this size and alignment. None if the block is not small.
 #[inline]
 fn class(size: usize, align: usize) -> Option<usize> {
     Some((size - 1) / GRAIN).filter(|&class| class < CLASSES && align <= GRAIN)

@@ -1,4 +1,4 @@
-//! The platform that an embedder supplies.
+//! The real [`Platform`]: each function calls the embedder through one of the component's imports.
 
 use crate::base::time::Timestamp;
 use crate::base::wit::store;

@@ -1,3 +1,5 @@
+//! Implements `wit/ledger.wit` by calling [`crate::withdrawals::ledger`].
+
 use super::Component;
 use super::imported::Imported;
 use crate::base::problem::Result;

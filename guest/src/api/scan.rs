@@ -1,3 +1,5 @@
+//! Implements `wit/scan.wit` by calling [`crate::withdrawals::scan`].
+
 use std::cell::RefCell;
 
 use super::Component;

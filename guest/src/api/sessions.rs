@@ -1,3 +1,5 @@
+//! Implements `wit/sessions.wit` by calling [`crate::withdrawals::delivery`].
+
 use super::Component;
 use super::imported::Imported;
 use crate::base::problem::Result;

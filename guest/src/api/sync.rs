@@ -1,3 +1,5 @@
+//! Implements `wit/sync.wit` by calling [`crate::sync`].
+
 use super::Component;
 use super::imported::Imported;
 use crate::base::problem::Result;

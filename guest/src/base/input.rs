@@ -1,13 +1,14 @@
-//! Checks on text that a person or an agent asks to have stored.
+//! Checks the text and the ids that a person or an agent gives us.
 
 use crate::base::problem::{Problem, Result};
 use crate::base::{secrets, text};
 
-/// The longest claim, reason or note that is written, in bytes. Longer ones are still read.
+/// The longest claim, reason or note that may be written, in bytes. A longer one that is already stored is still read.
 pub const TEXT_LIMIT: usize = 64 * 1024;
 const ID_LIMIT: usize = 128;
 
-/// Returns `value` without surrounding space. `what` names it in messages: "the claim".
+/// Trims `value`, and refuses it if it is empty, is too long or holds a credential. `what` names the value in the
+/// error, for example "the claim".
 pub fn text<'t>(what: &str, value: &'t str) -> Result<&'t str> {
     let value = value.trim();
     let problem = if value.is_empty() {
@@ -24,12 +25,12 @@ pub fn text<'t>(what: &str, value: &'t str) -> Result<&'t str> {
     Err(problem.invalid())
 }
 
-/// [`text`] for each of `values`.
+/// Checks each of `values` with [`text()`].
 pub fn texts<'t>(what: &str, values: impl IntoIterator<Item = &'t String>) -> Result<Vec<&'t str>> {
     values.into_iter().map(|value| text(what, value)).collect()
 }
 
-/// Checks an id that was chosen by hand.
+/// Checks an id that the author chose in place of a generated one.
 pub fn id(value: &str) -> Result<&str> {
     let value = text("the id", value)?;
     if is_plain_id(value) {
@@ -40,12 +41,13 @@ pub fn id(value: &str) -> Result<&str> {
     Err(Problem::new("bad-id", message).help(help).invalid())
 }
 
-/// Whether `id` can be shown as it is.
+/// Whether `id` is short, and has only characters that are safe to show without quotes.
 pub fn is_plain_id(id: &str) -> bool {
     id.len() <= ID_LIMIT && id.chars().all(|character| character.is_alphanumeric() || "-_.:/#+@".contains(character))
 }
 
-/// The one id among `ids` that is `prefix` or begins with it. `noun` and `listed_by` go into the messages.
+/// Finds the id that the user means by `prefix`: an exact match, or else the only id that starts with it. The user may
+/// leave out a one-letter tag such as `w-`. Errors call the thing `noun`, and suggest running the command `listed_by`.
 pub fn resolve<'i>(prefix: &str, ids: impl Iterator<Item = &'i str>, noun: &str, listed_by: &str) -> Result<&'i str> {
     let prefix = prefix.trim();
     let without_kind = |id: &'i str| id.split_once('-').filter(|(kind, _)| kind.len() == 1).map_or(id, |(_, hex)| hex);

@@ -1,4 +1,11 @@
-//! The generated WIT types, and small helpers that every other module may use.
+//! The generated WIT types, and small helpers that every other folder may use. Nothing here imports another folder.
+//!
+//! - [`wit`] has the types that cross the component's boundary.
+//! - A [`Problem`](problem::Problem) is a diagnostic as data, and an [`Error`](problem::Error) is a problem that made a
+//!   call fail.
+//! - A [`Timestamp`](time::Timestamp) is a number of milliseconds since 1970.
+//! - [`input`] checks text before it is stored, [`secrets`] finds credentials in it, and [`text`] makes it safe to
+//!   show.
 
 pub(crate) mod input;
 pub(crate) mod paths;

@@ -1,7 +1,9 @@
-//! Paths as transcripts spell them, which may be another system's and name nothing on this one.
+//! Works on the paths in transcripts as plain text. A transcript may come from another machine or operating system, so
+//! nothing here looks at the disk.
 
-/// One spelling for a path: `/` between its parts, no `.`, and `..` only at the start of a relative one. The three
-/// names of a Windows drive (`D:\`, `/d/`, `/mnt/d/`) agree, as do macOS's two of its temporary folders.
+/// Normalizes a path, so that two spellings of it compare equal. The result has `/` between its parts and no `.`, and
+/// has `..` only at the start of a relative path. The Windows drive `D:\` or `/mnt/d/` becomes `/d/`, and macOS's
+/// `/private/tmp` and `/private/var` become `/tmp` and `/var`.
 pub fn normalize(path: &str) -> String {
     if is_plain(path) {
         return path.to_owned();
@@ -26,7 +28,7 @@ pub fn normalize(path: &str) -> String {
     }
 }
 
-/// Whether `path` is normal at a glance, as most are.
+/// A quick check that `path` is already normalized, as most paths are. It may return false for one that is.
 fn is_plain(path: &str) -> bool {
     let is_odd = |pair: &[u8; 2]| matches!(pair, [_, b'\\' | b':'] | [b'/', b'/' | b'.']);
     !["/private", "/mnt", ".", "\\"].iter().any(|start| path.starts_with(start))
@@ -34,7 +36,8 @@ fn is_plain(path: &str) -> bool {
         && !path.as_bytes().array_windows().any(is_odd)
 }
 
-/// `path` as seen from `folder`, not yet normalised. One that starts at a root or at `~` stays as it is.
+/// Resolves `path` against `folder`, without normalizing it. A path that is absolute or starts with `~` is returned as
+/// it is.
 pub fn join(folder: &str, path: &str) -> String {
     if folder.is_empty() || is_absolute(path) || path.starts_with('~') {
         path.to_owned()
@@ -47,7 +50,7 @@ pub fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '\\']) || path.starts_with("file://") || split_drive(path).0.is_some()
 }
 
-/// What follows `folder` in `path`, when it is inside. Both are normalised.
+/// Returns `path` relative to `folder`, or none if it is not inside that folder. Both must be normalized.
 pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
     let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }

@@ -1,4 +1,4 @@
-//! Building [`Problem`]s and the errors that carry them.
+//! Builds [`Problem`]s, and the errors that carry them.
 
 pub use crate::base::wit::types::{Error, Problem};
 
@@ -21,7 +21,7 @@ impl Problem {
         Self { line: Some(line), ..self }
     }
 
-    /// The error for input that has to change.
+    /// Wraps this problem in the error that tells the caller to correct its input.
     pub fn invalid(self) -> Error {
         Error::InvalidInput(self)
     }

@@ -1,4 +1,5 @@
-//! Finding credentials in text, by their published shapes. Hashes, ids and placeholders are not credentials.
+//! Finds credentials in text by their shape: a known token prefix, a private key, a password in a URL, or a
+//! random-looking value with a name such as `API_KEY`. Commit hashes, ids and placeholders are left alone.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -9,7 +10,8 @@ pub struct Secret {
     pub range: Range<usize>,
 }
 
-/// Tokens that name their issuer: the kind, its prefixes, and the fewest characters that follow one.
+/// Tokens whose prefix shows who issued them. Each entry has a description, the prefixes, and the fewest characters
+/// that follow the prefix.
 const TOKENS: &[(&str, &[&str], usize)] = &[
     ("an AWS access key", &["AKIA", "ASIA"], 16),
     ("a GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 20),
@@ -21,10 +23,10 @@ const TOKENS: &[(&str, &[&str], usize)] = &[
     ("an API key", &["sk-"], 20),
 ];
 
-/// No token has fewer characters before its first dot or its end.
+/// The shortest word that can begin a token. The parts of a signed web token, between its dots, count as words.
 const SHORTEST_TOKEN: usize = 10;
 
-/// The endings of names whose value is a secret.
+/// A name with one of these endings certainly names a secret.
 const SECRET_NAMES: &[&str] = &[
     "password",
     "passwd",
@@ -37,7 +39,8 @@ const SECRET_NAMES: &[&str] = &[
     "access_key",
     "secret_key",
 ];
-/// How parts of a variable's name end when it may hold one, as `STRIPE_KEY` and `SECRET_KEY_BASE` do.
+/// An upper-case variable may hold a secret if a part of its name, between underscores, has one of these endings.
+/// Examples are `STRIPE_KEY` and `SECRET_KEY_BASE`.
 const SECRET_PARTS: &[&str] = &[
     "KEY",
     "KEYS",
@@ -54,14 +57,14 @@ const SECRET_PARTS: &[&str] = &[
     "CREDENTIAL",
     "CREDENTIALS",
 ];
-/// The parts that say that it does not.
-const OPEN_PARTS: &[&str] = &["CACHE", "PUBLIC", "IDEMPOTENCY", "ID", "FILE", "PATH", "DIR", "SHA", "HASH"];
+/// Parts of a name that overrule [`SECRET_PARTS`], as in `CACHE_KEY` and `TOKEN_FILE`.
+const HARMLESS_PARTS: &[&str] = &["CACHE", "PUBLIC", "IDEMPOTENCY", "ID", "FILE", "PATH", "DIR", "SHA", "HASH"];
 
-/// How surely a name says that its value is a secret.
+/// How strongly a name suggests that its value is a secret.
 #[derive(PartialEq)]
 enum Secrecy {
     Certain,
-    /// Only a scrambled value is taken for one.
+    /// The value counts as a secret only if it also passes [`is_scrambled`].
     Possible,
 }
 
@@ -69,7 +72,10 @@ enum Secrecy {
 pub fn find(text: &str) -> impl Iterator<Item = Secret> {
     let mut next = 0;
     words(text).filter(|word| may_begin_secret(text.as_bytes(), word)).filter_map(move |Range { start, end }| {
-        let (word, rest) = (&text[start..end], Some(&text[start..]).filter(|_| start >= next)?);
+        if start < next {
+            return None;
+        }
+        let (word, rest) = (&text[start..end], &text[start..]);
         let Secret { kind, range } = (token(word, rest).or_else(|| private_key(rest)))
             .or_else(|| url_password(word, rest))
             .or_else(|| named_value(word, rest))?;
@@ -88,8 +94,8 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     if copied == 0 { text.into() } else { (masked + &text[copied..]).into() }
 }
 
-/// Whether a variable's value might be a credential. This errs the other way from [`find`], for when leaving the value
-/// out costs little.
+/// Whether a variable's value might be a credential. This says yes far more readily than [`find`] does, so use it where
+/// leaving out a harmless value costs little.
 pub fn may_be_secret(name: &str, value: &str) -> bool {
     let has_hint = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CRED"].iter().any(|hint| name.contains(hint));
     has_hint || secrecy(name).is_some() || is_scrambled(value) || find(value).next().is_some()
@@ -109,20 +115,22 @@ fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Sets most words aside at a glance: a secret is a long word, or follows a word that introduces it.
+/// A quick test that rules out most words. A credential starts with a long word, a `--flag`, `Bearer`, or a word that
+/// is followed by `=`, `:` or a quote.
 fn may_begin_secret(text: &[u8], word: &Range<usize>) -> bool {
     word.len() >= SHORTEST_TOKEN
         || matches!(text[word.clone()], [b'-', b'-', ..] | [b'b' | b'B', b'e' | b'E', ..])
         || matches!(text[word.end..].iter().find(|&&byte| byte != b' '), Some(b'=' | b':' | b'"' | b'\''))
 }
 
-/// The start of `text` that `belongs`, up to a length that keeps the search linear.
+/// The leading characters of `text` for which `belongs` is true. At most 4,096 bytes are read, so that a search of a
+/// long text takes linear time.
 fn leading(text: &str, belongs: impl Fn(char) -> bool) -> &str {
     let text = &text[..text.floor_char_boundary(4096)];
     &text[..text.find(|character| !belongs(character)).unwrap_or(text.len())]
 }
 
-/// Here and below, the first argument is the word that `text` begins with.
+/// Matches a signed web token, or one of [`TOKENS`], at the start of `text`. `word` is the first word of `text`.
 fn token(word: &str, text: &str) -> Option<Secret> {
     if text.starts_with("eyJ") {
         let jwt = leading(text, |character| is_word(character) || character == '.').trim_end_matches('.');
@@ -153,13 +161,17 @@ fn private_key(text: &str) -> Option<Secret> {
     Some(Secret { kind: "a private key", range: 0..end })
 }
 
+/// Matches the password in `scheme://user:password@host` at the start of `text`.
 fn url_password(scheme: &str, text: &str) -> Option<Secret> {
     let rest = text[scheme.len()..].strip_prefix("://")?;
     let (login, _) = leading(rest, |character| character != '/' && !character.is_whitespace()).rsplit_once('@')?;
     let (user, password) = login.split_once(':')?;
     let start = text.len() - rest.len() + user.len() + 1;
     let is_real = password != user && !is_placeholder(password);
-    is_real.then(|| Secret { kind: "a password in an address", range: start..start + password.len() })
+    if !is_real {
+        return None;
+    }
+    Some(Secret { kind: "a password in an address", range: start..start + password.len() })
 }
 
 fn is_placeholder(value: &str) -> bool {
@@ -168,12 +180,18 @@ fn is_placeholder(value: &str) -> bool {
         || ["pass", "password", "secret", "token"].iter().any(|word| value.eq_ignore_ascii_case(word))
 }
 
-/// `API_KEY=…`, `"password": "…"` or `Bearer …`, with a value that is no word, path, number or expression.
+/// Matches the value in `API_KEY=…`, `"password": "…"` or `Bearer …` at the start of `text`, whose first word is
+/// `name`. A value that is an ordinary word, a path, a number or an expression does not match.
 fn named_value(name: &str, text: &str) -> Option<Secret> {
     let gap = leading(&text[name.len()..], |character| matches!(character, '=' | ':' | '"' | '\'' | ' '));
     let is_assigned = gap.contains(['=', ':']) || name.starts_with("--");
-    let secrecy =
-        if name.eq_ignore_ascii_case("bearer") { Secrecy::Certain } else { is_assigned.then(|| secrecy(name))?? };
+    let secrecy = if name.eq_ignore_ascii_case("bearer") {
+        Secrecy::Certain
+    } else if is_assigned {
+        secrecy(name)?
+    } else {
+        return None;
+    };
     let start = name.len() + gap.len();
     let value = leading(&text[start..], |character| character.is_ascii_graphic() && !"\"'`,;&)".contains(character));
     let looks_random = value.len() >= 8
@@ -184,7 +202,10 @@ fn named_value(name: &str, text: &str) -> Option<Secret> {
         && !is_placeholder(value)
         && !is_prose(value)
         && (secrecy == Secrecy::Certain || is_scrambled(value));
-    looks_random.then(|| Secret { kind: "a named secret", range: start..start + value.len() })
+    if !looks_random {
+        return None;
+    }
+    Some(Secret { kind: "a named secret", range: start..start + value.len() })
 }
 
 fn secrecy(name: &str) -> Option<Secrecy> {
@@ -198,12 +219,13 @@ fn secrecy(name: &str) -> Option<Secrecy> {
     let is_telling_variable = || {
         !name.bytes().any(|byte| byte.is_ascii_lowercase())
             && name.split('_').any(is_telling)
-            && !name.split('_').any(|part| OPEN_PARTS.contains(&part))
+            && !name.split('_').any(|part| HARMLESS_PARTS.contains(&part))
     };
     (["pass", "pwd"].iter().any(ends_with) || is_telling_variable()).then_some(Secrecy::Possible)
 }
 
-/// Whether `value` mixes letters and digits as no word or version does, other than in a commit's hash or a UUID.
+/// Whether `value` looks random: it has a long run that keeps switching between letters and digits. Commit hashes and
+/// UUIDs do not count.
 fn is_scrambled(value: &str) -> bool {
     value.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).any(|run| {
         let is_hash = matches!(run.len(), 0..=12 | 40) && run.iter().all(u8::is_ascii_hexdigit);

@@ -1,9 +1,12 @@
-//! Turning files into text, and text into something safe to show.
+//! Small helpers for text: quoting it safely, shortening it and searching it.
 
 use std::borrow::Cow;
 use std::fmt::Write;
 
-/// `text` between double quotes, on one line, with nothing in it that can close the quotes or steer a terminal.
+const BYTE_ORDER_MARK: char = '\u{FEFF}';
+
+/// Puts `text` in double quotes, on one line. Any character that could close the quotes or control a terminal is
+/// escaped.
 pub fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
     for character in text.chars() {
@@ -20,12 +23,13 @@ pub fn quote(text: &str) -> String {
     quoted + "\""
 }
 
-/// Line separators, direction overrides and tag characters: each shows a person other text than a model reads.
+/// Whether this is a Unicode line separator, direction override or tag character. These can make a person see different
+/// text from what a model reads.
 pub fn is_invisible(character: char) -> bool {
     matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{E0000}'..='\u{E007F}')
 }
 
-/// At most `limit` bytes of `text`, ending in `…` when some is missing.
+/// Shortens `text` to at most `limit` bytes. If anything was cut, the result ends in `…`.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {
         return text.into();
@@ -34,25 +38,38 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     format!("{}…", &text[..kept]).into()
 }
 
-/// `str::find` for a short `needle`. That prepares a searcher for each call, which costs more than most searches.
+/// Like `str::find`, but faster for a short `needle`. `str::find` sets up a searcher on each call, which takes longer
+/// than most of our searches.
 pub fn find(text: &str, needle: &str) -> Option<usize> {
     let (text, Some((first, rest))) = (text.as_bytes(), needle.as_bytes().split_first()) else { return Some(0) };
     let follows = |at: &usize| text.len() - at > rest.len() && rest.iter().zip(&text[at + 1..]).all(|(a, b)| a == b);
     memchr::memchr_iter(*first, text).find(follows)
 }
 
+/// Like `str::contains`, using [`find`].
 pub fn has(text: &str, needle: &str) -> bool {
     find(text, needle).is_some()
 }
 
-/// The pieces of `text` between line feeds. Over long lines, this is several times quicker than `str::lines`.
+/// Splits `text` at each line feed, keeping any carriage returns. On long lines this is several times faster than
+/// `str::lines`.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
     ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
-/// `text` with one space between its words, and none around them. Most text is so already, and needs no copy.
+/// Removes the byte-order mark that an embedder may have left at the start of a file's text.
+pub fn without_byte_order_mark(text: &str) -> &str {
+    text.trim_start_matches(BYTE_ORDER_MARK)
+}
+
+/// Trims white space and byte-order marks from a line. A mark can start any line of a file that several tools append to.
+pub fn trim_line(line: &str) -> &str {
+    line.trim_matches(|character: char| character.is_whitespace() || character == BYTE_ORDER_MARK)
+}
+
+/// Trims `text`, and replaces each run of white space in it with one space.
 pub fn unwrapped(text: &str) -> Cow<'_, str> {
     let is_word = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_graphic);
     if text.as_bytes().split(|&byte| byte == b' ').all(is_word) {
@@ -61,12 +78,12 @@ pub fn unwrapped(text: &str) -> Cow<'_, str> {
     text.split_whitespace().collect::<Vec<_>>().join(" ").into()
 }
 
-/// A stable hash of some texts.
+/// Hashes a sequence of texts. The result is the same on every machine and in every run, so it may be stored.
 pub fn hash<'t>(texts: impl IntoIterator<Item = &'t str>) -> u64 {
     texts.into_iter().fold(0, |seed, text| xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), seed))
 }
 
-/// `1 row`, `2 rows`.
+/// Writes a number with its noun: `1 row`, `2 rows`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -1,47 +1,40 @@
-//! Reading and writing moments.
+//! Parses and formats times.
 
 use jiff::civil::DateTime;
 use jiff::fmt::rfc2822::DateTimeParser;
-use jiff::tz::{Offset, TimeZone};
+use jiff::tz::TimeZone;
 
 pub use crate::base::wit::types::Timestamp;
 
 pub const SECOND: Timestamp = 1000;
 pub const DAY: Timestamp = 86_400 * SECOND;
 
-/// Reads RFC 3339 and its looser spellings, RFC 2822, git's ISO form, or seconds or milliseconds since 1970.
+/// Parses a time in RFC 3339 or a looser form of it, in RFC 2822, in git's ISO form, or as seconds or milliseconds
+/// since 1970.
 ///
-/// A time without an offset is UTC. Spellings that can be read two ways, such as `01/02/2026`, are refused.
+/// A time without an offset is taken as UTC. An ambiguous date such as `01/02/2026` is refused.
 pub fn parse(text: &str) -> Option<Timestamp> {
-    from_javascript(text).or_else(|| parse_any(text.trim()))
-}
-
-/// Reads `2026-12-25T09:30:00.000Z`, which nearly every row of a transcript has, quicker than the general parser.
-fn from_javascript(text: &str) -> Option<Timestamp> {
-    let bytes: &[u8; 24] = text.as_bytes().try_into().ok()?;
-    let digit = |at: usize| bytes[at].is_ascii_digit().then(|| (bytes[at] - b'0').cast_signed());
-    let two = |at: usize| Some(10 * digit(at)? + digit(at + 1)?);
-    ([4, 7, 10, 13, 16, 19, 23].map(|at| bytes[at]) == *b"--T::.Z").then_some(())?;
-    let year = 100 * i16::from(two(0)?) + i16::from(two(2)?);
-    let second = DateTime::new(year, two(5)?, two(8)?, two(11)?, two(14)?, two(17)?, 0).ok()?;
-    Some(Offset::UTC.to_timestamp(second).ok()?.as_second() * SECOND + 10 * i64::from(two(20)?) + i64::from(digit(22)?))
-}
-
-fn parse_any(text: &str) -> Option<Timestamp> {
+    let text = text.trim();
     if let Ok(moment) = text.parse::<jiff::Timestamp>() {
         return Some(moment.as_millisecond());
     }
     if let Ok(number) = text.parse::<i64>() {
         return from_epoch(number);
     }
+    // Rewrite `2026/12/25`, ` UTC` and git's space before the offset as ISO 8601 spells them.
     let iso = text.replace('/', "-").replace(" UTC", "Z").replace(" +", "+").replace(" -", "-");
-    let moment = (iso.parse::<jiff::Timestamp>().ok())
-        .or_else(|| TimeZone::UTC.to_timestamp(iso.parse::<DateTime>().ok()?).ok())
-        .or_else(|| DateTimeParser::new().parse_timestamp(text).ok())?;
+    let moment = if let Ok(moment) = iso.parse::<jiff::Timestamp>() {
+        moment
+    } else if let Ok(without_offset) = iso.parse::<DateTime>() {
+        TimeZone::UTC.to_timestamp(without_offset).ok()?
+    } else {
+        DateTimeParser::new().parse_timestamp(text).ok()?
+    };
     Some(moment.as_millisecond())
 }
 
-/// Reads seconds or milliseconds since 1970, told apart by size. Numbers too small to be either are refused.
+/// Converts a count of seconds or of milliseconds since 1970, judging by its size which it is. Returns none if neither
+/// gives a plausible date.
 pub fn from_epoch(number: i64) -> Option<Timestamp> {
     match number {
         100_000_000..100_000_000_000 => Some(number * SECOND),
@@ -50,20 +43,24 @@ pub fn from_epoch(number: i64) -> Option<Timestamp> {
     }
 }
 
-/// A version 7 UUID starts with the millisecond at which it was made.
+/// Returns the time at which a version 7 UUID was made, which its first 12 digits hold. Returns none for any other
+/// text.
 pub fn from_uuid(uuid: &str) -> Option<Timestamp> {
+    if uuid.len() != 36 || uuid.get(13..15) != Some("-7") {
+        return None;
+    }
     let digits = [uuid.get(..8)?, uuid.get(9..13)?].concat();
-    (uuid.len() == 36 && uuid.get(13..15) == Some("-7")).then(|| Timestamp::from_str_radix(&digits, 16).ok())?
+    Timestamp::from_str_radix(&digits, 16).ok()
 }
 
-/// RFC 3339 in UTC, with milliseconds.
+/// Formats a time as `2026-12-25T09:30:00.000Z`.
 pub fn format(moment: Timestamp) -> String {
     format!("{:.3}", jiff::Timestamp::from_millisecond(moment).unwrap_or_default())
 }
 
-/// `2026-12-25 09:30 UTC`.
+/// Formats a time as `2026-12-25 09:30 UTC`.
 pub fn format_minute(moment: Timestamp) -> String {
-    format!("{} UTC", format(moment)[.."2026-12-25T09:30".len()].replace('T', " "))
+    jiff::Timestamp::from_millisecond(moment).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC").to_string()
 }
 
 #[cfg(test)]
@@ -87,15 +84,10 @@ mod tests {
     }
 
     #[test]
-    fn the_quick_reading_agrees_with_the_general_one() {
-        for text in [
-            "2026-12-25T09:30:07.123Z",
-            "2024-02-29T23:59:59.999Z",
-            "2026-02-29T00:00:00.000Z",
-            "2026-12-25T09:3x:00.000Z",
-        ] {
-            assert_eq!(from_javascript(text), parse_any(text), "{text}");
-        }
+    fn milliseconds_are_kept_and_impossible_dates_are_refused() {
+        assert_eq!(parse("2024-02-29T23:59:59.999Z"), Some(1_709_251_199_999));
+        assert_eq!(parse("2026-02-29T00:00:00.000Z"), None);
+        assert_eq!(parse("2026-12-25T09:3x:00.000Z"), None);
     }
 
     #[test]

@@ -1,4 +1,7 @@
-//! Files of one JSON object to a line, as people, merges and crashes leave them.
+//! Reads and writes files that have one JSON object on each line.
+//!
+//! People edit these files, git merges them, and a crash can cut a line short. A damaged line is reported as a problem,
+//! and the other lines are still read.
 
 use std::borrow::Cow;
 
@@ -6,36 +9,37 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::problem::Problem;
+use crate::base::text;
 
-/// A line that was understood.
+/// A row that was parsed, and where it came from.
 pub struct Line<'t, T> {
-    /// Counted from 1.
+    /// The line's number, counted from 1.
     pub number: u32,
-    /// The object, as it is stored.
+    /// The row's JSON text.
     pub json: Cow<'t, str>,
     pub value: T,
 }
 
-/// `value` as a line, with its line break.
+/// Serializes `value` as one line, ending in a line break.
 pub fn line(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("rows have string keys") + "\n"
 }
 
-/// The lines of `text` that are not blank, with their numbers.
+/// The lines of `text` that are not blank, trimmed, each with its line number.
 pub fn numbered(text: &str) -> impl Iterator<Item = (u32, &str)> {
-    let trimmed =
-        crate::base::text::lines(text).map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}'));
+    let trimmed = text::lines(text).map(text::trim_line);
     (1..).zip(trimmed).filter(|(_, line)| !line.is_empty())
 }
 
-/// Returns the rows of `text`, and a problem for each line that is not one. `file` names it in those.
+/// Parses the rows of `text`, and returns them with a problem for each damaged line. `file` is the name to use in those
+/// problems.
 pub fn parse<'t, T: DeserializeOwned>(text: &'t str, file: &str) -> (Vec<Line<'t, T>>, Vec<Problem>) {
     let (mut lines, mut problems) = (Vec::new(), Vec::new());
     for (number, json) in numbered(text) {
         match object(json) {
             Ok((json, value)) => lines.push(Line { number, json, value }),
             Err(error) => {
-                problems.push(damage(json, &error).in_file(file).at_line(number));
+                problems.push(describe_damage(json, &error).in_file(file).at_line(number));
                 lines.extend(salvage(json).into_iter().map(|(json, value)| Line { number, json, value }));
             }
         }
@@ -43,19 +47,23 @@ pub fn parse<'t, T: DeserializeOwned>(text: &'t str, file: &str) -> (Vec<Line<'t
     (lines, problems)
 }
 
-/// Reads one object. Returns its JSON too, which differs from `json` when that had to be repaired.
+/// Parses one JSON object. Also returns the text that was parsed: `json` itself, or a copy in which lone surrogates
+/// were replaced.
 pub fn object<T: DeserializeOwned>(json: &str) -> serde_json::Result<(Cow<'_, str>, T)> {
     if !json.starts_with('{') {
         return Err(serde::de::Error::custom("it is not a JSON object"));
     }
-    serde_json::from_str(json).map(|value| (json.into(), value)).or_else(|error| {
-        let repaired = replace_lone_surrogates(json).ok_or(error)?;
-        serde_json::from_str(&repaired).map(|value| (repaired.into(), value))
-    })
+    let error = match serde_json::from_str(json) {
+        Ok(value) => return Ok((json.into(), value)),
+        Err(error) => error,
+    };
+    let Some(repaired) = replace_lone_surrogates(json) else { return Err(error) };
+    let value = serde_json::from_str(&repaired)?;
+    Ok((repaired.into(), value))
 }
 
-/// Replaces each escape of half a surrogate pair, which JavaScript writes when it cuts a string and serde_json
-/// rejects, by `\ufffd`. Returns none when there is no such escape.
+/// Replaces each escaped half of a surrogate pair with `\ufffd`. JavaScript writes such escapes when it cuts a string
+/// in the middle of a character, and serde_json rejects them. Returns none if `json` has none.
 pub fn replace_lone_surrogates(json: &str) -> Option<String> {
     const ESCAPE: usize = r"\ud800".len();
     let unit = |at: usize| u16::from_str_radix(json.get(at..at + ESCAPE)?.strip_prefix("\\u")?, 16).ok();
@@ -77,9 +85,10 @@ pub fn replace_lone_surrogates(json: &str) -> Option<String> {
     repaired
 }
 
-/// The whole rows on a damaged line: a writer that does not look before it appends joins its row to an open line.
+/// Recovers the complete rows on a damaged line. If a file's last line is unfinished and a tool appends to it without
+/// checking, the new row ends up on that line, intact.
 fn salvage<T: DeserializeOwned>(line: &str) -> Vec<(Cow<'_, str>, T)> {
-    /// Keeps the search linear in the line's length.
+    /// The most starting points to try. Without a limit, a long damaged line would take quadratic time.
     const ATTEMPTS: usize = 16;
     let mut rows = Vec::new();
     let mut next = 0;
@@ -95,7 +104,7 @@ fn salvage<T: DeserializeOwned>(line: &str) -> Vec<(Cow<'_, str>, T)> {
     rows
 }
 
-fn damage(line: &str, error: &serde_json::Error) -> Problem {
+fn describe_damage(line: &str, error: &serde_json::Error) -> Problem {
     if ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)) {
         return Problem::new("conflict-marker", "a merge left a conflict marker here")
             .help("delete the marker lines and keep the rows of both sides");
@@ -103,7 +112,7 @@ fn damage(line: &str, error: &serde_json::Error) -> Problem {
     let error_text = error.to_string();
     let cause =
         if error.is_eof() { "it is cut short" } else { error_text.split(" at line ").next().unwrap_or_default() };
-    Problem::new("damaged-line", format!("this line is not a row: {}", crate::base::text::shorten(cause, 200)))
+    Problem::new("damaged-line", format!("this line is not a row: {}", text::shorten(cause, 200)))
         .help("repair or delete the line; the other rows still work")
 }
 
@@ -112,13 +121,13 @@ mod tests {
     use super::*;
 
     #[derive(serde::Deserialize)]
-    struct Row {
+    struct TestRow {
         id: String,
     }
 
     #[track_caller]
     fn check(text: &str, ids: &[&str], problems: &[(u32, &str)]) {
-        let (lines, found) = parse::<Row>(text, "file");
+        let (lines, found) = parse::<TestRow>(text, "file");
         assert_eq!(lines.iter().map(|line| line.value.id.as_str()).collect::<Vec<_>>(), ids);
         assert_eq!(found.iter().map(|p| (p.line.unwrap(), p.code.as_str())).collect::<Vec<_>>(), problems);
     }

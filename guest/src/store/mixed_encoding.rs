@@ -6,10 +6,12 @@
 
 use crate::base::wit::store::Contents;
 
-/// Ends an open line in UTF-8 and, as one code unit that [`decode`] knows, in UTF-16.
+/// Ends an unfinished line in either encoding. In UTF-8 these two bytes are two line feeds. In UTF-16 they are the
+/// single code unit `0x0A0A`, which [`decode`] also takes for the end of a line.
 pub const ANY_ENCODING_LINE_BREAK: &str = "\n\n";
 
-/// Decodes UTF-8 and UTF-16 line by line, since PowerShell's `>>` and takeback may append to the same file.
+/// Decodes a file of rows. A line is read as UTF-16 if it starts with a UTF-16 byte-order mark, or with an ASCII
+/// character beside a zero byte. Any other line is read as UTF-8.
 pub fn decode(contents: Contents) -> String {
     let bytes = match contents {
         Contents::Text(text) if memchr::memchr(0, text.as_bytes()).is_none() => return text,
@@ -33,12 +35,12 @@ pub fn decode(contents: Contents) -> String {
     text
 }
 
-/// Returns how many bytes the line took.
+/// Decodes the UTF-16 line at the start of `bytes` onto `text`, and returns how many bytes it took.
 fn push_utf16_line(text: &mut String, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> usize {
     let units = bytes.as_chunks().0.iter().copied().map(unit);
     let end = units.clone().position(|unit| matches!(unit, 0x000A | 0x0A0A));
     let length = end.map_or(bytes.len(), |end| 2 * (end + 1));
-    // Damage can look like the start of UTF-16, and must not swallow the UTF-8 rows after it.
+    // A damaged UTF-8 line can look like the start of UTF-16. Stop at the next UTF-8 row, so that the row is not lost.
     if let Some(row) = memchr::memmem::find(&bytes[..length], b"\n{\"") {
         push_utf16_line(text, &bytes[..row], unit);
         return row + 1;

@@ -1,14 +1,15 @@
-//! Which checkouts are one project.
+//! Decides whether two checkouts are the same project.
 
 use serde::{Deserialize, Serialize};
 
 pub use crate::base::wit::types::Project;
 
-/// What a machine row records of its project. It holds no credentials.
+/// Identifies a project by its git directory and its remotes. Rows in the machine tier store it, so it holds no
+/// credentials.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ProjectIdentity {
-    /// The git common directory; outside git, the project's folder.
+    /// The git directory that all worktrees of the repository share. Outside git, the project's folder.
     pub dir: String,
     pub remotes: Vec<String>,
 }
@@ -21,46 +22,52 @@ impl ProjectIdentity {
         }
     }
 
-    /// Whether the two share a repository or a remote, or one is the other's remote.
+    /// Whether the two are one project: they share a git directory or a remote, or one is a remote of the other.
     pub fn is_same(&self, other: &Self) -> bool {
         self.places().any(|ours| other.places().any(|theirs| ours == theirs))
     }
 
-    /// Whether a row from here may be written to the work tree and the remotes of `other`: the same repository, unless
-    /// it has lost every remote that it had, or a clone with just the same ones.
+    /// Whether a row that this repository wrote may be written to the work tree and the remotes of `other`. That is
+    /// allowed in two cases:
     ///
-    /// This is narrower than [`Self::is_same`], which a private fork is to its upstream, and a repository to the next one
-    /// at its path.
+    /// - `other` has the same git directory and, if this repository had remotes, still has one of them.
+    /// - `other` is a clone with exactly the same remotes. A repository without remotes counts as its own remote.
+    ///
+    /// This is stricter than [`Self::is_same`]. A private fork and its public upstream are one project, but the fork's
+    /// rows must not be published upstream.
     pub fn may_publish_through(&self, other: &Self) -> bool {
         let has = |all: &[String], one: &str| all.iter().any(|own| without_git_suffix(own) == without_git_suffix(one));
         let within = |ours: &[String], theirs: &[String]| ours.iter().all(|ours| has(theirs, ours));
-        let has_kept_one = self.remotes.is_empty() || self.remotes.iter().any(|ours| has(&other.remotes, ours));
-        self.has_dir_of(other) && has_kept_one
-            || within(self.homes(), other.homes()) && within(other.homes(), self.homes())
+        let has_kept_a_remote = self.remotes.is_empty() || self.remotes.iter().any(|ours| has(&other.remotes, ours));
+        let (ours, theirs) = (self.clone_sources(), other.clone_sources());
+        let is_exact_clone = within(ours, theirs) && within(theirs, ours);
+        (self.has_dir_of(other) && has_kept_a_remote) || is_exact_clone
     }
 
     pub fn has_dir_of(&self, other: &Self) -> bool {
         without_git_suffix(&self.dir) == without_git_suffix(&other.dir)
     }
 
-    /// Where a clone of it comes from.
-    fn homes(&self) -> &[String] {
+    /// The addresses that a clone of this repository would have as remotes: its remotes, or its own folder if it has
+    /// none.
+    fn clone_sources(&self) -> &[String] {
         if self.remotes.is_empty() { std::slice::from_ref(&self.dir) } else { &self.remotes }
     }
 
+    /// The git directory and the remotes, in a form that can be compared.
     fn places(&self) -> impl Iterator<Item = &str> {
         let places = std::iter::once(&self.dir).chain(&self.remotes);
         places.map(|place| without_git_suffix(place)).filter(|place| !place.is_empty())
     }
 }
 
-/// `project` with its remotes in the form that may be stored.
+/// Returns `project` with its remotes normalized, which removes any credentials from them.
 pub fn without_credentials(project: &Project) -> Project {
     Project { remotes: ProjectIdentity::of(project).remotes, ..project.clone() }
 }
 
-/// One spelling for every way to write a remote: `https://host/path` or an absolute path. Applying it twice changes
-/// nothing.
+/// Normalizes a remote's address to `https://host/path` or an absolute path, without credentials. A relative path is
+/// resolved against `root`. Normalizing the result again changes nothing.
 pub fn remote(url: &str, root: &str) -> String {
     let (authority, location) = match (url.split_once("://"), url.split_once(':')) {
         (Some(("file", local)), _) => return path(local),
@@ -75,7 +82,7 @@ pub fn remote(url: &str, root: &str) -> String {
     format!("https://{host}/{}", without_git_suffix(location)).to_lowercase()
 }
 
-/// `text` with `/` between its parts, and without `.` and `..`.
+/// Normalizes a local path: `/` between its parts, and no `.` or `..`.
 fn path(text: &str) -> String {
     let mut parts = Vec::new();
     for part in text.trim_start_matches(r"\\?\").split(['/', '\\']) {
@@ -89,8 +96,12 @@ fn path(text: &str) -> String {
 }
 
 fn without_git_suffix(place: &str) -> &str {
-    let is_remote = !place.starts_with('/');
-    place.strip_suffix("/.git").or_else(|| place.strip_suffix(".git").filter(|_| is_remote)).unwrap_or(place)
+    if let Some(work_tree) = place.strip_suffix("/.git") {
+        return work_tree;
+    }
+    // A host serves `app` and `app.git` as one repository. On disk they are two folders.
+    let is_local = place.starts_with('/');
+    if is_local { place } else { place.strip_suffix(".git").unwrap_or(place) }
 }
 
 /// A git checkout at `root`, for tests.

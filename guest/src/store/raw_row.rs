@@ -1,4 +1,4 @@
-//! A row's keys, with their values as they were written.
+//! Copies and edits a row without decoding its values.
 
 use std::fmt;
 
@@ -11,7 +11,8 @@ use crate::store::jsonl;
 
 pub type Object = Map<String, Value>;
 
-/// RowCopies any row whole, where an [`Object`] would round a number or refuse one such as `1e999`.
+/// A row's keys in their order, each with the JSON text of its value. Use it to copy a row exactly: decoding into an
+/// [`Object`] would round a long number, and would fail on one such as `1e999`.
 #[derive(Clone)]
 pub struct RawRow(Vec<(String, Box<RawValue>)>);
 
@@ -20,7 +21,8 @@ impl RawRow {
         Self::parse(&jsonl::line(row))
     }
 
-    /// `json` has been read as a row.
+    /// Splits `json` into keys and values. Panics if it is not an object, so pass only text that has been parsed as a
+    /// row.
     pub fn parse(json: &str) -> Self {
         serde_json::from_str(json).expect("a row is an object")
     }
@@ -31,19 +33,24 @@ impl RawRow {
     }
 
     pub fn with(self, key: &str, value: &impl Serialize) -> Self {
-        let mut fields = self.without(&[key]);
-        fields.0.push((key.to_owned(), to_raw_value(value).expect("rows have string keys")));
-        fields
+        let mut row = self.without(&[key]);
+        row.0.push((key.to_owned(), to_raw_value(value).expect("rows have string keys")));
+        row
     }
 
-    /// The values that can be decoded.
+    /// Decodes the values. A key whose value cannot be decoded is left out.
     pub fn decoded(self) -> Object {
-        let decode = |json: &str| {
-            serde_json::from_str(json)
-                .ok()
-                .or_else(|| serde_json::from_str(&jsonl::replace_lone_surrogates(json)?).ok())
-        };
-        self.0.into_iter().filter_map(|(key, value)| Some((key, decode(value.get())?))).collect()
+        let mut object = Object::new();
+        for (key, raw) in self.0 {
+            if let Ok(value) = serde_json::from_str(raw.get()) {
+                object.insert(key, value);
+            } else if let Some(repaired) = jsonl::replace_lone_surrogates(raw.get())
+                && let Ok(value) = serde_json::from_str(&repaired)
+            {
+                object.insert(key, value);
+            }
+        }
+        object
     }
 }
 
@@ -74,7 +81,7 @@ impl<'de> Visitor<'de> for RawRow {
     }
 }
 
-/// Reads a key that has the wrong type as absent.
+/// For serde's `deserialize_with`: gives the default value, and no error, if the key has the wrong type.
 pub fn lenient<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(deserializer: D) -> Result<T, D::Error> {
     Ok(serde_json::from_str(<&RawValue>::deserialize(deserializer)?.get()).unwrap_or_default())
 }

@@ -1,4 +1,7 @@
-//! Whom the copies of a row are for: who hears it, and through which repository it may be published.
+//! Decides which projects a row applies to, and which repository may publish it.
+//!
+//! A row in the repository tier belongs to that repository. The machine tier mixes the rows of all projects, so each
+//! row there records where it came from.
 
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
@@ -7,12 +10,14 @@ use crate::base::problem::Problem;
 use crate::store::platform::Tier;
 use crate::store::project::ProjectIdentity;
 
-/// The key `project`, which means nothing outside the machine tier.
+/// Which projects a row in the machine tier applies to, according to its `project` key.
 #[derive(Debug, Default)]
 pub enum Audience {
+    /// The key is absent or null, so the row applies to every project.
     #[default]
     Everyone,
     Project(ProjectIdentity),
+    /// The key is there, but does not describe a project.
     Unreadable,
 }
 
@@ -26,13 +31,15 @@ impl<'de> Deserialize<'de> for Audience {
     }
 }
 
-/// What a machine copy says of itself.
+/// The keys in which a row of the machine tier records whom it is for and where it was written.
 #[derive(Clone, Copy)]
 pub struct RowScope<'r> {
     pub audience: &'r Audience,
-    /// Where a row for everyone was written.
+    /// For a row that applies to every project: the project that wrote it.
     pub origin: Option<&'r ProjectIdentity>,
+    /// The work tree that the row was written in. None for a row that was fetched from a remote.
     pub checkout: Option<&'r str>,
+    /// Whether the row must stay on this machine.
     pub local: bool,
 }
 
@@ -41,43 +48,51 @@ impl<'r> RowScope<'r> {
         !matches!(self.audience, Audience::Project(own) if !own.is_same(project))
     }
 
-    /// The repository that wrote or fetched the copy; none for one that must stay on the machine.
+    /// The repository that wrote or fetched the row. None if that is unknown, or if the row must stay on this machine.
     pub fn source(self) -> Option<&'r ProjectIdentity> {
-        let source = if let Audience::Project(own) = self.audience { Some(own) } else { self.origin };
-        source.filter(|_| !self.local)
+        if self.local {
+            return None;
+        }
+        match self.audience {
+            Audience::Project(own) => Some(own),
+            Audience::Everyone | Audience::Unreadable => self.origin,
+        }
     }
 
-    /// Whether the copy may enter `project`'s work tree and remotes.
+    /// Whether the row may be written to `project`'s work tree and remotes.
     pub fn belongs_to(self, project: &ProjectIdentity) -> bool {
         self.source().is_some_and(|source| source.may_publish_through(project))
     }
 
-    /// The problem of a copy whose project cannot be read, for which `consequence` holds.
+    /// Returns a problem if the row's `project` key cannot be read. `consequence` tells the user what happens to the
+    /// row.
     pub fn fault(self, consequence: &str) -> Option<Problem> {
-        matches!(self.audience, Audience::Unreadable).then(|| {
-            Problem::new("bad-project", format!("this row's `project` cannot be read, so {consequence}"))
-                .help("copy the key from another row of that project, or delete the line")
-        })
+        if !matches!(self.audience, Audience::Unreadable) {
+            return None;
+        }
+        let problem = Problem::new("bad-project", format!("this row's `project` cannot be read, so {consequence}"));
+        Some(problem.help("copy the key from another row of that project, or delete the line"))
     }
 }
 
-/// What the copies of one row add up to, for one checkout.
+/// A summary of all the copies of one row, as one checkout sees them.
 #[derive(Default)]
 pub struct RowCopies {
-    /// The repository's first.
+    /// The tiers that hold a copy, with the repository tier first.
     pub tiers: Vec<Tier>,
-    /// Whether a machine copy applies to every project.
+    /// Whether a copy in the machine tier applies to every project.
     pub everywhere: bool,
-    /// Whether any copy is not `--local`.
+    /// Whether any copy may leave this machine. False if all were written with `--local`.
     pub shared: bool,
-    /// Whether the row is in this work tree, or may enter it.
+    /// Whether the row belongs to this repository: it is in this work tree, or may be written there.
     pub ours: bool,
+    /// Whether the row was first written in this very checkout.
     written_here: bool,
 }
 
 impl RowCopies {
-    /// Counts a copy that applies to `project`, which is checked out at `root`.
-    pub fn add(&mut self, tier: Tier, stamp: RowScope<'_>, project: &ProjectIdentity, root: &str) {
+    /// Adds one copy to the summary. The copy must apply to `project`, which is checked out at `root`.
+    pub fn add(&mut self, tier: Tier, scope: RowScope<'_>, project: &ProjectIdentity, root: &str) {
         if !self.tiers.contains(&tier) {
             self.tiers.push(tier);
         }
@@ -85,11 +100,11 @@ impl RowCopies {
             (self.shared, self.ours) = (true, true);
             return;
         }
-        let belongs = stamp.belongs_to(project);
-        self.everywhere |= !matches!(stamp.audience, Audience::Project(_));
-        self.shared |= !stamp.local;
+        let belongs = scope.belongs_to(project);
+        self.everywhere |= !matches!(scope.audience, Audience::Project(_));
+        self.shared |= !scope.local;
         self.ours |= belongs;
-        self.written_here |= belongs && stamp.checkout == Some(root);
+        self.written_here |= belongs && scope.checkout == Some(root);
     }
 
     pub fn is_in_repository(&self) -> bool {

@@ -1,4 +1,7 @@
-//! Writing one row to both tiers, and the outbox for a writer that a sandbox keeps from the machine tier.
+//! Writes a row to both tiers.
+//!
+//! A sandbox may let an agent write inside its project only. The row's copy for the machine tier then waits in an
+//! *outbox* in the repository tier, until a hook, which runs outside the sandbox, moves it.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,10 +11,11 @@ use crate::store::platform::{Durability, File, Platform, Tier};
 use crate::store::project::{Project, ProjectIdentity};
 use crate::store::raw_row::RawRow;
 
-/// Holds one file for each waiting row, and ignores itself.
+/// The outbox's folder in the repository tier. It holds one file for each waiting row, and a `.gitignore` that ignores
+/// them all.
 const OUTBOX: &str = "outbox";
 
-/// A kind of row that is kept in both tiers.
+/// One of the two logs of rows that have a file in each tier.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LogKind {
     #[serde(rename = "withdrawals")]
@@ -20,12 +24,13 @@ pub enum LogKind {
     Registry,
 }
 
-/// Where a row goes, and whom its machine copy is for.
+/// Which tiers a row is written to, and which projects its copy in the machine tier applies to.
 #[derive(Clone, Copy, Debug)]
 pub struct Route {
     pub repository: bool,
     pub machine: bool,
-    /// The machine copy names no `project`, and so applies to all. It names its `origin` instead.
+    /// Whether the machine tier's copy applies to every project. It then records the writing project under the key
+    /// `origin`, and has no `project` key.
     pub everywhere: bool,
 }
 
@@ -35,15 +40,18 @@ impl Route {
     pub const REPOSITORY: Self = Self { machine: false, ..Self::BOTH };
 }
 
+/// The result of writing a row.
 #[derive(Debug, Default)]
 pub struct Written {
+    /// The tiers that now hold the row.
     pub tiers: Vec<Tier>,
-    /// Whether the machine copy waits in the outbox.
+    /// Whether the copy for the machine tier is waiting in the outbox.
     pub queued: bool,
-    /// One for each tier that could not be written.
+    /// A problem for each tier that could not be written.
     pub warnings: Vec<Problem>,
 }
 
+/// The content of one file in the outbox.
 #[derive(Serialize, Deserialize)]
 struct OutboxRow {
     #[serde(rename = "book")]
@@ -67,9 +75,9 @@ impl LogKind {
         }
     }
 
-    /// Appends `row`. Its machine copy gains `project` (an [`ProjectIdentity`]) and `checkout`; the repository's has neither.
+    /// Appends `row` to the tiers in `route`. The machine tier's copy also records the project and the checkout.
     ///
-    /// Fails only when no tier took the row.
+    /// Fails only if no tier could be written.
     pub fn write(
         self,
         platform: &dyn Platform,
@@ -80,7 +88,7 @@ impl LogKind {
         self.complete(platform, project, RawRow::of(row), route, &[])
     }
 
-    /// The same for a row that the tiers in `held` have already.
+    /// Like [`Self::write`], but skips the tiers in `held`, which have the row already.
     pub(crate) fn complete(
         self,
         platform: &dyn Platform,
@@ -99,12 +107,13 @@ impl LogKind {
         if route.machine && !held.contains(&Tier::Machine) {
             let copy = machine_copy(row.clone(), project, route.everywhere);
             let result = self.append(platform, Tier::Machine, &copy);
-            // Queued before the ledger changes, since that change is what wakes the hook that carries it.
+            // Fill the outbox before appending to the repository tier. A hook looks in the outbox when it sees that
+            // file change, so in the other order it could look too early and miss the row.
             queued = result.is_err() && route.repository && self.queue(platform, &row).is_ok();
             record(Tier::Machine, result);
         }
         if route.repository && !held.contains(&Tier::Repository) {
-            let result = declare_union(platform).and_then(|()| self.append(platform, Tier::Repository, &row));
+            let result = declare_union_merge(platform).and_then(|()| self.append(platform, Tier::Repository, &row));
             record(Tier::Repository, result);
         }
         written.tiers.sort();
@@ -130,9 +139,11 @@ impl LogKind {
     }
 }
 
-/// Moves the waiting rows to the machine tier. Two callers may both copy one, which readers de-duplicate.
+/// Moves the rows in the outbox to the machine tier, and returns how many it moved. Two hooks may both copy a row
+/// before either deletes it. That is harmless, since readers merge copies.
 ///
-/// Whoever could write the outbox could write this project and nothing else, so each row is for this project only.
+/// Each row is stored as applying to this project only, whatever it says. Otherwise an agent that is sandboxed in one
+/// project could use the outbox to reach all the others.
 pub fn carry_outbox(platform: &dyn Platform, project: &Project) -> Result<u32> {
     let mut carried = 0;
     for (file, _) in File::new(platform, Tier::Repository, OUTBOX).children()? {
@@ -147,12 +158,13 @@ pub fn carry_outbox(platform: &dyn Platform, project: &Project) -> Result<u32> {
     Ok(carried)
 }
 
-/// `row` without the keys that speak of one machine.
+/// Removes the keys that only make sense on the machine that wrote the row.
 pub(crate) fn portable(row: RawRow) -> RawRow {
     row.without(&["project", "origin", "checkout"])
 }
 
-/// The machine copy of a row from a remote. It was written in no checkout here, and is no secret of this machine.
+/// Makes the machine tier's copy of a row that was fetched from a remote. It has no `checkout`, as it was not written
+/// here, and no `local`, as it is already published.
 pub(crate) fn fetched_copy(row: RawRow, project: &Project) -> RawRow {
     machine_copy(portable(row), project, false).without(&["checkout", "local"])
 }
@@ -162,8 +174,9 @@ fn machine_copy(row: RawRow, project: &Project, everywhere: bool) -> RawRow {
         .with("checkout", &project.root)
 }
 
-/// Every log is declared at once, so that two branches which each add the file add the same one.
-fn declare_union(platform: &dyn Platform) -> Result<()> {
+/// Tells git to merge the logs by keeping the lines of both sides. Both logs are declared on the first write to either,
+/// so two branches that each create `.gitattributes` create the same file and do not conflict.
+fn declare_union_merge(platform: &dyn Platform) -> Result<()> {
     let attributes = File::new(platform, Tier::Repository, ".gitattributes");
     let rules = LogKind::ALL.map(|log| format!("{} merge=union\n", log.name(Tier::Repository)));
     if attributes.create(&rules.concat())? {

@@ -1,7 +1,7 @@
-//! What the machine remembers of syncing: where it is automatic, and how it last went.
+//! Remembers which remotes are synced automatically, and how the last sync ended.
 //!
-//! Both are kept by remote, so that the checkouts of a project share them, and so that automatic mode sends rows only
-//! to the very remote that it was turned on for.
+//! Both are stored for each remote, not for each checkout. All checkouts of a project then share them, and automatic
+//! sync only ever sends rows to the remote that it was turned on for.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -14,17 +14,20 @@ use crate::store::platform::{Durability, File, Platform, Tier};
 use crate::store::project::{Project, ProjectIdentity};
 use crate::store::{jsonl, project};
 
+/// The stored record that automatic sync is on for one remote.
 #[derive(Serialize, Deserialize)]
-struct Setting {
+struct AutomaticSetting {
     remote: String,
     #[serde(rename = "ref")]
     reference: Option<String>,
-    /// The git directories in which it was turned on.
+    /// The git directories of the repositories in which it was turned on.
     repositories: Vec<String>,
 }
 
-impl Setting {
-    /// A repository with other remotes has to ask for itself, since this one may be the upstream of a private fork.
+impl AutomaticSetting {
+    /// Whether the setting covers `project`: it was turned on there, or this is the project's only remote. A repository
+    /// with more remotes must turn it on for itself, because it may be a private fork whose rows should not go
+    /// upstream.
     fn holds_for(&self, project: &ProjectIdentity) -> bool {
         self.repositories.contains(&project.dir) || project.remotes.iter().all(|remote| *remote == self.remote)
     }
@@ -37,10 +40,13 @@ struct StoredAttempt {
     error: Option<String>,
 }
 
+/// Returns the project's remote for which automatic sync is on, if there is one.
 pub fn automatic(platform: &dyn Platform, project: &Project) -> Result<Option<Link>> {
     let identity = ProjectIdentity::of(project);
     for (remote, place) in project.remotes.iter().zip(&identity.remotes) {
-        if let Some(setting) = setting(platform, place)?.filter(|setting| setting.holds_for(&identity)) {
+        if let Some(setting) = setting(platform, place)?
+            && setting.holds_for(&identity)
+        {
             let pace = file(platform, "pace", place).name;
             return Ok(Some(Link { remote: remote.clone(), ref_: setting.reference, pace }));
         }
@@ -48,6 +54,8 @@ pub fn automatic(platform: &dyn Platform, project: &Project) -> Result<Option<Li
     Ok(None)
 }
 
+/// Turns automatic sync on for `remote`, and off for the project's other remotes. With no `remote`, turns it off for
+/// all.
 pub fn set_automatic(
     platform: &dyn Platform,
     project: &Project,
@@ -66,10 +74,13 @@ pub fn set_automatic(
     repositories.retain(|dir| *dir != identity.dir);
     repositories.push(identity.dir);
     let file = file(platform, "automatic", &remote);
-    file.replace(&jsonl::line(&Setting { remote, reference: reference.or(earlier), repositories }), Durability::Process)
+    file.replace(
+        &jsonl::line(&AutomaticSetting { remote, reference: reference.or(earlier), repositories }),
+        Durability::Process,
+    )
 }
 
-fn setting(platform: &dyn Platform, place: &str) -> Result<Option<Setting>> {
+fn setting(platform: &dyn Platform, place: &str) -> Result<Option<AutomaticSetting>> {
     read(&file(platform, "automatic", place))
 }
 
@@ -82,16 +93,21 @@ pub fn record_attempt(platform: &dyn Platform, project: &Project, url: &str, err
 
 pub fn last_attempt(platform: &dyn Platform, project: &Project) -> Result<Option<Attempt>> {
     let ProjectIdentity { dir, remotes } = ProjectIdentity::of(project);
-    let attempts = remotes.iter().chain([&dir]).map(|place| read::<StoredAttempt>(&file(platform, "last", place)));
-    let latest = attempts.collect::<Result<Vec<_>>>()?.into_iter().flatten().max_by_key(|attempt| attempt.at);
+    let mut attempts = Vec::new();
+    for place in remotes.iter().chain([&dir]) {
+        attempts.extend(read::<StoredAttempt>(&file(platform, "last", place))?);
+    }
+    let latest = attempts.into_iter().max_by_key(|attempt| attempt.at);
     Ok(latest.map(|StoredAttempt { at, remote, error }| Attempt { at, remote, error }))
 }
 
+/// The file that holds one `kind` of state for `place`, which is a normalized remote or a git directory.
 fn file<'p>(platform: &'p dyn Platform, kind: &str, place: &str) -> File<'p> {
     let hash = xxhash_rust::xxh3::xxh3_64(place.as_bytes());
     File::new(platform, Tier::Machine, format!("takeback/sync/{kind}/{hash:016x}"))
 }
 
+/// Reads a state file. One that is missing or damaged counts as none.
 fn read<T: DeserializeOwned>(file: &File<'_>) -> Result<Option<T>> {
     Ok(serde_json::from_str(&file.read()?).ok())
 }

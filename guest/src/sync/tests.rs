@@ -2,8 +2,12 @@ use serde_json::json;
 
 use super::*;
 use crate::base::wit::ledger::{Draft, Scope};
+use crate::base::wit::sync::{FetchedFile, Merge};
 use crate::store::platform::{Contents, Memory};
+use crate::store::platform::{Platform, Tier};
 use crate::store::project::checkout;
+use crate::store::project::{Project, ProjectIdentity};
+use crate::store::tiers::{self, LogKind};
 use crate::withdrawals::ledger::tests::{MACHINE, REPOSITORY, add, app, draft, line};
 use crate::withdrawals::ledger::{Ledger, reinstate, withdraw};
 

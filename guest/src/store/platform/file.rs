@@ -1,4 +1,4 @@
-//! One file of the store, with errors that name it.
+//! A handle on one file or folder in a tier. Its errors name the file.
 
 use super::{Contents, Durability, FolderEntry, Platform, Tier};
 use crate::base::problem::{Error, Problem, Result};
@@ -16,6 +16,7 @@ impl<'p> File<'p> {
         Self { platform, tier, name: name.into() }
     }
 
+    /// The name to show for this file in a message.
     pub fn label(&self) -> String {
         self.platform.label(self.tier, &self.name)
     }
@@ -35,7 +36,7 @@ impl<'p> File<'p> {
         Ok(self.contents()?.map(mixed_encoding::decode).unwrap_or_default())
     }
 
-    /// Appends whole lines, after ending a line that a crash or an editor left open.
+    /// Appends whole lines. If a crash or an editor left the last line without a line break, this ends that line first.
     pub fn append_lines(&self, lines: &str, durability: Durability) -> Result<()> {
         let line_break = match self.contents()? {
             None => "",
@@ -50,29 +51,32 @@ impl<'p> File<'p> {
         self.platform.append(self.tier, &self.name, text, durability).map_err(self.cannot("write"))
     }
 
-    /// Returns false when the file exists already.
+    /// Creates the file with `text`. Returns false, and changes nothing, if it exists already.
     pub fn create(&self, text: &str) -> Result<bool> {
         self.platform.create(self.tier, &self.name, text).map_err(self.cannot("create"))
     }
 
-    /// Gives the file a new text in one step: readers see the old or the new.
+    /// Replaces the file's text by writing a temporary file and renaming it, so that no reader sees it half written.
     pub fn replace(&self, text: &str, durability: Durability) -> Result<()> {
         let partial = Self::new(self.platform, self.tier, self.platform.new_id(&self.name) + ".partial");
         let result = partial.append(text, durability).and_then(|()| partial.rename(self.name.clone()));
-        result.map(drop).inspect_err(|_| drop(partial.remove()))
+        if result.is_err() {
+            let _ = partial.remove();
+        }
+        result.map(drop)
     }
 
-    /// Returns the file under its new name, or none when it does not exist.
+    /// Renames the file and returns the new handle. Returns none if the file does not exist.
     pub fn rename(&self, name: String) -> Result<Option<Self>> {
         let moved = self.platform.rename(self.tier, &self.name, &name).map_err(self.cannot("move"))?;
-        Ok(moved.then(|| Self::new(self.platform, self.tier, name)))
+        Ok(if moved { Some(Self::new(self.platform, self.tier, name)) } else { None })
     }
 
     pub fn remove(&self) -> Result<()> {
         self.platform.remove(self.tier, &self.name).map_err(self.cannot("remove"))
     }
 
-    /// The files in this folder, by name.
+    /// Lists the files in this folder, sorted by name.
     pub fn children(&self) -> Result<Vec<(Self, FolderEntry)>> {
         let mut entries = self.platform.entries(self.tier, &self.name).map_err(self.cannot("list"))?;
         entries.sort_by(|a, b| a.name.cmp(&b.name));

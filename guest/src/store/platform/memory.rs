@@ -1,4 +1,4 @@
-//! A platform for tests: files in a map, a clock that is moved by hand, and predictable ids.
+//! A platform for tests and examples.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -9,6 +9,8 @@ use crate::base::time::Timestamp;
 
 type Folder = Rc<RefCell<BTreeMap<String, (Vec<u8>, Timestamp)>>>;
 
+/// A [`Platform`] that keeps its files in memory. Its clock moves only when told to, and its random numbers are the
+/// same on every run. Clones share their files and their clock.
 #[derive(Clone)]
 pub struct Memory {
     repository: Folder,
@@ -31,12 +33,12 @@ impl Default for Memory {
 }
 
 impl Memory {
-    /// The same machine, seen from another checkout.
+    /// A view from another checkout: it shares the machine tier, and has an empty repository tier.
     pub fn other_checkout(&self) -> Self {
         Self { repository: Folder::default(), ..self.clone() }
     }
 
-    /// The same files, seen by a process that cannot write to `tier`.
+    /// A view of the same files in which writes to `tier` fail, as they do in a sandbox.
     pub fn read_only(&self, tier: Tier) -> Self {
         Self { read_only: Some(tier), ..self.clone() }
     }

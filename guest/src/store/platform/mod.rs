@@ -1,17 +1,18 @@
-//! All that the guest can ask of the outside: the store, the time and randomness.
+//! Everything that the guest can ask of the outside world: files, the time and randomness.
+//!
+//! [`Platform`] is the interface. In the component it calls the embedder, and in tests it is [`Memory`]. Other modules
+//! use files through [`File`], which puts the file's name into each error.
 
 mod file;
-#[cfg(any(test, fuzzing))]
 mod memory;
 
 pub use file::File;
-#[cfg(any(test, fuzzing))]
 pub use memory::Memory;
 
 use crate::base::time::Timestamp;
 pub use crate::base::wit::store::{Contents, Durability, Entry as FolderEntry, Tier};
 
-/// The component's imports. `wit/store.wit` states what each function guarantees; [`File`] is the way to call them.
+/// The functions that the component imports. `wit/store.wit` says what each file operation must guarantee.
 pub trait Platform {
     fn now(&self) -> Timestamp;
     fn random(&self) -> u64;
@@ -24,7 +25,7 @@ pub trait Platform {
     fn remove(&self, tier: Tier, name: &str) -> Result<(), String>;
     fn entries(&self, tier: Tier, folder: &str) -> Result<Vec<FolderEntry>, String>;
 
-    /// A new id: `prefix`, a dash and 64 random bits.
+    /// Makes a new id: `prefix`, a dash and 16 random hexadecimal digits.
     fn new_id(&self, prefix: &str) -> String {
         format!("{prefix}-{:016x}", self.random())
     }

@@ -1,8 +1,9 @@
-//! Reads text as it is shown: without the markup that has letters of its own, in one case, with plain punctuation.
+//! Reads text as a person would see it rendered. Tags, link targets and list numbers are skipped, letters become lower
+//! case, and typographic punctuation becomes ASCII.
 
 use std::ops::Range;
 
-/// The ASCII characters that may begin something other than themselves.
+/// The ASCII characters that can start markup, an escape or a numbered line.
 pub const MARKUP: &[u8] = b"\n[]<&\\";
 
 /// The longest tag or link target, in bytes.
@@ -27,7 +28,7 @@ const ENTITIES: [(&str, char); 13] = [
     ("rsquo", '\''),
 ];
 
-/// The characters from `at` on, each with the bytes it came from.
+/// The rendered characters of `text` from the offset `at` on, each with the range of bytes that it came from.
 pub fn characters(text: &str, mut at: usize) -> impl Iterator<Item = (Range<usize>, char)> {
     let steps = std::iter::from_fn(move || {
         let start = at;
@@ -42,7 +43,8 @@ pub fn plain(text: &str) -> String {
     characters(text, 0).map(|(_, character)| character).collect()
 }
 
-/// The character that is shown at `at`, if any, and how many bytes it takes.
+/// Reads one character or one piece of markup at the offset `at`. Returns the character that it renders as, if any, and
+/// its length in bytes.
 pub fn step(text: &str, at: usize) -> (Option<char>, usize) {
     let mut characters = text[at..].chars();
     let first = characters.next().unwrap_or_default();
@@ -60,7 +62,7 @@ pub fn step(text: &str, at: usize) -> (Option<char>, usize) {
     (character.and_then(usual_form), first.len_utf8() + length)
 }
 
-/// `text` without a list item's number.
+/// Removes a list item's number from the start of `text`.
 pub fn without_number(text: &str) -> &str {
     let item = text.trim_start_matches([' ', '\t', '>']);
     let digits = item.bytes().take(4).take_while(u8::is_ascii_digit).count();
@@ -80,14 +82,20 @@ fn usual_form(character: char) -> Option<char> {
     })
 }
 
-/// Wrapping can bring a sentence's last number to a line's start, so a list's must follow an item or a full stop.
+/// The length of the list number that starts `line`, if it has one. Wrapping can also move a sentence's last number to
+/// the start of a line. So a number counts only if the text `before` it ends in a numbered item, a full stop or a
+/// colon.
 fn list_number(before: &str, line: &str) -> Option<usize> {
-    let number = |line: &str| Some(line.len() - without_number(line).len()).filter(|&length| length > 0);
-    let follows_item = || before.rsplit('\n').next().and_then(number).is_some();
-    number(line).filter(|_| before.trim_end().ends_with(['.', ':']) || follows_item())
+    let number_length = |line: &str| line.len() - without_number(line).len();
+    let length = number_length(line);
+    if length == 0 {
+        return None;
+    }
+    let follows_item = || before.rsplit('\n').next().is_some_and(|previous| number_length(previous) > 0);
+    if before.trim_end().ends_with(['.', ':']) || follows_item() { Some(length) } else { None }
 }
 
-/// `(address "title")` or `[reference]`.
+/// The length of the Markdown link target that starts `text`: `(address "title")` or `[reference]`.
 fn link_target(text: &str) -> Option<usize> {
     let target = match text.as_bytes().first()? {
         b'(' => until(&text[1..], b')')?,
@@ -114,7 +122,8 @@ fn entity(text: &str) -> Option<(Option<char>, usize)> {
     Some((Some(character), name.len() + 1))
 }
 
-/// As in JSON and in source code. Markdown's escapes need nothing, since a backslash is no letter.
+/// Reads a backslash escape of the kind found in JSON and source code. Markdown's escapes need no handling, since
+/// matching ignores the backslash anyway.
 fn escape(text: &str) -> Option<(Option<char>, usize)> {
     match text.as_bytes().first()?.to_ascii_lowercase() {
         b'n' => Some((Some('\n'), 1)),
@@ -129,7 +138,7 @@ fn from_digits(digits: &str, radix: u32) -> Option<char> {
     char::from_u32(u32::from_str_radix(digits, radix).ok()?)
 }
 
-/// The text before `end`, when that is near and on this line.
+/// The text before the first `end` byte, if that byte is on this line and within [`REACH`].
 fn until(text: &str, end: u8) -> Option<&str> {
     let near = &text.as_bytes()[..text.len().min(REACH)];
     memchr::memchr2(end, b'\n', near).filter(|&at| near[at] == end).map(|at| &text[..at])

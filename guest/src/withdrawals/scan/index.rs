@@ -1,29 +1,31 @@
-//! Finds many phrases at once, at a cost that hardly depends on their number.
+//! Finds many phrases in one pass, in a time that hardly depends on how many there are.
 //!
-//! A phrase is filed under a few consecutive windows of its bytes, so one window in every few of the text is enough to
-//! look at. Unlike an automaton this costs next to nothing to build, which every session's start does.
+//! A *window* is a short run of bytes. Each phrase is entered in a hash table under `step` windows that start at
+//! consecutive bytes. The search then looks up only every `step`th window of the text: wherever the phrase occurs, one
+//! of its windows falls on such a place. An Aho-Corasick automaton would do the same job but is much slower to build,
+//! and the index is built at the start of every session.
 
 use std::ops::Range;
 
-/// The width of a window, and the step between two. A phrase goes to the first that it is long enough for.
+/// The `(width, step)` of each table, in bytes. A phrase goes into the first table that it is long enough for.
 const SHAPES: [(usize, usize); 4] = [(16, 8), (8, 4), (4, 1), (1, 1)];
 
 const SLOT_BITS: u32 = 18;
 
 pub struct Index {
     phrases: Vec<Vec<u8>>,
-    shelves: Vec<Shelf>,
+    tables: Vec<WindowTable>,
 }
 
-/// The phrases of one shape.
-struct Shelf {
+/// A hash table of windows that all have one width.
+struct WindowTable {
     width: usize,
     step: usize,
-    /// The bits of a window, among those of sixteen bytes.
+    /// Keeps the first `width` bytes of a 16-byte read.
     mask: u128,
-    /// How many windows each slot has.
-    crowding: Vec<u8>,
-    /// By slot.
+    /// How many windows hash to each slot.
+    slot_counts: Vec<u8>,
+    /// The windows of all phrases, sorted by slot.
     windows: Vec<Window>,
 }
 
@@ -34,28 +36,34 @@ struct Window {
 }
 
 impl Index {
-    /// An empty phrase is never found.
+    /// Indexes `phrases`. An empty phrase is never found.
     pub fn new(phrases: Vec<Vec<u8>>) -> Self {
-        let mut shelves = SHAPES.map(|_| None);
+        let mut tables = SHAPES.map(|_| None);
         for (number, phrase) in phrases.iter().enumerate() {
             if let Some(shape) = SHAPES.iter().position(|(width, step)| phrase.len() + 1 >= width + step) {
-                shelves[shape].get_or_insert_with(|| Shelf::new(SHAPES[shape])).file(number, phrase);
+                tables[shape].get_or_insert_with(|| WindowTable::new(SHAPES[shape])).insert(number, phrase);
             }
         }
-        let mut shelves: Vec<_> = shelves.into_iter().flatten().collect();
-        shelves.iter_mut().for_each(|shelf| shelf.windows.sort_unstable_by_key(|window| window.slot));
-        Self { phrases, shelves }
+        let mut tables: Vec<_> = tables.into_iter().flatten().collect();
+        for table in &mut tables {
+            table.windows.sort_unstable_by_key(|window| window.slot);
+        }
+        Self { phrases, tables }
     }
 
-    /// Every place where a phrase is, with its number, in no order.
+    /// Returns the range of each match, with the position of its phrase in the list. The matches are in no particular
+    /// order.
     pub fn find(&self, text: &[u8]) -> Vec<(Range<usize>, usize)> {
         let mut found = Vec::new();
-        for shelf in &self.shelves {
-            for at in (0..text.len()).step_by(shelf.step) {
-                for Window { phrase: number, offset, .. } in shelf.windows_like(&text[at..]) {
+        for table in &self.tables {
+            for at in (0..text.len()).step_by(table.step) {
+                for Window { phrase: number, offset, .. } in table.windows_like(&text[at..]) {
                     let phrase = &self.phrases[*number];
-                    let start = at.checked_sub(*offset).filter(|&start| text[start..].starts_with(phrase));
-                    found.extend(start.map(|start| (start..start + phrase.len(), *number)));
+                    if let Some(start) = at.checked_sub(*offset)
+                        && text[start..].starts_with(phrase)
+                    {
+                        found.push((start..start + phrase.len(), *number));
+                    }
                 }
             }
         }
@@ -63,22 +71,23 @@ impl Index {
     }
 }
 
-impl Shelf {
+impl WindowTable {
     fn new((width, step): (usize, usize)) -> Self {
         let mask = u128::MAX >> (128 - 8 * width);
-        Self { width, step, mask, crowding: vec![0; 1 << SLOT_BITS], windows: Vec::new() }
+        Self { width, step, mask, slot_counts: vec![0; 1 << SLOT_BITS], windows: Vec::new() }
     }
 
-    /// Takes the windows that the fewest others have, so that phrases with a common beginning do not share a slot.
-    fn file(&mut self, number: usize, phrase: &[u8]) {
+    /// Enters a phrase under the run of windows whose slots are emptiest. If the first windows were always used,
+    /// phrases that start alike would pile up in the same slots.
+    fn insert(&mut self, number: usize, phrase: &[u8]) {
         let slots: Vec<_> = (0..=phrase.len() - self.width).map(|at| self.slot(&phrase[at..])).collect();
-        let crowding = |slots: &[usize]| slots.iter().map(|&slot| usize::from(self.crowding[slot])).sum::<usize>();
-        let Some((first, chosen)) = slots.windows(self.step).enumerate().min_by_key(|(_, slots)| crowding(slots))
+        let collisions = |slots: &[usize]| slots.iter().map(|&slot| usize::from(self.slot_counts[slot])).sum::<usize>();
+        let Some((first, chosen)) = slots.windows(self.step).enumerate().min_by_key(|(_, slots)| collisions(slots))
         else {
             return;
         };
         for (offset, &slot) in (first..).zip(chosen) {
-            self.crowding[slot] = self.crowding[slot].saturating_add(1);
+            self.slot_counts[slot] = self.slot_counts[slot].saturating_add(1);
             self.windows.push(Window { slot, phrase: number, offset });
         }
     }
@@ -86,7 +95,7 @@ impl Shelf {
     #[inline(always)]
     fn windows_like(&self, text: &[u8]) -> &[Window] {
         let slot = self.slot(text);
-        if self.crowding[slot] == 0 {
+        if self.slot_counts[slot] == 0 {
             return &[];
         }
         let from_slot = &self.windows[self.windows.partition_point(|window| window.slot < slot)..];
@@ -103,7 +112,8 @@ impl Shelf {
     }
 }
 
-/// Kept out of line, since the compiler would otherwise read every window byte by byte.
+/// Reads the last bytes of a text, fewer than 16, as a window. If this were inlined, the compiler would read every
+/// window byte by byte.
 #[cold]
 #[inline(never)]
 fn padded(end: &[u8]) -> u128 {

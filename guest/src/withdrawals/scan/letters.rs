@@ -1,17 +1,18 @@
-//! A text's letters and digits alone, which no wrapping, marker or quote can change. Every scanned byte passes here.
+//! Reduces a text to its letters and digits, so that wrapping, markup and quotes cannot hide a match. Every scanned
+//! byte passes through here, so this code is written for speed.
 
 use std::ops::Range;
 
 use super::fold;
 
-/// Bytes of text between two signposts.
+/// How many bytes of text lie between two entries of [`Letters::signposts`].
 const STRETCH: usize = 256;
 
 const DROPPED: u8 = 0;
-/// For a byte that takes [`fold::step`] to read.
+/// The value in [`FOLDED`] for a byte that only [`fold::step`] can read: markup, or a part of a non-ASCII character.
 const UNUSUAL: u8 = 0x80;
 
-/// What becomes of each byte.
+/// A table that maps each byte to its lower-case letter or digit, or says to drop it, or says [`UNUSUAL`].
 const FOLDED: [u8; 256] = {
     let mut table = [UNUSUAL; 256];
     let mut byte = 0_u8;
@@ -27,15 +28,16 @@ const FOLDED: [u8; 256] = {
 };
 
 pub struct Letters {
-    /// UTF-8.
+    /// The letters and digits, in lower case, as UTF-8.
     pub bytes: Vec<u8>,
-    /// Offsets in `bytes`, each with the same place in the text.
+    /// Pairs of an offset in `bytes` and the matching offset in the original text. They let a match be traced back
+    /// without reading the text from its start.
     signposts: Vec<(usize, usize)>,
 }
 
 impl Letters {
     pub fn of(text: &str) -> Self {
-        // A small letter may take three bytes where its capital took two.
+        // Leave room to grow: a lower-case letter may take three bytes where its capital took two.
         let mut bytes = vec![0; text.len() + text.len() / 2 + 8];
         let mut signposts = Vec::with_capacity(text.len() / STRETCH + 1);
         let (mut at, mut length) = (0, 0);
@@ -57,7 +59,7 @@ impl Letters {
         Self { bytes, signposts }
     }
 
-    /// The part of `text` from the first of these letters to the last.
+    /// Maps a range of `self.bytes` back to the range of the original `text` that it came from.
     pub fn source(&self, text: &str, range: &Range<usize>) -> Range<usize> {
         let (mut offset, at) = self.signposts[self.signposts.partition_point(|post| post.0 <= range.start) - 1];
         let mut span = at..at;
@@ -72,8 +74,9 @@ impl Letters {
     }
 }
 
-/// Folds whole blocks of eight bytes up to the first that is unusual, and returns how many it read and wrote. Whether
-/// a byte is a letter cannot be predicted, so each is written, and the next overwrites one that is not.
+/// The fast path: copies the letters of `text` to `letters`, eight bytes at a time, until a block has an [`UNUSUAL`]
+/// byte. Returns how many bytes it read and wrote. To avoid a branch, every byte is written, and one that is not a
+/// letter is overwritten by the next.
 fn fold_usual(text: &[u8], letters: &mut [u8]) -> (usize, usize) {
     let (mut read, mut written) = (0, 0);
     for block in text.as_chunks::<8>().0 {

@@ -1,6 +1,7 @@
-//! The text around a copy: its own lines, and those that the same sentence was wrapped onto.
+//! Finds the *passage* around a match: its own lines, and the neighbouring lines that continue its sentence.
 //!
-//! Notes often have one statement to a line and no full stops, so a neighbouring line belongs only when it shows that.
+//! Notes often have one statement on each line and no full stops. So a neighbouring line is included only if its
+//! wording or punctuation shows that the sentence runs on.
 
 use std::ops::Range;
 
@@ -8,17 +9,19 @@ use super::fold;
 use super::spelling::DECORATION;
 use super::vocabulary::Sense;
 
-/// How many bytes on each side are looked at.
+/// The most bytes to look at on each side of a match.
 pub const REACH: usize = 4096;
-/// And how many lines.
+/// The most lines to add on each side of a match.
 const WRAPS: usize = 3;
-/// What may begin each line of a quotation or a comment.
+/// Characters that can start every line of a block quote or a code comment.
 const MARGIN: [char; 6] = [' ', '\t', '>', '/', '!', ';'];
 
 pub struct Passage<'t> {
-    /// The lines before the passage.
+    /// The lines above the passage, in which a heading may be found.
     pub above: &'t str,
+    /// The part of the passage before the match.
     pub before: &'t str,
+    /// The part of the passage after the match.
     pub after: &'t str,
     /// The passage's first line.
     pub line: &'t str,
@@ -34,18 +37,25 @@ impl<'t> Passage<'t> {
         };
         let (mut first, mut last) = (line_at(span.start), line_at(span.end));
         for _ in 0..WRAPS {
-            let previous = first.start.checked_sub(1).map(line_at);
-            first = previous.filter(|previous| runs_on(&text[previous.clone()], &text[first.clone()])).unwrap_or(first);
-            let belongs = |next: &str| runs_on(&text[last.clone()], next) || refers_back(next);
-            let next = (last.end < text.len()).then(|| line_at(last.end + 1));
-            last = next.filter(|next| belongs(&text[next.clone()])).unwrap_or(last);
+            if first.start > 0 {
+                let previous = line_at(first.start - 1);
+                if runs_on(&text[previous.clone()], &text[first.clone()]) {
+                    first = previous;
+                }
+            }
+            if last.end < text.len() {
+                let next = line_at(last.end + 1);
+                if runs_on(&text[last.clone()], &text[next.clone()]) || refers_back(&text[next.clone()]) {
+                    last = next;
+                }
+            }
         }
         let (before, after) = (&text[first.start..span.start], &text[span.end..last.end]);
         Self { above: &text[..first.start], before, after, line: &text[first] }
     }
 
-    /// Whether `id` is here, whole or, if it was generated, by a prefix that is long enough to mean it. An
-    /// ordinary word or number is an id only in brackets or backticks.
+    /// Whether the passage cites the withdrawal `id`. A generated id may be shortened, down to six digits. An id that
+    /// is an ordinary word or number counts only inside brackets or backticks.
     pub fn names(&self, id: &str) -> bool {
         const PREFIX: usize = "w-3f9a1c".len();
         if id.chars().all(char::is_alphabetic) || id.chars().all(|digit| digit.is_numeric() || digit == '.') {
@@ -53,7 +63,7 @@ impl<'t> Passage<'t> {
             return marked.iter().any(|marked| self.before.contains(marked) || self.after.contains(marked));
         }
         let is_generated = id.strip_prefix("w-").is_some_and(|hex| hex.bytes().all(|digit| digit.is_ascii_hexdigit()));
-        let needle = id.get(..PREFIX).filter(|_| is_generated).unwrap_or(id);
+        let needle = if is_generated { id.get(..PREFIX).unwrap_or(id) } else { id };
         let is_in_word = |character: char| character.is_alphanumeric() || character == '-';
         [self.before, self.after].into_iter().any(|side| {
             side.match_indices(needle).any(|(at, _)| {
@@ -78,7 +88,7 @@ pub fn indentation(line: &str) -> usize {
 
 /// Whether the sentence at the end of `line` goes on in `next`.
 fn runs_on(line: &str, next: &str) -> bool {
-    // Comments begin each line as a list or a heading would.
+    // When both lines start with ` * ` or `# `, take that for a code comment's margin, and not for a list or a heading.
     let margin = [" * ", "# "].into_iter().find(|margin| line.starts_with(margin) && next.starts_with(margin));
     let [line, next] = [line, next].map(|line| line[margin.map_or(0, str::len)..].trim_end());
     let (ending, opening) = (line.trim_end_matches(DECORATION), next.trim_start_matches(MARGIN));
@@ -96,7 +106,7 @@ fn runs_on(line: &str, next: &str) -> bool {
         || opening.starts_with('(') && opening.trim_end_matches('.').ends_with(')')
 }
 
-/// Whether `line` is a remark on the line before it, such as "That was wrong."
+/// Whether `line` comments on the line before it, as "That was wrong." does.
 fn refers_back(line: &str) -> bool {
     let mut words = line.trim_start_matches(MARGIN).split(' ');
     matches!(words.next(), Some("This" | "That"))

@@ -1,13 +1,14 @@
-//! Whether a text that has a phrase's letters has its words too: `1.5` is not `15`, and `x < 3` is not `x > 3`.
+//! Checks that a match of a phrase's letters also has its spaces and symbols. `1.5` is not `15`, and `x < 3` is not `x
+//! > 3`.
 
 use std::ops::Range;
 
 use super::fold;
 
-/// Emphasis, code and quotes, which say nothing.
+/// The characters of emphasis, code spans and quotes. They do not change what a phrase means.
 pub const DECORATION: [char; 6] = ['*', '_', '`', '~', '"', '\''];
 
-/// Whether `span` of `text`, which has the letters of `phrase`, says the same.
+/// Whether `span` of `text` says the same as `phrase`. The two are already known to have the same letters.
 pub fn agrees(phrase: &str, text: &str, span: &Range<usize>) -> bool {
     let (ours, theirs) = (spell(phrase, 0), spell(&text[..span.end], span.start));
     let (Some((first, _)), Some((last, ending))) = (ours.first(), ours.last()) else { return false };
@@ -16,12 +17,12 @@ pub fn agrees(phrase: &str, text: &str, span: &Range<usize>) -> bool {
     };
     begins_word(&text[..span.start], *first)
         && ends_word(text, span.end, *last, ending)
-        // A file name or an identifier is no statement.
+        // If the phrase has spaces, so must the match: `cache_is_stale` is an identifier, and not a statement.
         && (has_spaces(&theirs) || !has_spaces(&ours))
         && ours.windows(2).zip(&theirs).all(|(ours, (_, gap))| gaps_agree((ours[0].0, ours[1].0), &ours[0].1, gap))
 }
 
-/// Each letter from `at` on, with what stands between it and the next.
+/// Each letter of `text` from the offset `at` on, with the spaces and symbols that follow it.
 fn spell(text: &str, at: usize) -> Vec<(char, String)> {
     let mut letters = Vec::new();
     for (_, character) in fold::characters(text, at) {
@@ -41,7 +42,7 @@ fn gaps_agree((left, right): (char, char), ours: &str, theirs: &str) -> bool {
     if is_break(theirs) && !is_break(ours) && !ours.contains(['\n', ':', ';']) {
         return false;
     }
-    // A line may end within a word, and the next may begin with any marker.
+    // Accept any gap with a line break: wrapping may split a word, and the next line may start with any marker.
     if ours.contains('\n') || theirs.contains('\n') {
         return true;
     }
@@ -51,7 +52,7 @@ fn gaps_agree((left, right): (char, char), ours: &str, theirs: &str) -> bool {
         && (ours.ends_with(" -") != theirs.ends_with(" -")
             || left.is_ascii_digit() && (ours == ".") != (theirs == "."));
     let (our_signs, their_signs) = (signs(ours), signs(theirs));
-    // Angle brackets that only the text has are an autolink's, or those of a tag.
+    // Ignore an angle bracket that the text has and the phrase lacks. It belongs to an autolink or a tag.
     let is_other_sign = our_signs != their_signs && !(our_signs.is_empty() && matches!(&*their_signs, "<" | ">"));
     !(is_other_word || is_other_number || is_other_sign)
 }
@@ -80,7 +81,8 @@ fn begins_word(before: &str, first: char) -> bool {
     }
 }
 
-/// `ending` is what follows the phrase's `last` letter, such as the `++` of `C++`.
+/// Whether the match that stops at `end` also ends a word. `last` is the phrase's last letter, and `ending` is what
+/// follows that letter in the phrase, such as the `++` of `C++`.
 fn ends_word(text: &str, end: usize, last: char, ending: &str) -> bool {
     let after: Vec<_> = fold::characters(text, end).map(|(_, character)| character).take(2).collect();
     let suffix = |next: Option<char>| next.filter(|next| "+#%".contains(*next));
@@ -98,7 +100,8 @@ fn has_space(gap: &str) -> bool {
     gap.contains(char::is_whitespace)
 }
 
-/// Whether the letter's script has no spaces between words, or joins particles to them: Thai to Khmer, and East Asia's.
+/// Whether the letter is from a script in which spaces do not reliably separate words, such as Thai, Khmer, Chinese,
+/// Japanese or Korean.
 fn is_unspaced(letter: char) -> bool {
     matches!(letter, '\u{0E00}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{2E80}'..='\u{D7FF}' | '\u{20000}'..)
 }

@@ -1,12 +1,13 @@
-//! Whether the words around a copy take it back or say the opposite.
+//! Decides whether the words around a match retract or deny the claim.
 //!
-//! A word such as "wrong" or "withdrawn" counts only in a clause that speaks of nothing but the claim. "That was wrong"
-//! does; "so the output is wrong" does not.
+//! A word such as "wrong" or "withdrawn" counts only in a clause that is about the claim and nothing else. It counts in
+//! "That was wrong", but not in "so the output is wrong".
 
 use super::passage::{Passage, indentation, is_item};
 use super::spelling::DECORATION;
 use super::vocabulary::{Clause, Sense};
 
+/// Whether the passage retracts or denies the claim that was matched in it.
 pub fn disowns(passage: &Passage<'_>) -> bool {
     let (before, after) = (Clause::split(passage.before), Clause::split(passage.after));
     let Some((lead, earlier)) = before.split_last() else { return false };
@@ -26,7 +27,8 @@ fn is_struck_out(Passage { before, after, .. }: &Passage<'_>) -> bool {
         || [("<del>", "</del>"), ("<s>", "</s>"), ("<strike>", "</strike>")].into_iter().any(is_inside)
 }
 
-/// In capitals the word is a mark wherever it stands.
+/// Whether `text` has `WITHDRAWN` or `RETRACTED` in capitals. Such a word counts wherever it stands, unless it follows
+/// "not".
 fn is_stamped(text: &str) -> bool {
     let words: Vec<_> =
         text.split(|c: char| !c.is_alphanumeric() && c != '.').filter(|word| !word.is_empty()).collect();
@@ -34,7 +36,7 @@ fn is_stamped(text: &str) -> bool {
     words.iter().position(is_stamp).is_some_and(|at| at == 0 || !words[at - 1].eq_ignore_ascii_case("not"))
 }
 
-/// "Never …", "not all …", "rather than …".
+/// Whether `lead`, the clause just before the claim, negates it: "never …", "not all …", "rather than …".
 fn is_negated(lead: &Clause) -> bool {
     let between = ["all", "every", "always", "ever", "longer", "of", "really", "actually", "a", "an", "the"];
     let mut words = lead.words.iter().rev().map(String::as_str).skip_while(|word| between.contains(word));
@@ -46,7 +48,7 @@ fn is_negated(lead: &Clause) -> bool {
     }
 }
 
-/// "It is not true that …", "we wrongly assumed …", "we used to think …".
+/// Whether `lead` introduces the claim as false: "it is not true that …", "we wrongly assumed …", "we used to think …".
 fn is_framed_as_false(lead: &Clause, is_quoted: bool) -> bool {
     let senses = lead.senses();
     let frame = senses.rsplit(|&sense| sense == Sense::Other).next().unwrap_or_default();
@@ -60,7 +62,8 @@ fn is_framed_as_false(lead: &Clause, is_quoted: bool) -> bool {
     introduces && (denial(frame, &[Sense::Truth, Sense::Report]).is_some() || was_given_up)
 }
 
-/// "Withdrawn on Monday: …", "Myth: …". But "I was wrong: …" goes on to say what is right.
+/// Whether an earlier clause labels the claim as false: "Withdrawn on Monday: …", "Myth: …". "I was wrong: …" is no
+/// such label, since what follows it is the correction.
 fn is_labelled(earlier: &[Clause]) -> bool {
     let mut worded = earlier.iter().filter(|clause| !clause.words.is_empty());
     let sentence = earlier.iter().rev().take_while(|clause| !clause.ends_sentence());
@@ -75,7 +78,7 @@ fn is_labelled(earlier: &[Clause]) -> bool {
         || worded.next_back().is_some_and(|last| points_ahead(last) && (label(last).is_some() || forbids(last)))
 }
 
-/// "… is false", "… (withdrawn)", "I said … in my report. That was wrong."
+/// Whether the clauses after the claim deny it: "… is false", "… (withdrawn)", "I said … in my report. That was wrong."
 fn is_disowned_after(after: &[Clause], lead: &Clause) -> bool {
     let worded = || after.iter().filter(|clause| !clause.words.is_empty());
     let near = worded().position(|clause| clause.senses().contains(&Sense::Other)).map_or(usize::MAX, |at| at + 1);
@@ -120,7 +123,8 @@ fn is_retraction(clause: &Clause) -> bool {
     label(clause) == Some(Sense::Retraction)
 }
 
-/// The sense that denies the claim, in a clause that says only that, or goes on to say when or why.
+/// If the clause does nothing but deny the claim, returns the sense of the denying word. The clause may go on to say
+/// when or why, as in "withdrawn because …".
 fn label(clause: &Clause) -> Option<Sense> {
     let senses = clause.senses();
     let own = senses.split(|&sense| sense == Sense::Other).next().unwrap_or_default();
@@ -133,7 +137,8 @@ fn label(clause: &Clause) -> Option<Sense> {
     (goes_on || own.len() == senses.len()).then_some(own[at])
 }
 
-/// The position of a word that denies: one that does so by itself and is not negated, or a negated one of `affirming`.
+/// Finds the position of a word that denies the claim. That is a word such as "wrong" with no negation before it, or a
+/// word with one of the `affirming` senses after a negation, as in "not true".
 fn denial(senses: &[Sense], affirming: &[Sense]) -> Option<usize> {
     let negation = senses.iter().position(|&sense| sense == Sense::Negation).unwrap_or(senses.len());
     match senses.iter().position(|sense| matches!(sense, Sense::Retraction | Sense::Falsity)) {

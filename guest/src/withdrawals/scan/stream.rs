@@ -1,32 +1,44 @@
-//! Scans a text of any length in bounded memory, and turns offsets into lines and columns.
+//! Searches a text that arrives in pieces, in bounded memory, and gives each copy its line and column.
 
-use super::{Claim, Claims, passage};
+use super::claims::{Claim, Claims};
+use super::passage;
+use crate::base::text::without_byte_order_mark;
 use crate::base::wit::scan::{Occurrence, Position};
 
-/// Text on each side of the part that is searched: room for a copy that begins in that part, and for its passage.
+/// How many bytes are kept on each side of the part being searched. A copy may run past the end of that part, and
+/// judging it takes the text around it.
 const MARGIN: usize = 8 * passage::REACH;
 
-/// One text, so far.
+/// The state of a search through one text.
 #[derive(Default)]
 pub struct Stream {
-    /// The end of what was fed.
+    /// The most recent text. Earlier text has been searched and dropped.
     tail: String,
-    /// Copies that begin before this place in `tail` have been found.
+    /// How far `tail` has been searched. Every copy that starts before this place is in `copies`.
     searched: Cursor,
     copies: Vec<Occurrence>,
 }
 
+/// A place in the text. `offset` is in bytes from the start of [`Stream::tail`].
 #[derive(Clone, Copy, Default)]
 struct Cursor {
     offset: usize,
-    /// Both from 0.
+    /// The line in the whole text, counted from 0.
     line: usize,
+    /// The column in UTF-16 code units, counted from 0.
     column: usize,
+}
+
+impl Claims {
+    /// Finds the copies in a text that is passed whole.
+    pub fn find(&self, text: &str) -> Vec<Occurrence> {
+        Stream::default().finish(self, text)
+    }
 }
 
 impl Stream {
     pub fn feed(&mut self, claims: &Claims, piece: &str) {
-        let mut text = std::mem::take(&mut self.tail) + piece;
+        let mut text = self.take_tail_with(piece);
         if text.len() > self.searched.offset + 4 * MARGIN {
             self.search(claims, &text, text.floor_char_boundary(text.len() - MARGIN));
             let spent = text.floor_char_boundary(self.searched.offset - MARGIN);
@@ -37,9 +49,15 @@ impl Stream {
     }
 
     pub fn finish(mut self, claims: &Claims, piece: &str) -> Vec<Occurrence> {
-        let text = std::mem::take(&mut self.tail) + piece;
+        let text = self.take_tail_with(piece);
         self.search(claims, &text, text.len());
         self.copies
+    }
+
+    /// Joins the tail and the next piece. A byte-order mark at the very start is dropped, as editors give it no column.
+    fn take_tail_with(&mut self, piece: &str) -> String {
+        let piece = if self.tail.is_empty() { without_byte_order_mark(piece) } else { piece };
+        std::mem::take(&mut self.tail) + piece
     }
 
     fn search(&mut self, claims: &Claims, text: &str, until: usize) {
@@ -63,8 +81,6 @@ impl Cursor {
         let passed = &text[self.offset..offset];
         let lines = memchr::memchr_iter(b'\n', passed.as_bytes()).count();
         let (column, rest) = passed.rsplit_once('\n').map_or((self.column, passed), |(_, rest)| (0, rest));
-        // An editor does not count a byte-order mark.
-        let rest = rest.trim_start_matches('\u{FEFF}');
         Self { offset, line: self.line + lines, column: column.saturating_add(rest.encode_utf16().count()) }
     }
 

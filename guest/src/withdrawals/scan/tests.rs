@@ -3,6 +3,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::base::wit::ledger::Draft;
 use crate::store::platform::Memory;
+use crate::withdrawals::ledger::Ledger;
 use crate::withdrawals::ledger::tests::{add, app, draft};
 use crate::withdrawals::ledger::{reinstate, withdraw};
 
@@ -19,7 +20,8 @@ fn lines(claims: &Claims, text: &str) -> Vec<u32> {
     claims.find(text).iter().map(|copy| copy.start.line).collect()
 }
 
-/// Each text has this many copies of `claim`. In a text, `@` stands for the words of [`CLAIM`].
+/// Asserts that each of `texts` has exactly `copies` copies of `claim`. In a text, `@` stands for the words of
+/// [`CLAIM`].
 #[track_caller]
 fn check(claim: &str, copies: usize, texts: &[&str]) {
     let claims = claims_of(draft(claim));

@@ -1,20 +1,20 @@
-//! The English words that retract or deny, and the clauses that they stand in.
+//! Splits English text into clauses, and sorts its words by what they say about a claim.
 
 use super::fold;
 
-/// What a word does to a claim beside it.
+/// What a word says about a claim that stands near it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sense {
     Retraction,
     Falsity,
     Negation,
     Truth,
-    /// Saying or thinking it.
+    /// A verb of saying or thinking.
     Report,
     Past,
-    /// Nothing: it may stand among the others, as may an id or a date.
+    /// A word that says nothing about the claim, and does not change the subject. Ids and dates count as filler.
     Filler,
-    /// It speaks of something else.
+    /// Any other word. It shows that the clause is about something besides the claim.
     Other,
 }
 
@@ -52,16 +52,16 @@ impl Sense {
     }
 }
 
-/// The words between two marks of punctuation.
+/// The words between two punctuation marks.
 #[derive(Default)]
 pub struct Clause {
     pub words: Vec<String>,
-    /// The mark after it; none for the last.
+    /// The punctuation mark that ends the clause. None for the last clause of a text.
     pub end: Option<char>,
 }
 
 impl Clause {
-    /// The first and the last are there even without words.
+    /// Splits `text` into clauses. The result always has the text's first and last clause, even if they have no words.
     pub fn split(text: &str) -> Vec<Self> {
         let taken_back = ["take back", "took back", "taken back"];
         let text = taken_back.iter().fold(fold::plain(text), |text, words| text.replace(words, "withdrawn"));
@@ -70,10 +70,14 @@ impl Clause {
         while let Some(character) = characters.next() {
             let is_inside_word = !word.is_empty() && characters.peek().is_some_and(|next| next.is_alphanumeric());
             if character.is_alphanumeric() || is_inside_word && "-_./'".contains(character) {
-                word.extend(Some(character).filter(|&character| character != '\''));
+                if character != '\'' {
+                    word.push(character);
+                }
                 continue;
             }
-            clause.words.extend(Some(std::mem::take(&mut word)).filter(|word| !word.is_empty()));
+            if !word.is_empty() {
+                clause.words.push(std::mem::take(&mut word));
+            }
             if ".!?,;:()[]{}<>|=—-".contains(character) {
                 clauses.push(Self { end: Some(character), ..std::mem::take(&mut clause) });
             }
