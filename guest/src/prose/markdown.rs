@@ -56,7 +56,7 @@ impl Block {
 
 /// The blocks of a Markdown text, in the order in which they are written.
 pub fn blocks(text: &str) -> Vec<Block> {
-    let source = text.trim_start_matches('\u{FEFF}');
+    let source = crate::base::text::without_byte_order_mark(text);
     let line_breaks = memchr::memchr_iter(b'\n', source.as_bytes()).collect();
     let mut builder = BlockBuilder { source, line_breaks, ..BlockBuilder::default() };
 

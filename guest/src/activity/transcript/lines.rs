@@ -38,7 +38,7 @@ impl Lines {
             &self.partial_line
         };
         // An embedder may pass text that still has its byte-order mark. No later stage looks for one.
-        let text = text.trim_matches(|c: char| c.is_ascii_whitespace() || c == '\u{FEFF}');
+        let text = crate::base::text::trim_line(text);
         line(self.lines_ended, if self.too_long { None } else { Some(text) });
         self.partial_line.clear();
         self.too_long = false;

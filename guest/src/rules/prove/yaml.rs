@@ -71,7 +71,7 @@ enum Role {
 
 /// The command lines of a YAML file. A file that does not parse has none, since its system could not run it either.
 pub fn command_lines(text: &str) -> Vec<CommandLine> {
-    let Ok(tree) = Tree::parse(text.trim_start_matches('\u{FEFF}')) else { return Vec::new() };
+    let Ok(tree) = Tree::parse(crate::base::text::without_byte_order_mark(text)) else { return Vec::new() };
     let mut found = Vec::new();
     let mut visited = BTreeSet::new();
     let mut to_visit: Vec<_> = tree.roots.iter().map(|&root| (root, Role::Other, false)).collect();
