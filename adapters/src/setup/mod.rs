@@ -1,144 +1,159 @@
-//! What `takeback install` gives each client, as edits to text. The caller does the reading and writing.
+//! What `takeback install` gives each client, as edits to text. The caller reads and writes the files.
 //!
-//! [`table`] declares every surface once. [`Site::parts`] turns a row of it into [`Part`]s, each of which can add
-//! itself to a file's text and take itself out again.
+//! [`Site::parts`] lists a client's [`Part`]s. Each part can add itself to a file's text and take itself out again.
+//! [`Site::obstacle`] finds a setting that would keep the installed hooks from running.
 
-mod block;
-mod folders;
-mod handler;
-mod hook_file;
-mod obstacles;
-mod part;
 #[cfg(test)]
 mod published;
-mod seal;
-mod table;
-mod whole;
 
-use std::collections::HashMap;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-pub use block::without_own_rule;
-pub use folders::{LONGEST_CLAUDE_SLUG, claude_slug};
-pub use obstacles::Obstacle;
-pub use part::{EditError, Part, Presence, Role};
-use table::Profile;
+use toml_edit::Item;
 
-use crate::Surface;
-
-/// Whose files are meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    /// The project's, to be committed.
-    Project,
-    /// The user's, for every project.
-    User,
-}
-
-impl Scope {
-    pub const ALL: [Self; 2] = [Self::Project, Self::User];
-
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Project => "project",
-            Self::User => "user",
-        }
-    }
-}
-
-/// Where things are on this machine.
-#[derive(Clone, Debug)]
-pub struct Site {
-    /// The top of the work tree.
-    pub root: PathBuf,
-    /// The top of the repository's first work tree, which some clients consult on behalf of the linked ones.
-    pub main_root: PathBuf,
-    pub home: PathBuf,
-    /// The environment, for `PATH` and the variables that move a client's folder.
-    pub variables: HashMap<OsString, OsString>,
-}
+use crate::client::{Content, File};
+use crate::clients::Surface;
+pub use crate::clients::claude_code::{LONGEST_CLAUDE_SLUG, claude_slug};
+pub use crate::edit::block::without_own_rule;
+pub use crate::edit::error::EditError;
+use crate::edit::hook_file::HookFile;
+pub use crate::edit::part::{Part, Presence, Role};
+pub use crate::obstacle::Obstacle;
+use crate::obstacle::{read_json, read_toml, toml_at};
+use crate::plugin;
+pub use crate::site::{Scope, Site};
 
 impl Site {
-    /// Every file that `surface` gets in `scope`.
+    /// Everything that `surface` gets in `scope`: its hooks, the rule and the skills.
     pub fn parts(&self, surface: Surface, scope: Scope) -> Vec<Part> {
-        let Profile { files, skills: (in_project, in_home), .. } = surface.profile();
-        let part = |file| {
-            let path = self.locate(surface, scope, file)?;
-            Some(Part::new(self, surface, scope, overriding(file, &path).unwrap_or(path), file))
+        let setup = &surface.client().setup;
+        let mut parts = Vec::new();
+        for file in setup.files {
+            let Some(path) = self.path_of(surface, scope, file) else { continue };
+            parts.push(match overriding_file(file, &path) {
+                Some(overriding) => new_part(surface, overriding, file.content, None),
+                None => new_part(surface, path, file.content, self.file_hidden_by(scope, file)),
+            });
+        }
+        let skills = match scope {
+            Scope::Project => setup.project_skills,
+            Scope::User => setup.user_skills,
         };
-        let folder = self.folder(surface, scope).join(if scope == Scope::Project { in_project } else { in_home });
-        let skills = table::SKILLS.map(|(name, text)| Part::skill(folder.join(name).join("SKILL.md"), text));
-        files.iter().filter_map(part).chain(skills).collect()
+        let skills = self.base_folder(surface, scope).join(skills);
+        for (name, text) in plugin::SKILLS {
+            parts.push(Part::skill(skills.join(name).join("SKILL.md"), text));
+        }
+        parts
     }
 
-    /// The parts that `surface` may have got before a file that it reads instead appeared.
+    /// The parts in files that the client no longer reads, because an overriding file has appeared beside them.
+    /// An earlier `install` may have written these, so `uninstall` must look at them too.
     pub fn overridden_parts(&self, surface: Surface, scope: Scope) -> Vec<Part> {
-        let part = |file| {
-            let path = self.locate(surface, scope, file).filter(|path| overriding(file, path).is_some())?;
-            Some(Part::new(self, surface, scope, path, file))
-        };
-        surface.profile().files.iter().filter_map(part).collect()
+        let mut parts = Vec::new();
+        for file in surface.client().setup.files {
+            if let Some(path) = self.path_of(surface, scope, file)
+                && overriding_file(file, &path).is_some()
+            {
+                parts.push(new_part(surface, path, file.content, self.file_hidden_by(scope, file)));
+            }
+        }
+        parts
     }
 
-    /// Whether the client is on this machine or, for the project's scope, has left its mark on the project.
+    /// Whether the client is on this machine. In the project's scope, a file of the client's in the project counts too.
     pub fn has(&self, surface: Surface, scope: Scope) -> bool {
-        let Profile { programs, home_signs, project_signs, .. } = surface.profile();
-        let folder = self.folder(surface, Scope::User);
-        programs.iter().any(|program| self.which(program).is_some())
-            || home_signs.iter().any(|sign| folder.join(sign).exists())
-            || scope == Scope::Project && project_signs.iter().any(|sign| self.root.join(sign).exists())
+        let signs = &surface.client().signs;
+        let own_folder = self.base_folder(surface, Scope::User);
+        signs.programs.iter().any(|program| self.which(program).is_some())
+            || signs.in_own_folder.iter().any(|sign| own_folder.join(sign).exists())
+            || scope == Scope::Project && signs.in_project.iter().any(|sign| self.root.join(sign).exists())
     }
 
-    /// Where a shell finds `program`.
-    pub fn which(&self, program: &str) -> Option<PathBuf> {
-        let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
-        std::env::split_paths(self.variable("PATH")?)
-            .flat_map(|folder| endings.iter().map(move |ending| folder.join(format!("{program}{ending}"))))
-            .find(|path| path.is_file())
+    /// What keeps `surface` from running the hooks in `hook_file`, which was installed in `scope`.
+    pub fn obstacle(&self, surface: Surface, scope: Scope, hook_file: &Path) -> Option<Obstacle> {
+        (surface.client().setup.obstacle)(self, scope, hook_file)
     }
 
-    /// The folder that the table's paths start from.
-    fn folder(&self, surface: Surface, scope: Scope) -> PathBuf {
+    /// Whether takeback's plugin, which brings its own hooks, is enabled in the client's settings.
+    pub fn has_plugin(&self, surface: Surface) -> bool {
+        let Some(plugins) = &surface.client().plugins else { return false };
+        let own_folder = self.base_folder(surface, Scope::User);
+        plugins.lists.iter().any(|name| enables_plugin(&own_folder.join(name)))
+    }
+
+    /// What keeps `surface` from running the hooks of takeback's plugin.
+    pub fn plugin_obstacle(&self, surface: Surface) -> Option<Obstacle> {
+        (surface.client().plugins.as_ref()?.obstacle)(self)
+    }
+
+    /// The folder that the paths of installed files are relative to.
+    fn base_folder(&self, surface: Surface, scope: Scope) -> PathBuf {
         match scope {
             Scope::Project => self.root.clone(),
-            Scope::User => surface.own_folder(&self.home, |name| self.variable(name).map(PathBuf::from)),
+            Scope::User => self.locate(&surface.client().own_folder),
         }
     }
 
-    fn locate(&self, surface: Surface, scope: Scope, file: &table::File) -> Option<PathBuf> {
-        let name = match scope {
+    fn path_of(&self, surface: Surface, scope: Scope, file: &File) -> Option<PathBuf> {
+        let relative_path = match scope {
             Scope::Project => file.project?,
             Scope::User => file.user?,
         };
-        Some(self.folder(surface, scope).join(name))
+        Some(self.base_folder(surface, scope).join(relative_path))
     }
 
-    fn variable(&self, name: &str) -> Option<&OsString> {
-        // Windows spells it `Path`.
-        let found =
-            self.variables.iter().find(|(key, _)| *key == name || cfg!(windows) && key.eq_ignore_ascii_case(name));
-        found.map(|(_, value)| value).filter(|value| !value.is_empty())
+    /// The name of an existing instruction file that a client stops reading once `file` exists.
+    fn file_hidden_by(&self, scope: Scope, file: &File) -> Option<String> {
+        let (folder, prefix, name) = match scope {
+            Scope::Project => (&self.root, "", file.hides_in_project?),
+            Scope::User => (&self.home, "~/", file.hides_in_home?),
+        };
+        if folder.join(name).exists() { Some(format!("{prefix}{name}")) } else { None }
     }
-}
-
-/// The file that the client reads in place of `file`, which is at `path`.
-fn overriding(file: &table::File, path: &Path) -> Option<PathBuf> {
-    file.overridden_by.map(|name| path.with_file_name(name)).filter(|winner| winner.exists())
 }
 
 impl Surface {
-    /// What the user still has to do, or to know, before hooks installed in `scope` run.
+    /// What the user must still do, or know, before the hooks that were installed in `scope` will run.
     pub fn advice(self, scope: Scope) -> Option<&'static str> {
-        let Profile { project_advice, user_advice, .. } = self.profile();
         match scope {
-            Scope::Project => *project_advice,
-            Scope::User => *user_advice,
+            Scope::Project => self.client().setup.project_advice,
+            Scope::User => self.client().setup.user_advice,
         }
     }
 
-    /// Whether the test suite runs this client, rather than following its documents.
-    pub fn is_tested(self) -> bool {
-        self.profile().tested_with.is_some()
+    /// Where the script that runs the hook may be installed, with the project's copy first. The list is empty for a
+    /// client that runs the hook from a hook file.
+    pub fn script_paths(self, root: &Path, own_folder: Option<&Path>) -> Vec<PathBuf> {
+        let mut paths = Vec::new();
+        for file in self.client().setup.files {
+            if let Content::Script(_) = file.content {
+                paths.extend(file.project.map(|path| root.join(path)));
+                paths.extend(own_folder.zip(file.user).map(|(folder, path)| folder.join(path)));
+            }
+        }
+        paths
     }
+}
+
+fn new_part(surface: Surface, path: PathBuf, content: Content, hidden_file: Option<String>) -> Part {
+    let client = surface.client();
+    match content {
+        Content::Hooks(format) => {
+            Part::hooks(path, HookFile { client: client.name, format, events: client.setup.events.distinct() })
+        }
+        Content::Script(code) => Part::script(path, code),
+        Content::RuleFile(front_matter) => Part::rule_file(path, front_matter),
+        Content::RuleBlock => Part::rule_block(path, client.name, hidden_file),
+    }
+}
+
+/// The existing file that the client reads instead of `file`, whose own path is `path`.
+fn overriding_file(file: &File, path: &Path) -> Option<PathBuf> {
+    let overriding = path.with_file_name(file.overridden_by?);
+    if overriding.exists() { Some(overriding) } else { None }
+}
+
+/// Whether this settings file, which is either TOML or JSON, enables takeback's plugin.
+fn enables_plugin(file: &Path) -> bool {
+    toml_at(&read_toml(file), &["plugins", plugin::ID, "enabled"]).and_then(Item::as_bool) == Some(true)
+        || read_json(file)["enabledPlugins"][plugin::ID] == true
 }

@@ -1,11 +1,13 @@
-//! Checks that the plugin and the manual say what the table says. `TAKEBACK_BLESS=1` rewrites them instead.
+//! Checks that the plugin's files and the manual's tables match the declarations in `clients/`.
+//!
+//! With `TAKEBACK_BLESS=1`, the tests rewrite those files instead.
 
 use std::fs;
 use std::path::Path;
 
-use super::hook_file::HookFile;
-use super::table::{Content, Dialect, File, RULE};
-use crate::Surface;
+use crate::client::{Content, File};
+use crate::clients::Surface;
+use crate::edit::block::RULE;
 
 fn check(file: &str, expected: impl Fn(&str) -> String) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
@@ -17,7 +19,7 @@ fn check(file: &str, expected: impl Fn(&str) -> String) {
     }
 }
 
-/// `page`, with `rows` as the table that starts with `header`.
+/// Replaces the rows of the Markdown table in `page` that starts with `header`.
 fn with_table(page: &str, header: &str, rows: &[String]) -> String {
     let (before, rest) = page.split_once(header).unwrap();
     let (_, after) = rest.split_once("\n\n").unwrap();
@@ -30,20 +32,22 @@ fn code(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 }
 
 fn parity_row(surface: Surface) -> String {
-    let profile = surface.profile();
+    let client = surface.client();
     let mark = if surface.is_tested() { "tested" } else { "untested" };
-    let cells = profile
+    let cells = client
+        .setup
         .events
+        .groups()
         .map(|events| if events.is_empty() { "none".into() } else { format!("{} ({mark})", code(events)) });
-    format!("| `{surface}` | {} | {} | {mark} |", profile.tested_with.unwrap_or("none"), cells.join(" | "))
+    format!("| `{surface}` | {} | {} | {mark} |", client.tested_with.unwrap_or("none"), cells.join(" | "))
 }
 
 fn files_row(surface: Surface) -> String {
-    let profile = surface.profile();
-    let project = code(profile.files.iter().filter_map(|file| file.project).chain([profile.skills.0]));
-    let user = code(profile.files.iter().filter_map(|file| file.user).chain([profile.skills.1]));
-    let moved = profile.home.moved_by.map(|(variable, _)| format!(" (`${variable}`)")).unwrap_or_default();
-    format!("| `{surface}` | {project} | `~/{}`{moved}: {user} |", profile.home.folder)
+    let client = surface.client();
+    let project = code(client.setup.files.iter().filter_map(|file| file.project).chain([client.setup.project_skills]));
+    let user = code(client.setup.files.iter().filter_map(|file| file.user).chain([client.setup.user_skills]));
+    let moved = client.own_folder.moved_by.map(|(variable, _)| format!(" (`${variable}`)")).unwrap_or_default();
+    format!("| `{surface}` | {project} | `~/{}`{moved}: {user} |", client.own_folder.in_home)
 }
 
 #[test]
@@ -59,17 +63,25 @@ fn the_manual_has_the_table() {
 #[test]
 #[cfg(unix)]
 fn the_plugin_has_the_events_of_every_client_that_loads_it() {
-    // Each client ignores the events that it does not know. The last two are for Codex and for Copilot.
-    let mut shared = HookFile::new(Surface::ClaudeCode, Dialect::Claude);
+    let hook_file = |surface: Surface| {
+        let setup = &surface.client().setup;
+        let Content::Hooks(format) = setup.files[0].content else { panic!("{surface} has no hook file") };
+        crate::edit::hook_file::HookFile { client: surface.name(), format, events: setup.events.distinct() }
+    };
+    // Claude Code, Codex and Copilot share one file, and each ignores the events that it does not know.
+    // `PostCompact` is for Codex, and `PreCompact` is for Copilot.
+    let mut shared = hook_file(Surface::ClaudeCode);
     shared.events.extend(["PostCompact", "PreCompact"]);
-    assert!(Surface::Codex.profile().distinct_events().iter().all(|event| shared.events.contains(event)));
+    assert!(hook_file(Surface::Codex).events.iter().all(|event| shared.events.contains(event)));
     check("adapters/plugin/hooks/hooks.json", |_| shared.add_to("").unwrap());
-    check("adapters/plugin/hooks/cursor.json", |_| HookFile::new(Surface::Cursor, Dialect::Cursor).add_to("").unwrap());
+    check("adapters/plugin/hooks/cursor.json", |_| hook_file(Surface::Cursor).add_to("").unwrap());
 }
 
 #[test]
 fn the_plugin_has_cursors_rule() {
-    let [_, File { content: Content::RuleFile(front), .. }, ..] = Surface::Cursor.profile().files else { panic!() };
+    let [_, File { content: Content::RuleFile(front), .. }, ..] = Surface::Cursor.client().setup.files else {
+        panic!()
+    };
     check("adapters/plugin/rules/takeback.mdc", |_| format!("{front}{RULE}"));
 }
 

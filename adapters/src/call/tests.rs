@@ -2,17 +2,19 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::Surface::{Antigravity, ClaudeCode, Codex, Copilot, Cursor, OpenCode};
-use crate::{Call, Moment, PayloadError, Surface};
+use super::{Call, PayloadError};
+use crate::clients::Surface::{self, Antigravity, ClaudeCode, Codex, Copilot, Cursor, OpenCode};
+use crate::protocol::Moment;
 
-/// What the real clients wrote to a hook.
+/// Payloads that were recorded from the real clients.
 const RECORDED: &str = include_str!("recorded.json");
 
 fn parse(surface: Surface, event: Option<&str>, payload: &Value) -> Call {
     Call::parse(surface, event, payload.to_string().as_bytes()).unwrap()
 }
 
-/// The moment, the ends of the agent's ids (`session/subagent<parent`) and the reply that carries `T`.
+/// Describes a call in one line: its moment, the last four characters of each id (as `session/subagent<parent`), and
+/// its reply for the text `T`.
 fn summary(call: &Call) -> String {
     let end = |id: &str| id[id.len().saturating_sub(4)..].to_owned();
     let optional = |sign, id: &Option<String>| id.as_deref().map(|id| format!("{sign}{}", end(id))).unwrap_or_default();
@@ -145,6 +147,20 @@ fn an_opencode_fork_is_dated_by_the_plugin() {
     let call = parse(OpenCode, Some("session.created"), &payload);
     assert_eq!(call.moment, Moment::Resume);
     assert_eq!(call.history.unwrap(), r#"{"timestamp":"2026-12-25T09:00:00.000Z"}"#);
+}
+
+#[test]
+fn the_client_with_the_strongest_sign_is_the_sender() {
+    let cases = [
+        (json!({ "session_id": "s" }), ClaudeCode),
+        (json!({ "session_id": "s", "timestamp": 1 }), Copilot),
+        (json!({ "session_id": "s", "timestamp": 1, "turn_id": "t" }), Codex),
+        (json!({ "conversationId": "c", "timestamp": 1, "turn_id": "t" }), Antigravity),
+        (json!({ "conversationId": "c", "conversation_id": "c", "turn_id": "t" }), Cursor),
+    ];
+    for (payload, expected) in cases {
+        assert_eq!(parse(ClaudeCode, None, &payload).surface, expected, "{payload}");
+    }
 }
 
 #[test]

@@ -1,30 +1,34 @@
-//! A file that is all ours, until the user edits it.
+//! A file that takeback writes in full. Once the user edits it, it is no longer updated or removed.
 
 use super::block::with_line_ends_of;
-use super::{EditError, seal};
+use super::checksum;
+use super::error::EditError;
 
-/// Marks a whole file as ours, and is followed by its seal. Any other file of the same name is left alone.
+/// The words that mark a file as takeback's. The checksum follows them. A file without them is never touched.
 pub(super) const SIGNATURE: &str = "Written by `takeback install`";
 
-/// `ours` has the signature in it, and no seal yet.
+/// Returns what the file should hold, given that it holds `text` now. `ours` contains the signature but no checksum.
 pub(super) fn add_to(text: &str, ours: &str) -> Result<String, EditError> {
     match text {
         _ if !text.is_empty() && !text.contains(SIGNATURE) => Err(EditError::Foreign),
-        _ if is_edited(text) || seal_in(text) == Some(&seal::of(ours)) => Ok(text.to_owned()),
-        _ => Ok(with_line_ends_of(text, &ours.replacen(SIGNATURE, &format!("{SIGNATURE} {}", seal::of(ours)), 1))),
+        _ if is_edited(text) || checksum_in(text) == Some(&checksum::of(ours)) => Ok(text.to_owned()),
+        _ => Ok(with_line_ends_of(text, &ours.replacen(SIGNATURE, &format!("{SIGNATURE} {}", checksum::of(ours)), 1))),
     }
 }
 
+/// Returns `None` if the file is takeback's and unedited, so that it can be deleted. Otherwise returns `text` as it is.
 pub(super) fn remove_from(text: &str) -> Option<String> {
-    (!text.contains(SIGNATURE) || is_edited(text)).then(|| text.to_owned())
+    if text.contains(SIGNATURE) && !is_edited(text) { None } else { Some(text.to_owned()) }
 }
 
 pub(super) fn is_edited(text: &str) -> bool {
-    seal_in(text).is_some_and(|sealed| sealed != seal::of(&text.replacen(sealed, "", 1)))
+    checksum_in(text).is_some_and(|recorded| recorded != checksum::of(&text.replacen(recorded, "", 1)))
 }
 
-fn seal_in(text: &str) -> Option<&str> {
-    text.split_once(SIGNATURE)?.1.split_whitespace().next().filter(|word| seal::is_one(word))
+fn checksum_in(text: &str) -> Option<&str> {
+    let (_, after_signature) = text.split_once(SIGNATURE)?;
+    let word = after_signature.split_whitespace().next()?;
+    if checksum::is_checksum(word) { Some(word) } else { None }
 }
 
 #[cfg(test)]

@@ -1,0 +1,128 @@
+//! Antigravity. Its hook runs before each call of the model, and replies by adding a step to the conversation.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, Content, Events, File, Setup, Signs};
+use crate::edit::hook_file::{HookCommand, HookFormat, IS_INSTALLED, TIMEOUT_SECONDS};
+use crate::instructions::{Instructions, Launch, Source};
+use crate::obstacle::not_strict_json;
+use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
+use crate::site::ClientFolder;
+use crate::transcripts::{Head, PATH_SEARCH_LIMIT, Project, Search, Transcripts, entries, file_name, json_string};
+
+pub(super) static CLIENT: Client = Client {
+    name: "antigravity",
+    tested_with: None,
+    own_folder: ClientFolder { in_home: ".gemini", moved_by: None },
+    data_folder: None,
+    signs: Signs {
+        programs: &["agy", "antigravity"],
+        // Gemini CLI uses `~/.gemini` too, so the folder itself is no sign of Antigravity.
+        in_own_folder: &["antigravity", "antigravity-cli", "config"],
+        in_project: &[".agents/hooks.json", ".agents/rules", ".agent/rules"],
+    },
+    protocol: Protocol { resemblance, read: read_event, silence: "{}" },
+    setup: Setup {
+        files: &[
+            File::new(".agents/hooks.json", "config/hooks.json", Content::Hooks(HOOK_FORMAT)),
+            File::in_project(".agents/rules/takeback.md", Content::RuleFile("---\ntrigger: always_on\n---\n")),
+            File::for_user("GEMINI.md", Content::RuleBlock),
+        ],
+        project_skills: ".agents/skills",
+        user_skills: "config/skills",
+        events: Events {
+            start: &["SessionStart"],
+            subagent: &["SessionStart"],
+            prompt: &["PreInvocation"],
+            tool_result: &["PreInvocation"],
+            tool_failure: &["PreInvocation"],
+            compaction: &[],
+        },
+        project_advice: Some("the hooks run once you trust this workspace; `agy -p` also needs `--add-dir .`"),
+        user_advice: None,
+        obstacle: |_, _, hook_file| not_strict_json(hook_file),
+    },
+    plugins: None,
+    instructions: Instructions { loaded: loaded_instructions, file_names: &["GEMINI.md"], ..Instructions::NONE },
+    transcripts: Transcripts { find: find_transcripts, is_companion_file: is_shortened_copy, ..Transcripts::NONE },
+};
+
+/// The hook file groups events under the name of the hook that handles them.
+const HOOK_FORMAT: HookFormat = HookFormat { events_key: "takeback", has_version: false, entry: hook_entry };
+
+fn resemblance(payload: &Payload) -> Resemblance {
+    if payload.conversation_id_camel.is_some() { Resemblance::Certain } else { Resemblance::None }
+}
+
+fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Option<Event<'a>> {
+    // Builds that name the event in the payload are known to accept a system step. On older builds, only a user step
+    // stays in the context after the turn.
+    let step = if payload.hook_event_name_camel.is_some() {
+        Reply::Plain(|text| json!({ "injectSteps": [{ "systemMessage": { "systemMessage": text } }] }))
+    } else {
+        Reply::Plain(|text| json!({ "injectSteps": [{ "userMessage": text }] }))
+    };
+    // The first call of the model in a turn follows the prompt. Every later call follows a tool's result.
+    let (moment, reply) = match (event, payload.invocation) {
+        (Some("SessionStart"), _) => (Moment::Start, step),
+        (Some("PreInvocation") | None, Some(0)) => (Moment::Prompt, step),
+        (Some("PreInvocation"), _) | (None, Some(_)) => (Moment::ToolResult, step),
+        _ => IGNORED,
+    };
+    Some(Event::new(non_empty(&payload.conversation_id_camel)?, moment, reply))
+}
+
+/// A hook that fails ends the agent's run, so the command falls back to printing an empty reply.
+fn hook_entry(command: &HookCommand) -> Value {
+    let guard = if cfg!(windows) { String::new() } else { format!("{IS_INSTALLED} && ") };
+    let command_line = format!("{guard}{} {} || echo {{}}", command.plain(), command.event);
+    json!({ "type": "command", "command": command_line, "timeout": TIMEOUT_SECONDS })
+}
+
+fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
+    let mut sources = Vec::new();
+    if let Some(own_folder) = launch.own_folder {
+        sources.push(Source::file(own_folder.join("GEMINI.md")));
+    }
+    sources.extend(Source::named(launch.root, &["AGENTS.md", "GEMINI.md"]));
+    for rules in [".agents/rules", ".agent/rules"] {
+        sources.push(Source::below(launch.root.join(rules), ".md"));
+    }
+    sources
+}
+
+/// Transcripts are in `antigravity*/brain/CONVERSATION/.system_generated/logs`. They do not record their working
+/// folder, so the first path that a tool was given decides which project they belong to.
+fn find_transcripts(data_folder: &Path, project: &dyn Project, search: &mut dyn Search) {
+    let belongs = |head: &mut dyn Head| first_tool_path(head).is_some_and(|path| project.contains(&path));
+    for app in entries(data_folder) {
+        if !file_name(&app).starts_with("antigravity") {
+            continue;
+        }
+        for conversation in entries(&app.join("brain")) {
+            for file in search.jsonl_files_below(&conversation.join(".system_generated/logs")) {
+                search.add_if(&file, &belongs);
+            }
+        }
+    }
+}
+
+/// The working folder of the first command or, if no command ran, a path that was given to a file tool.
+fn first_tool_path(head: &mut dyn Head) -> Option<PathBuf> {
+    let command_folder = |text: &str| json_string(text, "Cwd");
+    let file_tool_path =
+        |text: &str| ["TargetFile", "AbsolutePath", "DirectoryPath"].iter().find_map(|key| json_string(text, key));
+    let path = match head.search(PATH_SEARCH_LIMIT, &command_folder) {
+        Some(folder) => folder,
+        None => head.search(PATH_SEARCH_LIMIT, &file_tool_path)?,
+    };
+    // The shortened transcript encodes each argument as JSON twice.
+    Some(serde_json::from_str::<String>(&path).unwrap_or(path).into())
+}
+
+/// Whether `path` is the shortened copy of a transcript whose full text is in the same folder.
+fn is_shortened_copy(path: &Path) -> bool {
+    file_name(path) == "transcript.jsonl" && path.with_file_name("transcript_full.jsonl").exists()
+}

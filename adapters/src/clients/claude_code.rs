@@ -1,0 +1,246 @@
+//! Claude Code. Several other clients have adopted its formats for payloads, replies and hook files.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
+use crate::edit::hook_file::{HookCommand, HookFormat, TIMEOUT_SECONDS};
+use crate::instructions::{Imports, Instructions, Launch, Source};
+use crate::obstacle::{Obstacle, read_json};
+use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
+use crate::site::{ClientFolder, Site};
+use crate::transcripts::{
+    Head, LooseSubagents, Project, Search, Transcripts, entries, file_name, is_jsonl, start_folder,
+};
+
+pub(super) static CLIENT: Client = Client {
+    name: "claude-code",
+    tested_with: Some("Claude Code 2.1.358"),
+    own_folder: ClientFolder { in_home: ".claude", moved_by: Some(("CLAUDE_CONFIG_DIR", "")) },
+    data_folder: None,
+    signs: Signs { programs: &["claude"], in_own_folder: &[""], in_project: &[".claude", "CLAUDE.md"] },
+    // Other clients imitate Claude Code's payloads, so no key is a sign of Claude Code itself.
+    protocol: Protocol { resemblance: |_| Resemblance::None, read: read_event, silence: "" },
+    setup: Setup {
+        files: &[
+            File::new(".claude/settings.json", "settings.json", Content::Hooks(HOOK_FORMAT)),
+            // The rule gets its own file, because creating CLAUDE.md would stop Claude Code from reading AGENTS.md.
+            File::new(".claude/rules/takeback.md", "rules/takeback.md", Content::RuleFile("")),
+        ],
+        project_skills: ".claude/skills",
+        user_skills: "skills",
+        events: Events {
+            start: &["SessionStart"],
+            subagent: &["SubagentStart"],
+            prompt: &["UserPromptSubmit"],
+            tool_result: &["PostToolUse"],
+            // A denied tool call, or an edit that does not apply, fires only `PostToolBatch`.
+            tool_failure: &["PostToolUseFailure", "PostToolBatch"],
+            compaction: &["SessionStart"],
+        },
+        project_advice: Some("a session started in a subfolder skips the project's hooks; `--user` covers those too"),
+        user_advice: None,
+        obstacle: |site, _, _| hooks_disabled(site),
+    },
+    plugins: Some(Plugins {
+        lists: &["settings.json"],
+        root_variable: Some("CLAUDE_PLUGIN_ROOT"),
+        obstacle: hooks_disabled,
+    }),
+    instructions: Instructions {
+        loaded: loaded_instructions,
+        memory: whole_memory,
+        file_names: &["CLAUDE.md", "CLAUDE.local.md"],
+        ignored_settings: &[LOCAL_SETTINGS],
+        ..Instructions::NONE
+    },
+    transcripts: Transcripts {
+        find: find_transcripts,
+        is_companion_file: |path| file_name(path).ends_with(".meta.json"),
+        // Only early versions write these. Later ones give each session a `subagents` folder.
+        loose_subagents: Some(LooseSubagents { name_prefix: "agent-", parent_key: "sessionId" }),
+        ..Transcripts::NONE
+    },
+};
+
+const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+
+/// The longest chain of `@` imports that Claude Code follows.
+const IMPORT_DEPTH: usize = 5;
+
+/// The length at which Claude Code cuts a [`claude_slug`] short. It then appends a hash of the whole path.
+pub const LONGEST_CLAUDE_SLUG: usize = 200;
+
+pub(super) fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Option<Event<'a>> {
+    let reply_to = |event| Reply::NamingEvent(event, nested_reply);
+    let (moment, reply) = match event.unwrap_or_default() {
+        "SessionStart" => (payload.moment_of_start(), reply_to("SessionStart")),
+        "SubagentStart" => (Moment::Start, reply_to("SubagentStart")),
+        "UserPromptSubmit" => (Moment::Prompt, reply_to("UserPromptSubmit")),
+        "PostToolUse" => (Moment::ToolResult, reply_to("PostToolUse")),
+        "PostToolUseFailure" => (Moment::ToolResult, reply_to("PostToolUseFailure")),
+        "PostToolBatch" => (Moment::ToolResult, reply_to("PostToolBatch")),
+        _ => IGNORED,
+    };
+    let session = non_empty(&payload.session_id)?;
+    Some(Event { subagent: non_empty(&payload.agent_id), ..Event::new(session, moment, reply) })
+}
+
+fn nested_reply(event: &str, text: &str) -> Value {
+    json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } })
+}
+
+/// The command is written for a POSIX shell on every system, because Claude Code runs hooks in Git Bash on Windows.
+pub(super) const HOOK_FORMAT: HookFormat = HookFormat {
+    events_key: "hooks",
+    has_version: false,
+    entry: |command: &HookCommand| hook_entry(&command.guarded()),
+};
+
+/// An entry in a hook file: a group with one handler, which runs `command_line`.
+pub(super) fn hook_entry(command_line: &str) -> Value {
+    json!({ "hooks": [{ "type": "command", "command": command_line, "timeout": TIMEOUT_SECONDS }] })
+}
+
+/// Reports `disableAllHooks`. The first settings file that has the key decides.
+fn hooks_disabled(site: &Site) -> Option<Obstacle> {
+    let by_precedence = [
+        site.root.join(LOCAL_SETTINGS),
+        site.root.join(".claude/settings.json"),
+        site.locate(&CLIENT.own_folder).join("settings.json"),
+    ];
+    for file in by_precedence {
+        match read_json(&file)["disableAllHooks"].as_bool() {
+            Some(true) => {
+                let message = "Claude Code's hooks are switched off".into();
+                let fix = "remove `disableAllHooks` from that file";
+                return Some(Obstacle { code: "hooks-disabled", message, fix, file });
+            }
+            Some(false) => return None,
+            None => {}
+        }
+    }
+    None
+}
+
+fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
+    let user_imports = Imports { find: find_imports, depth: IMPORT_DEPTH, stays_in_worktree: false };
+    // Claude Code asks the user before it follows a project's import out of the project. We cannot know the answer.
+    let project_imports = Imports { stays_in_worktree: true, ..user_imports };
+
+    let mut sources = Vec::new();
+    if let Some(own_folder) = launch.own_folder {
+        sources.push(Source::file(own_folder.join("CLAUDE.md")).with_imports(user_imports));
+        sources.push(Source::below(own_folder.join("rules"), ".md").with_imports(user_imports));
+    }
+    for source in project_instructions(launch) {
+        sources.push(source.with_imports(project_imports));
+    }
+    for folder in memory_folders(launch) {
+        sources.push(Source::file(folder.join("MEMORY.md")).memory());
+    }
+    sources
+}
+
+/// The instructions in the session's folder and in every folder above it.
+fn project_instructions(launch: &Launch<'_>) -> Vec<Source> {
+    let mut files = Vec::new();
+    let mut rules = Vec::new();
+    for folder in launch.folder.ancestors() {
+        files.push(folder.join("CLAUDE.md"));
+        files.push(folder.join("CLAUDE.local.md"));
+        // `~/.claude` holds the user's instructions, not a project's.
+        if Some(folder) != launch.home {
+            files.push(folder.join(".claude").join("CLAUDE.md"));
+            rules.push(Source::below(folder.join(".claude").join("rules"), ".md"));
+        }
+    }
+    files.retain(|path| path.is_file());
+    // Claude Code reads AGENTS.md only if it finds no file of its own.
+    if files.is_empty() {
+        files.extend(launch.folder.ancestors().map(|folder| folder.join("AGENTS.md")));
+    }
+    files.into_iter().map(Source::file).chain(rules).collect()
+}
+
+/// The paths that `text` imports: words of the form `@path`, outside code blocks and code spans.
+fn find_imports(text: &str) -> Vec<&str> {
+    let mut paths = Vec::new();
+    for line in text.split("```").step_by(2).flat_map(str::lines) {
+        for word in line.split('`').step_by(2).flat_map(str::split_whitespace) {
+            let Some(path) = word.strip_prefix('@') else { continue };
+            let path = path.trim_end_matches(['.', ',', ';', ':', ')']);
+            if !path.is_empty() {
+                paths.push(path);
+            }
+        }
+    }
+    paths
+}
+
+/// The memory of the main agent and of its subagents.
+fn whole_memory(launch: &Launch<'_>) -> Vec<Source> {
+    let mut folders = memory_folders(launch);
+    folders.push(launch.root.join(".claude/agent-memory"));
+    folders.push(launch.root.join(".claude/agent-memory-local"));
+    folders.into_iter().map(|folder| Source::below(folder, "").memory()).collect()
+}
+
+/// The folders that may hold the main agent's memory. Linked worktrees share the memory of the main worktree.
+fn memory_folders(launch: &Launch<'_>) -> Vec<PathBuf> {
+    let Some(own_folder) = launch.own_folder else { return Vec::new() };
+    let mut folders = Vec::new();
+    for project in launch.main_root.into_iter().chain([launch.root, launch.folder]) {
+        if let Some(folder) = project_folder(&own_folder.join("projects"), project) {
+            folders.push(folder.join("memory"));
+        }
+    }
+    folders
+}
+
+/// The folder inside `projects` where Claude Code keeps its files for `project`.
+fn project_folder(projects: &Path, project: &Path) -> Option<PathBuf> {
+    let slug = claude_slug(project);
+    if slug.len() < LONGEST_CLAUDE_SLUG {
+        return Some(projects.join(slug));
+    }
+    // The folder's name ends in a hash that we cannot compute.
+    entries(projects).into_iter().find(|folder| file_name(folder).starts_with(&slug))
+}
+
+/// The start of the name that Claude Code gives a project's folder.
+///
+/// It is the project's path, with a dash in place of each UTF-16 unit that is not an ASCII letter or digit.
+pub fn claude_slug(project: &Path) -> String {
+    let spell = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii_alphanumeric() => char::from(byte),
+        _ => '-',
+    };
+    project.to_string_lossy().encode_utf16().take(LONGEST_CLAUDE_SLUG).map(spell).collect()
+}
+
+/// Transcripts are at `projects/SLUG/SESSION.jsonl`. Different paths can share a slug, so the slug only narrows the
+/// search, and the folder recorded in each transcript decides.
+fn find_transcripts(data_folder: &Path, project: &dyn Project, search: &mut dyn Search) {
+    // Some file systems reach one folder under both upper and lower case.
+    let slug_of = |path: &Path| claude_slug(path).to_lowercase();
+    let root_slugs: Vec<_> = project.roots().iter().map(|root| slug_of(root)).collect();
+    for folder in entries(&data_folder.join("projects")) {
+        let slug = slug_of(file_name(&folder).as_ref());
+        if !root_slugs.iter().any(|root_slug| slug.starts_with(root_slug)) {
+            continue;
+        }
+        let belongs = |head: &mut dyn Head| {
+            let Some(began_in) = start_folder(head) else { return false };
+            // When a project is moved along with its transcripts, they are filed under the new path but record the old.
+            let has_moved = root_slugs.contains(&slug) && slug_of(&began_in) != slug;
+            has_moved || project.contains(&began_in)
+        };
+        for file in entries(&folder) {
+            if is_jsonl(&file) && search.add_if(&file, &belongs) {
+                search.add_subagents_of(&file);
+            }
+        }
+    }
+}

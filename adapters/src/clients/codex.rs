@@ -1,0 +1,233 @@
+//! Codex. Its payloads, replies and hook file follow Claude Code's, but it runs only hooks that the user has approved.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use toml_edit::{DocumentMut, Item};
+
+use super::claude_code;
+use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
+use crate::edit::handler::calls_hook;
+use crate::edit::hook_file::{HookCommand, HookFormat};
+use crate::instructions::{Instructions, Launch, Source};
+use crate::obstacle::{Obstacle, not_strict_json, read_json, read_toml, toml_at};
+use crate::plugin;
+use crate::protocol::{Event, Moment, Payload, Protocol, Resemblance, non_empty};
+use crate::site::{ClientFolder, Scope, Site};
+use crate::transcripts::{Project, Search, SessionIds, Transcripts, began_in, json_string};
+
+pub(super) static CLIENT: Client = Client {
+    name: "codex",
+    tested_with: Some("Codex 0.177.3"),
+    own_folder: ClientFolder { in_home: ".codex", moved_by: Some(("CODEX_HOME", "")) },
+    data_folder: None,
+    signs: Signs { programs: &["codex"], in_own_folder: &[""], in_project: &[".codex"] },
+    protocol: Protocol { resemblance, read: read_event, silence: "" },
+    setup: Setup {
+        files: &[
+            File::new(".codex/hooks.json", "hooks.json", Content::Hooks(HOOK_FORMAT)),
+            File {
+                overridden_by: Some("AGENTS.override.md"),
+                // OpenCode reads the same AGENTS.md, and reads CLAUDE.md only while there is no AGENTS.md.
+                hides_in_project: Some("CLAUDE.md"),
+                ..File::new("AGENTS.md", "AGENTS.md", Content::RuleBlock)
+            },
+        ],
+        project_skills: ".codex/skills",
+        user_skills: "skills",
+        events: Events {
+            start: &["SessionStart"],
+            subagent: &["SubagentStart"],
+            prompt: &["UserPromptSubmit"],
+            tool_result: &["PostToolUse"],
+            tool_failure: &["PostToolUse"],
+            compaction: &["SessionStart", "PostCompact"],
+        },
+        project_advice: Some("start `codex` here, trust the folder and approve the hooks in /hooks, or it skips them"),
+        user_advice: Some("start `codex` and approve the hooks in /hooks, or it skips them"),
+        obstacle: hook_file_obstacle,
+    },
+    plugins: Some(Plugins { lists: &["config.toml"], root_variable: None, obstacle: plugin_obstacle }),
+    instructions: Instructions {
+        loaded: loaded_instructions,
+        memory: whole_memory,
+        file_names: &["AGENTS.md", "AGENTS.override.md"],
+        ..Instructions::NONE
+    },
+    transcripts: Transcripts { find: find_transcripts, ids_in_first_line, ..Transcripts::NONE },
+};
+
+const HOOK_FORMAT: HookFormat = HookFormat {
+    entry: |command: &HookCommand| claude_code::hook_entry(&command.for_system_shell()),
+    ..claude_code::HOOK_FORMAT
+};
+
+fn resemblance(payload: &Payload) -> Resemblance {
+    // The start event has no `turn_id`, so it is recognised by the name of its transcript.
+    let transcript = non_empty(&payload.transcript_path).unwrap_or_default();
+    let is_rollout = transcript.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with("rollout-"));
+    if payload.turn_id.is_some() || is_rollout { Resemblance::Likely } else { Resemblance::None }
+}
+
+fn read_event<'a>(payload: &'a Payload, name: Option<&str>) -> Option<Event<'a>> {
+    let mut event = claude_code::read_event(payload, name)?;
+    // `PostCompact` counts only for a subagent. A main agent's compaction is also reported by the start event that
+    // follows it, and must not count twice.
+    if name == Some("PostCompact") && event.subagent.is_some() {
+        event.moment = Moment::Compacted;
+    }
+    Some(event)
+}
+
+/// A hook file as Codex sees it when it decides whether to trust the hooks.
+struct HookSource<'a> {
+    /// Codex's name for the file, which starts the key of each approval in `config.toml`.
+    name: &'a str,
+    content: Value,
+    /// The client name that follows `takeback hook` in the file's commands.
+    installed_for: &'a str,
+}
+
+fn hook_file_obstacle(site: &Site, scope: Scope, hook_file: &Path) -> Option<Obstacle> {
+    if let Some(obstacle) = not_strict_json(hook_file) {
+        return Some(obstacle);
+    }
+    // In a linked worktree, Codex reads the hook file of the main worktree.
+    let effective_file = match hook_file.strip_prefix(&site.root) {
+        Ok(relative_path) if scope == Scope::Project => site.main_root.join(relative_path),
+        _ => hook_file.to_owned(),
+    };
+    let content = read_json(&effective_file);
+    if effective_file != hook_file && !content.to_string().contains("hook codex") {
+        return Some(Obstacle {
+            code: "not-in-main-worktree",
+            message: "Codex takes a linked worktree's hooks from this file, which lacks ours".into(),
+            fix: "run `takeback install codex` in the main worktree, or anywhere with `--user`",
+            file: effective_file,
+        });
+    }
+    let source = HookSource { name: &effective_file.to_string_lossy(), content, installed_for: CLIENT.name };
+    config_obstacle(site, scope, &source)
+}
+
+fn plugin_obstacle(site: &Site) -> Option<Obstacle> {
+    let source = HookSource {
+        name: &format!("{}:hooks/hooks.json", plugin::ID),
+        content: serde_json::from_str(plugin::HOOKS).unwrap_or_default(),
+        installed_for: claude_code::CLIENT.name,
+    };
+    config_obstacle(site, Scope::User, &source)
+}
+
+/// Finds the setting in `config.toml` that keeps Codex from running the hooks in `source`.
+fn config_obstacle(site: &Site, scope: Scope, source: &HookSource<'_>) -> Option<Obstacle> {
+    let file = site.locate(&CLIENT.own_folder).join("config.toml");
+    let config = read_toml(&file);
+    let obstacle = |code, message, fix| Some(Obstacle { code, message, fix, file: file.clone() });
+    if toml_at(&config, &["features", "hooks"]).and_then(Item::as_bool) == Some(false) {
+        let fix = "remove `hooks = false` from `[features]` in that file";
+        return obstacle("hooks-disabled", "Codex's hooks are switched off".into(), fix);
+    }
+
+    let skipped = skipped_events(&config, source);
+    let is_trusted = |folder: &PathBuf| {
+        let level = toml_at(&config, &["projects", &folder.to_string_lossy(), "trust_level"]);
+        level.and_then(Item::as_str) == Some("trusted")
+    };
+    if !skipped.is_empty() {
+        let message = format!("Codex has not trusted these hooks as they stand: {}", skipped.join(", "));
+        obstacle("hook-not-trusted", message, "start `codex` here, trust the folder, and approve them in /hooks")
+    } else if scope == Scope::Project && !is_trusted(&site.root) && !is_trusted(&site.main_root) {
+        let message = "Codex has not trusted this project, so it skips the project's hooks".into();
+        obstacle("folder-not-trusted", message, "start `codex` here and trust the folder")
+    } else {
+        None
+    }
+}
+
+/// The events on which Codex skips takeback's hook: it was never approved, has changed since, or is switched off.
+fn skipped_events(config: &DocumentMut, source: &HookSource<'_>) -> Vec<&'static str> {
+    let mut skipped = Vec::new();
+    for event in CLIENT.setup.events.distinct() {
+        let label = snake_case(event);
+        for (group_index, group) in items(&source.content["hooks"][event]).iter().enumerate() {
+            for (handler_index, handler) in items(&group["hooks"]).iter().enumerate() {
+                let key = format!("{}:{label}:{group_index}:{handler_index}", source.name);
+                let state = |name| toml_at(config, &["hooks", "state", &key, name]);
+                let hash = approval_hash(&label, group, handler);
+                let is_approved = state("trusted_hash").and_then(Item::as_str) == Some(&hash);
+                let is_enabled = state("enabled").and_then(Item::as_bool) != Some(false);
+                if calls_hook(handler, source.installed_for) && !(is_approved && is_enabled) {
+                    skipped.push(event);
+                }
+            }
+        }
+    }
+    skipped
+}
+
+/// The items of a JSON array. Any other value has none.
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The hash that Codex records when a hook is approved. It covers the hook's definition, with defaults filled in and
+/// keys sorted.
+fn approval_hash(label: &str, group: &Value, handler: &Value) -> String {
+    let mut with_defaults = json!({ "async": false, "timeout": 600 });
+    for (key, value) in handler.as_object().into_iter().flatten() {
+        with_defaults[key] = value.clone();
+    }
+    let mut definition = json!({ "event_name": label, "hooks": [with_defaults] });
+    if let Some(matcher) = group.get("matcher") {
+        definition["matcher"] = matcher.clone();
+    }
+    definition.sort_all_objects();
+    let digits = Sha256::digest(definition.to_string()).iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>();
+    format!("sha256:{}", digits.concat())
+}
+
+/// Turns `PostToolUse` into `post_tool_use`.
+fn snake_case(pascal_case: &str) -> String {
+    let mut result = String::new();
+    for character in pascal_case.chars() {
+        if character.is_ascii_uppercase() && !result.is_empty() {
+            result.push('_');
+        }
+        result.push(character.to_ascii_lowercase());
+    }
+    result
+}
+
+fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
+    let mut sources = Vec::new();
+    for folder in launch.own_folder.into_iter().chain(launch.folders_from_root()) {
+        sources.extend(Source::first_existing([folder.join("AGENTS.override.md"), folder.join("AGENTS.md")]));
+    }
+    if let Some(own_folder) = launch.own_folder {
+        sources.push(Source::file(own_folder.join("memories/memory_summary.md")).memory());
+    }
+    sources
+}
+
+fn whole_memory(launch: &Launch<'_>) -> Vec<Source> {
+    let Some(own_folder) = launch.own_folder else { return Vec::new() };
+    vec![Source::file(own_folder.join("memories/MEMORY.md")).memory()]
+}
+
+/// Codex files the transcripts of all projects together, so the folder recorded in each one decides.
+fn find_transcripts(data_folder: &Path, project: &dyn Project, search: &mut dyn Search) {
+    for folder in ["sessions", "archived_sessions"] {
+        for file in search.jsonl_files_below(&data_folder.join(folder)) {
+            search.add_if(&file, &|head| began_in(project, head));
+        }
+    }
+}
+
+fn ids_in_first_line(line: &str) -> Option<SessionIds> {
+    if !line.contains("\"session_meta\"") {
+        return None;
+    }
+    Some(SessionIds { own: json_string(line, "id"), parent: json_string(line, "parent_thread_id") })
+}

@@ -1,0 +1,171 @@
+//! GitHub Copilot: its CLI, its cloud agent, and its agents in VS Code.
+//!
+//! Copilot sends payloads in two formats: its own, with keys in camel case, and Claude Code's.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
+use crate::edit::handler::POWERSHELL_GUARD;
+use crate::edit::hook_file::{HookCommand, HookFormat, TIMEOUT_SECONDS};
+use crate::instructions::{Instructions, Launch, Source};
+use crate::obstacle::{Obstacle, read_json};
+use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
+use crate::site::{ClientFolder, Scope, Site};
+use crate::transcripts::{Project, Search, Transcripts, began_in, entries, is_jsonl};
+
+pub(super) static CLIENT: Client = Client {
+    name: "copilot",
+    tested_with: Some("Copilot CLI 1.0.102"),
+    own_folder: ClientFolder { in_home: ".copilot", moved_by: Some(("COPILOT_HOME", "")) },
+    data_folder: None,
+    signs: Signs {
+        programs: &["copilot"],
+        in_own_folder: &[""],
+        in_project: &[".github/copilot-instructions.md", ".github/instructions", ".github/hooks"],
+    },
+    protocol: Protocol { resemblance, read: read_event, silence: "" },
+    setup: Setup {
+        files: &[
+            File::new(".github/hooks/takeback.json", "hooks/takeback.json", Content::Hooks(HOOK_FORMAT)),
+            File::new(".github/copilot-instructions.md", "copilot-instructions.md", Content::RuleBlock),
+        ],
+        project_skills: ".github/skills",
+        user_skills: "skills",
+        events: Events {
+            start: &["sessionStart"],
+            subagent: &["subagentStart"],
+            prompt: &[],
+            tool_result: &["postToolUse"],
+            tool_failure: &["postToolUse", "postToolUseFailure"],
+            compaction: &["preCompact"],
+        },
+        project_advice: Some("start `copilot` here and trust the folder, or it skips the hooks"),
+        user_advice: None,
+        obstacle: |site, scope, _| folder_not_trusted(site, scope),
+    },
+    plugins: Some(Plugins { lists: &["settings.json", "config.json"], root_variable: None, obstacle: |_| None }),
+    instructions: Instructions { loaded: loaded_instructions, ..Instructions::NONE },
+    transcripts: Transcripts { find: find_transcripts, ..Transcripts::NONE },
+};
+
+const HOOK_FORMAT: HookFormat = HookFormat { events_key: "hooks", has_version: true, entry: hook_entry };
+
+fn resemblance(payload: &Payload) -> Resemblance {
+    if payload.timestamp.is_some() && payload.permission_mode.is_none() { Resemblance::Weak } else { Resemblance::None }
+}
+
+fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Option<Event<'a>> {
+    let is_claude_format = payload.session_id.is_some();
+    let reply_to = |event| {
+        if is_claude_format { Reply::NamingEvent(event, flat_and_nested_reply) } else { Reply::Plain(flat_reply) }
+    };
+    let event = event.unwrap_or_else(|| infer_event_name(payload));
+    let is_failure = matches!(event, "postToolUseFailure" | "PostToolUseFailure");
+    let (moment, reply) = match event {
+        "sessionStart" | "SessionStart" => (payload.moment_of_start(), reply_to("SessionStart")),
+        "subagentStart" | "SubagentStart" => (Moment::Start, reply_to("SubagentStart")),
+        "postToolUse" | "PostToolUse" => (Moment::ToolResult, reply_to("PostToolUse")),
+        _ if is_failure => (Moment::ToolResult, reply_to("PostToolUseFailure")),
+        // At a prompt, the reply of any other hook would replace our notice. The first prompt also races with the start
+        // event, so it must not be the one to create the agent's mark.
+        "userPromptSubmitted" | "UserPromptSubmit" => IGNORED,
+        "preCompact" | "PreCompact" => (Moment::Compacted, Reply::Unheard),
+        _ => IGNORED,
+    };
+    let session = non_empty(&payload.session_id).or(non_empty(&payload.session_id_camel))?;
+    let mut event = Event { is_lost_on_resume: is_failure, ..Event::new(session, moment, reply) };
+    match (non_empty(&payload.agent_id), non_empty(&payload.parent_agent_id)) {
+        // A subagent's start event carries its parent's session id, and its later events carry its own. The agent id is
+        // the same on all of them, so it serves as the session.
+        (Some(agent), Some(parent)) => {
+            event.session = agent;
+            event.parent = Some(parent);
+        }
+        (Some(agent), None) if agent != session => event.subagent = Some(agent),
+        _ => {}
+    }
+    Some(event)
+}
+
+/// Works out the event from the payload's keys.
+///
+/// Payloads in Copilot's own format do not name their event. The hook's arguments usually do, but not when Copilot runs
+/// a hook that was installed for Claude Code.
+fn infer_event_name(payload: &Payload) -> &'static str {
+    if payload.tool_result.is_some() {
+        "postToolUse"
+    } else if payload.source.is_some() {
+        "sessionStart"
+    } else if payload.agent_name.is_some() && payload.stop_reason.is_none() {
+        "subagentStart"
+    } else if payload.error.is_some() && payload.tool_name.is_some() {
+        "postToolUseFailure"
+    } else if payload.trigger.is_some() {
+        "preCompact"
+    } else {
+        ""
+    }
+}
+
+fn flat_reply(text: &str) -> Value {
+    json!({ "additionalContext": text })
+}
+
+/// The reply to a payload in Claude Code's format. The sender may be the CLI, which reads only the top-level key, or
+/// VS Code's local agent, which reads only the nested one.
+fn flat_and_nested_reply(event: &str, text: &str) -> Value {
+    json!({ "additionalContext": text, "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } })
+}
+
+fn hook_entry(command: &HookCommand) -> Value {
+    json!({
+        "type": "command",
+        "bash": format!("{} {}", command.guarded(), command.event),
+        "powershell": format!("{POWERSHELL_GUARD} {{ {} {} }}", command.plain(), command.event),
+        "timeoutSec": TIMEOUT_SECONDS,
+    })
+}
+
+/// The CLI runs a project's hooks only in a folder that the user has trusted.
+fn folder_not_trusted(site: &Site, scope: Scope) -> Option<Obstacle> {
+    let file = site.locate(&CLIENT.own_folder).join("config.json");
+    // Without the CLI, only VS Code or the cloud agent can run the hooks, and neither uses the list of trusted folders.
+    let has_cli = file.exists() || site.which("copilot").is_some();
+    if scope != Scope::Project || !has_cli {
+        return None;
+    }
+    let config = read_json(&file);
+    let mut trusted = config["trustedFolders"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    if trusted.any(|folder| site.root.starts_with(folder)) {
+        return None;
+    }
+    Some(Obstacle {
+        code: "folder-not-trusted",
+        message: "Copilot CLI has not trusted this folder, so it skips the project's hooks".into(),
+        fix: "start `copilot` here and trust the folder for good, or run `takeback install copilot --user`",
+        file,
+    })
+}
+
+fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
+    let mut sources = Vec::new();
+    if let Some(own_folder) = launch.own_folder {
+        sources.push(Source::file(own_folder.join("copilot-instructions.md")));
+    }
+    for folder in launch.folders_from_root() {
+        sources
+            .extend(Source::named(folder, &["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"]));
+    }
+    sources.push(Source::below(launch.root.join(".github/instructions"), ".instructions.md"));
+    sources
+}
+
+/// The CLI keeps a transcript at `session-state/ID.jsonl` or at `session-state/ID/events.jsonl`.
+fn find_transcripts(data_folder: &Path, project: &dyn Project, search: &mut dyn Search) {
+    for entry in entries(&data_folder.join("session-state")) {
+        let file = if is_jsonl(&entry) { entry } else { entry.join("events.jsonl") };
+        search.add_if(&file, &|head| began_in(project, head));
+    }
+}

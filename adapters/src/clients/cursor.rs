@@ -1,0 +1,132 @@
+//! Cursor. It also runs the hooks in Claude Code's settings, but always sends its own kind of payload.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
+use crate::edit::hook_file::{HookCommand, HookFormat, TIMEOUT_SECONDS};
+use crate::instructions::{Instructions, Launch, Source};
+use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
+use crate::site::ClientFolder;
+use crate::transcripts::{Head, PATH_SEARCH_LIMIT, Project, Search, Transcripts, entries, file_name, is_jsonl};
+
+pub(super) static CLIENT: Client = Client {
+    name: "cursor",
+    tested_with: None,
+    own_folder: ClientFolder { in_home: ".cursor", moved_by: None },
+    data_folder: Some(ClientFolder { in_home: ".cursor", moved_by: Some(("CURSOR_DATA_DIR", "")) }),
+    signs: Signs { programs: &["cursor", "cursor-agent"], in_own_folder: &[""], in_project: &[".cursor"] },
+    protocol: Protocol { resemblance, read: read_event, silence: "" },
+    setup: Setup {
+        files: &[
+            File::new(".cursor/hooks.json", "hooks.json", Content::Hooks(HOOK_FORMAT)),
+            File::in_project(".cursor/rules/takeback.mdc", Content::RuleFile(RULE_FRONT_MATTER)),
+        ],
+        project_skills: ".cursor/skills",
+        user_skills: "skills",
+        events: Events {
+            start: &["sessionStart"],
+            subagent: &["postToolUse"],
+            prompt: &["beforeSubmitPrompt"],
+            tool_result: &["postToolUse"],
+            tool_failure: &["postToolUseFailure"],
+            compaction: &["preCompact"],
+        },
+        project_advice: Some("the hooks run once you trust this workspace"),
+        user_advice: Some("Cursor keeps no user rules in files; `takeback install cursor` gives a project the rule"),
+        obstacle: |_, _, _| None,
+    },
+    plugins: Some(Plugins { lists: &[], root_variable: Some("CURSOR_PLUGIN_ROOT"), obstacle: |_| None }),
+    instructions: Instructions { loaded: loaded_instructions, ..Instructions::NONE },
+    transcripts: Transcripts { find: find_transcripts, ..Transcripts::NONE },
+};
+
+const RULE_FRONT_MATTER: &str = "---\ndescription: Withdrawn claims\nalwaysApply: true\n---\n";
+
+const HOOK_FORMAT: HookFormat = HookFormat { events_key: "hooks", has_version: true, entry: hook_entry };
+
+/// How many levels of folders around a worktree are searched for another folder with the same slug.
+const NAMESAKE_DEPTH: usize = 3;
+
+fn resemblance(payload: &Payload) -> Resemblance {
+    if payload.cursor_version.is_some() || payload.conversation_id.is_some() {
+        Resemblance::Certain
+    } else {
+        Resemblance::None
+    }
+}
+
+fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Option<Event<'a>> {
+    let context = Reply::Plain(|text| json!({ "additional_context": text }));
+    let mut session = non_empty(&payload.conversation_id).or(non_empty(&payload.session_id));
+    let (moment, reply) = match event.unwrap_or_default() {
+        "sessionStart" | "SessionStart" => (Moment::Start, context),
+        "beforeSubmitPrompt" | "UserPromptSubmit" => (Moment::Prompt, context),
+        "postToolUse" | "PostToolUse" | "postToolUseFailure" => (Moment::ToolResult, context),
+        "preCompact" | "PreCompact" => (Moment::Compacted, Reply::Unheard),
+        "subagentStart" => {
+            session = non_empty(&payload.subagent_id).or(session);
+            (Moment::Start, Reply::Unheard)
+        }
+        _ => IGNORED,
+    };
+    let mut event = Event::new(session?, moment, reply);
+    let parent = non_empty(&payload.parent_conversation_id);
+    if parent != session {
+        event.parent = parent;
+    }
+    Some(event)
+}
+
+fn hook_entry(command: &HookCommand) -> Value {
+    json!({ "command": command.for_system_shell(), "timeout": TIMEOUT_SECONDS })
+}
+
+fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
+    let mut sources = Source::named(launch.root, &["AGENTS.md", "CLAUDE.md", ".cursorrules"]);
+    sources.push(Source::below(launch.root.join(".cursor/rules"), ".mdc"));
+    sources
+}
+
+/// Transcripts are in `projects/SLUG/agent-transcripts`, and do not record their working folder. If another folder near
+/// the worktree has the same slug, a transcript counts only when it mentions a path inside the worktree.
+fn find_transcripts(data_folder: &Path, project: &dyn Project, search: &mut dyn Search) {
+    let folders = entries(&data_folder.join("projects"));
+    for root in project.roots() {
+        let slug = slug_of(root);
+        let Some(folder) = folders.iter().find(|folder| slug_of(file_name(folder).as_ref()) == slug) else {
+            continue;
+        };
+        let is_ambiguous = has_namesake(root, &slug);
+        let belongs = |head: &mut dyn Head| !is_ambiguous || mentions_path_in(root, head);
+        for entry in entries(&folder.join("agent-transcripts")) {
+            // A transcript is either `ID.jsonl` or `ID/ID.jsonl`.
+            let file = if is_jsonl(&entry) { entry } else { entry.join(format!("{}.jsonl", file_name(&entry))) };
+            if file.is_file() && search.add_if(&file, &belongs) {
+                search.add_subagents_of(&file);
+            }
+        }
+    }
+}
+
+fn mentions_path_in(root: &Path, head: &mut dyn Head) -> bool {
+    // This is the root with a final separator, escaped as it would be inside a JSON string.
+    let prefix = serde_json::to_string(&root.join("")).unwrap_or_default().replace('"', "");
+    head.search(PATH_SEARCH_LIMIT, &|text| text.matches(&prefix).next().map(str::to_owned)).is_some()
+}
+
+/// Cursor's name for a project: the runs of letters and digits in its path, in lower case and joined by dashes.
+fn slug_of(folder: &Path) -> String {
+    let folder = folder.to_string_lossy().to_lowercase();
+    folder.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+}
+
+/// Whether another folder near `root` has the same slug, as `my_app` or `my/app` would beside `my-app`.
+fn has_namesake(root: &Path, slug: &str) -> bool {
+    let start = root.ancestors().take(NAMESAKE_DEPTH).last().unwrap_or(root);
+    let may_lead_to_slug = |entry: &DirEntry| entry.file_type().is_dir() && slug.starts_with(&slug_of(entry.path()));
+    let nearby = WalkDir::new(start).min_depth(1).max_depth(NAMESAKE_DEPTH).into_iter().filter_entry(may_lead_to_slug);
+    nearby.flatten().any(|entry| !entry.path().starts_with(root) && slug_of(entry.path()) == slug)
+}

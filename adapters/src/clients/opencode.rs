@@ -1,0 +1,104 @@
+//! OpenCode. It has no hook file, so takeback installs a script, `adapters/opencode/takeback.js`, that runs the hook.
+//! The payloads and replies here are the ones that this script sends and expects.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::client::{Client, Content, Events, File, Setup, Signs};
+use crate::instructions::{Instructions, Launch, Source};
+use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
+use crate::site::ClientFolder;
+use crate::transcripts::{Project, Search, Transcripts, entries, file_name};
+
+pub(super) static CLIENT: Client = Client {
+    name: "opencode",
+    tested_with: Some("OpenCode 1.19.5 and 2.2.5"),
+    own_folder: ClientFolder { in_home: ".config/opencode", moved_by: Some(("XDG_CONFIG_HOME", "opencode")) },
+    data_folder: Some(ClientFolder { in_home: ".local/share/opencode", moved_by: Some(("XDG_DATA_HOME", "opencode")) }),
+    signs: Signs {
+        programs: &["opencode"],
+        in_own_folder: &[""],
+        in_project: &[".opencode", "opencode.json", "opencode.jsonc"],
+    },
+    // The script always runs `takeback hook opencode`, so its payloads need not be recognised.
+    protocol: Protocol { resemblance: |_| Resemblance::None, read: read_event, silence: "" },
+    setup: Setup {
+        files: &[
+            File::new(".opencode/plugins/takeback.js", "plugins/takeback.js", Content::Script(SCRIPT)),
+            File {
+                hides_in_project: Some("CLAUDE.md"),
+                hides_in_home: Some(USER_FALLBACK),
+                ..File::new("AGENTS.md", "AGENTS.md", Content::RuleBlock)
+            },
+        ],
+        project_skills: ".opencode/skills",
+        user_skills: "skills",
+        events: Events {
+            start: &["session.created"],
+            subagent: &["session.created"],
+            prompt: &["chat.message"],
+            tool_result: &["tool.execute.after"],
+            tool_failure: &["tool.execute.after"],
+            compaction: &["session.compacted"],
+        },
+        project_advice: None,
+        user_advice: None,
+        obstacle: |_, _, _| None,
+    },
+    plugins: None,
+    instructions: Instructions { loaded: loaded_instructions, reloads_changed_files: true, ..Instructions::NONE },
+    transcripts: Transcripts { find: find_databases, is_database_name, ..Transcripts::NONE },
+};
+
+const SCRIPT: &str = include_str!("../../opencode/takeback.js");
+
+/// The file in the user's home that OpenCode loads if its own folder has no AGENTS.md.
+const USER_FALLBACK: &str = ".claude/CLAUDE.md";
+
+fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Option<Event<'a>> {
+    let context = Reply::Plain(|text| json!({ "additionalContext": text }));
+    let (moment, reply) = match event.unwrap_or_default() {
+        "session.created" => (payload.moment_of_start(), context),
+        "chat.message" => (Moment::Prompt, context),
+        "tool.execute.after" => (Moment::ToolResult, context),
+        "session.compacted" => (Moment::Compacted, Reply::Unheard),
+        _ => IGNORED,
+    };
+    let session = non_empty(&payload.session_id_camel)?;
+    Some(Event { parent: non_empty(&payload.parent_agent_id), ..Event::new(session, moment, reply) })
+}
+
+/// OpenCode loads AGENTS.md, and falls back to Claude Code's instructions only where it finds none.
+fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
+    let user_file = launch.own_folder.map(|own_folder| own_folder.join("AGENTS.md"));
+    let user_fallback = launch.home.map(|home| home.join(USER_FALLBACK));
+    let mut sources = Vec::from_iter(Source::first_existing(user_file.into_iter().chain(user_fallback)));
+
+    let folders = launch.folders_from_root();
+    let has_agents_file = folders.iter().any(|folder| folder.join("AGENTS.md").is_file());
+    let name = if has_agents_file { "AGENTS.md" } else { "CLAUDE.md" };
+    for folder in folders {
+        sources.push(Source::file(folder.join(name)));
+    }
+    sources
+}
+
+/// OpenCode keeps the sessions of all projects in SQLite databases. `OPENCODE_DB` can name one more.
+fn find_databases(data_folder: &Path, project: &dyn Project, search: &mut dyn Search) {
+    for path in entries(data_folder) {
+        if is_database_name(file_name(&path)) {
+            search.add_opencode_database(&path, project);
+        }
+    }
+    if let Some(name) = search.variable("OPENCODE_DB") {
+        let path = data_folder.join(name);
+        if path.is_file() {
+            search.add_opencode_database(&path, project);
+        }
+    }
+}
+
+fn is_database_name(name: &str) -> bool {
+    name.starts_with("opencode") && name.ends_with(".db")
+}

@@ -1,0 +1,18 @@
+//! The checksum that is written beside installed text.
+//!
+//! If the text no longer matches its checksum, the user has edited it, and it is left alone. If it matches but differs
+//! from what we would write now, another version of takeback wrote it, and it can be replaced.
+
+use sha2::{Digest, Sha256};
+
+const PREFIX: &str = "sha256:";
+
+/// The checksum of `text`. It covers only letters and digits, because git and formatters may change everything else.
+pub(super) fn of(text: &str) -> String {
+    let digest = Sha256::digest(text.matches(char::is_alphanumeric).collect::<String>());
+    digest[..4].iter().fold(PREFIX.to_owned(), |checksum, byte| format!("{checksum}{byte:02x}"))
+}
+
+pub(super) fn is_checksum(word: &str) -> bool {
+    word.starts_with(PREFIX)
+}

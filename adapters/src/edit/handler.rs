@@ -1,0 +1,81 @@
+//! Recognises takeback's hook in a handler, which is the object in a hook file that holds a command line.
+
+use serde_json::Value;
+
+/// The PowerShell condition that guards the hook on a machine without takeback.
+pub(crate) const POWERSHELL_GUARD: &str = "if (Get-Command takeback -ErrorAction Ignore)";
+
+/// The characters that separate the commands of a shell line.
+const SEPARATORS: [char; 4] = [';', '&', '|', '\n'];
+
+/// Whether `handler` runs `takeback hook CLIENT`. The program may be given with any path.
+pub(crate) fn calls_hook(handler: &Value, client: &str) -> bool {
+    command_lines(handler).flat_map(|line| line.split(SEPARATORS)).any(|command| names_hook(command, client))
+}
+
+/// Whether `handler` runs the hook and nothing else, apart from checking that takeback is installed.
+pub(super) fn is_hook_alone(handler: &Value, client: &str) -> bool {
+    let is_ours = |line: &str| {
+        let line = line.strip_prefix(POWERSHELL_GUARD).map_or(line, |block| block.trim_matches([' ', '{', '}']));
+        let line = line.replace("2>&1", "");
+        line.split(SEPARATORS).all(|command| is_guard(command) || is_plain_call(command, client))
+    };
+    calls_hook(handler, client) && command_lines(handler).all(is_ours)
+}
+
+fn command_lines(handler: &Value) -> impl Iterator<Item = &str> {
+    ["command", "bash", "powershell"].into_iter().filter_map(|key| handler[key].as_str())
+}
+
+fn names_hook(command: &str, client: &str) -> bool {
+    let words: Vec<_> = command.split([' ', '(', ')', '"', '\'', '/', '\\']).filter(|word| !word.is_empty()).collect();
+    words.windows(3).any(|words| matches!(words, ["takeback" | "takeback.exe", "hook", name] if *name == client))
+}
+
+/// Whether `command` is one of those that make the hook do nothing on a machine without takeback.
+fn is_guard(command: &str) -> bool {
+    let words: Vec<_> = command.split_whitespace().collect();
+    matches!(words[..], [] | ["command", "-v", ..] | ["exit", "0"] | ["true"] | ["echo", "{}"])
+}
+
+/// Whether `command` has the form `[exec] PROGRAM hook CLIENT [EVENT]`, with no wrapper and no redirection.
+fn is_plain_call(command: &str, client: &str) -> bool {
+    let Some((program, arguments)) = command.trim().trim_start_matches("exec ").split_once(" hook ") else {
+        return false;
+    };
+    let is_one_word = shlex::split(program).is_some_and(|words| words.len() == 1);
+    let is_plain = arguments.chars().all(|c| c.is_ascii_alphanumeric() || " -".contains(c));
+    is_one_word && is_plain && names_hook(command, client)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_line_that_does_more_than_call_the_hook_is_the_users() {
+        let cases = [
+            ("takeback hook codex", true),
+            (r#""C:\Program Files\takeback.exe" hook codex PostToolUse"#, true),
+            (r#"command -v /opt/takeback >/dev/null 2>&1 || exit 0; exec "$HOME"/bin/takeback hook codex"#, true),
+            (r"C:\bin\takeback.exe hook codex", true),
+            (r"/opt/my\ tools/takeback hook codex", true),
+            ("takeback hook codex || echo {}", true),
+            ("./lint.sh >&2; takeback hook codex", false),
+            ("./lint.sh&&takeback hook codex", false),
+            ("takeback hook codex\n./lint.sh", false),
+            ("takeback hook codex | tee log", false),
+            ("takeback hook codex >>log", false),
+            ("./timed.sh takeback hook codex", false),
+            ("sh -c 'lint; takeback hook codex'", false),
+        ];
+        for (line, is_alone) in cases {
+            let handler = json!({ "command": line });
+            assert!(calls_hook(&handler, "codex"), "{line}");
+            assert_eq!(is_hook_alone(&handler, "codex"), is_alone, "{line}");
+        }
+        assert!(!is_hook_alone(&json!({ "bash": "takeback hook codex", "powershell": "lint" }), "codex"));
+    }
+}

@@ -1,0 +1,12 @@
+//! Adds takeback's share to the text of a file, and takes it out again. Nothing here knows any particular client.
+//!
+//! A [`part::Part`] makes one of three kinds of edit: entries in a JSON [`hook_file`], a marked [`block`] in one of the
+//! user's instruction files, or a [`whole`] file of takeback's own.
+
+pub(crate) mod block;
+mod checksum;
+pub(crate) mod error;
+pub(crate) mod handler;
+pub(crate) mod hook_file;
+pub(crate) mod part;
+mod whole;

@@ -1,0 +1,131 @@
+//! A file that takeback installs, or takeback's share of a file that others write to as well.
+
+use std::path::PathBuf;
+
+use super::block::{self, RULE};
+use super::error::EditError;
+use super::hook_file::HookFile;
+use super::whole::{self, SIGNATURE};
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// What a part is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Hooks send an agent each withdrawal without being asked.
+    Hooks,
+    /// The rule tells an agent when to check the ledger itself. It works even where hooks do not run.
+    Rule,
+    /// A skill holds the steps that an agent loads when it is asked for a retro, or has a claim to withdraw.
+    Skill,
+}
+
+impl Role {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Hooks => "hooks",
+            Self::Rule => "rule",
+            Self::Skill => "skill",
+        }
+    }
+}
+
+/// How much of a part a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Absent,
+    /// The file holds only some of the part, or holds it as another version of takeback wrote it.
+    Outdated,
+    Current,
+}
+
+/// A file that takeback installs, or takeback's share of a file that others write to as well.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub path: PathBuf,
+    pub role: Role,
+    edit: Edit,
+}
+
+#[derive(Clone, Debug)]
+enum Edit {
+    Hooks(HookFile),
+    Whole(String),
+    Block { owner: &'static str, hidden_file: Option<String> },
+}
+
+impl Part {
+    pub(crate) fn hooks(path: PathBuf, hook_file: HookFile) -> Self {
+        Self { path, role: Role::Hooks, edit: Edit::Hooks(hook_file) }
+    }
+
+    pub(crate) fn script(path: PathBuf, code: &str) -> Self {
+        Self { path, role: Role::Hooks, edit: Edit::Whole(format!("// {SIGNATURE}\n{code}")) }
+    }
+
+    pub(crate) fn rule_file(path: PathBuf, front_matter: &str) -> Self {
+        Self { path, role: Role::Rule, edit: Edit::Whole(format!("{front_matter}<!-- {SIGNATURE} -->\n{RULE}")) }
+    }
+
+    pub(crate) fn rule_block(path: PathBuf, client: &'static str, hidden_file: Option<String>) -> Self {
+        Self { path, role: Role::Rule, edit: Edit::Block { owner: client, hidden_file } }
+    }
+
+    pub(crate) fn skill(path: PathBuf, text: &str) -> Self {
+        // The signature goes last, because a skill has to begin with its front matter.
+        Self { path, role: Role::Skill, edit: Edit::Whole(format!("{text}\n<!-- {SIGNATURE} -->\n")) }
+    }
+
+    /// Returns the file's text with this part added. `text` is `None` if the file does not exist.
+    pub fn add_to(&self, text: Option<&str>) -> Result<String, EditError> {
+        let (mark, text) = split_byte_order_mark(text.unwrap_or_default());
+        let edited = match &self.edit {
+            Edit::Hooks(hooks) => hooks.add_to(text)?,
+            Edit::Whole(ours) => whole::add_to(text, ours)?,
+            Edit::Block { owner, hidden_file } => block::add_to(text, owner, hidden_file.as_deref())?,
+        };
+        Ok(format!("{mark}{edited}"))
+    }
+
+    /// Returns the file's text with this part removed, or `None` if nothing else is left and the file can be deleted.
+    pub fn remove_from(&self, text: &str) -> Result<Option<String>, EditError> {
+        let (mark, text) = split_byte_order_mark(text);
+        let rest = match &self.edit {
+            Edit::Hooks(hooks) => hooks.remove_from(text)?,
+            Edit::Whole(_) => whole::remove_from(text),
+            Edit::Block { owner, .. } => block::remove_from(text, owner)?,
+        };
+        Ok(rest.map(|rest| format!("{mark}{rest}")))
+    }
+
+    /// Whether the user has edited this part. Adding and removing both leave edited text as it is.
+    pub fn is_edited_in(&self, text: &str) -> bool {
+        let (_, text) = split_byte_order_mark(text);
+        match &self.edit {
+            Edit::Hooks(hooks) => hooks.is_edited_in(text),
+            Edit::Whole(_) => whole::is_edited(text),
+            Edit::Block { owner, .. } => block::is_edited_in(text, owner),
+        }
+    }
+
+    /// Whether this part is a whole file. Such a file does not record which client it was installed for.
+    pub fn is_whole_file(&self) -> bool {
+        matches!(self.edit, Edit::Whole(_))
+    }
+
+    pub fn presence_in(&self, text: Option<&str>) -> Result<Presence, EditError> {
+        Ok(match text {
+            None => Presence::Absent,
+            Some(text) if self.remove_from(text)?.as_deref() == Some(text) && !self.is_edited_in(text) => {
+                Presence::Absent
+            }
+            Some(text) if self.add_to(Some(text))? == text => Presence::Current,
+            Some(_) => Presence::Outdated,
+        })
+    }
+}
+
+/// Splits `text` into its byte-order mark, which may be empty, and the rest. An edited file gets its mark back.
+pub(crate) fn split_byte_order_mark(text: &str) -> (&str, &str) {
+    text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |rest| (BYTE_ORDER_MARK, rest))
+}
