@@ -4,7 +4,7 @@
 import { execFile } from "node:child_process";
 
 const TIMEOUT_MS = 30_000;
-/** At how many events a session is looked up before it is taken to be a new one. */
+/** How many times looking up a session may fail before the session is assumed to be new. */
 const LOOK_UPS = 3;
 
 /**
@@ -29,7 +29,7 @@ function runHook(event, payload) {
 
 /**
  * Makes the function that reports a session's events, in order, and resolves to the text to show its agent.
- * OpenCode awaits no start event, so a session starts with the first event whose reply its agent hears.
+ * OpenCode does not wait for a start event, so the start is reported with the first event that can carry a notice.
  *
  * @param {string} directory
  * @param {(sessionID: string) => Promise<Origin>} lookUp
@@ -45,7 +45,7 @@ function reporter(directory, lookUp) {
       const giveUp = () => (++session.failures < LOOK_UPS ? undefined : { cwd: directory });
       session.origin ??= await lookUp(sessionID).catch(giveUp);
       const { began, ...place } = session.origin ?? { cwd: directory };
-      // Nobody hears the reply to a compaction.
+      // A reply to a compaction never reaches the agent, so that event must not start the session.
       if (session.origin && !session.isStarted && event !== "session.compacted") {
         session.isStarted = true;
         const history = began ? { source: "resume", began: new Date(began) } : {};
@@ -77,7 +77,7 @@ async function server({ client, directory }) {
     },
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const text = await report("chat.message", sessionID);
-      // Parts are ordered by id.
+      // OpenCode sorts parts by id, so this id puts the notice last.
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}z`;
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text });
     },

@@ -1,4 +1,4 @@
-//! Where a commit has got to.
+//! Tells which branches and checkouts contain a given commit.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -11,10 +11,10 @@ use crate::sys::git::Git;
 #[derive(Serialize)]
 pub struct Fix {
     pub commit: String,
-    /// None when the repository has no branch that is plainly that.
+    /// The default branch's name. `None` if the repository has no branch that is clearly the default.
     pub default_branch: Option<String>,
     pub on_default_branch: Option<bool>,
-    /// Sessions share their checkouts and commits, and each answer costs two processes.
+    /// Cached results of [`Self::is_in`]. Many sessions ask about the same commit, and each answer runs git twice.
     #[serde(skip)]
     answers: HashMap<(PathBuf, String), Option<bool>>,
 }
@@ -35,7 +35,7 @@ impl Fix {
         Ok(fix)
     }
 
-    /// Whether `revision` contains the fix; none when the repository at `root` does not know that revision.
+    /// Whether `revision` contains the fix. Returns `None` if the repository at `root` does not know that revision.
     pub fn is_in(&mut self, root: &Path, revision: &str) -> Option<bool> {
         *self.answers.entry((root.to_owned(), revision.to_owned())).or_insert_with(|| {
             let tip = Git(root).commit(revision)?;
@@ -44,7 +44,7 @@ impl Fix {
     }
 }
 
-/// The remote's default branch and the local one, either of which may be ahead.
+/// The default branch under both its remote and its local name, since either may be ahead of the other.
 fn default_branches(git: Git<'_>) -> Vec<String> {
     let both = |name: &str| vec![format!("origin/{name}"), name.to_owned()];
     let declared = git.output(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]);

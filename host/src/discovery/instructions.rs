@@ -1,11 +1,12 @@
-//! Which instruction and memory files each client loads.
+//! Finds on disk the instruction and memory files that the adapters say each client loads.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use takeback_adapters::Surface;
+use takeback_adapters::instructions::{Files, Imports, Launch, Source};
 pub use takeback_adapters::setup::without_own_rule;
-use takeback_adapters::setup::{LONGEST_CLAUDE_SLUG, claude_slug};
+use walkdir::WalkDir;
 
 use crate::runtime::wit::types::Project;
 use crate::runtime::workspace::Workspace;
@@ -13,21 +14,19 @@ use crate::sys::decode;
 use crate::sys::environment::Environment;
 use crate::sys::git::resolved;
 
-/// Files that hold instructions in whichever folder they are.
-const NAMES: [&str; 5] = ["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"];
+/// How many levels of a folder of rules or memories are searched.
+const FOLDER_DEPTH: usize = 6;
 
-/// How far Claude Code follows `@` imports, and how far a folder of rules is searched.
-const DEPTH: usize = 5;
-
+/// An instruction file or a memory file.
 #[derive(Clone, Debug)]
 pub struct File {
     pub path: PathBuf,
-    /// Whether agents write it for themselves.
+    /// Whether it is a memory file, which agents write for themselves.
     pub is_memory: bool,
 }
 
 impl File {
-    /// Whether `takeback install` wrote all of it.
+    /// Whether this is the rule file that `takeback install` writes.
     pub fn is_own_rule(&self) -> bool {
         self.path.file_stem().is_some_and(|stem| stem == "takeback")
     }
@@ -36,27 +35,33 @@ impl File {
 /// The files that `surface` loads for a session that starts in `folder`. It starts no process.
 pub fn loaded(environment: &Environment, project: &Project, surface: Surface, folder: &Path) -> Vec<File> {
     let mut search = Search::new(environment, project);
-    search.client(surface, project.root.as_ref(), folder);
+    search.add_for_client(surface, surface.instructions().loaded, project.root.as_ref(), folder);
     search.files
 }
 
-/// The files of every client that bear on this worktree: the user's, those in subfolders, and whole memory folders.
+/// The files that any client may load in this worktree. They include the user's own files, those in subfolders, and
+/// all memory files.
 pub fn of_worktree(environment: &Environment, workspace: &Workspace) -> Vec<File> {
     of_worktrees(environment, workspace, &[])
 }
 
-/// The same, and then those at the root of each of `others`.
+/// The files of [`of_worktree`], followed by those that clients load at the root of each worktree in `others`.
 pub fn of_worktrees(environment: &Environment, workspace: &Workspace, others: &[PathBuf]) -> Vec<File> {
     let mut search = Search::new(environment, &workspace.project);
-    search.every_client(workspace.root());
-    let patterns = NAMES.map(|name| format!(":(glob)**/{name}"));
-    let options = [&["--cached", "--others", "--"][..], &patterns.each_ref().map(String::as_str)].concat();
-    workspace.git().files(&options).into_iter().flatten().for_each(|name| search.add(workspace.root().join(name)));
-    others.iter().for_each(|root| search.every_client(root));
+    search.add_for_every_client(workspace.root());
+    let patterns: Vec<_> = file_names().iter().map(|name| format!(":(glob)**/{name}")).collect();
+    let mut options = vec!["--cached", "--others", "--"];
+    options.extend(patterns.iter().map(String::as_str));
+    for name in workspace.git().files(&options).unwrap_or_default() {
+        search.add(workspace.root().join(name), false);
+    }
+    for root in others {
+        search.add_for_every_client(root);
+    }
     search.files
 }
 
-/// The files that were `named`; when there are none, those that people wrote in this worktree.
+/// Returns `named` unless it is empty. Otherwise returns the instruction files that people wrote in this worktree.
 pub fn named_or_project(named: Vec<PathBuf>, environment: &Environment, workspace: &Workspace) -> Vec<PathBuf> {
     if !named.is_empty() {
         return named;
@@ -65,17 +70,17 @@ pub fn named_or_project(named: Vec<PathBuf>, environment: &Environment, workspac
     files.map(|file| file.path).filter(|path| path.starts_with(workspace.root())).collect()
 }
 
-/// What to call a file: its path from `root`, when it is below that.
+/// The name to show for a file: its path relative to `root` if it is inside `root`, and otherwise its whole path.
 pub fn name(path: &Path, root: &Path) -> String {
     path.strip_prefix(root).unwrap_or(path).display().to_string()
 }
 
 struct Search<'a> {
     environment: &'a Environment,
-    /// The repository's first worktree, whose memory the linked ones share.
+    /// The root of the repository's main worktree.
     main_root: Option<&'a Path>,
     files: Vec<File>,
-    /// With links resolved, since CLAUDE.md is often a link to AGENTS.md.
+    /// The paths in `files` with links resolved, so that a CLAUDE.md that links to AGENTS.md counts once.
     seen: HashSet<PathBuf>,
 }
 
@@ -84,148 +89,80 @@ impl<'a> Search<'a> {
         Self { environment, main_root: project.main_root(), files: Vec::new(), seen: HashSet::new() }
     }
 
-    fn every_client(&mut self, root: &Path) {
-        NAMES.iter().for_each(|name| self.add(root.join(name)));
-        Surface::ALL.into_iter().for_each(|surface| self.client(surface, root, root));
-        let codex = self.environment.client_folder(Surface::Codex).map(|own| own.join("memories/MEMORY.md"));
-        let subagents = [".claude/agent-memory", ".claude/agent-memory-local"].map(|name| root.join(name));
-        let folders = self.claude_memories(root, root).into_iter().chain(subagents);
-        folders.flat_map(|folder| below(&folder, "", DEPTH)).chain(codex).for_each(|path| self.push(path, true));
-    }
-
-    fn client(&mut self, surface: Surface, root: &Path, folder: &Path) {
-        let own = self.environment.client_folder(surface);
-        let user = |name: &str| own.as_ref().map(|own| own.join(name));
-        let inward: Vec<_> = folder.ancestors().take_while(|&above| above != root && above.starts_with(root)).collect();
-        let inward = || [root].into_iter().chain(inward.iter().rev().copied());
-        match surface {
-            Surface::ClaudeCode => self.claude_code(own.as_deref(), root, folder),
-            Surface::Codex => {
-                for folder in own.as_deref().into_iter().chain(inward()) {
-                    self.add_first(["AGENTS.override.md", "AGENTS.md"].map(|name| folder.join(name)));
-                }
-                user("memories/memory_summary.md").into_iter().for_each(|path| self.push(path, true));
-            }
-            Surface::Cursor => {
-                self.add_each([root], &["AGENTS.md", "CLAUDE.md", ".cursorrules"]);
-                self.add_below(Some(root.join(".cursor/rules")), ".mdc");
-            }
-            Surface::Copilot => {
-                self.add_first(user("copilot-instructions.md"));
-                self.add_each(inward(), &["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"]);
-                self.add_below(Some(root.join(".github/instructions")), ".instructions.md");
-            }
-            Surface::Antigravity => {
-                self.add_first(user("GEMINI.md"));
-                self.add_each([root], &["AGENTS.md", "GEMINI.md"]);
-                self.add_below([".agents/rules", ".agent/rules"].map(|name| root.join(name)), ".md");
-            }
-            Surface::OpenCode => {
-                let claude = self.environment.home.as_ref().map(|home| home.join(".claude/CLAUDE.md"));
-                self.add_first(user("AGENTS.md").into_iter().chain(claude));
-                let has_agents = inward().any(|folder| folder.join("AGENTS.md").is_file());
-                self.add_each(inward(), &[if has_agents { "AGENTS.md" } else { "CLAUDE.md" }]);
-            }
+    fn add_for_every_client(&mut self, root: &Path) {
+        for name in file_names() {
+            self.add(root.join(name), false);
+        }
+        for surface in Surface::ALL {
+            self.add_for_client(surface, surface.instructions().loaded, root, root);
+        }
+        for surface in Surface::ALL {
+            self.add_for_client(surface, surface.instructions().memory, root, root);
         }
     }
 
-    fn claude_code(&mut self, own: Option<&Path>, root: &Path, folder: &Path) {
-        // The home folder's `.claude` is the user's, unless a variable has moved that.
+    /// Adds the files that `list` names for a session of `surface` that starts in `folder`.
+    fn add_for_client(&mut self, surface: Surface, list: fn(&Launch<'_>) -> Vec<Source>, root: &Path, folder: &Path) {
+        let own_folder = self.environment.client_folder(surface);
         let home = self.environment.home.as_deref();
-        let dot_folder = |folder: &Path| (Some(folder) != home).then(|| folder.join(".claude"));
-        let mut project = Vec::new();
-        for folder in folder.ancestors() {
-            project.extend(["CLAUDE.md", "CLAUDE.local.md"].map(|name| folder.join(name)));
-            project.extend(dot_folder(folder).map(|dot| dot.join("CLAUDE.md")));
+        let launch = Launch { folder, root, main_root: self.main_root, home, own_folder: own_folder.as_deref() };
+        for source in list(&launch) {
+            let paths = match source.files {
+                Files::One(path) => vec![path],
+                Files::Below { folder, ending } => files_below(&folder, ending),
+            };
+            for path in paths {
+                match source.imports {
+                    Some(imports) => self.add_with_imports(path, imports, root),
+                    None => self.add(path, source.is_memory),
+                }
+            }
         }
-        project.retain(|path| path.is_file());
-        if project.is_empty() {
-            project.extend(folder.ancestors().map(|folder| folder.join("AGENTS.md")));
-        }
-        project
-            .extend(folder.ancestors().filter_map(dot_folder).flat_map(|dot| below(&dot.join("rules"), ".md", DEPTH)));
-
-        if let Some(own) = own {
-            let files = [own.join("CLAUDE.md")].into_iter().chain(below(&own.join("rules"), ".md", DEPTH));
-            files.for_each(|path| self.add_with_imports(path, None, DEPTH));
-        }
-        // Claude Code asks before it follows a project's import out of the project, and we cannot know the answer.
-        let fence = resolved(root);
-        project.into_iter().for_each(|path| self.add_with_imports(path, Some(&fence), DEPTH));
-        self.claude_memories(root, folder).iter().for_each(|memory| self.push(memory.join("MEMORY.md"), true));
     }
 
-    fn claude_memories(&self, root: &Path, folder: &Path) -> Vec<PathBuf> {
-        let Some(own) = self.environment.client_folder(Surface::ClaudeCode) else { return Vec::new() };
-        let owners = self.main_root.into_iter().chain([root, folder]);
-        owners.filter_map(|owner| Some(claude_project(&own.join("projects"), owner)?.join("memory"))).collect()
-    }
-
-    fn add_with_imports(&mut self, path: PathBuf, fence: Option<&Path>, depth: usize) {
-        let bytes = if depth > 0 && path.is_file() { std::fs::read(&path).unwrap_or_default() } else { Vec::new() };
-        self.add(path.clone());
-        for name in imports(&decode::text(&bytes)) {
+    /// Adds the file at `path`, and then each file that it imports, directly or through other files.
+    fn add_with_imports(&mut self, path: PathBuf, imports: Imports, root: &Path) {
+        self.add(path.clone(), false);
+        if imports.depth == 0 || !path.is_file() {
+            return;
+        }
+        for name in (imports.find)(&decode::file(&path).unwrap_or_default()) {
             let target = match (name.strip_prefix("~/"), &self.environment.home) {
                 (Some(name), Some(home)) => home.join(name),
                 _ => path.with_file_name(name),
             };
-            let real = resolved(&target);
-            if !self.seen.contains(&real) && fence.is_none_or(|fence| real.starts_with(fence)) {
-                self.add_with_imports(real, fence, depth - 1);
+            let target = resolved(&target);
+            let is_allowed = !imports.stays_in_worktree || target.starts_with(resolved(root));
+            if is_allowed && !self.seen.contains(&target) {
+                self.add_with_imports(target, Imports { depth: imports.depth - 1, ..imports }, root);
             }
         }
     }
 
-    fn add_each<'f>(&mut self, folders: impl IntoIterator<Item = &'f Path>, names: &[&str]) {
-        folders.into_iter().for_each(|folder| names.iter().for_each(|name| self.add(folder.join(name))));
-    }
-
-    fn add_below(&mut self, folders: impl IntoIterator<Item = PathBuf>, ending: &str) {
-        folders.into_iter().flat_map(|folder| below(&folder, ending, DEPTH)).for_each(|path| self.add(path));
-    }
-
-    fn add_first(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        if let Some(path) = paths.into_iter().find(|path| path.is_file()) {
-            self.add(path);
-        }
-    }
-
-    fn add(&mut self, path: PathBuf) {
-        self.push(path, false);
-    }
-
-    fn push(&mut self, path: PathBuf, is_memory: bool) {
+    /// Adds `path` if it is a file that has not been added yet.
+    fn add(&mut self, path: PathBuf, is_memory: bool) {
         if path.is_file() && self.seen.insert(resolved(&path)) {
             self.files.push(File { path, is_memory });
         }
     }
 }
 
-/// The `@path` words of `text`, outside code.
-fn imports(text: &str) -> impl Iterator<Item = &str> {
-    let prose = text.split("```").step_by(2).flat_map(str::lines).flat_map(|line| line.split('`').step_by(2));
-    let names = prose.flat_map(str::split_whitespace).filter_map(|word| word.strip_prefix('@'));
-    names.map(|name| name.trim_end_matches(['.', ',', ';', ':', ')'])).filter(|name| !name.is_empty())
+/// The names of all clients' instruction files, sorted by the part before the first dot.
+fn file_names() -> Vec<&'static str> {
+    let mut names: Vec<_> =
+        Surface::ALL.iter().flat_map(|surface| surface.instructions().file_names).copied().collect();
+    names.sort_by_key(|&name| name.split('.').next());
+    names
 }
 
-/// Claude Code's folder for the project at `owner`.
-fn claude_project(projects: &Path, owner: &Path) -> Option<PathBuf> {
-    let slug = claude_slug(owner);
-    if slug.len() < LONGEST_CLAUDE_SLUG {
-        return Some(projects.join(slug));
+/// The files in `folder` and its subfolders whose names have this ending, sorted by name. Links are followed.
+fn files_below(folder: &Path, ending: &str) -> Vec<PathBuf> {
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(FOLDER_DEPTH).follow_links(true).sort_by_file_name();
+    let mut files = Vec::new();
+    for entry in walk.into_iter().flatten() {
+        if entry.file_type().is_file() && entry.file_name().to_string_lossy().ends_with(ending) {
+            files.push(entry.into_path());
+        }
     }
-    let mut entries = projects.read_dir().ok()?.flatten();
-    entries.find(|entry| entry.file_name().to_string_lossy().starts_with(&slug)).map(|entry| entry.path())
-}
-
-/// The files in `folder` and its subfolders whose names have this ending, by name.
-fn below(folder: &Path, ending: &str, depth: usize) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    let expand = |path: PathBuf| match path.is_dir() {
-        true if depth > 0 => below(&path, ending, depth - 1),
-        false if path.to_string_lossy().ends_with(ending) => vec![path],
-        _ => Vec::new(),
-    };
-    paths.into_iter().flat_map(expand).collect()
+    files
 }

@@ -1,5 +1,6 @@
 //! Finds what is on this machine: transcripts, instruction files, and facts from git's history.
 
+pub mod checkouts;
 pub mod commit_reach;
 pub mod instructions;
 pub mod loaded_files;

@@ -1,7 +1,9 @@
-//! The facts about a project's files that the component asks for.
+//! Collects the project files that the component needs to tell which checks run automatically.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use takeback_adapters::Surface;
+use walkdir::WalkDir;
 
 use crate::failure::Result;
 use crate::runtime::Instance;
@@ -9,20 +11,29 @@ use crate::runtime::wit::checks::{File, Repository};
 use crate::runtime::workspace::Workspace;
 use crate::sys::decode;
 
-/// The component's name for the hook that git would run.
+/// The name under which the component asks for git's pre-commit hook, wherever git really keeps it.
 const HOOK: &str = ".git/hooks/pre-commit";
-/// It is usually ignored, and runs hooks all the same.
-const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 const SIZE_LIMIT: u64 = 1 << 20;
 
-/// The project's paths, with the files that show what runs `check`, or with none whether anything runs at all.
+/// Lists the project's paths, and reads each file that the component asks for.
+///
+/// The component asks for the files that show what runs the command `check`. If `check` is `None`, it asks for those
+/// that show whether any check runs at all.
 pub fn survey(workspace: &Workspace, instance: &mut Instance, check: Option<&str>) -> Result<Repository> {
     let (root, git) = (workspace.root(), workspace.git());
     let hook = git.output(&["rev-parse", "--git-path", "hooks/pre-commit"]).map(|path| root.join(path));
     let hook = hook.filter(|hook| is_executable(hook));
-    let mut paths = git.files(&["--cached", "--others"]).unwrap_or_else(|| shallow_listing(root, "", 2));
-    paths.extend(hook.is_some().then(|| HOOK.to_owned()));
-    paths.extend(root.join(LOCAL_SETTINGS).is_file().then(|| LOCAL_SETTINGS.to_owned()));
+    let mut paths = git.files(&["--cached", "--others"]).unwrap_or_else(|| shallow_listing(root));
+    if hook.is_some() {
+        paths.push(HOOK.to_owned());
+    }
+    for surface in Surface::ALL {
+        for &settings in surface.instructions().ignored_settings {
+            if root.join(settings).is_file() {
+                paths.push(settings.to_owned());
+            }
+        }
+    }
     paths.sort_unstable();
     paths.dedup();
 
@@ -33,28 +44,34 @@ pub fn survey(workspace: &Workspace, instance: &mut Instance, check: Option<&str
             return Ok(repository);
         }
         for path in wanted {
-            let place = hook.clone().filter(|_| path == HOOK).unwrap_or_else(|| root.join(&path));
-            repository.files.push(File { text: read_small(place).unwrap_or_default(), path });
+            let place = match &hook {
+                Some(hook) if path == HOOK => hook.clone(),
+                _ => root.join(&path),
+            };
+            repository.files.push(File { text: read_small(&place).unwrap_or_default(), path });
         }
     }
 }
 
-fn read_small(path: PathBuf) -> Option<String> {
-    path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= SIZE_LIMIT)?;
-    decode::file(&path).ok()
+fn read_small(path: &Path) -> Option<String> {
+    let metadata = path.metadata().ok()?;
+    if !metadata.is_file() || metadata.len() > SIZE_LIMIT {
+        return None;
+    }
+    decode::file(path).ok()
 }
 
-/// Outside git nothing says which folders to skip, and settings are never deep.
-fn shallow_listing(folder: &Path, prefix: &str, depth: usize) -> Vec<String> {
-    let list = |entry: fs::DirEntry| {
-        let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
-        match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            true if depth > 0 => shallow_listing(&entry.path(), &format!("{name}/"), depth - 1),
-            true => Vec::new(),
-            false => vec![name],
+/// Lists the files in the top three levels of a project that git does not manage.
+///
+/// Without git there is no list of folders to skip, so the depth is limited instead. Settings are never deeper.
+fn shallow_listing(root: &Path) -> Vec<String> {
+    let mut paths = Vec::new();
+    for entry in WalkDir::new(root).min_depth(1).max_depth(3).into_iter().flatten() {
+        if !entry.file_type().is_dir() {
+            paths.push(entry.relative_path().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
         }
-    };
-    folder.read_dir().into_iter().flatten().flatten().flat_map(list).collect()
+    }
+    paths
 }
 
 fn is_executable(path: &Path) -> bool {

@@ -1,4 +1,4 @@
-//! Where a change's wording and date are found when they are not given: its line, or its commit.
+//! Finds a rule's wording and date from its lines in a file, or from its commit, when the user gives neither.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -7,19 +7,20 @@ use crate::failure::{Failure, Problem, Result};
 use crate::sys::decode;
 use crate::sys::git::{Git, resolved};
 
-/// A longer addition is known by its start.
+/// The most lines of a commit that are taken as a rule's wording.
 const WORDING_LINES: usize = 12;
 const INSTRUCTION_FILES: [&str; 5] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", "instructions.md", ".mdc"];
 
 /// `FILE`, `FILE:LINE` or `FILE:FIRST-LAST`.
 pub struct Location {
-    /// From the project's root, when it is inside.
+    /// The file's path. It is relative to the project's root if the file is inside the project.
     pub file: String,
     pub lines: Option<RangeInclusive<usize>>,
 }
 
 impl Location {
-    /// A file is looked for from `folder`. One that is not there is taken to be named from the root.
+    /// Parses `spelling`. The file is looked up relative to `folder`. If it is not there, its path is assumed to be
+    /// relative to `root`.
     pub fn parse(spelling: &str, folder: &Path, root: &Path) -> Self {
         let range = |lines: &str| {
             let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
@@ -27,7 +28,7 @@ impl Location {
         };
         let split = spelling.rsplit_once(':').and_then(|(file, lines)| Some((file, Some(range(lines)?))));
         let (file, lines) = split.unwrap_or((spelling, None));
-        // The name itself is not resolved: CLAUDE.md is often a link to AGENTS.md.
+        // Resolve links in the folder only. CLAUDE.md is often a link to AGENTS.md, and should keep its own name.
         let path = folder.join(file);
         let real = path.parent().and_then(|parent| Some(resolved(parent).join(path.file_name()?)));
         let inside = real.filter(|path| path.exists()).and_then(|path| {
@@ -44,14 +45,14 @@ impl Location {
         }
     }
 
-    /// A warning when there is no such file.
+    /// Returns a warning if the file does not exist.
     pub fn missing(&self, root: &Path) -> Option<Problem> {
         let problem = Problem::new("bad-location", "there is no such file").in_file(&self.file);
         let help = "if the name is wrong, correct it with `takeback note --amend CHANGE --location FILE`";
         (!root.join(&self.file).exists()).then(|| problem.help(help))
     }
 
-    /// The text of its lines; none when it names none.
+    /// The text of the location's lines. Returns `None` if the location has no line numbers.
     pub fn wording(&self, root: &Path) -> Result<Option<String>> {
         let Some(lines) = &self.lines else { return Ok(None) };
         let refuse = |cause: String| {
@@ -68,7 +69,7 @@ impl Location {
         }
     }
 
-    /// When its lines were last changed, in seconds since 1970; none while they are not committed.
+    /// When the location's lines last changed, in seconds since 1970. Returns `None` if any of them is uncommitted.
     pub fn blame_date(&self, git: Git) -> Option<String> {
         let lines = self.lines.as_ref()?;
         let file = resolved(&git.0.join(&self.file));
@@ -80,7 +81,8 @@ impl Location {
     }
 }
 
-/// A warning when one of `blame_dates` is where a shallow clone's history ends: git blames every older line on that commit.
+/// Returns a warning if one of `blame_dates` is the date of a shallow clone's oldest commit. Git blames that commit for
+/// every older line, so such a date may be too late.
 pub fn shallow_warning<'a>(git: Git, blame_dates: impl IntoIterator<Item = &'a String>) -> Option<Problem> {
     git.output(&["rev-parse", "--is-shallow-repository"]).filter(|answer| answer == "true")?;
     let boundary = git.output(&["log", "--max-parents=0", "--no-show-signature", "--format=%at"])?;
@@ -90,13 +92,14 @@ pub fn shallow_warning<'a>(git: Git, blame_dates: impl IntoIterator<Item = &'a S
     })
 }
 
-/// In seconds since 1970.
+/// The date on which `commit` was authored, in seconds since 1970.
 pub fn commit_date(git: Git, commit: &str) -> Option<String> {
     git.output(&["show", "--no-patch", "--no-show-signature", "--format=%at", commit])
 }
 
-/// The file and text of the longest run of lines that `commit` added: to `file`, or else to an instruction file if it
-/// touched one.
+/// The longest run of lines that `commit` added, as the file's name and the text.
+///
+/// If `file` is given, only that file counts. Otherwise instruction files are preferred to other files.
 pub fn commit_wording(git: Git, commit: &str, file: Option<&str>) -> Option<(String, String)> {
     let show =
         ["-c", "core.quotePath=false", "show", "--format=", "--no-color", "--no-ext-diff", "--first-parent", "-m"];

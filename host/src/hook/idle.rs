@@ -1,55 +1,66 @@
-//! The idle path: knowing from file metadata alone that an agent is owed nothing.
+//! The hook's fast path. It tells from file metadata alone, without loading the component, that an agent has no notices
+//! waiting.
 
 use std::fs::{self, File, Metadata};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use takeback_adapters::Call;
 
-use super::{checkouts, trace};
-use crate::discovery::loaded_files;
+use crate::discovery::{checkouts, loaded_files};
+use crate::ops::hook_trace;
 use crate::ops::sync::background;
 use crate::runtime::store::{MACHINE_LEDGER, REPOSITORY_FOLDER, REPOSITORY_LEDGER, create_private_folder};
 use crate::runtime::wit::sessions::Surroundings;
 use crate::runtime::wit::types::Project;
 use crate::runtime::workspace::OUTBOX;
 use crate::sys::environment::Environment;
+use crate::sys::files::touch;
 
-/// How often an idle hook shows that its agent is alive.
+/// How often an idle hook touches the agent's mark, to show that the agent is still running.
 const HEARTBEAT: Duration = Duration::from_secs(60);
 
-/// A memo that has not been used for this long is deleted, which costs its agent one full visit.
+/// A cache file that has not been used for this long is deleted. Its agent then takes the slow path once.
 const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// The state of the files that can make something owed. Take it before they are read.
+/// The metadata of the ledgers and outboxes that an agent hears.
+///
+/// Take it before reading those files. A row that is appended during the read then makes the fingerprint outdated,
+/// and the next hook finds the row.
 pub struct Fingerprint(String);
 
-/// The file that lists a project's remotes, and its state. Take it before git is asked for them.
+/// The path and metadata of git's config file, which lists the project's remotes. Take it before asking git for them.
 pub struct GitSettings {
     path: String,
     state: String,
 }
 
-/// A cache of the fingerprint at which one agent was last owed nothing. The mark is the truth, and this may be deleted.
-pub struct Memo<'a> {
+/// Remembers the [`Fingerprint`] at which one agent was last owed nothing.
+///
+/// The agent's mark is the real record, so this cache can be deleted at any time.
+pub struct IdleCache<'a> {
     environment: &'a Environment,
     call: &'a Call,
     path: PathBuf,
 }
 
-/// A memo's file, still empty. Take it before the mark is read: a parallel hook that makes something owed deletes the
-/// file afterwards, so what is saved here from an outdated mark goes nowhere.
-pub struct Blank(Option<File>);
+/// A newly created cache file that is still empty.
+///
+/// Create it before reading the mark. If a parallel hook then queues a notice, that hook deletes this file. What we
+/// later write from our outdated reading goes into the deleted file, and cannot hide the notice.
+pub struct EmptyCacheFile(Option<File>);
 
-impl Blank {
+impl EmptyCacheFile {
     pub fn save(self, root: &str, mark: &str, pace: Option<&str>, Fingerprint(fingerprint): &Fingerprint) {
         self.write(&[root, mark, pace.unwrap_or_default(), fingerprint]);
     }
 
     fn write(self, fields: &[&str]) {
-        let _ = self.0.map(|mut file| file.write_all(fields.join("\0").as_bytes()));
+        if let Some(mut file) = self.0 {
+            let _ = file.write_all(fields.join("\0").as_bytes());
+        }
     }
 }
 
@@ -73,13 +84,14 @@ fn state(path: &Path) -> String {
     format!("{:?};", fs::metadata(path).ok().as_ref().map(identity))
 }
 
-impl<'a> Memo<'a> {
+impl<'a> IdleCache<'a> {
     pub fn of(environment: &'a Environment, call: &'a Call) -> Self {
         let mut hasher = DefaultHasher::new();
         (&call.session, &call.subagent).hash(&mut hasher);
         Self { environment, call, path: environment.own("idle").join(format!("{:016x}", hasher.finish())) }
     }
 
+    /// Whether the ledgers and outboxes are unchanged since the agent was last owed nothing.
     pub fn is_current(&self) -> bool {
         self.check().unwrap_or(false)
     }
@@ -98,12 +110,12 @@ impl<'a> Memo<'a> {
         if is_older(&file.metadata()?, HEARTBEAT) {
             touch(&self.environment.state.join(mark))?;
             touch(&self.path)?;
-            trace::fired(self.environment, self.call.surface);
+            hook_trace::fired(self.environment, self.call.surface);
         }
         Ok(true)
     }
 
-    pub fn blank(&self) -> Blank {
+    pub fn create_empty(&self) -> EmptyCacheFile {
         self.replace(&self.path)
     }
 
@@ -112,7 +124,7 @@ impl<'a> Memo<'a> {
     }
 
     /// Whether the instruction files, the plugin and the remotes are as the last prompt found them.
-    pub fn has_same_surroundings(&self) -> bool {
+    pub fn has_same_loaded_files(&self) -> bool {
         let text = fs::read_to_string(self.prompt_path()).unwrap_or_default();
         let [root, folder, config, config_state, saved] = text.split('\0').collect::<Vec<_>>()[..] else {
             return false;
@@ -120,52 +132,55 @@ impl<'a> Memo<'a> {
         if state(config.as_ref()) != config_state {
             return false;
         }
-        // The rest of a project only finds its memory, which the digest leaves out.
+        // The git folder and the remotes only help to find memory files, which the hash leaves out.
         let project = Project { root: root.to_owned(), git_dir: None, remotes: Vec::new() };
-        digest(&loaded_files::look(self.environment, &project, self.call.surface, folder.as_ref())) == saved
+        hash_loaded_files(&loaded_files::look(self.environment, &project, self.call.surface, folder.as_ref())) == saved
     }
 
-    pub fn save_surroundings(&self, root: &str, surroundings: &Surroundings, git: &GitSettings) {
-        let blank = self.replace(&self.prompt_path());
-        blank.write(&[root, &surroundings.folder, &git.path, &git.state, &digest(surroundings)]);
+    pub fn save_loaded_files(&self, root: &str, surroundings: &Surroundings, git: &GitSettings) {
+        let empty_file = self.replace(&self.prompt_path());
+        empty_file.write(&[root, &surroundings.folder, &git.path, &git.state, &hash_loaded_files(surroundings)]);
     }
 
-    pub fn forget_surroundings(&self) {
+    pub fn forget_loaded_files(&self) {
         let _ = fs::remove_file(self.prompt_path());
     }
 
-    /// A plugin's hook and a settings hook may both fire, and they see different surroundings.
+    /// The cache file for what the last prompt found. A plugin's hook and a hook in the settings may both run, and only
+    /// one of them sees the plugin, so each has its own file.
     fn prompt_path(&self) -> PathBuf {
         self.path.with_extension(if loaded_files::plugin_root().is_some() { "plugin" } else { "prompt" })
     }
 
-    /// A memo that is missing or cut short matches nothing, and costs only time. So no failure is reported, and none
-    /// is replaced by a rename, for which some file systems wait for the disk.
-    fn replace(&self, path: &Path) -> Blank {
+    /// Deletes the cache file at `path` and creates an empty one.
+    ///
+    /// Errors are ignored, because a missing or partial file matches no fingerprint and only costs time. For the same
+    /// reason there is no atomic rename, which makes some file systems wait for the disk.
+    fn replace(&self, path: &Path) -> EmptyCacheFile {
         let _ = (create_private_folder(&self.environment.own("idle")), fs::remove_file(path));
-        Blank(File::create_new(path).ok())
+        EmptyCacheFile(File::create_new(path).ok())
     }
 }
 
-/// Shows that the agent whose mark or memo this is lives.
-pub fn touch(path: &Path) -> io::Result<()> {
-    File::options().append(true).open(path)?.set_modified(SystemTime::now())
-}
-
-/// With the version of takeback, which can outdate a plugin.
-fn digest(Surroundings { files, plugin, .. }: &Surroundings) -> String {
+/// Hashes the frozen instruction files and the plugin's versions. Takeback's own version is included, because an
+/// upgrade of takeback can make the plugin outdated.
+fn hash_loaded_files(Surroundings { files, plugin, .. }: &Surroundings) -> String {
     let mut hasher = DefaultHasher::new();
-    files.iter().filter(|file| file.frozen).for_each(|file| (&file.name, &file.text).hash(&mut hasher));
+    for file in files {
+        if file.frozen {
+            (&file.name, &file.text).hash(&mut hasher);
+        }
+    }
     plugin.as_ref().map(|plugin| (&plugin.version, &plugin.installed, env!("CARGO_PKG_VERSION"))).hash(&mut hasher);
     hasher.finish().to_string()
 }
 
-/// Makes every agent's next hook a full visit, for a change that no fingerprint shows.
+/// Sends every agent's next hook down the slow path. Call this after a change that fingerprints do not cover.
 pub fn wake_all(environment: &Environment) {
     let _ = fs::remove_dir_all(environment.own("idle"));
 }
 
-/// Deletes the memos of agents that have stopped.
+/// Deletes the cache files of agents that have stopped.
 pub fn sweep(environment: &Environment) {
     for entry in environment.own("idle").read_dir().into_iter().flatten().flatten() {
         if entry.metadata().is_ok_and(|metadata| is_older(&metadata, LIFETIME)) {
@@ -178,7 +193,7 @@ fn is_older(metadata: &Metadata, age: Duration) -> bool {
     metadata.modified().is_ok_and(|modified| modified.elapsed().is_ok_and(|elapsed| elapsed > age))
 }
 
-/// The change time is here because a tool can set the modification time back.
+/// The metadata that shows whether a file has changed. It uses ctime, because a tool can set mtime back.
 #[cfg(unix)]
 fn identity(metadata: &Metadata) -> impl std::fmt::Debug + use<> {
     use std::os::unix::fs::MetadataExt;

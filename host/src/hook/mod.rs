@@ -1,26 +1,23 @@
 //! `takeback hook`: what a client runs at a session's start and after every tool call.
 //!
-//! Whatever happens, it exits 0 and promptly, and leaves an error where `doctor` finds it.
+//! Whatever happens, the hook exits quickly and with status 0. Errors are recorded for `doctor` to show.
 
 mod checkouts;
 mod idle;
 mod payload;
-pub mod trace;
+mod reply;
 mod visit;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::panic;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use idle::wake_all;
 use takeback_adapters::{Call, Moment, Surface};
 
 use crate::failure::{Failure, Problem, Result};
+use crate::ops::hook_trace;
 use crate::sys::environment::Environment;
-
-/// Whether a reply was begun. A client takes only one.
-static HAS_REPLIED: AtomicBool = AtomicBool::new(false);
 
 pub struct Invocation {
     pub surface: String,
@@ -28,7 +25,9 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    /// Takes `hook SURFACE [EVENT]` and Lisa's two spellings. Unknown flags may be a later version's, and are ignored.
+    /// Recognises `hook SURFACE [EVENT]`, and the flags `--session-start` and `--hook` that Lisa's hooks use.
+    ///
+    /// Unknown flags are ignored, because a later version of takeback may have installed the hook.
     pub fn recognise(arguments: &[OsString]) -> Option<Self> {
         let words: Vec<_> = arguments.iter().map(|argument| argument.to_string_lossy()).collect();
         let mut plain = words.iter().filter(|word| !word.starts_with('-')).map(ToString::to_string);
@@ -45,15 +44,17 @@ impl Invocation {
 }
 
 pub fn run(invocation: &Invocation) {
-    // The installed name, since a payload that cannot be read names no caller.
+    // Errors are filed under the client named on the command line, because the payload may be unreadable.
     let installed = invocation.surface.parse().ok();
     let served = Environment::of_process().and_then(|environment| {
         let crashed = |_| Err(Failure::failed(Problem::new("panic", "the hook crashed; this is a bug in takeback")));
         let served = panic::catch_unwind(|| serve(&environment, invocation)).unwrap_or_else(crashed);
-        served.inspect_err(|failure| trace::failed(&environment, installed, &failure.problem))
+        served.inspect_err(|failure| hook_trace::failed(&environment, installed, &failure.problem))
     });
     if let Err(failure) = served {
-        installed.into_iter().for_each(fall_silent);
+        if let Some(surface) = installed {
+            reply::fall_silent(surface);
+        }
         complain(&failure.problem);
     }
 }
@@ -65,30 +66,16 @@ fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
     let call = Call::parse(surface, invocation.event.as_deref(), &payload)
         .map_err(|error| Failure::input(Problem::new("bad-payload", error.to_string())))?;
 
-    let memo = idle::Memo::of(environment, &call);
+    let cache = idle::IdleCache::of(environment, &call);
     let is_idle = match call.moment {
         Moment::Other => true,
-        Moment::ToolResult => memo.is_current(),
-        Moment::Prompt => memo.is_current() && memo.has_same_surroundings(),
+        Moment::ToolResult => cache.is_current(),
+        Moment::Prompt => cache.is_current() && cache.has_same_loaded_files(),
         _ => false,
     };
-    let visited = if is_idle { Ok(()) } else { visit::run(environment, &call, &memo) };
-    fall_silent(call.surface);
+    let visited = if is_idle { Ok(()) } else { visit::run(environment, &call, &cache) };
+    reply::fall_silent(call.surface);
     visited
-}
-
-/// Tells the client that there is no news, unless it has had a reply.
-fn fall_silent(surface: Surface) {
-    let _ = say(surface.silence());
-}
-
-fn say(reply: &str) -> io::Result<()> {
-    if HAS_REPLIED.swap(true, Ordering::Relaxed) {
-        return Err(io::Error::other("the hook has replied already"));
-    }
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(reply.as_bytes())?;
-    stdout.flush()
 }
 
 fn complain(problem: &Problem) {

@@ -1,23 +1,23 @@
-//! Reading the payload from a standard input that may never close.
+//! Reads the hook's payload from standard input, which a client may never close.
 
 use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
 use crate::failure::{Failure, Problem, Result};
 
-/// For the whole payload, which a busy machine may take seconds to pass on.
+/// How long to wait for the whole payload. A busy machine may take seconds to deliver it.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
-/// For its next piece.
+/// How long to wait for the next piece of the payload.
 const PATIENCE: Duration = Duration::from_secs(2);
-/// For the end of input, once the payload looks whole.
+/// How long to wait for the end of input, once the payload looks complete.
 const GRACE: Duration = Duration::from_millis(250);
 const SIZE_LIMIT: usize = 256 << 20;
 
-/// All that arrives in time. Whether it is a payload is the adapter's to say.
+/// Returns all the bytes that arrive in time. The adapters decide whether they are a valid payload.
 pub fn read() -> Result<Vec<u8>> {
     let deadline = Instant::now() + TIME_LIMIT;
     let mut stdin = io::stdin().lock();
-    // Larger than standard input's own buffer, which is then bypassed and hides nothing from `poll`.
+    // A read this large bypasses the buffer of `Stdin`, where `poll` could not see waiting bytes.
     let mut chunk = [0; 16 << 10];
     let mut payload = Vec::new();
     loop {
@@ -42,7 +42,7 @@ fn is_readable(stdin: &io::StdinLock<'_>, timeout: Duration) -> bool {
     poll(&mut [PollFd::new(stdin, PollFlags::IN)], timeout.try_into().ok().as_ref()) != Ok(0)
 }
 
-/// Here the timeout in the client's settings ends a read that blocks.
+/// Without `poll`, a read may block. The timeout in the client's settings then ends the hook.
 #[cfg(not(unix))]
 fn is_readable(_: &io::StdinLock<'_>, _: Duration) -> bool {
     true

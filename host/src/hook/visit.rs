@@ -1,4 +1,4 @@
-//! The hook's full path: asking the component what an agent is owed, and sending it.
+//! The hook's slow path: it asks the component for the agent's notice, and sends it.
 
 use std::fs::File;
 use std::io::{BufRead, Read};
@@ -8,22 +8,24 @@ use std::{process, thread};
 
 use takeback_adapters::{Call, Moment};
 
-use super::checkouts::Whereabouts;
-use super::idle::{self, Fingerprint, Memo};
-use super::{checkouts, trace};
+use super::checkouts::Checkouts;
+use super::idle::{self, Fingerprint, IdleCache};
+use super::{checkouts, reply};
 use crate::discovery::loaded_files;
 use crate::failure::{Failure, Problem, Result};
+use crate::ops::hook_trace;
 use crate::ops::sync;
 use crate::runtime::store::Store;
 use crate::runtime::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice, Surroundings};
 use crate::runtime::wit::types::Project;
 use crate::runtime::workspace;
 use crate::runtime::{Instance, Limits, Runtime};
+use crate::sys::decode;
 use crate::sys::environment::Environment;
+use crate::sys::files::touch;
 use crate::sys::git::{Git, resolved};
-use crate::sys::{decode, environment};
 
-/// Well below the 30 seconds that `install` asks clients to wait.
+/// The hook gives up after this long, well before the 30 seconds that `install` asks clients to wait.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
 
 /// How much of a transcript is read to find when it began. Hundreds of lines of bookkeeping may come first, and one
@@ -31,9 +33,9 @@ const TIME_LIMIT: Duration = Duration::from_secs(8);
 const HEAD_LINES: usize = 1000;
 const HEAD_BYTES: u64 = 32 << 20;
 
-pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()> {
+pub fn run(environment: &Environment, call: &Call, cache: &IdleCache<'_>) -> Result<()> {
     exit_at_time_limit(environment.clone(), call);
-    trace::fired(environment, call.surface);
+    hook_trace::fired(environment, call.surface);
     let runtime = Runtime::load(Limits::with_time(TIME_LIMIT))?;
     let mut instance = runtime.instantiate(Store::new(&environment.state))?;
 
@@ -41,7 +43,7 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
     let (parent, cwd) = (call.parent.clone(), call.cwd.as_deref());
     let recalled = instance.recall_agent(&agent, parent.as_deref())?;
     let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
-    let Whereabouts { project, home, folder, settings } = Whereabouts::find(call, recalled)?;
+    let Checkouts { project, home, folder, settings } = Checkouts::find(call, recalled)?;
 
     let fingerprint = Fingerprint::take(environment, home.root.as_ref(), cwd);
     let entered = checkouts::entered_worktree(&home, cwd);
@@ -50,14 +52,15 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
         workspace::carry_outbox(&mut instance, checkout)
     };
     let carried = entered.iter().chain([&home]).map(carry).fold(Ok(()), Result::and);
-    let surroundings = look_around(environment, call, &home, folder);
+    let surroundings = read_loaded_files(environment, call, &home, folder);
     let caller = Caller { agent, surface: call.surface.name().to_owned(), parent, project, surroundings };
     if beginning.is_some() || caller.surroundings.is_some() {
-        memo.forget_surroundings();
+        cache.forget_loaded_files();
     }
-    let blank = memo.blank();
+    let empty_file = cache.create_empty();
     let mut announcement = ask(&mut instance, &caller, &home, beginning.as_ref())?;
-    // A client takes one reply, so the entered worktree's ledger has its turn when the first has nothing to say.
+    // A client accepts one reply. So the ledger of a worktree that the agent has entered is consulted only when the
+    // agent's own checkout has no notice. Otherwise it waits for the next hook.
     match entered {
         Some(entered) if announcement.settled && announcement.notice.is_none() => {
             let problems = announcement.problems;
@@ -73,27 +76,27 @@ pub fn run(environment: &Environment, call: &Call, memo: &Memo<'_>) -> Result<()
     };
     let pace = sync_when_due(environment, &mut instance, &home)?;
     if announcement.settled && sent == announcement.notice.is_some() && carried.is_ok() {
-        blank.save(&home.root, &announcement.mark, pace.as_deref(), &fingerprint);
+        empty_file.save(&home.root, &announcement.mark, pace.as_deref(), &fingerprint);
     } else {
-        memo.forget();
+        cache.forget();
     }
-    // What is owed on their account is in the mark by now.
+    // It is now safe to cache the loaded files: any notice about a change in them has been queued in the mark.
     if let Some((surroundings, settings)) = caller.surroundings.as_ref().zip(settings) {
-        memo.save_surroundings(&home.root, surroundings, &settings);
+        cache.save_loaded_files(&home.root, surroundings, &settings);
     }
-    let _ = idle::touch(&environment.state.join(&announcement.mark));
+    let _ = touch(&environment.state.join(&announcement.mark));
     if call.moment == Moment::Start {
         idle::sweep(environment);
     }
-    // `check` and `doctor` find damaged lines by themselves.
+    // Record only problems with a whole file. `check` and `doctor` find damaged lines by themselves.
     let unreadable = announcement.problems.into_iter().find(|problem| problem.line.is_none());
     if let Some(problem) = carried.err().map(|failure| *failure.problem).or(unreadable) {
-        trace::failed(environment, Some(call.surface), &problem);
+        hook_trace::failed(environment, Some(call.surface), &problem);
     }
     Ok(())
 }
 
-/// What the agent is owed by the machine tier and by the repository tier of `checkout`.
+/// Asks the component for the agent's notice from the machine tier and from the repository tier of `checkout`.
 fn ask(
     instance: &mut Instance,
     caller: &Caller,
@@ -107,8 +110,11 @@ fn ask(
     }
 }
 
-/// None after a tool's result, which has to stay quick, and for a subagent, which has its parent's.
-fn look_around(
+/// Reads the instruction files and the plugin that the agent's client loads.
+///
+/// Returns `None` after a tool's result, when the hook has to be quick, and for a subagent, which inherits its parent's
+/// launch snapshot.
+fn read_loaded_files(
     environment: &Environment,
     call: &Call,
     project: &Project,
@@ -120,12 +126,15 @@ fn look_around(
     let root = Path::new(&project.root);
     let mut folders = folder.map(PathBuf::from).into_iter().chain(call.cwd.as_deref().map(resolved));
     let folder = folders.find(|folder| folder.starts_with(root) && folder.exists()).unwrap_or_else(|| root.to_owned());
-    let commit = (call.moment == Moment::Start).then(|| Git(root).commit("HEAD")).flatten();
+    let commit = if call.moment == Moment::Start { Git(root).commit("HEAD") } else { None };
     Some(Surroundings { commit, ..loaded_files::look(environment, project, call.surface, &folder) })
 }
 
-/// An undated mark waits until the client has written its transcript. Where there will be none, it is given an empty
-/// one, which dates it to its stamping.
+/// Decides what to tell the component about how the agent's context began. `None` means that there is nothing to tell.
+///
+/// `undated` says that the mark does not know its session's start time yet. The time is read from the transcript once
+/// the client has written it. If there will never be a transcript, an empty one is passed, and the component uses the
+/// time at which the mark was created.
 fn beginning(call: &Call, undated: bool) -> Option<Beginning> {
     let head = || call.history.clone().or_else(|| transcript_head(call.transcript.as_ref()?));
     match call.moment {
@@ -135,24 +144,29 @@ fn beginning(call: &Call, undated: bool) -> Option<Beginning> {
         _ if undated && (call.moment == Moment::Prompt || call.transcript.is_some()) => {
             Some(Beginning::Continued(head()))
         }
-        _ => undated.then(|| Beginning::Continued(Some(head().unwrap_or_default()))),
+        _ if undated => Some(Beginning::Continued(Some(head().unwrap_or_default()))),
+        _ => None,
     }
 }
 
 fn transcript_head(path: &Path) -> Option<String> {
-    let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
+    if !path.is_file() {
+        return None;
+    }
+    let file = File::open(path).ok()?;
     let (mut lines, mut head) = (decode::reader(file.take(HEAD_BYTES)), String::new());
     for _ in 0..HEAD_LINES {
         if !matches!(lines.read_line(&mut head), Ok(1..)) {
             break;
         }
     }
-    (!head.is_empty()).then_some(head)
+    if head.is_empty() { None } else { Some(head) }
 }
 
-/// A notice counts as sent only once it is flushed. One that cannot be sent now stays owed.
+/// Sends `notice` and returns whether that worked. The notice is acknowledged only after standard output is flushed.
+/// Otherwise it is released, so that a later hook sends it.
 fn send(instance: &mut Instance, call: &Call, agent: &Agent, notice: &Notice) -> Result<bool> {
-    let written = call.can_inject().then(|| super::say(&call.reply(&notice.text)));
+    let written = call.can_inject().then(|| reply::say(&call.reply(&notice.text)));
     let sent = matches!(written, Some(Ok(())));
     if !sent {
         instance.release(agent, &notice.ticket)?;
@@ -165,7 +179,8 @@ fn send(instance: &mut Instance, call: &Call, agent: &Agent, notice: &Notice) ->
     Ok(sent)
 }
 
-/// Returns the file that paces the project's syncs, when they are automatic.
+/// Starts a background sync if one is due. If the project syncs automatically, returns the name of the file that
+/// records when it last did.
 fn sync_when_due(environment: &Environment, instance: &mut Instance, project: &Project) -> Result<Option<String>> {
     let Some(link) = sync::automatic(instance, project)? else { return Ok(None) };
     let root = Path::new(&project.root);
@@ -173,13 +188,18 @@ fn sync_when_due(environment: &Environment, instance: &mut Instance, project: &P
     Ok(Some(link.pace))
 }
 
-/// The component's own limit does not cover a git, a disk or a pipe that hangs.
+/// Starts a watchdog thread that ends the hook at its time limit. The component has its own limit, but that does not
+/// cover a hanging git, disk or pipe.
 fn exit_at_time_limit(environment: Environment, call: &Call) {
     let surface = call.surface;
     thread::spawn(move || {
         thread::sleep(TIME_LIMIT);
-        trace::failed(&environment, Some(surface), &Problem::new("time-limit", "the hook gave up after 8 seconds"));
-        super::fall_silent(surface);
+        hook_trace::failed(
+            &environment,
+            Some(surface),
+            &Problem::new("time-limit", "the hook gave up after 8 seconds"),
+        );
+        reply::fall_silent(surface);
         process::exit(0);
     });
 }

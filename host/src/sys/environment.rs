@@ -1,4 +1,4 @@
-//! Where things are, according to the process's environment.
+//! The folders and limits that this process's environment variables set.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -29,7 +29,7 @@ impl Environment {
         Ok(Self { home, state })
     }
 
-    /// A file or folder of takeback's own in the machine tier.
+    /// The path of one of takeback's private files or folders in the machine tier.
     pub fn own(&self, name: &str) -> PathBuf {
         self.state.join("takeback").join(name)
     }
@@ -44,14 +44,14 @@ impl Environment {
         self.below_home(|home| surface.data_folder(home, path_variable))
     }
 
-    /// Without a home, only a folder that a variable has moved to an absolute path is known.
+    /// Locates a client's folder. Without a home folder, this works only if a variable gives an absolute path.
     fn below_home(&self, locate: impl FnOnce(&Path) -> PathBuf) -> Option<PathBuf> {
         let folder = locate(self.home.as_deref().unwrap_or("".as_ref()));
         (self.home.is_some() || folder.is_absolute()).then_some(folder)
     }
 }
 
-/// An empty variable counts as unset.
+/// The path in an environment variable. An empty variable counts as unset.
 pub fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

@@ -2,6 +2,7 @@
 
 pub mod decode;
 pub mod environment;
+pub mod files;
 pub mod git;
 pub mod parallel;
 pub mod process;

@@ -1,9 +1,9 @@
-//! Doing two things at once.
+//! Runs two functions at the same time.
 
 use std::panic::resume_unwind;
 use std::thread::{self, ScopedJoinHandle};
 
-/// Runs `there` on a thread of its own, while this one runs `here`.
+/// Runs `there` on a new thread while the current thread runs `here`, and returns both results.
 pub fn beside<A: Send, B>(there: impl FnOnce() -> A + Send, here: impl FnOnce() -> B) -> (A, B) {
     thread::scope(|scope| {
         let (thread, own) = (scope.spawn(there), here());
@@ -11,7 +11,7 @@ pub fn beside<A: Send, B>(there: impl FnOnce() -> A + Send, here: impl FnOnce() 
     })
 }
 
-/// What the thread returned. Its panic goes on in this one.
+/// Waits for `thread` and returns its result. If it panicked, the current thread panics too.
 pub fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
     thread.join().unwrap_or_else(|panic| resume_unwind(panic))
 }

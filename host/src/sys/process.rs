@@ -1,4 +1,4 @@
-//! Running another program under a time limit.
+//! Runs another program under a time limit.
 
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
@@ -7,13 +7,13 @@ use std::{io, thread};
 /// The process group that a program runs in.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Group {
-    /// Whatever it starts is killed with it, and it cannot read the terminal.
+    /// A new group. The program's children are killed along with it, and it cannot read from the terminal.
     Own,
-    /// It can prompt, and hears Ctrl-C.
+    /// Takeback's group. The program can prompt the user, and receives Ctrl-C.
     Ours,
 }
 
-/// Returns none when the program had to be killed at `limit`.
+/// Runs `command` and returns its exit status, or `None` if it had to be killed after `limit`.
 pub fn run_within(command: &mut Command, group: Group, limit: Duration) -> io::Result<Option<ExitStatus>> {
     #[cfg(unix)]
     if group == Group::Own {

@@ -3,13 +3,18 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::head::{self, Head, session_folder};
-use super::{Found, Member, Search, entries, files_below, name, opencode};
+use takeback_adapters::transcripts::{entries, file_name};
+
+use super::head::Head;
+use super::layout::{self, files_below, loose_subagent_key, session_folder};
+use super::search::database_members;
+use super::session::{Collector, Found, Member};
 use crate::failure::{Failure, Problem, Result};
 
-/// Fails only for a path that does not exist. What cannot be read is one of the problems.
+/// Finds the transcripts that `arguments` name. A path that does not exist is an error. A file that cannot be read is
+/// only reported as a problem.
 pub fn expand(arguments: &[PathBuf]) -> Result<Found> {
-    let (mut search, mut beside) = (Search::default(), HashMap::new());
+    let (mut search, mut loose_by_folder) = (Collector::default(), HashMap::new());
     for path in arguments {
         if path.is_dir() {
             let files = files_below(path);
@@ -17,10 +22,14 @@ pub fn expand(arguments: &[PathBuf]) -> Result<Found> {
                 let problem = Problem::new("no-transcripts", "this folder holds no .jsonl or .json file");
                 search.problems.push(problem.in_file(path.display()));
             }
-            files.iter().for_each(|file| search.add(members(file)));
+            for file in files {
+                search.add(members(&file));
+            }
         } else if path.exists() {
             search.add(members(path));
-            subagent_files(path, &mut beside).iter().for_each(|file| search.add(members(file)));
+            for file in subagent_files(path, &mut loose_by_folder) {
+                search.add(members(&file));
+            }
         } else {
             search.members.extend(stored_session(path)?);
         }
@@ -30,26 +39,28 @@ pub fn expand(arguments: &[PathBuf]) -> Result<Found> {
 
 fn members(path: &Path) -> Result<Vec<Member>> {
     let head = Head::of(path);
-    if head.is_database() { opencode::sessions(path, |_, _| true) } else { Ok(vec![head.member()?]) }
+    if head.is_database() { database_members(path, |_, _| true) } else { Ok(vec![head.member()?]) }
 }
 
 /// A file, with the key of the session that it is a subagent of.
 type Subagent = (PathBuf, Option<String>);
 
-/// Early versions of Claude Code put these beside all sessions, so `beside` keeps each folder's from call to call.
-fn subagent_files(path: &Path, beside: &mut HashMap<PathBuf, Vec<Subagent>>) -> Vec<PathBuf> {
-    let mut files = head::subagent_files(path);
-    let early = beside.entry(path.with_file_name("")).or_insert_with(|| {
-        let listed = entries(&path.with_file_name(".")).into_iter().filter(|file| name(file).starts_with("agent-"));
-        let files = listed.map(|file| path.with_file_name(name(&file)));
+/// The transcripts of the subagents of the session at `path`.
+///
+/// Some lie loose in the same folder as the sessions. `loose_by_folder` caches those, so that each folder is read once.
+fn subagent_files(path: &Path, loose_by_folder: &mut HashMap<PathBuf, Vec<Subagent>>) -> Vec<PathBuf> {
+    let mut files = layout::subagent_files(path);
+    let loose = loose_by_folder.entry(path.with_file_name("")).or_insert_with(|| {
+        let listed = entries(&path.with_file_name(".")).into_iter().filter(|file| loose_subagent_key(file).is_some());
+        let files = listed.map(|file| path.with_file_name(file_name(&file)));
         files.filter_map(|file| Head::of(&file).member().ok().map(|member| (file, member.parent))).collect()
     });
     let key = session_folder(path).display().to_string();
-    files.extend(early.iter().filter(|(_, parent)| parent.as_ref() == Some(&key)).map(|(file, _)| file.clone()));
+    files.extend(loose.iter().filter(|(_, parent)| parent.as_ref() == Some(&key)).map(|(file, _)| file.clone()));
     files
 }
 
-/// Reads `DATABASE#SESSION`.
+/// Finds the session, and its subagents, that an argument of the form `DATABASE#SESSION` names.
 fn stored_session(argument: &Path) -> Result<Vec<Member>> {
     let missing = |message: &str| {
         let problem = Problem::new("no-such-transcript", message).in_file(argument.display());
@@ -59,6 +70,6 @@ fn stored_session(argument: &Path) -> Result<Vec<Member>> {
     let (database, id) =
         label.filter(|(database, _)| Path::new(database).is_file()).ok_or_else(|| missing("there is no such file"))?;
     let members =
-        opencode::sessions(database.as_ref(), |stored, _| stored.id == id || stored.root.as_deref() == Some(id))?;
+        database_members(database.as_ref(), |stored, _| stored.id == id || stored.root.as_deref() == Some(id))?;
     if members.is_empty() { Err(missing("the database has no such session")) } else { Ok(members) }
 }

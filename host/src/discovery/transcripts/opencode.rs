@@ -1,6 +1,8 @@
-//! OpenCode's SQLite store, which also holds its login. It is opened read-only, and only session tables are read.
+//! Reads sessions from OpenCode's SQLite database.
 //!
-//! A session is streamed in the shape of OpenCode's own export, with a message or a part to a line.
+//! The database also holds the user's login, so it is opened read-only and only the session tables are queried.
+//!
+//! A session is streamed in the format of OpenCode's own export, with one message or one part on each line.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -8,31 +10,39 @@ use std::path::Path;
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 use serde_json::json;
 
-use super::{Member, Source};
+use super::ancestry::top_ancestor;
 use crate::failure::{Failure, Problem, Result};
 use crate::sys::decode::CHUNK;
 use crate::sys::git::resolved;
 
-/// A session's row.
+/// A row of the table of sessions.
 #[derive(Clone)]
 pub struct Stored {
     pub id: String,
-    /// For a subagent, the session at the top.
+    /// The id of the top-level session. Set only for a subagent.
     pub root: Option<String>,
     directory: String,
-    created: i64,
+    pub created: i64,
     schema: &'static Schema,
+}
+
+/// A session, with the size of its messages in bytes and the time of its last change.
+pub struct Listed {
+    pub stored: Stored,
+    pub size: u64,
+    pub modified: i64,
 }
 
 struct Schema {
     sessions: &'static str,
-    /// The size of session `?1`, and when it last changed.
+    /// The query for the size of session `?1` and the time of its last change.
     state: &'static str,
-    /// The messages of session `?1`: sequence number, JSON and, in version 1, parts. What is not JSON stays damaged.
+    /// The query for the messages of session `?1`. Each row has a sequence number, the message's JSON and, in version
+    /// 1, its parts. Invalid JSON is replaced by the word `damaged`, which the component reports as a damaged line.
     messages: &'static str,
 }
 
-/// The newer first: a session that was migrated is in both.
+/// The schemas of OpenCode 2 and OpenCode 1. A migrated session is in both, so the newer schema comes first.
 static SCHEMAS: [Schema; 2] = [
     Schema {
         sessions: "session_v2",
@@ -55,24 +65,23 @@ static SCHEMAS: [Schema; 2] = [
     },
 ];
 
-/// The instruction files of session `?1`, and the message that they hold from. Version 2 keeps only the latest.
+/// The query for the instruction files of session `?1`, and for the number of the first message that they apply to.
+/// OpenCode 2 keeps only the latest set of files.
 const INSTRUCTIONS: &str = "
     SELECT epoch_start, CASE WHEN hash IS NULL THEN '[]' ELSE (SELECT value FROM instruction_blob WHERE hash = state.hash) END
     FROM (SELECT epoch_start, initial_values ->> '$.\"core/instructions\"' AS hash FROM instruction_state WHERE session_id = ?1) AS state";
 
-pub fn is_named(file: &str) -> bool {
-    file.starts_with("opencode") && file.ends_with(".db")
-}
-
-/// The sessions that are `wanted`, given each with the folder that its top session began in.
-pub fn sessions(path: &Path, wanted: impl Fn(&Stored, &Path) -> bool) -> Result<Vec<Member>> {
+/// Lists the sessions that have messages and that `wanted` accepts.
+///
+/// `wanted` gets each session, and the folder that its top-level session began in.
+pub fn sessions(path: &Path, wanted: impl Fn(&Stored, &Path) -> bool) -> Result<Vec<Listed>> {
     let connection = open(path).map_err(unreadable(path))?;
     let Some(rows) = rows(&connection).map_err(unreadable(path))? else {
         let problem = Problem::new("unknown-format", "this database is not OpenCode's").in_file(path.display());
         return Err(Failure::input(problem.help("of databases, only opencode.db can be read")));
     };
     let folders: HashMap<_, _> = rows.iter().map(|stored| (&stored.id, &stored.directory)).collect();
-    let mut members = Vec::new();
+    let mut listed = Vec::new();
     let mut taken = HashSet::new();
     for stored in &rows {
         let folder = stored.root.as_ref().and_then(|root| folders.get(root)).map_or(&stored.directory, |folder| folder);
@@ -83,23 +92,13 @@ pub fn sessions(path: &Path, wanted: impl Fn(&Stored, &Path) -> bool) -> Result<
         if let (Some(size), Some(modified)) = state.map_err(unreadable(path))?
             && taken.insert(&stored.id)
         {
-            let (path, created) = (path.to_owned(), Some(stored.created));
-            let source = Source {
-                is_file: true,
-                real: resolved(&path),
-                path,
-                stored: Some(stored.clone()),
-                size: size.unsigned_abs(),
-                modified,
-                created,
-            };
-            members.push(Member { source, key: stored.id.clone(), parent: stored.root.clone() });
+            listed.push(Listed { stored: stored.clone(), size: size.unsigned_abs(), modified });
         }
     }
-    Ok(members)
+    Ok(listed)
 }
 
-/// Every session, oldest first within each schema. None when there is no table of sessions.
+/// Every session, oldest first within each schema. Returns `None` if the database has no table of sessions.
 fn rows(connection: &Connection) -> rusqlite::Result<Option<Vec<Stored>>> {
     let mut all: Option<Vec<Stored>> = None;
     for schema in &SCHEMAS {
@@ -115,7 +114,7 @@ fn rows(connection: &Connection) -> rusqlite::Result<Option<Vec<Stored>>> {
     }
     let parents = all.iter().flatten().filter_map(|stored| Some((stored.id.clone(), stored.root.clone()?))).collect();
     for stored in all.iter_mut().flatten() {
-        stored.root = stored.root.as_ref().map(|parent| super::root(parent, &parents).to_owned());
+        stored.root = stored.root.as_ref().map(|parent| top_ancestor(parent, &parents).to_owned());
     }
     Ok(all)
 }
@@ -131,7 +130,8 @@ pub fn export(path: &Path, stored: &Stored, mut take: impl FnMut(&str) -> Result
     for (index, row) in statement.query_map([&stored.id], columns).map_err(unreadable(path))?.enumerate() {
         let (sequence, message, parts) = row.map_err(unreadable(path))?;
         text.push_str(if index == 0 { "\n" } else { ",\n" });
-        // They share their message's line, so that no line moves when a compaction moves them.
+        // The instructions go on the same line as their first message. A compaction moves them to a later message, and
+        // the line numbers that evidence cites must not shift when it does.
         if let Some((_, files)) = instructions.take_if(|(start, _)| sequence >= *start) {
             text.extend(["{\"type\":\"instructions\",\"files\":", &files, "},"]);
         }
@@ -156,7 +156,10 @@ fn instructions(connection: &Connection, stored: &Stored) -> rusqlite::Result<Op
     Ok(row.and_then(|(start, files)| Some((start, files.filter(|files| files.starts_with('['))?))))
 }
 
-/// Without a log beside it nobody is writing, and SQLite is told so: it would otherwise leave two new files there.
+/// Opens the database read-only.
+///
+/// If there is no journal or write-ahead log beside it, nobody is writing, and it is opened as immutable. SQLite would
+/// otherwise create two files in the user's folder.
 fn open(path: &Path) -> rusqlite::Result<Connection> {
     let path = resolved(path).display().to_string();
     let is_live = ["-wal", "-journal"].iter().any(|log| Path::new(&format!("{path}{log}")).exists());

@@ -11,7 +11,7 @@ use crate::failure::{Failure, Result};
 use crate::sys::decode;
 use crate::sys::git::resolved;
 
-/// A file, or a session in OpenCode's database, as it was when it was found.
+/// A transcript file, or a session in OpenCode's database. The size and times are those seen when it was found.
 #[derive(Clone)]
 pub struct Source {
     pub(super) path: PathBuf,
@@ -20,11 +20,11 @@ pub struct Source {
     pub(super) stored: Option<opencode::Stored>,
     /// False for a pipe or a device.
     pub(super) is_file: bool,
-    /// In bytes.
+    /// The size in bytes.
     pub size: u64,
-    /// In milliseconds since 1970.
+    /// When it last changed, in milliseconds since 1970.
     pub modified: i64,
-    /// Likewise, where the file system keeps it.
+    /// When it was created, in milliseconds since 1970, if the file system records that.
     pub created: Option<i64>,
 }
 
@@ -45,12 +45,26 @@ impl Source {
         Ok(Self { path: path.to_owned(), real, stored: None, is_file, size, modified, created })
     }
 
-    /// What evidence cites it by, and what names it as an argument: its path, or `DATABASE#SESSION`.
+    pub(super) fn in_database(path: &Path, session: opencode::Listed) -> Self {
+        let opencode::Listed { stored, size, modified } = session;
+        let created = Some(stored.created);
+        Self {
+            path: path.to_owned(),
+            real: resolved(path),
+            stored: Some(stored),
+            is_file: true,
+            size,
+            modified,
+            created,
+        }
+    }
+
+    /// The name that evidence cites and that commands accept: the path, or `DATABASE#SESSION`.
     pub fn label(&self) -> String {
         self.label_at(&self.path)
     }
 
-    /// A label that leads to it from any folder.
+    /// Like [`Self::label`], but with an absolute path, so that it works from any folder.
     pub fn address(&self) -> String {
         if self.path.is_relative() { self.identity() } else { self.label() }
     }
@@ -62,12 +76,12 @@ impl Source {
         }
     }
 
-    /// Differs once the transcript does.
+    /// A value that changes whenever the transcript changes.
     pub fn stamp(&self) -> String {
         format!("{} {}", self.size, self.modified)
     }
 
-    /// Gives `take` the text in pieces, whatever its encoding.
+    /// Decodes the transcript and passes its text to `take` in chunks.
     pub fn read(&self, take: impl FnMut(&str) -> Result<()>) -> Result<()> {
         match &self.stored {
             None => decode::stream(File::open(&self.path).map_err(Failure::io("read", &self.path))?, &self.path, take),
@@ -75,13 +89,16 @@ impl Source {
         }
     }
 
-    /// The same for every path that leads to it.
+    /// A label with links resolved, which is the same whichever path led to the transcript.
     pub fn identity(&self) -> String {
         self.label_at(&self.real)
     }
 }
 
-/// Resolving takes a system call for each part of a path, and a search meets a folder's files one after another.
+/// Resolves the links in the folder that holds `file`.
+///
+/// The last folder is cached, because resolving costs a system call for each part of the path, and a search visits the
+/// files of one folder in a row.
 fn in_resolved_folder(file: &Path) -> PathBuf {
     thread_local!(static LAST: RefCell<(PathBuf, PathBuf)> = RefCell::default());
     let folder = file.with_file_name(".");

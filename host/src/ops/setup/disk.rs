@@ -1,4 +1,4 @@
-//! Changing a file that belongs to the user: whole or not at all, with its links and permissions kept.
+//! Changes a file that belongs to the user. A write is atomic, and keeps the file's links and permissions.
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};
@@ -6,16 +6,18 @@ use std::path::{Path, PathBuf};
 
 use crate::failure::{Failure, Problem, Result};
 
-/// As many as Linux follows.
+/// The longest chain of links that is followed. Linux has the same limit.
 const LINK_LIMIT: usize = 40;
 
-/// The file that `path` leads to, which need not exist. Replacing that one leaves the links in place.
+/// Follows the links at `path` to their target, which need not exist. Replacing the target leaves the links intact.
 pub fn follow_links(path: &Path) -> PathBuf {
     let target = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
     std::iter::successors(Some(path.to_owned()), target).take(LINK_LIMIT).last().unwrap_or_default()
 }
 
-/// None when there is no such file.
+/// Reads a file that may be rewritten. Returns `None` if it does not exist.
+///
+/// Only valid UTF-8 is accepted, and a byte-order mark is kept, so that writing the text back gives the same bytes.
 pub fn read(file: &Path) -> Result<Option<String>> {
     match fs::read_to_string(file) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
@@ -32,7 +34,7 @@ pub fn replace(file: &Path, text: &str) -> Result<()> {
         let folder = file.parent().ok_or(ErrorKind::IsADirectory)?;
         let permissions = writable_permissions(file)?;
         fs::create_dir_all(folder)?;
-        // Created like any other file, since a temporary one would be private to this user.
+        // Create the file with the usual permissions. By default, a temporary file would be private to this user.
         let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
         permissions.into_iter().try_for_each(|permissions| draft.as_file().set_permissions(permissions))?;
         draft.write_all(text.as_bytes())?;
@@ -42,7 +44,7 @@ pub fn replace(file: &Path, text: &str) -> Result<()> {
     replace().map_err(Failure::io("write", file))
 }
 
-/// Also deletes each folder above `file` that is then empty, until one that `stays`.
+/// Deletes `file`, and then each folder above it that has become empty. Stops at a folder for which `stays` is true.
 pub fn delete(file: &Path, mut stays: impl FnMut(&Path) -> bool) -> Result<()> {
     writable_permissions(file).and_then(|_| fs::remove_file(file)).map_err(Failure::io("delete", file))?;
     for folder in file.ancestors().skip(1) {
@@ -57,7 +59,7 @@ pub fn is_empty_folder(path: &Path) -> bool {
     path.read_dir().is_ok_and(|mut entries| entries.next().is_none())
 }
 
-/// Renaming over a read-only file would succeed, against its owner's wish.
+/// The permissions of `file`, if it exists. A read-only file is an error here, because a rename would replace it anyway.
 fn writable_permissions(file: &Path) -> io::Result<Option<fs::Permissions>> {
     match file.metadata().map(|metadata| metadata.permissions()) {
         Ok(permissions) if permissions.readonly() => Err(io::Error::other("it is read-only")),

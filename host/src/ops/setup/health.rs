@@ -1,4 +1,4 @@
-//! Whether a withdrawal would really reach each client. Finds faults, and fixes none.
+//! Checks whether a withdrawal would really reach each client. It reports faults and changes nothing.
 
 use std::fs::OpenOptions;
 use std::io;
@@ -10,22 +10,22 @@ use takeback_adapters::Surface;
 use takeback_adapters::setup::{Obstacle, Part, Presence, Role, Scope, Site};
 
 use crate::failure::Problem;
-use crate::hook::trace;
+use crate::ops::hook_trace;
 use crate::runtime::store::{MACHINE_LEDGER, REPOSITORY_FINDINGS, REPOSITORY_FOLDER, REPOSITORY_LEDGER};
 use crate::sys::environment::Environment;
 use crate::sys::git::Git;
 
-/// An older error of the hook's is still shown, but is no longer a fault.
+/// A hook's error counts as a fault for this long. An older error is still shown.
 const RECENT: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// How a client's agents hear of a withdrawal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mode {
-    /// They do not.
+    /// Agents do not hear of withdrawals.
     None,
-    /// They are told to look.
+    /// The installed rule tells agents to check the ledger themselves.
     Degraded,
-    /// They are told, by a hook.
+    /// A hook sends agents each withdrawal.
     Automatic,
 }
 
@@ -38,7 +38,7 @@ impl Mode {
         }
     }
 
-    /// What `parts` are set up to give, whether or not something stands in their way.
+    /// The best mode that the installed ones among `parts` provide, assuming that nothing obstructs the hooks.
     pub fn of<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Self {
         let installed = parts.into_iter().filter(|part| super::is_installed(part));
         installed.map(Self::given_by).max().unwrap_or(Self::None)
@@ -59,7 +59,7 @@ impl Serialize for Mode {
     }
 }
 
-/// The state of one surface.
+/// The state of one client's installation.
 pub struct Checkup {
     pub surface: Surface,
     /// Whether the client is in use here.
@@ -80,8 +80,8 @@ impl Checkup {
             mode: Mode::None,
             installed: Vec::new(),
             plugin: site.has_plugin(surface),
-            last_fired: trace::last_fired(environment, surface),
-            last_error: trace::last_error(environment, Some(surface)),
+            last_fired: hook_trace::last_fired(environment, surface),
+            last_error: hook_trace::last_error(environment, Some(surface)),
             problems: Vec::new(),
         };
         for scope in Scope::ALL {
@@ -119,7 +119,7 @@ impl Checkup {
         self.installed.push((scope, part));
     }
 
-    /// One working set of hooks is enough.
+    /// Sets the mode to automatic if at least one set of hooks can run. If all are obstructed, reports the first obstacle.
     fn judge_hooks(&mut self, site: &Site) {
         let hooks = self.installed.iter().filter(|(_, part)| part.role == Role::Hooks);
         let files = hooks.map(|(scope, part)| site.obstacle(self.surface, *scope, &part.path));
@@ -138,9 +138,9 @@ impl From<Obstacle> for Problem {
     }
 }
 
-/// Faults that every surface shares.
+/// The faults that affect every client.
 pub fn of_machine(site: &Site, environment: &Environment) -> impl Iterator<Item = Problem> {
-    let misnamed = recent_error("misnamed", trace::last_error(environment, None).as_ref());
+    let misnamed = recent_error("misnamed", hook_trace::last_error(environment, None).as_ref());
     [not_on_path(site), unwritable_state(environment), misnamed].into_iter().flatten()
 }
 
@@ -175,10 +175,10 @@ fn unwritable_state(environment: &Environment) -> Option<Problem> {
 
 /// Faults in how git treats the repository tier.
 pub fn of_repository(root: &Path) -> impl Iterator<Item = Problem> {
-    let books = [REPOSITORY_LEDGER, REPOSITORY_FINDINGS]
+    let files = [REPOSITORY_LEDGER, REPOSITORY_FINDINGS]
         .into_iter()
         .filter(|name| root.join(REPOSITORY_FOLDER).join(name).exists());
-    books.filter_map(|name| {
+    files.filter_map(|name| {
         let (git, file) = (Git(root), format!("{REPOSITORY_FOLDER}/{name}"));
         let problem = if git.output(&["check-ignore", "--", &file]).is_some() {
             Problem::new("ledger-ignored", "git ignores it, so its rows reach no other clone")

@@ -1,4 +1,4 @@
-//! Puts the adapters' parts into clients' files, takes them out again, and reports on them.
+//! Installs takeback's hooks, rule and skills into clients' files, removes them, and reports on them.
 
 mod disk;
 pub mod health;
@@ -15,7 +15,7 @@ use crate::sys::environment;
 use crate::sys::environment::Environment;
 use crate::sys::git::{Git, resolved};
 
-/// The project of the current folder, and this user's folders.
+/// Describes the current folder's project and this user's folders for the adapters.
 pub fn site(environment: &Environment) -> Result<Site> {
     let no_home = || Failure::input(Problem::new("no-home", "there is no home folder").help("set HOME"));
     let project = Git(&environment::current_folder()?).project();
@@ -27,13 +27,13 @@ pub fn site(environment: &Environment) -> Result<Site> {
     })
 }
 
-/// `path` from the project's root, or else from `~`.
+/// Shortens `path` for display: relative to the project's root if possible, and otherwise starting with `~`.
 pub fn short(site: &Site, path: &Path) -> PathBuf {
     let from_home = || Some(Path::new("~").join(path.strip_prefix(&site.home).ok()?));
     path.strip_prefix(&site.root).ok().map(Path::to_owned).or_else(from_home).unwrap_or_else(|| path.to_owned())
 }
 
-/// What became of a file.
+/// What `install` or `uninstall` did to a file.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(into = "&str")]
 pub enum Action {
@@ -56,11 +56,11 @@ impl From<Action> for &str {
     }
 }
 
-/// What became of a part.
+/// The result of adding or removing one part.
 #[derive(Clone, Copy)]
 pub struct Effect {
     pub action: Action,
-    /// Whether some of it was left as it is, because the user has edited that.
+    /// Whether some of the part was left untouched because the user had edited it.
     pub kept_edits: bool,
 }
 
@@ -79,7 +79,7 @@ impl Effect {
 }
 
 pub struct Installer<'a> {
-    /// Folders that stay even when they are left empty.
+    /// The project's root and the user's home, which are never deleted even if they become empty.
     tops: [&'a Path; 2],
     originals: Originals,
     dry_run: bool,
@@ -110,7 +110,7 @@ impl<'a> Installer<'a> {
         Ok(Effect::of(part, before.as_deref(), Some(&after)))
     }
 
-    /// Folders that `add` made go too, once they are empty.
+    /// Removes `part` from its file. Folders that `add` created are deleted too, once they are empty.
     pub fn remove(&mut self, part: &Part) -> Result<Effect> {
         let file = disk::follow_links(&part.path);
         let Some(before) = disk::read(&file)? else { return Ok(Effect::NONE) };
@@ -139,7 +139,7 @@ pub fn is_installed(part: &Part) -> bool {
     presence(part).is_ok_and(|presence| presence != Presence::Absent)
 }
 
-/// Whether links make the two one whole file.
+/// Whether the two parts are whole files whose paths lead to the same file, as they can through links.
 pub fn is_same_file(one: &Part, other: &Part) -> bool {
     one.is_whole_file() && resolved(&one.path) == resolved(&other.path)
 }

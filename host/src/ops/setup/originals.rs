@@ -1,4 +1,4 @@
-//! What `uninstall` could not work out from the files themselves.
+//! Remembers what `uninstall` needs in order to restore a file exactly, where the file itself does not show it.
 //!
 //! Taking our entries out nearly always gives the old bytes back. It does not when, say, a file was `{}` or had
 //! everything on one line. Only then is a copy kept, and it is used only if nothing else in the file has changed.
@@ -27,7 +27,7 @@ pub struct Originals {
 #[derive(Deserialize, Serialize)]
 struct Original {
     text: String,
-    /// What taking our entries out leaves; none for no file.
+    /// The text that is left after takeback's entries are removed. `None` if nothing is left.
     bare: Option<String>,
 }
 
@@ -37,7 +37,8 @@ impl Originals {
         Self { path, ..stored.unwrap_or_default() }
     }
 
-    /// Called before `file`, which holds `text`, is first written.
+    /// Keeps a copy of `text`, the content of `file` before the installation, unless removing our entries gives the same
+    /// text back. `bare` is the text that removing them would leave.
     pub fn remember(&mut self, file: &Path, text: Option<&str>, bare: Option<String>) {
         if let Some(text) = text.filter(|text| bare.as_deref() != Some(text)) {
             self.files.insert(file.to_owned(), Original { text: text.to_owned(), bare });
@@ -46,7 +47,8 @@ impl Originals {
         }
     }
 
-    /// What `file` should hold, given that taking our entries out leaves `bare`.
+    /// Returns what `file` should hold after `uninstall`, given the text `bare` that is left without our entries. That
+    /// is the saved copy if the user has changed nothing else since, and otherwise `bare`.
     pub fn restore(&mut self, file: &Path, bare: Option<String>) -> Option<String> {
         if self.files.get(file).is_some_and(|original| original.bare == bare) {
             self.files.remove(file).map(|original| original.text)
@@ -59,7 +61,7 @@ impl Originals {
         self.folders.insert(resolved(folder));
     }
 
-    /// Whether `folder`, which is empty again, was there before.
+    /// Forgets `folder`, and returns whether it existed before the installation and so must be kept.
     pub fn release(&mut self, folder: &Path) -> bool {
         self.folders.remove(&resolved(folder))
     }
@@ -69,7 +71,7 @@ impl Originals {
             if self.files.is_empty() && self.folders.is_empty() { fs::remove_file(&self.path) } else { self.write() };
     }
 
-    /// A temporary file is private to the user, as a copy of settings has to be.
+    /// Writes the record through a temporary file. That makes it private to the user, as a copy of settings must be.
     fn write(&self) -> io::Result<()> {
         let folder = self.path.parent().ok_or(ErrorKind::IsADirectory)?;
         create_private_folder(folder)?;

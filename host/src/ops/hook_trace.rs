@@ -1,6 +1,7 @@
-//! What hooks leave for `doctor`, since a client shows nobody a hook's errors.
+//! Records when each client's hook last ran and last failed. `doctor` shows this, because clients hide a hook's errors.
 //!
-//! A hook that cannot write here has nowhere else to say so, and `doctor` tests the folder itself.
+//! A failure to write these records is ignored, since the hook has nowhere to report it. `doctor` checks for itself
+//! that the folder is writable.
 
 use std::fs;
 use std::path::PathBuf;
@@ -11,16 +12,18 @@ use takeback_adapters::Surface;
 use crate::failure::Problem;
 use crate::runtime::store::create_private_folder;
 use crate::sys::environment::Environment;
+use crate::sys::files::touch;
 
+/// Records that a hook of `surface` has just run.
 pub fn fired(environment: &Environment, surface: Surface) {
     let path = path(environment, Some(surface), "fired");
-    // Rewriting a file can wait for the disk, and only its time matters.
-    if super::idle::touch(&path).is_err() {
+    // Only the file's time matters. Setting it is quicker than rewriting the file, which may wait for the disk.
+    if touch(&path).is_err() {
         write(path, "");
     }
 }
 
-/// `surface` is none for a hook that was installed under a name that is no surface's.
+/// Records a hook's error. `surface` is `None` if the hook was installed under an unknown client name.
 pub fn failed(environment: &Environment, surface: Option<Surface>, problem: &Problem) {
     let help = problem.help.as_ref().map(|help| format!(" ({help})")).unwrap_or_default();
     write(path(environment, surface, "error"), &format!("{problem}{help}"));
