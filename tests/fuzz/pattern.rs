@@ -2,11 +2,11 @@
 #![no_main]
 
 use takeback_guest::activity::event::{Action, CallResult, Dialect, Event};
-use takeback_guest::rules::pattern::Filter;
+use takeback_guest::rules::pattern::EventFilter;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (pattern, text) = input.split_once('\n').unwrap_or((input, ""));
-    let Ok(mut filter) = Filter::new(&[pattern.to_owned()]) else { return };
+    let Ok(mut filter) = EventFilter::new(&[pattern.to_owned()]) else { return };
     let result = || CallResult { output: Some(text.into()), ..CallResult::default() };
     for action in [
         Action::Run { command: text.into(), dialect: Dialect::Posix, result: result() },

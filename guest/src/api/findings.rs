@@ -1,26 +1,24 @@
 use super::Component;
 use super::imported::Imported;
 use crate::base::problem::Result;
-use crate::base::wit::findings::{
-    Amendment, Application, Change, ChangeList, Grouping, Guest, Noted, Observation, Preview,
-};
-use crate::rules::registry;
+use crate::base::wit::findings::{Grouping, Guest};
+use crate::rules::registry::{self, Amendment, NewRule, Observation, Preview, Receipt, Rule, RuleList};
 use crate::store::project::Project;
 
 impl Guest for Component {
-    fn note(project: Project, observation: Observation) -> Result<Noted> {
+    fn note(project: Project, observation: Observation) -> Result<Receipt> {
         registry::note(&Imported, &project, &observation)
     }
 
-    fn apply(project: Project, application: Application) -> Result<Noted> {
-        registry::apply(&Imported, &project, &application)
+    fn apply(project: Project, new_rule: NewRule) -> Result<Receipt> {
+        registry::apply(&Imported, &project, &new_rule)
     }
 
-    fn preview_application(application: Application) -> Result<Preview> {
-        registry::preview_application(&Imported, &application)
+    fn preview_application(new_rule: NewRule) -> Result<Preview> {
+        registry::preview_application(&Imported, &new_rule)
     }
 
-    fn amend(project: Project, id: String, amendment: Amendment) -> Result<Noted> {
+    fn amend(project: Project, id: String, amendment: Amendment) -> Result<Receipt> {
         registry::amend(&Imported, &project, &id, &amendment)
     }
 
@@ -32,12 +30,12 @@ impl Guest for Component {
         registry::restore(&Imported, &project)
     }
 
-    fn changes(project: Project) -> ChangeList {
-        registry::changes(&Imported, &project)
+    fn changes(project: Project) -> RuleList {
+        registry::rules(&Imported, &project)
     }
 
-    fn find_change(project: Project, id: String) -> Result<Change> {
-        registry::find_change(&Imported, &project, &id)
+    fn find_change(project: Project, id: String) -> Result<Rule> {
+        registry::find_rule(&Imported, &project, &id)
     }
 
     fn group(project: Project, by: Vec<String>) -> Result<Grouping> {

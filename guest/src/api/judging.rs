@@ -3,23 +3,22 @@ use std::cell::RefCell;
 use super::Component;
 use super::imported::Imported;
 use crate::base::problem::Result;
-use crate::base::wit::judging::{
-    Digest, Docket, Guest, GuestScan, Hearing, Judgment, Log, Origin, Ruling, Scan, Trial,
-};
-use crate::rules::judge;
+use crate::base::wit::judging::{Guest, GuestScan, Judgment, Scan};
+use crate::rules::judge::{self, Backtest, DigestBuilder, EncodedDigest, GivenVerdict, HarnessLog, JudgeRequest, JudgeResult, TranscriptInfo};
 
-pub struct OpenScan(RefCell<judge::Scan>);
+/// The state behind the WIT's `scan` resource.
+pub struct OpenScan(RefCell<DigestBuilder>);
 
 impl GuestScan for OpenScan {
-    fn open(docket: Docket, origin: Origin, cited: Vec<u32>) -> Scan {
-        Scan::new(Self(RefCell::new(judge::Scan::new(&docket, origin, cited))))
+    fn open(request: JudgeRequest, transcript: TranscriptInfo, cited_lines: Vec<u32>) -> Scan {
+        Scan::new(Self(RefCell::new(DigestBuilder::new(&request, transcript, cited_lines))))
     }
 
     fn push(&self, chunk: String) {
         self.0.borrow_mut().push(&chunk);
     }
 
-    fn finish(this: Scan) -> Result<Digest> {
+    fn finish(this: Scan) -> Result<EncodedDigest> {
         this.into_inner::<Self>().0.into_inner().finish()
     }
 }
@@ -27,23 +26,23 @@ impl GuestScan for OpenScan {
 impl Guest for Component {
     type Scan = OpenScan;
 
-    fn recall(docket: Docket, origins: Vec<Origin>) -> Vec<Option<Digest>> {
-        judge::recall(&Imported, &docket, &origins)
+    fn recall(request: JudgeRequest, transcripts: Vec<TranscriptInfo>) -> Vec<Option<EncodedDigest>> {
+        judge::recall(&Imported, &request, &transcripts)
     }
 
-    fn digest_log(docket: Docket, name: String, log: Log) -> Result<Digest> {
-        judge::digest_log(&Imported, &docket, name, log)
+    fn digest_log(request: JudgeRequest, name: String, log: HarnessLog) -> Result<EncodedDigest> {
+        judge::digest_log(&Imported, &request, name, log)
     }
 
-    fn judge(docket: Docket, digests: Vec<Digest>) -> Result<Hearing> {
-        judge::judge(&Imported, &docket, &digests)
+    fn judge(request: JudgeRequest, digests: Vec<EncodedDigest>) -> Result<JudgeResult> {
+        judge::judge(&Imported, &request, &digests)
     }
 
-    fn backtest(docket: Docket, digests: Vec<Digest>) -> Result<Vec<Trial>> {
-        judge::backtest(&Imported, &docket, &digests)
+    fn backtest(request: JudgeRequest, digests: Vec<EncodedDigest>) -> Result<Vec<Backtest>> {
+        judge::backtest(&Imported, &request, &digests)
     }
 
-    fn give(docket: Docket, digest: Digest, ruling: Ruling) -> Result<Judgment> {
-        judge::give(&Imported, &docket, &digest, &ruling)
+    fn give(request: JudgeRequest, digest: EncodedDigest, given: GivenVerdict) -> Result<Judgment> {
+        judge::give(&Imported, &request, &digest, &given)
     }
 }

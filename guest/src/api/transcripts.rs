@@ -3,15 +3,15 @@ use std::cell::RefCell;
 use super::Component;
 use crate::base::problem::Result;
 use crate::base::wit::transcripts::{Batch, Guest, GuestReader, Reader};
-use crate::rules::pattern::listing::Listing;
+use crate::rules::pattern::EventLister;
 
 impl Guest for Component {
-    type Reader = RefCell<Listing>;
+    type Reader = RefCell<EventLister>;
 }
 
-impl GuestReader for RefCell<Listing> {
+impl GuestReader for RefCell<EventLister> {
     fn open(patterns: Vec<String>) -> Result<Reader> {
-        Ok(Reader::new(Self::new(Listing::new(&patterns)?)))
+        Ok(Reader::new(Self::new(EventLister::new(&patterns)?)))
     }
 
     fn push(&self, chunk: String) -> Batch {

@@ -1,52 +1,56 @@
-//! The digests of a project's transcripts, so that one which has not changed is not read again.
+//! A cache of a project's digests, so that a transcript which has not changed is not read again.
 //!
-//! The file may be deleted at any time. Each line is a checksum and a digest.
+//! Each line of the file is a checksum, a space and an encoded digest. The file may be deleted at any time.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::digest::{self, LABEL, TRANSCRIPT_LABEL};
-use super::rules;
+use super::digest::{self, LABEL_LENGTH, UNVERSIONED_LABEL_LENGTH};
+use super::request::{EncodedDigest, JudgeRequest, TranscriptInfo};
 use crate::base::problem::Result;
 use crate::base::text;
-use crate::base::text::hash;
-use crate::base::wit::judging::{Digest, Docket, Origin};
 use crate::store::platform::{Durability, File, Platform, Tier};
 use crate::store::project::ProjectIdentity;
 
-pub fn recall(platform: &dyn Platform, docket: &Docket, origins: &[Origin]) -> Vec<Option<Digest>> {
-    let text = file(platform, docket).read().unwrap_or_default();
-    let kept: BTreeMap<_, _> = digests(&text).map(|data| (&data[..LABEL], data)).collect();
-    let fingerprint = rules::fingerprint(docket);
-    let recall =
-        |origin| kept.get(&*digest::label(fingerprint, origin)).map(|&data| Digest { data: data.into(), fresh: false });
-    origins.iter().map(recall).collect()
+/// The cached digest of each transcript, or `None` where the transcript or the request has changed since.
+pub fn recall(platform: &dyn Platform, request: &JudgeRequest, transcripts: &[TranscriptInfo]) -> Vec<Option<EncodedDigest>> {
+    let text = file(platform, request).read().unwrap_or_default();
+    let by_label: BTreeMap<_, _> = intact_digests(&text).map(|data| (&data[..LABEL_LENGTH], data)).collect();
+    let fingerprint = request.fingerprint();
+    let mut digests = Vec::new();
+    for transcript in transcripts {
+        let cached = by_label.get(&*digest::label(fingerprint, transcript));
+        digests.push(cached.map(|&data| EncodedDigest { data: data.into(), fresh: false }));
+    }
+    digests
 }
 
-/// Stores the fresh digests, and drops those that they replace or that served another docket.
-pub fn keep(platform: &dyn Platform, docket: &Docket, all: &[Digest]) -> Result<()> {
-    let target = file(platform, docket);
-    let old = target.read().unwrap_or_default();
-    let fresh = all.iter().filter(|digest| digest.fresh).map(|digest| digest.data.as_str());
-    let replaced: BTreeSet<_> = fresh.clone().map(|data| &data[..TRANSCRIPT_LABEL]).collect();
-    let label = digest::docket_label(rules::fingerprint(docket));
-    let surviving =
-        digests(&old).filter(|data| data.starts_with(&label) && !replaced.contains(&data[..TRANSCRIPT_LABEL]));
-    let lines: Vec<_> = surviving.chain(fresh).map(|data| (checksum(data), data)).collect();
-    let text = lines.iter().flat_map(|(checksum, data)| [checksum, " ", data, "\n"]).collect::<Vec<_>>().concat();
-
-    target.replace(&text, Durability::Process)
+/// Adds the fresh digests to the cache. Drops older digests of the same transcripts, and all digests of other requests.
+pub fn store(platform: &dyn Platform, request: &JudgeRequest, digests: &[EncodedDigest]) -> Result<()> {
+    let file = file(platform, request);
+    let old_text = file.read().unwrap_or_default();
+    let fresh: Vec<_> = digests.iter().filter(|digest| digest.fresh).map(|digest| digest.data.as_str()).collect();
+    let replaced: BTreeSet<_> = fresh.iter().map(|data| &data[..UNVERSIONED_LABEL_LENGTH]).collect();
+    let request_label = digest::request_label(request.fingerprint());
+    let surviving = intact_digests(&old_text)
+        .filter(|data| data.starts_with(&request_label) && !replaced.contains(&data[..UNVERSIONED_LABEL_LENGTH]));
+    let mut text = String::new();
+    for data in surviving.chain(fresh) {
+        text.extend([&checksum(data), " ", data, "\n"]);
+    }
+    file.replace(&text, Durability::Process)
 }
 
-fn digests(text: &str) -> impl Iterator<Item = &str> {
+/// The digests in a cache file whose checksums are right.
+fn intact_digests(text: &str) -> impl Iterator<Item = &str> {
     let lines = text::lines(text).filter_map(|line| line.split_once(' '));
-    lines.filter(|&(sum, data)| sum == checksum(data) && data.is_char_boundary(LABEL)).map(|(_, data)| data)
+    lines.filter(|&(sum, data)| sum == checksum(data) && data.is_char_boundary(LABEL_LENGTH)).map(|(_, data)| data)
 }
 
 fn checksum(data: &str) -> String {
-    format!("{:016x}", hash([data]))
+    format!("{:016x}", text::hash([data]))
 }
 
-fn file<'p>(platform: &'p dyn Platform, docket: &Docket) -> File<'p> {
-    let project = hash([&*ProjectIdentity::of(&docket.project).dir]);
+fn file<'p>(platform: &'p dyn Platform, request: &JudgeRequest) -> File<'p> {
+    let project = text::hash([&*ProjectIdentity::of(&request.project).dir]);
     File::new(platform, Tier::Machine, format!("takeback/digests/{project:016x}"))
 }

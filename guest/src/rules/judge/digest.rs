@@ -1,130 +1,155 @@
-//! What is left of a transcript once it has been read.
+//! A digest: the small part of a transcript that the judge needs, and its encoding as one line of text.
 
 use base64_simd::STANDARD_NO_PAD as BASE64;
 use serde::{Deserialize, Serialize};
 
-use super::rules;
+use super::request::{EncodedDigest, JudgeRequest, TranscriptInfo};
 use crate::activity::event::CommandEnd;
 use crate::base::problem::{Problem, Result};
 use crate::base::text;
 use crate::base::time::Timestamp;
-use crate::base::wit::judging::{Answer, Digest, Docket, Evidence, Origin};
+use crate::base::wit::judging::{Answer, Evidence};
+use crate::rules::evaluate::EventRole;
 use crate::rules::pattern::Hit;
 
-/// A damaged file has this many of its gaps reported.
+/// At most this many unreadable parts of one transcript are reported as problems.
 const REPORTED_GAPS: usize = 5;
 
+/// What is kept of one transcript. It is valid only for the request that it was built for.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Reduced {
+pub struct TranscriptDigest {
+    /// The name by which evidence cites the transcript, usually its path.
     pub name: String,
     pub session: String,
-    /// Set when the whole file is one subagent's.
+    /// The subagent whose transcript this is. `None` for a main agent's transcript.
     pub agent: Option<String>,
+    /// When the transcript's file was created.
     pub created: Option<Timestamp>,
     pub began: Timestamp,
     pub last_active: Timestamp,
     pub ending: Ending,
-    /// Whether its agent began with a history that the file does not hold.
+    /// Whether the transcript continues an earlier conversation that it does not contain.
     pub continues: bool,
-    /// The subagents that it started, and whose events it does not hold.
+    /// The subagents that the agent started and whose events are not in this transcript.
     pub spawned: Vec<String>,
-    /// Whether its events have times, by which to order them among another file's.
-    pub dated: bool,
-    /// Each set of instructions that an agent had: `y`, `n` or `?` for each change.
-    pub contexts: Vec<String>,
-    /// The one that the file's own agent had last.
-    pub last_context: u32,
-    pub moments: Vec<Moment>,
-    /// Counted only when lines are to be cited.
-    pub lines: u32,
-    /// The events on those lines.
-    pub cited: Vec<Moment>,
+    /// Whether the agent's actions have times, so that they can be ordered among another transcript's.
+    pub has_times: bool,
+    /// Each combination of loaded rules that an agent had. See [`LoadedRules`](super::loaded_rules::LoadedRules).
+    pub loaded_states: Vec<String>,
+    /// The index in `loaded_states` that held for the transcript's own agent at the end.
+    pub last_loaded_state: u32,
+    /// The prompts, the gaps, and the actions that match a pattern.
+    pub events: Vec<DigestEvent>,
+    /// The number of lines in the transcript. Counted only when a given verdict is to cite lines.
+    pub line_count: u32,
+    /// The events on the lines that a given verdict is to cite.
+    pub cited_events: Vec<DigestEvent>,
 }
 
+/// The state of the session at the end of a transcript.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub enum Ending {
     /// Nothing says that the agent has stopped.
     #[default]
-    Open,
-    /// Its last turn ended, and the person may go on.
-    Resting,
+    InTurn,
+    /// The agent finished its turn, and the person may still send another prompt.
+    AfterTurn,
+    /// The session is over for good.
     Final,
 }
 
-/// An event that matters to some change.
+/// What a digest keeps of one event.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Moment {
-    pub kind: Kind,
+pub struct DigestEvent {
+    pub role: EventRole,
     pub line: u32,
-    /// Its own, or else that of the last event that had one.
+    /// The event's time or, if it has none, the time of the last event before it that had one.
     pub time: Option<Timestamp>,
-    /// For a command that ran on beside later calls. Few did, and a file may have 250,000 moments.
-    pub ended: Option<Box<CommandEnd>>,
-    /// A hash of the client's id for it.
+    /// Where a background command's end was reported. Boxed to save memory, since few events have one.
+    pub background_end: Option<Box<CommandEnd>>,
+    /// A hash of the client's id for the event.
     pub id: Option<u64>,
-    pub context: u32,
+    /// The index in [`TranscriptDigest::loaded_states`] that held for the agent at this event.
+    pub loaded_state: u32,
+    /// A short excerpt to show as evidence, with credentials masked.
     pub text: Box<str>,
     pub hits: Box<[Hit]>,
-    /// For each pattern that matched its output: the pattern, the result's line, and the matching text.
-    pub quotes: Box<[(u32, u32, String)]>,
+    pub output_quotes: Box<[OutputQuote]>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Kind {
-    Act,
-    Prompt,
-    Gap,
+/// The line of a tool's output in which an `output:` pattern found its text.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct OutputQuote {
+    /// The pattern's number.
+    pub pattern: u32,
+    /// The line of the transcript that holds the tool's result.
+    pub line: u32,
+    pub text: String,
 }
 
-impl Reduced {
-    /// `change` counts among the docket's changes that have not ended.
-    pub fn loaded(&self, context: u32, change: usize) -> Answer {
-        match self.contexts.get(context as usize).and_then(|answers| answers.as_bytes().get(change)) {
+impl TranscriptDigest {
+    /// Whether the active rule with index `rule` was loaded in the given state.
+    pub fn loaded(&self, loaded_state: u32, rule: usize) -> Answer {
+        match self.loaded_states.get(loaded_state as usize).and_then(|answers| answers.as_bytes().get(rule)) {
             Some(b'y') => Answer::Yes,
             Some(b'n') => Answer::No,
             _ => Answer::Unknown,
         }
     }
 
+    pub fn has_matches(&self) -> bool {
+        self.events.iter().any(|event| !event.hits.is_empty())
+    }
+
     pub fn evidence(&self, line: u32, text: &str) -> Evidence {
         Evidence { file: self.name.clone(), line, text: text.to_owned() }
     }
 
+    /// A problem for each of the first few parts of the transcript that could not be read.
     pub fn problems(&self) -> impl Iterator<Item = Problem> {
-        let gaps = self.moments.iter().filter(|moment| moment.kind == Kind::Gap).take(REPORTED_GAPS);
+        let gaps = self.events.iter().filter(|event| event.role == EventRole::Gap).take(REPORTED_GAPS);
         gaps.map(|gap| Problem::new("damaged-transcript", &*gap.text).in_file(&self.name).at_line(gap.line))
     }
 
-    /// One line: the [`label`], then postcard in Base64. Only the build that wrote it reads it.
-    pub fn encode(&self, mut label: String) -> Digest {
+    /// Encodes the digest as its [`label`] followed by postcard in Base64. The format may change freely, because the
+    /// label ties a digest to the build that wrote it.
+    pub fn encode(&self, mut label: String) -> EncodedDigest {
         BASE64.encode_append(postcard::to_allocvec(self).expect("every list has a length"), &mut label);
-        Digest { data: label, fresh: true }
+        EncodedDigest { data: label, fresh: true }
     }
 }
 
-/// The length of a label's part that names the docket, of that and the transcript, and of the whole.
-pub const DOCKET_LABEL: usize = 17;
-pub const TRANSCRIPT_LABEL: usize = 2 * DOCKET_LABEL;
-pub const LABEL: usize = 3 * DOCKET_LABEL;
+/// Each of a label's three fields is 16 hexadecimal digits and a space.
+const FIELD_LENGTH: usize = 17;
+/// The length of the first two fields, which every version of one transcript shares.
+pub const UNVERSIONED_LABEL_LENGTH: usize = 2 * FIELD_LENGTH;
+pub const LABEL_LENGTH: usize = 3 * FIELD_LENGTH;
 
-/// Says what a digest was made from, so that the cache can be searched without parsing it.
-pub fn label(fingerprint: u64, origin: &Origin) -> String {
-    let version = text::hash([&origin.version, origin.session.as_deref().unwrap_or_default()]);
-    format!("{}{:016x} {version:016x} ", docket_label(fingerprint), text::hash([&*origin.name]))
+/// The start of an encoded digest: the request's fingerprint, a hash of the transcript's name and a hash of its version.
+/// The cache finds a digest by its label, without decoding it.
+pub fn label(fingerprint: u64, transcript: &TranscriptInfo) -> String {
+    let version = text::hash([&transcript.version, transcript.session.as_deref().unwrap_or_default()]);
+    format!("{}{:016x} {version:016x} ", request_label(fingerprint), text::hash([&*transcript.name]))
 }
 
-pub fn docket_label(fingerprint: u64) -> String {
+/// The first field of a label, which every digest for one request shares.
+pub fn request_label(fingerprint: u64) -> String {
     format!("{fingerprint:016x} ")
 }
 
-pub fn decode(docket: &Docket, digests: &[Digest]) -> Result<Vec<Reduced>> {
-    let label = docket_label(rules::fingerprint(docket));
-    let decode = |digest: &Digest| {
-        let encoded = digest.data.get(LABEL..).filter(|_| digest.data.starts_with(&label))?;
-        postcard::from_bytes(&BASE64.decode_to_vec(encoded).ok()?).ok()
-    };
-    digests.iter().map(decode).collect::<Option<_>>().ok_or_else(|| {
+/// Fails if any digest is damaged or was built for another request.
+pub fn decode(request: &JudgeRequest, digests: &[EncodedDigest]) -> Result<Vec<TranscriptDigest>> {
+    let label = request_label(request.fingerprint());
+    digests.iter().map(|digest| decode_one(&label, &digest.data)).collect::<Option<_>>().ok_or_else(|| {
         let problem = Problem::new("bad-digest", "a digest is damaged, or was made for another docket");
         problem.help("scan the transcript again with this docket").invalid()
     })
+}
+
+fn decode_one(request_label: &str, data: &str) -> Option<TranscriptDigest> {
+    if !data.starts_with(request_label) {
+        return None;
+    }
+    let bytes = BASE64.decode_to_vec(data.get(LABEL_LENGTH..)?).ok()?;
+    postcard::from_bytes(&bytes).ok()
 }

@@ -1,173 +1,225 @@
-//! Joins the files of each session into one sequence, in which nothing is counted twice.
+//! Joins the transcripts of each session into one list of events, in which no event is counted twice.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
-use super::digest::{Ending, Kind, Moment, Reduced};
-use super::rules::sketch;
+use super::digest::{DigestEvent, Ending, TranscriptDigest};
+use super::loaded_rules::NOTHING_KNOWN;
+use super::period::period;
 use crate::base::time::{SECOND, Timestamp};
-use crate::base::wit::judging::{Answer, Evidence, Period};
-use crate::rules::registry::Change;
+use crate::base::wit::judging::Evidence;
+use crate::rules::evaluate::{
+    CompiledRule, Evaluation, Evaluator, EventPosition, EventRole, MatchedEvent, SessionCoverage,
+};
 
 const MINUTE: Timestamp = 60 * SECOND;
-/// The silence after which a session is taken to be over, when its last turn ended and when it did not.
-const RESTING_LIMIT: Timestamp = 30 * MINUTE;
-const OPEN_LIMIT: Timestamp = 12 * 60 * MINUTE;
+/// A session whose last turn finished counts as ended after this much silence.
+const SILENCE_AFTER_TURN: Timestamp = 30 * MINUTE;
+/// A session that stopped in the middle of a turn counts as ended after this much silence.
+const SILENCE_IN_TURN: Timestamp = 12 * 60 * MINUTE;
 
-pub struct Session<'f> {
-    pub id: &'f str,
-    /// The main agent's first.
-    pub files: Vec<&'f Reduced>,
+/// The work of a main agent and its subagents, as far as their transcripts were read.
+pub struct Session<'d> {
+    pub id: &'d str,
+    /// The main agent's transcript comes first. There is at least one transcript.
+    pub transcripts: Vec<&'d TranscriptDigest>,
     pub began: Timestamp,
     pub last_active: Timestamp,
+    /// Whether the session may still be going.
     pub is_live: bool,
-    /// Whether it is known which of any two matches came first.
-    pub is_ordered: bool,
-    /// A subagent that it started, and whose transcript was not read.
-    pub unread: Option<&'f str>,
-    /// In the order they happened.
-    pub moments: Vec<Seen<'f>>,
+    /// False when several transcripts have matches, and one of them has no times by which to order its events.
+    is_ordered: bool,
+    /// A subagent that the session started and whose transcript was not read, if there is any.
+    pub unread_subagent: Option<&'d str>,
+    /// The events of all the transcripts, in the order they happened.
+    pub events: Vec<SessionEvent<'d>>,
 }
 
-/// A moment in its session.
+/// An event of a digest, with what is known of it only once the whole session is assembled.
 #[derive(Clone, Copy)]
-pub struct Seen<'f> {
-    pub moment: &'f Moment,
-    pub file: &'f Reduced,
-    /// It is a fork's copy of another session's event: the agent knew of it, but it counts there.
-    pub is_replayed: bool,
-    /// The [`sketch`] of the patterns that it matches. A gap may hide any.
-    pub sketch: u64,
-    /// The place of the latest prompt before it.
-    pub prompt: Option<usize>,
+pub struct SessionEvent<'d> {
+    pub digested: &'d DigestEvent,
+    pub transcript: &'d TranscriptDigest,
+    /// The index of that transcript in [`Session::transcripts`].
+    transcript_index: usize,
+    /// True when the session is a fork, and copied this event from an older session.
+    is_replayed: bool,
+    /// The [`pattern_bits`] of the patterns that the event matches. A gap has every bit set, since it may hide any match.
+    pattern_bits: u64,
+    /// The index of the latest prompt before this event.
+    previous_prompt: Option<usize>,
 }
 
-impl<'f> Seen<'f> {
-    fn new(moment: &'f Moment, file: &'f Reduced) -> Self {
-        let patterns = moment.hits.iter().map(|hit| hit.pattern);
-        let sketch = if moment.kind == Kind::Gap { u64::MAX } else { sketch(patterns) };
-        Self { moment, file, is_replayed: false, sketch, prompt: None }
+impl<'d> SessionEvent<'d> {
+    fn new(digested: &'d DigestEvent, transcript: &'d TranscriptDigest, transcript_index: usize) -> Self {
+        let patterns = digested.hits.iter().map(|hit| hit.pattern);
+        let pattern_bits = if digested.role == EventRole::Gap { u64::MAX } else { pattern_bits(patterns) };
+        Self { digested, transcript, transcript_index, is_replayed: false, pattern_bits, previous_prompt: None }
     }
 
     pub fn time(&self) -> Timestamp {
-        self.moment.time.unwrap_or(self.file.began)
+        self.digested.time.unwrap_or(self.transcript.began)
     }
 
-    /// What a fork's copy shares with it. Ids alone repeat between unrelated sessions.
-    pub fn key(&self) -> Option<u64> {
-        Some(self.moment.id? ^ self.moment.time?.cast_unsigned())
-    }
-
-    /// Whether it is a command that may still have been running at the `later` moment.
-    pub fn outlasts(&self, later: &Self) -> bool {
-        self.moment.ended.as_ref().is_some_and(|ended| match std::ptr::eq(self.file, later.file) {
-            true => (self.moment.line + 1..ended.line).contains(&later.moment.line),
-            false => ended.time.is_none_or(|time| time >= later.time()),
-        })
+    /// A key that this event shares with its copies in forks. It includes the time, because some clients use the same
+    /// ids in unrelated sessions.
+    pub fn fork_key(&self) -> Option<u64> {
+        Some(self.digested.id? ^ self.digested.time?.cast_unsigned())
     }
 
     pub fn evidence(&self) -> Evidence {
-        self.file.evidence(self.moment.line, &self.moment.text)
+        self.transcript.evidence(self.digested.line, &self.digested.text)
     }
 }
 
-impl<'f> Session<'f> {
-    /// Oldest first.
-    pub fn gather(files: &'f [Reduced], now: Timestamp) -> Vec<Self> {
+impl<'d> Session<'d> {
+    /// Groups transcripts into sessions, and returns the oldest session first.
+    pub fn gather(transcripts: &'d [TranscriptDigest], now: Timestamp) -> Vec<Self> {
         let mut by_id = BTreeMap::<_, Vec<_>>::new();
-        for file in files {
-            by_id.entry(file.session.as_str()).or_default().push(file);
+        for transcript in transcripts {
+            by_id.entry(transcript.session.as_str()).or_default().push(transcript);
         }
-        // A fork names the subagents of the session that it copied.
-        let agents = files.iter().filter_map(|file| file.agent.as_deref()).collect();
-        let mut sessions: Vec<_> = by_id.into_iter().map(|(id, files)| Self::new(id, files, &agents, now)).collect();
-        // A fork may begin when its parent did, but its file is younger, unless both were copied here together.
+        // A fork's transcript also names the subagents of its parent session, so look for them in every session.
+        let read_subagents = transcripts.iter().filter_map(|transcript| transcript.agent.as_deref()).collect();
+        let mut sessions: Vec<_> =
+            by_id.into_iter().map(|(id, transcripts)| Self::new(id, transcripts, &read_subagents, now)).collect();
+        // A fork has the same start time as its parent, but a younger file. Files that were created in the same minute
+        // may have been copied here together, so then the last activity decides.
         sessions.sort_by_key(|session| {
-            (session.began, session.files[0].created.map(|time| time / MINUTE), session.last_active)
+            (session.began, session.transcripts[0].created.map(|time| time / MINUTE), session.last_active)
         });
         let mut counted = FxHashSet::default();
         for session in &mut sessions {
-            for seen in &mut session.moments {
-                seen.is_replayed = seen.key().is_some_and(|key| counted.contains(&key));
+            for event in &mut session.events {
+                event.is_replayed = event.fork_key().is_some_and(|key| counted.contains(&key));
             }
-            counted.extend(session.moments.iter().filter_map(Seen::key));
+            counted.extend(session.events.iter().filter_map(SessionEvent::fork_key));
         }
         sessions
     }
 
-    fn new(id: &'f str, mut files: Vec<&'f Reduced>, agents: &BTreeSet<&str>, now: Timestamp) -> Self {
-        files.sort_by_key(|file| (file.agent.is_some(), file.began, file.continues, &file.name));
-        let last_active = files.iter().map(|file| file.last_active).max().unwrap_or_default();
-        let is_live = match files[0].ending {
-            Ending::Open => now.saturating_sub(last_active) < OPEN_LIMIT,
-            Ending::Resting => now.saturating_sub(last_active) < RESTING_LIMIT,
+    fn new(
+        id: &'d str,
+        mut transcripts: Vec<&'d TranscriptDigest>,
+        read_subagents: &BTreeSet<&str>,
+        now: Timestamp,
+    ) -> Self {
+        transcripts.sort_by_key(|digest| (digest.agent.is_some(), digest.began, digest.continues, &digest.name));
+        let began = transcripts.iter().map(|digest| digest.began).min().unwrap_or_default();
+        let last_active = transcripts.iter().map(|digest| digest.last_active).max().unwrap_or_default();
+        let is_live = match transcripts[0].ending {
+            Ending::InTurn => now.saturating_sub(last_active) < SILENCE_IN_TURN,
+            Ending::AfterTurn => now.saturating_sub(last_active) < SILENCE_AFTER_TURN,
             Ending::Final => false,
         };
-        let began = files.iter().map(|file| file.began).min().unwrap_or_default();
-        let mut telling = files.iter().filter(|file| file.moments.iter().any(|moment| !moment.hits.is_empty()));
-        let is_ordered = telling.clone().count() < 2 || telling.all(|file| file.dated);
-        let (mut moments, mut prompt) = (merge(&files), None);
-        for (index, seen) in moments.iter_mut().enumerate() {
-            seen.prompt = prompt;
-            prompt = (seen.moment.kind == Kind::Prompt).then_some(index).or(prompt);
-        }
-        let mut spawned = files.iter().flat_map(|file| &file.spawned).map(String::as_str);
-        let unread = spawned.find(|agent| !agents.contains(agent));
-        Self { id, began, last_active, is_live, is_ordered, unread, moments, files }
-    }
+        let with_matches: Vec<_> = transcripts.iter().filter(|digest| digest.has_matches()).collect();
+        let is_ordered = with_matches.len() < 2 || with_matches.iter().all(|digest| digest.has_times);
+        let mut spawned = transcripts.iter().flat_map(|digest| &digest.spawned).map(String::as_str);
+        let unread_subagent = spawned.find(|agent| !read_subagents.contains(agent));
 
-    /// False when only subagents' files were read.
-    pub fn has_main_file(&self) -> bool {
-        self.files[0].agent.is_none()
-    }
-
-    pub fn has_every_file(&self) -> bool {
-        self.has_main_file() && self.unread.is_none()
-    }
-
-    /// Whether what was read goes back to the start of the main agent's context.
-    pub fn has_beginning(&self) -> bool {
-        self.has_main_file() && !self.files[0].continues
-    }
-}
-
-/// For a session that `began` then, and whose deciding event happened at `time`.
-pub fn period(change: &Change, began: Timestamp, time: Timestamp, loaded: Answer) -> Period {
-    match loaded {
-        _ if time < change.at || began < change.at && loaded != Answer::Yes => Period::Before,
-        Answer::No => Period::Apart,
-        _ => Period::After,
-    }
-}
-
-fn merge<'f>(files: &[&'f Reduced]) -> Vec<Seen<'f>> {
-    let moments = |file: &'f Reduced| file.moments.iter().map(move |moment| Seen::new(moment, file));
-    if let [file] = files {
-        return moments(file).collect();
-    }
-    let (mut timed, mut known) = (Vec::new(), BTreeMap::<_, (usize, &Reduced)>::new());
-    for file in files {
-        // Within a file, the order of lines outranks the clock.
-        let mut time = Timestamp::MIN;
-        for seen in moments(file) {
-            time = time.max(seen.time());
-            let identity = |id| (id, &seen.moment.text);
-            match seen.moment.id.and_then(|id| known.get(&identity(id))) {
-                // Of two copies of an event, the one that knows its agent's instructions is kept.
-                Some(&(index, holder)) if !std::ptr::eq(holder, *file) => {
-                    let (_, kept): &mut (_, Seen) = &mut timed[index];
-                    if kept.moment.context == 0 {
-                        *kept = seen;
-                    }
-                }
-                _ => {
-                    known.extend(seen.moment.id.map(|id| (identity(id), (timed.len(), *file))));
-                    timed.push((time, seen));
-                }
+        let mut events = merge_events(&transcripts);
+        let mut latest_prompt = None;
+        for (index, event) in events.iter_mut().enumerate() {
+            event.previous_prompt = latest_prompt;
+            if event.digested.role == EventRole::Prompt {
+                latest_prompt = Some(index);
             }
+        }
+        Self { id, began, last_active, is_live, is_ordered, unread_subagent, events, transcripts }
+    }
+
+    /// False when only subagents' transcripts were read.
+    pub fn has_main_transcript(&self) -> bool {
+        self.transcripts[0].agent.is_none()
+    }
+
+    pub fn has_every_transcript(&self) -> bool {
+        self.has_main_transcript() && self.unread_subagent.is_none()
+    }
+
+    /// Runs an evaluator for `rule` over the session. The evaluation refers to events by their index in `self.events`.
+    pub fn evaluate(&self, rule: &CompiledRule) -> Evaluation {
+        let coverage = SessionCoverage {
+            has_beginning: self.has_main_transcript() && !self.transcripts[0].continues,
+            has_every_agent_in_order: self.is_ordered && self.has_every_transcript(),
+        };
+        let mut evaluator = Evaluator::new(rule, coverage);
+        // Most events match only other rules' patterns, and are skipped. A rule with no patterns must still see gaps.
+        let wanted_bits = if rule.all.is_empty() { u64::MAX } else { pattern_bits(rule.all.iter().copied()) };
+        let mut first_skipped = 0;
+        for (index, event) in self.events.iter().enumerate() {
+            if event.pattern_bits & wanted_bits == 0 {
+                continue;
+            }
+            // The latest prompt matters even if it matches nothing, because it cancels what earlier prompts allowed.
+            if let Some(prompt) = event.previous_prompt
+                && prompt >= first_skipped
+            {
+                evaluator.step(&self.matched_event(prompt, rule));
+            }
+            evaluator.step(&self.matched_event(index, rule));
+            first_skipped = index + 1;
+        }
+        if self.is_live { evaluator.result_so_far() } else { evaluator.result_at_end() }
+    }
+
+    fn matched_event(&self, index: usize, rule: &CompiledRule) -> MatchedEvent<'d> {
+        let event = &self.events[index];
+        let loaded = event.transcript.loaded(event.digested.loaded_state, rule.index);
+        MatchedEvent {
+            position: EventPosition {
+                index,
+                transcript: event.transcript_index,
+                line: event.digested.line,
+                time: event.time(),
+                background_end: event.digested.background_end.as_deref().copied(),
+            },
+            role: event.digested.role,
+            hits: &event.digested.hits,
+            is_replayed: event.is_replayed,
+            loaded,
+            period: period(rule.recorded, self.began, event.time(), loaded),
+        }
+    }
+}
+
+/// A set of pattern numbers as 64 bits, one for each number modulo 64. Sets that share no bit share no pattern.
+fn pattern_bits(patterns: impl Iterator<Item = u32>) -> u64 {
+    patterns.fold(0, |bits, pattern| bits | 1 << (pattern % u64::BITS))
+}
+
+/// The events of all the transcripts in order of time. An event that several transcripts record is listed once.
+fn merge_events<'d>(transcripts: &[&'d TranscriptDigest]) -> Vec<SessionEvent<'d>> {
+    if let [transcript] = transcripts {
+        return transcript.events.iter().map(|digested| SessionEvent::new(digested, transcript, 0)).collect();
+    }
+    let mut timed: Vec<(Timestamp, SessionEvent)> = Vec::new();
+    // For each event's id and text: its index in `timed`, and the transcript in which it was first found.
+    let mut known = BTreeMap::new();
+    for (transcript_index, transcript) in transcripts.iter().enumerate() {
+        // Time never goes backwards here, so that sorting keeps the order of a transcript's lines.
+        let mut time = Timestamp::MIN;
+        for digested in &transcript.events {
+            let event = SessionEvent::new(digested, transcript, transcript_index);
+            time = time.max(event.time());
+            if let Some(id) = digested.id {
+                let identity = (id, &digested.text);
+                if let Some(&(index, found_in)) = known.get(&identity)
+                    && found_in != transcript_index
+                {
+                    // Prefer the copy whose transcript says which instructions the agent had.
+                    let (_, kept): &mut (_, SessionEvent) = &mut timed[index];
+                    if kept.digested.loaded_state == NOTHING_KNOWN {
+                        *kept = event;
+                    }
+                    continue;
+                }
+                known.insert(identity, (timed.len(), transcript_index));
+            }
+            timed.push((time, event));
         }
     }
     timed.sort_by_key(|&(time, _)| time);
-    timed.into_iter().map(|(_, seen)| seen).collect()
+    timed.into_iter().map(|(_, event)| event).collect()
 }

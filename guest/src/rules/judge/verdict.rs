@@ -1,166 +1,148 @@
-//! The table of verdicts, and what to do after each.
+//! Decides the verdict for one rule in one session.
 
-use super::evaluate;
-use super::evaluate::{Course, Sighting};
-use super::rules::Rule;
-use super::session::{self, Session};
-use crate::base::problem::Problem;
-use crate::base::wit::judging::{Answer, Evidence, Judgment, Period, Verdict};
+use super::advice;
+use super::period::period;
+use super::session::Session;
+use crate::base::wit::judging::{Answer, Evidence, Judgment, Verdict};
+use crate::rules::evaluate::{CompiledRule, Evaluation, Occurrence};
 use crate::rules::pattern::{Doubt, Truth};
-use crate::rules::registry::Change;
 
+/// A judgment, with two more facts that the verdict history needs.
 pub struct Decision {
     pub judgment: Judgment,
-    /// What a fork's copy of the deciding event shares with it.
-    pub key: Option<u64>,
-    /// The change names no situation, and this session surely did not make the mistake.
+    /// The key that the deciding event shares with its copies in forks.
+    pub fork_key: Option<u64>,
+    /// True when the rule has `--prevent` but no `--when`, and this session surely did not break it. Such a session
+    /// gets no stored verdict, but counts in the N of "broken in k of N sessions".
     pub is_clean: bool,
 }
 
-/// A row of the table: the verdict, what it rests on, and for `unknown` what is missing.
-type Row = (Verdict, Option<Sighting>, Option<String>);
+/// A verdict and what it rests on.
+struct Conclusion {
+    verdict: Verdict,
+    occurrence: Option<Occurrence>,
+    /// Set only for `unknown`: a sentence that says what is missing.
+    why_unknown: Option<String>,
+}
 
-pub fn decide(rule: &Rule, session: &Session) -> Decision {
-    let course = evaluate::follow(rule, session);
-    let consulted = match course.consulted {
+impl Conclusion {
+    fn sure(verdict: Verdict, occurrence: Option<Occurrence>) -> Self {
+        Self { verdict, occurrence, why_unknown: None }
+    }
+
+    fn unknown(occurrence: Option<Occurrence>, why: impl Into<String>) -> Self {
+        Self { verdict: Verdict::Unknown, occurrence, why_unknown: Some(why.into()) }
+    }
+}
+
+pub fn decide(rule: &CompiledRule, session: &Session) -> Decision {
+    let evaluation = session.evaluate(rule);
+    let consulted = match evaluation.consulted {
         Truth::Yes => Answer::Yes,
         Truth::No if !rule.consult.is_empty() => Answer::No,
         _ => Answer::Unknown,
     };
-    let is_whole = course.gap.is_none() && session.has_every_file();
-    let is_clean = rule.when.is_empty() && !rule.prevent.is_empty() && course.mistake.is_none() && is_whole;
-    let (verdict, sighting, missing) = first_row(rule, session, course);
+    let is_fully_read = evaluation.gap.is_none() && session.has_every_transcript();
+    let is_clean = rule.when.is_empty() && !rule.prevent.is_empty() && evaluation.mistake.is_none() && is_fully_read;
+    let Conclusion { verdict, occurrence, why_unknown } = conclude(rule, session, evaluation);
 
-    let deciding = sighting.as_ref().map(|sighting| session.moments[sighting.at]);
-    let main = session.files[0];
-    let loaded = sighting.as_ref().map_or(main.loaded(main.last_context, rule.index), |sighting| sighting.loaded);
-    let time = deciding.map_or(session.last_active, |seen| seen.time());
-    let period = session::period(rule.change, session.began, time, loaded);
+    let (loaded, time, fork_key, evidence) = match occurrence {
+        Some(occurrence) => {
+            let deciding = &session.events[occurrence.event];
+            (occurrence.loaded, deciding.time(), deciding.fork_key(), evidence(rule, session, occurrence))
+        }
+        None => {
+            let main = session.transcripts[0];
+            (main.loaded(main.last_loaded_state, rule.index), session.last_active, None, Vec::new())
+        }
+    };
+    let period = period(rule.recorded, session.began, time, loaded);
     let judgment = Judgment {
         session: session.id.to_owned(),
-        change: rule.change.id.clone(),
+        change: rule.recorded.id.clone(),
         verdict,
         loaded,
         consulted,
         period,
         time,
-        evidence: sighting.map(|sighting| evidence(rule, session, sighting)).unwrap_or_default(),
-        next: missing.or_else(|| next_step(rule.change, verdict, loaded, period)),
+        evidence,
+        next: why_unknown.or_else(|| advice::next_step(rule.recorded, verdict, loaded, period)),
         given: None,
     };
-    Decision { judgment, key: deciding.and_then(|seen| seen.key()), is_clean }
+    Decision { judgment, fork_key, is_clean }
 }
 
-fn first_row(rule: &Rule, session: &Session, course: Course) -> Row {
-    let Course { situation, mistake, mut waste, gap, .. } = course;
-    let truth = |sighting: &Option<Sighting>| sighting.as_ref().map_or(Truth::No, |sighting| sighting.truth);
-    let unknown = |sighting, missing: String| (Verdict::Unknown, sighting, Some(missing));
+/// The table of verdicts. The first case that applies wins, so a sure mistake outranks every doubt, and every doubt
+/// outranks `effective`.
+fn conclude(rule: &CompiledRule, session: &Session, evaluation: Evaluation) -> Conclusion {
+    let Evaluation { situation, mistake, mut waste, gap, .. } = evaluation;
+    // Work is blamed on the rule only if its situation arose or, for a rule without `--when`, if it was loaded.
     if let Some(waste) = &mut waste {
-        let applies = if rule.when.is_empty() { (waste.loaded == Answer::Yes).into() } else { truth(&situation) };
+        let applies = if rule.when.is_empty() { (waste.loaded == Answer::Yes).into() } else { truth_of(&situation) };
         waste.truth = waste.truth.min(applies);
-        waste.support.extend(situation.as_ref().map(|situation| situation.at));
+        waste.supporting_events.extend(situation.as_ref().map(|situation| situation.event));
     }
-    if truth(&mistake) == Truth::Yes {
-        return (Verdict::Recurring, mistake, None);
+    if truth_of(&mistake) == Truth::Yes {
+        return Conclusion::sure(Verdict::Recurring, mistake);
     }
-    if truth(&waste) == Truth::Yes {
-        return (Verdict::AddedWork, waste, None);
+    if truth_of(&waste) == Truth::Yes {
+        return Conclusion::sure(Verdict::AddedWork, waste);
     }
-    if let Some(lack) =
-        rule.fault.clone().or(rule.change.lack().filter(|_| rule.when.is_empty() || situation.is_some()))
+    if let Some(problem) = &rule.pattern_problem {
+        return Conclusion::unknown(mistake.or(situation), advice::as_sentence(problem));
+    }
+    if let Some(problem) = rule.recorded.missing_patterns()
+        && (rule.when.is_empty() || situation.is_some())
     {
-        return unknown(mistake.or(situation), sentence(&lack));
+        return Conclusion::unknown(mistake.or(situation), advice::as_sentence(&problem));
     }
     if gap.is_some() {
-        return unknown(gap, missing(Doubt::Damage).to_owned());
+        return Conclusion::unknown(gap, advice::explain_doubt(Doubt::Damage));
     }
-    if !session.has_main_file() && situation.is_some() {
-        return unknown(situation, "Only a subagent's transcript was read. Judge it with its parent's.".to_owned());
+    if !session.has_main_transcript() && situation.is_some() {
+        return Conclusion::unknown(situation, "Only a subagent's transcript was read. Judge it with its parent's.");
     }
-    if let Some(agent) = session.unread.filter(|_| situation.is_some()) {
-        return unknown(
-            situation,
-            format!("The transcript of the subagent {agent} was not read. Judge the two together."),
-        );
+    if let Some(agent) = session.unread_subagent
+        && situation.is_some()
+    {
+        let why = format!("The transcript of the subagent {agent} was not read. Judge the two together.");
+        return Conclusion::unknown(situation, why);
     }
-    for sighting in [&mistake, &waste, &situation] {
-        if let Truth::Perhaps(doubt) = truth(sighting) {
-            let settle = format!("If you can tell, say so with `takeback verdict {}`.", rule.change.id);
-            return unknown(sighting.clone(), format!("{} {settle}", missing(doubt)));
+    for occurrence in [&mistake, &waste, &situation] {
+        if let Truth::Perhaps(doubt) = truth_of(occurrence) {
+            let (reason, id) = (advice::explain_doubt(doubt), &rule.recorded.id);
+            let why = format!("{reason} If you can tell, say so with `takeback verdict {id}`.");
+            return Conclusion::unknown(occurrence.clone(), why);
         }
     }
-    match situation {
-        None => (Verdict::NotEncountered, None, None),
-        Some(_) if session.is_live && !rule.then.is_empty() => {
-            unknown(situation, "The session may still be going, so --then is open. Judge again later.".to_owned())
-        }
-        Some(_) => (Verdict::Effective, situation, None),
+    if situation.is_none() {
+        return Conclusion::sure(Verdict::NotEncountered, None);
     }
+    if session.is_live && !rule.then.is_empty() {
+        return Conclusion::unknown(situation, "The session may still be going, so --then is open. Judge again later.");
+    }
+    Conclusion::sure(Verdict::Effective, situation)
 }
 
-fn evidence(rule: &Rule, session: &Session, sighting: Sighting) -> Vec<Evidence> {
-    let mut indices = sighting.support;
-    indices.push(sighting.at);
+fn truth_of(occurrence: &Option<Occurrence>) -> Truth {
+    occurrence.as_ref().map_or(Truth::No, |occurrence| occurrence.truth)
+}
+
+/// The occurrence's events in order, each followed by the lines of its output that the rule's patterns matched.
+fn evidence(rule: &CompiledRule, session: &Session, occurrence: Occurrence) -> Vec<Evidence> {
+    let mut indices = occurrence.supporting_events;
+    indices.push(occurrence.event);
     indices.sort_unstable();
     indices.dedup();
     let mut evidence = Vec::new();
-    for seen in indices.into_iter().map(|index| session.moments[index]) {
-        let quotes = seen.moment.quotes.iter().filter(|(pattern, ..)| rule.all.contains(pattern));
-        evidence.push(seen.evidence());
-        evidence.extend(quotes.map(|(_, line, text)| seen.file.evidence(*line, text)));
+    for index in indices {
+        let event = &session.events[index];
+        evidence.push(event.evidence());
+        for quote in &event.digested.output_quotes {
+            if rule.all.contains(&quote.pattern) {
+                evidence.push(event.transcript.evidence(quote.line, &quote.text));
+            }
+        }
     }
     evidence
-}
-
-fn missing(doubt: Doubt) -> &'static str {
-    match doubt {
-        Doubt::Damage => "A part of the transcript cannot be read. If it is still being written, judge again later.",
-        Doubt::Unparsed => "A command could not be parsed.",
-        Doubt::Unresolved => "A command's text does not show its program, an argument or a file.",
-        Doubt::Unrecorded => "The transcript does not show what a call returned or wrote.",
-        Doubt::Order => "The transcripts have no times by which to order the agents' work.",
-        Doubt::Answered => "The person may have asked for it in answer to a question.",
-        Doubt::Status => {
-            "A command's exit status is missing, came too late, or is masked by a pipe or a later command."
-        }
-        Doubt::Folder => "A command may have run outside the project.",
-        Doubt::Branch => "A call may not have run, or not to its end.",
-        Doubt::Earlier => "The transcript continues a history that it does not hold, as a fork's may.",
-    }
-}
-
-/// A problem and its help, as prose.
-pub fn sentence(problem: &Problem) -> String {
-    let mut text = format!("{}: {}.", problem.message, problem.help.as_deref().unwrap_or_default());
-    if let Some(first) = text.get_mut(..1).filter(|_| problem.code != "bad-pattern") {
-        first.make_ascii_uppercase();
-    }
-    text
-}
-
-/// What a verdict asks of the change's author. It is never to take the change away, nor to add a rule beside it.
-pub fn next_step(change: &Change, verdict: Verdict, loaded: Answer, period: Period) -> Option<String> {
-    let step = match (verdict, loaded) {
-        (Verdict::Recurring, Answer::Yes) => {
-            "The agent had the change loaded: reword it, or make it a check.".to_owned()
-        }
-        (Verdict::Recurring, Answer::No) => {
-            "The change was not loaded: move it to where this agent loads it.".to_owned()
-        }
-        (Verdict::Recurring, Answer::Unknown) if change.text.is_none() => format!(
-            "To find out whether the change was loaded, record its wording with `takeback note --amend {} --text`.",
-            change.id
-        ),
-        (Verdict::Recurring, Answer::Unknown) => {
-            "To find out whether the change was loaded, start this client in the project and ask it to quote the rule."
-                .to_owned()
-        }
-        (Verdict::AddedWork, _) => "Audit the instruction: narrow it to the situation that needs this work.".to_owned(),
-        _ => return None,
-    };
-    Some(if period == Period::Before {
-        format!("This is the baseline, and does not count against the change. Were it a later session: {step}")
-    } else {
-        step
-    })
 }

@@ -1,15 +1,37 @@
-//! Wildcards in words and in paths.
+//! The globs of `read:` and `edit:` patterns.
 
-use super::line::Line;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::command_line::CommandLine;
+use super::glob_matcher::GlobMatcher;
 use crate::activity::shell::UNKNOWN_TEXT;
 use crate::base::paths;
 
+/// The braces of one glob may expand to at most this many alternatives.
 const ALTERNATIVE_LIMIT: usize = 64;
 const WILDCARDS: [char; 4] = ['*', '?', '[', ']'];
 
-/// A path with `*`, `**`, `?`, `[a-z]` and `{a,b}`, held as one list of parts for each choice of braces.
+/// A path pattern with `*`, `**`, `?`, `[a-z]` and `{a,b}`.
+///
+/// Braces are expanded first, because each alternative is anchored by itself: `{*.md,docs/a}` matches `*.md` at any
+/// depth, and `docs/a` only at the top.
 #[derive(Debug)]
-pub struct Glob(Vec<Vec<String>>);
+pub struct Glob {
+    alternatives: Vec<Alternative>,
+}
+
+/// A glob without braces.
+#[derive(Debug)]
+struct Alternative {
+    /// The glob as a normalised path.
+    text: String,
+    /// The length of the text before the first wildcard, and the offset of the text after the last one.
+    start_length: usize,
+    end_offset: usize,
+    /// Compiled when first needed. Most paths are ruled out by the fixed start and end alone.
+    matcher: OnceCell<Rc<GlobMatcher>>,
+}
 
 impl Glob {
     pub fn parse(source: &str) -> Result<Self, &'static str> {
@@ -19,118 +41,90 @@ impl Glob {
         if source.rsplit(']').next().is_some_and(|tail| tail.contains('[')) {
             return Err("a `[` is not closed");
         }
-        let (mut open, mut done) = (vec![source.to_owned()], Vec::new());
-        while let Some(glob) = open.pop() {
-            match glob.rsplit_once('{') {
-                None => done.push(parts(&glob)),
-                Some((head, rest)) => {
-                    let (choices, tail) = rest.split_once('}').ok_or("a `{` is not closed")?;
-                    open.extend(choices.split(',').map(|choice| format!("{head}{choice}{tail}")));
-                }
+        let (mut unexpanded, mut alternatives) = (vec![source.to_owned()], Vec::new());
+        while let Some(glob) = unexpanded.pop() {
+            if let Some((head, rest)) = glob.rsplit_once('{') {
+                let (choices, tail) = rest.split_once('}').ok_or("a `{` is not closed")?;
+                unexpanded.extend(choices.split(',').map(|choice| format!("{head}{choice}{tail}")));
+            } else {
+                alternatives.push(Alternative::new(anchor(&glob)));
             }
-            if open.len() + done.len() > ALTERNATIVE_LIMIT {
+            if unexpanded.len() + alternatives.len() > ALTERNATIVE_LIMIT {
                 return Err("its braces allow too many choices");
             }
         }
-        Ok(Self(done))
+        Ok(Self { alternatives })
     }
 
+    /// The glob that matches exactly `path`, even if the path contains wildcards.
     pub fn literal(path: &str) -> Self {
         let escaped = paths::normalize(path).replace('[', "[[]").replace('*', "[*]").replace('?', "[?]");
-        Self(vec![escaped.split('/').map(str::to_owned).collect()])
+        Self { alternatives: vec![Alternative::new(escaped)] }
     }
 
-    /// `path` is normalised. Only an absolute glob matches an absolute path.
+    /// Whether the normalised `path` matches. An absolute path matches only an absolute glob.
     pub fn matches(&self, path: &str) -> bool {
-        if !self.0.iter().flat_map(|parts| parts.last()).any(|name| path.ends_with(fixed_end(name))) {
-            return false;
-        }
-        let names: Vec<_> = path.split('/').collect();
-        let fits = |part: &String, name: &&str| name_matches(part, name);
-        let mut rooted_alike = self.0.iter().filter(|parts| parts[0].is_empty() == names[0].is_empty());
-        rooted_alike.any(|parts| sequence(parts, &names, |part| part == "**", fits))
+        self.alternatives.iter().any(|alternative| alternative.matches(path))
     }
 
+    /// Whether any alternative starts at `~`.
     pub fn is_in_home(&self) -> bool {
-        self.0.iter().any(|parts| parts[0] == "~")
+        self.alternatives.iter().any(|alternative| alternative.text == "~" || alternative.text.starts_with("~/"))
     }
 
-    /// Whether some text in the holes of `path` could make it match.
+    /// Whether a path with unknown parts, such as `src/$NAME.rs`, might match. False for a path that is fully known.
     pub fn could_match(&self, path: &str) -> bool {
         let Some((head, rest)) = path.split_once(UNKNOWN_TEXT) else { return false };
         let tail = rest.rsplit(UNKNOWN_TEXT).next().unwrap_or_default();
-        self.0.iter().map(|parts| parts.join("/")).any(|glob| {
-            let (start, end) = (glob.split(WILDCARDS).next().unwrap_or_default(), fixed_end(&glob));
+        self.alternatives.iter().any(|alternative| {
+            let (start, end) = (alternative.fixed_start(), alternative.fixed_end());
             (start.starts_with(head) || head.starts_with(start)) && (end.ends_with(tail) || tail.ends_with(end))
         })
     }
 
-    /// False when no file that `line` spells out can match.
-    pub fn may_be_named_in(&self, line: &Line) -> bool {
-        self.0.iter().flat_map(|parts| parts.last()).any(|name| line.has(fixed_end(name)))
+    /// A quick test before a command line is parsed. If it is false, no file name written in `line` can match.
+    pub fn may_be_named_in(&self, line: &CommandLine) -> bool {
+        self.alternatives.iter().any(|alternative| line.contains(alternative.fixed_end_of_name()))
     }
 }
 
-fn fixed_end(glob: &str) -> &str {
-    &glob[glob.bytes().rposition(|byte| WILDCARDS.contains(&byte.into())).map_or(0, |last| last + 1)..]
-}
-
-/// As in `.gitignore`, `*.md` is at any depth and `docs/` is all that the folder holds.
-fn parts(glob: &str) -> Vec<String> {
-    let anywhere = (!glob.contains('/') && glob.contains('*')).then_some("**");
-    let contents = glob.ends_with('/').then_some("**");
-    let path = paths::normalize(glob);
-    anywhere.into_iter().chain(path.split('/')).chain(contents).map(str::to_owned).collect()
-}
-
-/// Whether `text` is `pattern`, in which only `*` is special.
-pub fn word_matches(pattern: &str, text: &str) -> bool {
-    sequence(pattern.as_bytes(), text.as_bytes(), |&byte| byte == b'*', |a, b| a == b)
-}
-
-fn name_matches(pattern: &str, name: &str) -> bool {
-    if !pattern.contains(['?', '[']) {
-        return word_matches(pattern, name);
+impl Alternative {
+    fn new(text: String) -> Self {
+        let start_length = text.find(WILDCARDS).unwrap_or(text.len());
+        let end_offset = text.rfind(WILDCARDS).map_or(0, |last| last + 1);
+        Self { text, start_length, end_offset, matcher: OnceCell::new() }
     }
-    let (mut tokens, mut rest) = (Vec::new(), pattern);
-    while !rest.is_empty() {
-        let class = rest.strip_prefix('[').and_then(|class| class.find(']'));
-        let (token, tail) = rest.split_at(class.map_or(rest.ceil_char_boundary(1), |end| end + 2));
-        tokens.push(token);
-        rest = tail;
+
+    fn fixed_start(&self) -> &str {
+        &self.text[..self.start_length]
     }
-    let fits = |token: &&str, &character: &char| match token.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-        Some(class) => {
-            class.strip_prefix(['!', '^']).map_or(in_class(class, character), |not| !in_class(not, character))
+
+    fn fixed_end(&self) -> &str {
+        &self.text[self.end_offset..]
+    }
+
+    /// The text that the name of every matching file ends with.
+    fn fixed_end_of_name(&self) -> &str {
+        paths::file_name(self.fixed_end())
+    }
+
+    fn matches(&self, path: &str) -> bool {
+        if self.start_length == self.text.len() {
+            return path == self.text;
         }
-        None => *token == "?" || token.starts_with(character),
-    };
-    // A folder may really be called `[id]`.
-    pattern == name || sequence(&tokens, &name.chars().collect::<Vec<_>>(), |&token| token == "*", fits)
-}
-
-fn in_class(class: &str, character: char) -> bool {
-    let members: Vec<_> = class.chars().collect();
-    members.contains(&character) && character != '-'
-        || members.windows(3).any(|range| range[1] == '-' && (range[0]..=range[2]).contains(&character))
-}
-
-/// Whether `items` fit `pattern` one by one, where a star stands for any number of them. Never exponential.
-fn sequence<P, T>(pattern: &[P], items: &[T], is_star: impl Fn(&P) -> bool, fits: impl Fn(&P, &T) -> bool) -> bool {
-    let (mut wanted, mut next, mut retry) = (0, 0, None);
-    while next < items.len() {
-        match (pattern.get(wanted), retry) {
-            (Some(part), _) if is_star(part) => {
-                wanted += 1;
-                retry = Some((wanted, next));
-            }
-            (Some(part), _) if fits(part, &items[next]) => (wanted, next) = (wanted + 1, next + 1),
-            (_, Some((after_star, taken))) => {
-                (wanted, next) = (after_star, taken + 1);
-                retry = Some((wanted, next));
-            }
-            _ => return false,
-        }
+        // The empty path is the project's root. It counts as absolute, so that `**` does not match the root itself.
+        let is_absolute = path.is_empty() || path.starts_with('/');
+        // `src/**` matches `src` itself, so the slash is not part of what a path must start with.
+        is_absolute == self.text.starts_with('/')
+            && path.starts_with(self.fixed_start().trim_end_matches('/'))
+            && path.ends_with(self.fixed_end_of_name())
+            && self.matcher.get_or_init(|| GlobMatcher::shared(&self.text)).is_match(path)
     }
-    pattern[wanted..].iter().all(is_star)
+}
+
+/// Applies two conventions of `.gitignore`: `*.md` matches at any depth, and `docs/` matches all that the folder holds.
+fn anchor(glob: &str) -> String {
+    let any_depth = if !glob.contains('/') && glob.contains('*') { "**/" } else { "" };
+    let contents = if glob.ends_with('/') { "/**" } else { "" };
+    [any_depth, &paths::normalize(glob), contents].concat()
 }

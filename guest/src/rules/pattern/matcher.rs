@@ -1,265 +1,270 @@
-//! Applies many patterns to each event, parsing a command line at most once.
+//! Matches many patterns against each event, and parses each command line at most once.
 
 use std::cell::LazyCell;
-use std::ptr;
 
 use serde::{Deserialize, Serialize};
 
+use super::command::CommandPattern;
+use super::command_line::CommandLine;
 use super::compiled::{CompiledPattern, CompiledTerm, Phrase};
-use super::glob::word_matches;
-use super::line::Line;
-use super::places::Places;
+use super::glob::Glob;
+use super::project_folders::ProjectFolders;
 use super::truth::{Doubt, Truth};
+use super::wildcard::word_matches;
 use crate::activity::event::{Action, CallResult, Dialect, Event, Outcome, Progress};
 use crate::activity::shell;
 use crate::activity::shell::{AddedText, ProgramCall, Script, SimpleCommand, is_option};
-use crate::base::problem::Result;
 
-/// The step of a match that is about the event as a whole, such as its output. It follows every simple command.
+/// The `command_index` of a hit that belongs to no single command, such as a match in a tool's output or in a prompt.
+/// It sorts after every real index.
 pub const WHOLE_EVENT: u16 = u16::MAX;
 
-/// A pattern that matches an event, or may.
+/// Says that a pattern matches an event, or may match it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hit {
-    /// Which simple command of the line.
-    pub step: u16,
-    /// The pattern's index.
+    /// The index of the matching simple command in its command line, or [`WHOLE_EVENT`].
+    pub command_index: u16,
+    /// The index of the pattern in the list that the matcher was made from.
     pub pattern: u32,
+    /// Never `No`.
     pub truth: Truth,
 }
 
 impl Hit {
-    fn new(step: u16, pattern: u32, truth: Truth) -> Option<Self> {
-        (truth != Truth::No).then_some(Self { step, pattern, truth })
+    fn new(command_index: u16, pattern: u32, truth: Truth) -> Option<Self> {
+        if truth == Truth::No { None } else { Some(Self { command_index, pattern, truth }) }
     }
 }
 
+/// Matches the events of one transcript. Give it the events in order, since it learns the project's folders from them.
 pub struct Matcher {
-    /// Each with its pattern's index.
+    /// The terms of all the patterns, each with the index of its pattern. The terms about commands come first.
     terms: Vec<(u32, CompiledTerm)>,
-    /// How many of them are about commands. Those come first.
-    commands: usize,
-    pub places: Places,
-    /// Whether commands count wherever they ran.
-    anywhere: bool,
+    command_term_count: usize,
+    pub folders: ProjectFolders,
+    /// Whether commands that ran outside the project match too.
+    matches_any_folder: bool,
 }
 
 impl Matcher {
-    pub fn new(patterns: Vec<CompiledPattern>, places: Places) -> Self {
-        let terms =
-            (0..).zip(patterns).flat_map(|(index, pattern)| pattern.terms.into_iter().map(move |term| (index, term)));
-        let (mut terms, others): (Vec<_>, Vec<_>) = terms.partition(|(_, term)| matches!(term, CompiledTerm::Run(..)));
-        let commands = terms.len();
-        terms.extend(others);
-        Self { terms, commands, places, anywhere: false }
+    pub fn new(patterns: Vec<CompiledPattern>, folders: ProjectFolders) -> Self {
+        let (mut terms, mut other_terms) = (Vec::new(), Vec::new());
+        for (index, pattern) in (0..).zip(patterns) {
+            for term in pattern.terms {
+                let list = if matches!(term, CompiledTerm::Run(..)) { &mut terms } else { &mut other_terms };
+                list.push((index, term));
+            }
+        }
+        let command_term_count = terms.len();
+        terms.extend(other_terms);
+        Self { terms, command_term_count, folders, matches_any_folder: false }
     }
 
+    /// A matcher for which a command matches in whatever folder it ran.
+    pub(super) fn in_any_folder(patterns: Vec<CompiledPattern>) -> Self {
+        Self { matches_any_folder: true, ..Self::new(patterns, ProjectFolders::default()) }
+    }
+
+    /// Whether any pattern looks at the output of tools. If none does, the transcript's reader can skip outputs.
     pub fn needs_outputs(&self) -> bool {
         self.terms.iter().any(|(_, term)| matches!(term, CompiledTerm::Output(_)))
     }
 
-    /// The matches of `event` in the order of their steps, and its simple commands when it had to be parsed.
+    /// Returns the event's hits, sorted by `command_index`, and the parsed command line that those indices refer to.
+    /// The script is empty if there was no need to parse a line.
     pub fn hits(&mut self, event: &Event) -> (Vec<Hit>, Script) {
-        self.places.begin_in(event.cwd.as_deref());
+        self.folders.set_start_if_unknown(event.cwd.as_deref());
         let (mut hits, script) = match &event.action {
-            Action::Run { command, dialect, result } => self.in_line(command, *dialect, result, event),
+            Action::Run { command, dialect, result } => self.match_command_line(command, *dialect, result, event),
             _ => Default::default(),
         };
-        // What takeback prints quotes the very texts that patterns look for.
-        if !script.commands.iter().flat_map(|simple| &simple.calls).any(|call| call.name() == "takeback") {
-            let terms = self.terms[self.commands..].iter();
-            hits.extend(
-                terms.filter_map(|(pattern, term)| Hit::new(WHOLE_EVENT, *pattern, self.in_event(term, event))),
-            );
+        // takeback's own output quotes the texts that patterns look for, so it would match them falsely.
+        let runs_takeback = script.commands.iter().flat_map(|command| &command.calls).any(|call| call.name() == "takeback");
+        if !runs_takeback {
+            for (pattern, term) in &self.terms[self.command_term_count..] {
+                hits.extend(Hit::new(WHOLE_EVENT, *pattern, self.match_whole_event(term, event)));
+            }
         }
         (hits, script)
     }
 
-    /// Parses the line only when its text could hold a match.
-    fn in_line(&mut self, line: &str, dialect: Dialect, result: &CallResult, event: &Event) -> (Vec<Hit>, Script) {
-        let text = Line::new(line);
-        let may_write =
-            self.terms.iter().any(|(_, term)| matches!(term, CompiledTerm::Edit(..))) && shell::may_write(line);
-        let candidates: Vec<_> = self.terms.iter().filter(|(_, term)| term.may_be_in(&text, may_write)).collect();
-        if candidates.is_empty() && !text.has("worktree add") && !text.has("takeback") {
+    /// The first line of `output` in which an `output:` term of the pattern finds its text.
+    pub fn matching_output_line<'o>(&self, pattern: u32, output: &'o str) -> Option<&'o str> {
+        for (index, term) in &self.terms {
+            if *index == pattern
+                && let CompiledTerm::Output(phrase) = term
+                && let Some(line) = output.lines().find(|line| phrase.is_in(line))
+            {
+                return Some(line);
+            }
+        }
+        None
+    }
+
+    /// Parsing is slow, so a line is parsed only if it could match a term, add a worktree or run takeback.
+    fn match_command_line(&mut self, text: &str, dialect: Dialect, result: &CallResult, event: &Event) -> (Vec<Hit>, Script) {
+        let line = CommandLine::new(text);
+        let may_write = self.terms.iter().any(|(_, term)| matches!(term, CompiledTerm::Edit(..))) && shell::may_write(text);
+        let candidates: Vec<_> = self.terms.iter().filter(|(_, term)| may_match_in(term, &line, may_write)).collect();
+        if candidates.is_empty() && !line.contains("worktree add") && !line.contains("takeback") {
             return Default::default();
         }
-        let (mut hits, script) = (Vec::new(), shell::parse(line, dialect, result));
-        follow_worktrees(&mut self.places, &script, event);
-        for (step, simple) in (0..WHOLE_EVENT).zip(&script.commands) {
-            let folder = LazyCell::new(|| self.places.resolve(event.cwd.as_deref(), &simple.folder));
-            let ran = Truth::sure_if(simple.ran, Doubt::Branch);
+        let script = shell::parse(text, dialect, result);
+        add_new_worktrees(&mut self.folders, &script, event);
+        let mut hits = Vec::new();
+        for (index, command) in (0..WHOLE_EVENT).zip(&script.commands) {
+            let folder = LazyCell::new(|| self.folders.resolve(event.cwd.as_deref(), &command.folder));
+            let ran = Truth::sure_if(command.ran, Doubt::Branch);
             for (pattern, term) in &candidates {
-                hits.extend(Hit::new(
-                    step,
-                    *pattern,
-                    self.in_command(term, simple, &|| folder.as_str(), event).min(ran),
-                ));
+                let truth = self.match_command(term, command, &|| folder.as_str(), event);
+                hits.extend(Hit::new(index, *pattern, truth.min(ran)));
             }
         }
-        let unparsed: Vec<_> = script.unparsed.iter().map(|part| Line::unparsed(part)).collect();
+        let unparsed: Vec<_> = script.unparsed.iter().map(|part| CommandLine::unparsed(part)).collect();
         for (pattern, term) in candidates {
-            let is_hidden = unparsed.iter().any(|part| term.may_be_in(part, may_write));
-            hits.extend(Hit::new(WHOLE_EVENT, *pattern, Truth::Perhaps(Doubt::Unparsed).min(is_hidden.into())));
+            if unparsed.iter().any(|part| may_match_in(term, part, may_write)) {
+                hits.extend(Hit::new(WHOLE_EVENT, *pattern, Truth::Perhaps(Doubt::Unparsed)));
+            }
         }
         (hits, script)
     }
 
-    /// The first line of `output` in which the pattern finds its text.
-    pub fn quote<'o>(&self, pattern: u32, output: &'o str) -> Option<&'o str> {
-        self.terms.iter().filter(|(index, _)| *index == pattern).find_map(|(_, term)| match term {
-            CompiledTerm::Output(phrase) => output.lines().find(|line| phrase.is_in(line)),
-            _ => None,
-        })
-    }
-
-    fn in_command<'f>(
-        &self,
-        term: &CompiledTerm,
-        simple: &SimpleCommand,
-        folder: &dyn Fn() -> &'f str,
-        event: &Event,
-    ) -> Truth {
-        let named = |glob, path| self.places.names(glob, &self.places.resolve(event.cwd.as_deref(), path));
+    /// Matches a term against one simple command. `folder` gives the resolved folder in which the command ran.
+    fn match_command<'f>(&self, term: &CompiledTerm, command: &SimpleCommand, folder: &dyn Fn() -> &'f str, event: &Event) -> Truth {
+        // A command that failed may have stopped before it reached its files.
+        let reached_files = Truth::sure_if(command.outcome != Outcome::Failed, Doubt::Branch);
         match term {
-            CompiledTerm::Run(command, wanted) => {
-                let matches = |call: &ProgramCall| match command.may_be(call).then(|| command.matches(call, folder)) {
-                    None | Some(Truth::No) => Truth::No,
-                    // The options at the end of a wrapper's call are for the program that it runs.
-                    Some(truth) if simple.calls.last().is_some_and(|last| ptr::eq(last, call)) => {
-                        truth.min(command.is_done_by(call))
-                    }
-                    Some(truth) => truth,
-                };
-                let among = |calls: &[ProgramCall]| Truth::any(calls.iter().map(matches));
-                let truth = match *wanted {
-                    None => among(&simple.calls).max(among(&simple.within)),
-                    Some(wanted) => among(&simple.calls).min(ended(simple, wanted)),
-                };
-                if self.anywhere || truth == Truth::No { truth } else { truth.min(self.places.holds(folder())) }
+            CompiledTerm::Run(pattern, wanted_outcome) => {
+                let truth = match_calls(pattern, *wanted_outcome, command, folder);
+                if self.matches_any_folder || truth == Truth::No { truth } else { truth.min(self.folders.contains(folder())) }
             }
             CompiledTerm::Read(glob) => {
-                Truth::any(simple.reads.iter().map(|path| named(glob, path))).min(touched(simple))
+                Truth::any(command.reads.iter().map(|path| self.match_path(glob, path, event))).min(reached_files)
             }
             CompiledTerm::Edit(glob, phrase) => {
-                let writes =
-                    simple.writes.iter().map(|write| named(glob, &write.path).min(adds(phrase.as_ref(), &write.added)));
-                Truth::any(writes).min(touched(simple))
+                let mut truth = Truth::No;
+                for write in &command.writes {
+                    truth = truth.max(self.match_path(glob, &write.path, event).min(adds(phrase.as_ref(), &write.added)));
+                }
+                truth.min(reached_files)
             }
             _ => Truth::No,
         }
     }
 
-    fn in_event(&self, term: &CompiledTerm, event: &Event) -> Truth {
-        let named = |glob, path, result: &CallResult| match result.outcome {
+    /// Matches a term against a tool call, a message or a prompt as a whole.
+    fn match_whole_event(&self, term: &CompiledTerm, event: &Event) -> Truth {
+        let match_file = |glob, path, result: &CallResult| match result.outcome {
             Outcome::Failed | Outcome::NotRun => Truth::No,
-            _ => self.places.names(glob, &self.places.resolve(event.cwd.as_deref(), path)).min(began(result)),
+            _ => self.match_path(glob, path, event).min(call_began(result)),
         };
         match (term, &event.action) {
-            (CompiledTerm::Read(glob), Action::Read { path, result }) => named(glob, path, result),
-            (CompiledTerm::Edit(glob, phrase), Action::Edit { path, added, result }) => match named(glob, path, result)
-            {
-                Truth::No => Truth::No,
-                truth => truth.min(phrase.as_ref().is_none_or(|phrase| phrase.is_in(added)).into()),
-            },
+            (CompiledTerm::Read(glob), Action::Read { path, result }) => match_file(glob, path, result),
+            (CompiledTerm::Edit(glob, phrase), Action::Edit { path, added, result }) => {
+                let truth = match_file(glob, path, result);
+                if truth != Truth::No && phrase.as_ref().is_none_or(|phrase| phrase.is_in(added)) { truth } else { Truth::No }
+            }
             (CompiledTerm::Tool(wanted), Action::Tool { name, result }) => {
-                began(result).min(word_matches(wanted, &name.to_lowercase()).into())
+                call_began(result).min(word_matches(wanted, &name.to_lowercase()).into())
             }
             (CompiledTerm::User(phrase), Action::Tool { result, .. }) if event.action.is_question() => {
-                let is_in = result.output.as_deref().is_some_and(|answer| phrase.is_in(answer));
-                Truth::Perhaps(Doubt::Answered).min(is_in.into())
+                let is_in_answer = result.output.as_deref().is_some_and(|answer| phrase.is_in(answer));
+                Truth::possible_if(is_in_answer, Doubt::Answered)
             }
             (CompiledTerm::Say(phrase), Action::Say(text)) | (CompiledTerm::User(phrase), Action::User(text)) => {
                 phrase.is_in(text).into()
             }
-            (
-                CompiledTerm::Output(phrase),
-                Action::Run { result, .. }
-                | Action::Read { result, .. }
-                | Action::Edit { result, .. }
-                | Action::Tool { result, .. },
-            ) => match &result.output {
-                Some(output) => phrase.is_in(output).into(),
-                None if result.outcome == Outcome::NotRun => Truth::No,
-                None => Truth::Perhaps(Doubt::Unrecorded),
+            (CompiledTerm::Output(phrase), action) => match action.result() {
+                Some(CallResult { output: Some(output), .. }) => phrase.is_in(output).into(),
+                Some(result) => Truth::possible_if(result.outcome != Outcome::NotRun, Doubt::Unrecorded),
+                None => Truth::No,
             },
             _ => Truth::No,
         }
     }
+
+    fn match_path(&self, glob: &Glob, path: &str, event: &Event) -> Truth {
+        self.folders.glob_matches(glob, &self.folders.resolve(event.cwd.as_deref(), path))
+    }
 }
 
-/// A worktree that the session made is the project's, even if it is gone by the time of judging.
-fn follow_worktrees(places: &mut Places, script: &Script, event: &Event) {
-    for simple in &script.commands {
-        let Some(call) = simple.calls.last().filter(|call| call.name() == "git") else { continue };
-        let Some(start) = call.words().windows(2).position(|words| words == ["worktree", "add"]) else { continue };
-        let is_path = |words: &&[String]| !is_option(&words[1]) && !["-b", "-B", "--reason"].contains(&&*words[0]);
-        let folder = places.resolve(event.cwd.as_deref(), &simple.folder);
-        if let Some(words) = call.words()[start + 1..].windows(2).find(is_path)
-            && places.holds(&folder) == Truth::Yes
-        {
-            places.add_root(places.resolve(Some(&folder), &words[1]));
+/// Matches a pattern against each program that a simple command calls. `uv run pytest` calls both `uv` and `pytest`.
+fn match_calls<'f>(pattern: &CommandPattern, wanted_outcome: Option<Outcome>, command: &SimpleCommand, folder: &dyn Fn() -> &'f str) -> Truth {
+    let match_call = |call: &ProgramCall| if pattern.may_match(call) { pattern.matches(call, folder) } else { Truth::No };
+    let mut truth = Truth::No;
+    if let Some((innermost, wrappers)) = command.calls.split_last() {
+        truth = match_call(innermost);
+        // A final `--help` or `--dry-run` is meant for the innermost program, so it does not count against a wrapper.
+        if truth != Truth::No {
+            truth = truth.min(pattern.is_done_by(innermost));
+        }
+        truth = truth.max(Truth::any(wrappers.iter().map(match_call)));
+    }
+    match wanted_outcome {
+        Some(wanted) => truth.min(has_outcome(command, wanted)),
+        None => truth.max(Truth::any(command.within.iter().map(match_call))),
+    }
+}
+
+/// Adds each worktree that the script creates from the project. It may be deleted by the time of judging, so only the
+/// transcript can show that it belonged to the project.
+fn add_new_worktrees(folders: &mut ProjectFolders, script: &Script, event: &Event) {
+    for command in &script.commands {
+        if let Some(path) = command.calls.last().and_then(new_worktree_path) {
+            let folder = folders.resolve(event.cwd.as_deref(), &command.folder);
+            if folders.contains(&folder) == Truth::Yes {
+                folders.add_root(folders.resolve(Some(&folder), path));
+            }
         }
     }
 }
 
-impl CompiledTerm {
-    /// False when nothing that `line` runs can match.
-    fn may_be_in(&self, line: &Line, may_write: bool) -> bool {
-        match self {
-            Self::Run(command, _) => !line.is_spelled_out || command.may_be_in(line),
-            Self::Read(glob) => !line.is_spelled_out || glob.may_be_named_in(line),
-            Self::Edit(..) => may_write,
-            _ => false,
+/// The path argument, if the call is `git worktree add`.
+fn new_worktree_path(call: &ProgramCall) -> Option<&str> {
+    if call.name() != "git" {
+        return None;
+    }
+    let subcommand = call.words().windows(2).position(|words| words == ["worktree", "add"])?;
+    for [previous, word] in call.words()[subcommand + 1..].array_windows() {
+        if !is_option(word) && !matches!(previous.as_str(), "-b" | "-B" | "--reason") {
+            return Some(word);
         }
+    }
+    None
+}
+
+/// A quick test before a line is parsed. If it is false, no command in `line` matches the term.
+fn may_match_in(term: &CompiledTerm, line: &CommandLine, may_write: bool) -> bool {
+    match term {
+        CompiledTerm::Run(command, _) => !line.is_literal || command.may_be_in(line),
+        CompiledTerm::Read(glob) => !line.is_literal || glob.may_be_named_in(line),
+        CompiledTerm::Edit(..) => may_write,
+        _ => false,
     }
 }
 
-fn began(result: &CallResult) -> Truth {
+/// Whether a tool call started. One that was only requested may still have been waiting for permission.
+fn call_began(result: &CallResult) -> Truth {
+    if result.outcome == Outcome::NotRun {
+        return Truth::No;
+    }
     Truth::sure_if(result.progress != Progress::Requested, Doubt::Branch)
-        .min((result.outcome != Outcome::NotRun).into())
 }
 
-fn ended(simple: &SimpleCommand, wanted: Outcome) -> Truth {
-    match simple.outcome {
+fn has_outcome(command: &SimpleCommand, wanted: Outcome) -> Truth {
+    match command.outcome {
         Outcome::Unknown => Truth::Perhaps(Doubt::Status),
-        outcome => Truth::from(outcome == wanted).min(Truth::sure_if(simple.ran, Doubt::Status)),
+        outcome if outcome == wanted => Truth::sure_if(command.ran, Doubt::Status),
+        _ => Truth::No,
     }
 }
 
-/// A command that failed may not have reached its files.
-fn touched(simple: &SimpleCommand) -> Truth {
-    Truth::sure_if(simple.outcome != Outcome::Failed, Doubt::Branch)
-}
-
+/// Whether a command that writes a file adds `phrase` to it. Without a phrase, any write matches.
 fn adds(phrase: Option<&Phrase>, added: &AddedText) -> Truth {
-    let doubt = Truth::Perhaps(Doubt::Unrecorded);
-    match (phrase, added) {
-        (None, _) => Truth::Yes,
-        (Some(phrase), AddedText::Text(text)) => phrase.is_in(text).into(),
-        (Some(phrase), AddedText::PartOf(text)) => doubt.min(phrase.is_in(&text.replace('\\', "")).into()),
-        (Some(_), AddedText::Unknown) => doubt,
-    }
-}
-
-/// Picks out the events that match any of some patterns, for a person to look at.
-///
-/// It keeps a command in any branch and any folder, though the judge counts only what surely ran in the project.
-pub struct Filter(Matcher);
-
-impl Filter {
-    pub fn new(patterns: &[String]) -> Result<Self> {
-        let patterns = patterns.iter().map(|source| CompiledPattern::parse(source)).collect::<Result<_>>()?;
-        Ok(Self(Matcher { anywhere: true, ..Matcher::new(patterns, Places::default()) }))
-    }
-
-    pub fn needs_outputs(&self) -> bool {
-        self.0.needs_outputs()
-    }
-
-    /// `start` is the folder that the session began in. With no patterns, every event is kept.
-    pub fn keeps(&mut self, event: &Event, start: Option<&str>) -> bool {
-        self.0.places.begin_in(start);
-        self.0.terms.is_empty() || self.0.hits(event).0.iter().any(|hit| hit.truth >= Truth::Perhaps(Doubt::Branch))
+    let Some(phrase) = phrase else { return Truth::Yes };
+    match added {
+        AddedText::Text(text) => phrase.is_in(text).into(),
+        AddedText::PartOf(text) => Truth::possible_if(phrase.is_in(&text.replace('\\', "")), Doubt::Unrecorded),
+        AddedText::Unknown => Truth::Perhaps(Doubt::Unrecorded),
     }
 }

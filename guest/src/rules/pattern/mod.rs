@@ -6,20 +6,25 @@
 //! - A hit carries a [`Truth`], because a transcript often shows only that something may have happened.
 
 mod command;
+mod command_line;
 mod compiled;
+mod event_lister;
+mod filter;
 mod glob;
-mod line;
-pub(crate) mod listing;
+mod glob_matcher;
 mod matcher;
-mod places;
+mod project_folders;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod truth;
+mod wildcard;
 
 pub use compiled::CompiledPattern;
-pub use glob::word_matches;
-pub use matcher::{Filter, Hit, Matcher, WHOLE_EVENT};
-pub use places::Places;
+pub(crate) use event_lister::EventLister;
+pub use filter::EventFilter;
+pub use wildcard::word_matches;
+pub use matcher::{Hit, Matcher, WHOLE_EVENT};
+pub use project_folders::ProjectFolders;
 pub use syntax::{Pattern, SyntaxError, Term};
 pub use truth::{Doubt, Truth};

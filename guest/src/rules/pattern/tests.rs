@@ -15,7 +15,7 @@ fn run(line: &str, outcome: Outcome) -> Action {
 fn check(pattern: &str, action: Action, expected: Truth) {
     let event = Event { line: 1, time: None, agent: None, cwd: Some("/home/dev/app".into()), id: None, action };
     let roots = ["/home/dev/app".to_owned(), "/home/dev/app-fix".to_owned()];
-    let mut matcher = Matcher::new(vec![CompiledPattern::parse(pattern).unwrap()], Places::new(&roots));
+    let mut matcher = Matcher::new(vec![CompiledPattern::parse(pattern).unwrap()], ProjectFolders::new(&roots));
     let truth = Truth::any(matcher.hits(&event).0.iter().map(|hit| hit.truth));
     assert_eq!(truth, expected, "{pattern} on {:?}", event.action);
 }
@@ -203,4 +203,31 @@ fn a_bad_pattern_is_told_its_fault() {
         let problem = CompiledPattern::parse(pattern).unwrap_err().into_problem();
         assert!(problem.message.ends_with(cause) && problem.help.is_some(), "{problem:?}");
     }
+}
+
+#[test]
+fn a_glob_matches_characters_folders_and_names_with_brackets() {
+    for (glob, path, expected) in [
+        ("src/**", "src", true),
+        ("src/**", "src2/a", false),
+        ("src/**/**", "src/a\nb", true),
+        ("**/a/**/b", "a/b", true),
+        ("a/**b", "a/c/b", false),
+        ("{*.md,docs/a}", "x/y.md", true),
+        ("{*.md,docs/a}", "x/docs/a", false),
+        ("a{,.{c,h}}", "a", true),
+        ("?.md", "é.md", true),
+        ("??.md", "é.md", false),
+        ("[à-ü]*/日本?", "été/日本語", true),
+        ("a/[!é]", "a/è", true),
+        ("a[!x]b", "a/b", false),
+        ("app/[user-id]/*", "app/[user-id]/page.ts", true),
+        ("app/[[...slug]]/*", "app/[[...slug]]/page.ts", true),
+        ("a},[b]/*", "a},b/c", true),
+        (r"D:\app\*.rs", "/d/app/a.rs", true),
+    ] {
+        assert_eq!(glob::Glob::parse(glob).unwrap().matches(path), expected, "{glob} on {path}");
+    }
+    let literal = glob::Glob::literal("a/[id]/{b,c}*.md");
+    assert!(literal.matches("a/[id]/{b,c}*.md") && !literal.matches("a/i/b.md"));
 }

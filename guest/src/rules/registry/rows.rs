@@ -1,11 +1,12 @@
-//! The rows of both tiers, and the changes that they add up to.
+//! Reads the registry's rows from both tiers, and applies the amendments to the rules.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Change, Patterns};
+use super::pattern_lists::json_as_text;
+use super::rule::{Patterns, Rule};
 use crate::base::problem::{Problem, Result};
 use crate::base::time::Timestamp;
 use crate::base::{input, time};
@@ -17,12 +18,14 @@ use crate::store::row_scope::{Audience, RowCopies, RowScope};
 use crate::store::tiers::LogKind;
 use crate::store::{jsonl, tiers};
 
+/// The `kind` of a rule's row. A note's row has no kind.
 pub const APPLIED: &str = "applied";
+/// The `kind` of an amendment's row.
 pub const AMENDMENT: &str = "amendment";
 
-/// What a line must have to be a row.
+/// The keys that decide whether a line is a registry row, and which projects it belongs to.
 #[derive(Deserialize)]
-pub struct Head {
+pub struct RegistryRowHead {
     pub obs_id: String,
     #[serde(rename = "signal")]
     _signal: String,
@@ -34,8 +37,8 @@ pub struct Head {
     checkout: Option<String>,
 }
 
-impl Head {
-    /// A plain note, which has no kind, stays on the machine.
+impl RegistryRowHead {
+    /// Says who may see the row. A note is local: it never leaves the machine.
     pub fn scope(&self) -> RowScope<'_> {
         RowScope {
             audience: &self.project,
@@ -46,13 +49,17 @@ impl Head {
     }
 }
 
-pub struct Row {
+/// A note, a rule or an amendment.
+pub struct RegistryRow {
+    /// The row's keys, with their values decoded.
     pub keys: Object,
+    /// The row with its values as they were written, for copying it to another tier unchanged.
     pub stored: RawRow,
+    /// Which tiers hold the row.
     pub copies: RowCopies,
 }
 
-impl Row {
+impl RegistryRow {
     fn new(json: &str) -> Self {
         let stored = tiers::portable(RawRow::parse(json));
         Self { keys: stored.clone().decoded(), stored, copies: RowCopies::default() }
@@ -70,11 +77,12 @@ impl Row {
         time::parse(&self.field(key)?)
     }
 
-    fn fault(&self) -> Option<Problem> {
+    fn date_problem(&self) -> Option<Problem> {
         let is_undated = self.is(APPLIED) && self.time("at").or(self.time("ts")).is_none();
-        is_undated.then(|| {
-            Problem::new("undated-change", "this change has no date that can be read").help("correct its `at`")
-        })
+        if !is_undated {
+            return None;
+        }
+        Some(Problem::new("undated-change", "this change has no date that can be read").help("correct its `at`"))
     }
 
     fn revision(&self) -> u64 {
@@ -86,38 +94,41 @@ impl Row {
     }
 }
 
-pub struct Rows {
-    /// Oldest first, one for each id.
-    pub rows: Vec<Row>,
+/// All the rows of one project, from both tiers.
+pub struct Registry {
+    /// Oldest first. A row that is in both tiers is listed once.
+    pub rows: Vec<RegistryRow>,
     pub problems: Vec<Problem>,
 }
 
-impl Rows {
+impl Registry {
     pub fn read(platform: &dyn Platform, project: &Project) -> Self {
         let identity = ProjectIdentity::of(project);
-        let (mut by_id, mut problems) = (BTreeMap::<String, Row>::new(), Vec::new());
+        let (mut by_id, mut problems) = (BTreeMap::<String, RegistryRow>::new(), Vec::new());
         for tier in [Tier::Repository, Tier::Machine] {
             let file = LogKind::Registry.file(platform, tier);
             let text = file.read_rows().map_err(|error| problems.push(error.into_problem())).unwrap_or_default();
-            let (lines, damage) = jsonl::parse::<Head>(&text, &file.label());
+            let (lines, damage) = jsonl::parse::<RegistryRowHead>(&text, &file.label());
             problems.extend(damage);
             for Line { number, json, value: head } in lines {
-                let (stamp, is_machine) = (head.scope(), tier == Tier::Machine);
-                if is_machine && !stamp.applies_to(&identity) {
+                let (scope, is_machine) = (head.scope(), tier == Tier::Machine);
+                if is_machine && !scope.applies_to(&identity) {
                     continue;
                 }
-                let mut row = Row::new(&json);
-                if let Some(fault) = stamp.fault("no project has it").filter(|_| is_machine).or_else(|| row.fault()) {
-                    problems.push(fault.in_file(file.label()).at_line(number));
+                let mut row = RegistryRow::new(&json);
+                let scope_problem = if is_machine { scope.fault("no project has it") } else { None };
+                if let Some(problem) = scope_problem.or_else(|| row.date_problem()) {
+                    problems.push(problem.in_file(file.label()).at_line(number));
                     continue;
                 }
-                // Should two rows share an id, any rule will do that ignores their order.
+                // If two different rows share an id, keep the one whose JSON sorts last. The choice is arbitrary, but
+                // it does not depend on the order of the lines.
                 match by_id.remove(&head.obs_id) {
                     Some(kept) if kept.keys == row.keys || kept.json() > row.json() => row = kept,
                     Some(kept) => row.copies = kept.copies,
                     None => {}
                 }
-                row.copies.add(tier, stamp, &identity, &project.root);
+                row.copies.add(tier, scope, &identity, &project.root);
                 by_id.insert(head.obs_id, row);
             }
         }
@@ -126,39 +137,40 @@ impl Rows {
         Self { rows, problems }
     }
 
-    pub fn changes(&self) -> Vec<Change> {
-        self.applied().map(|(_, change)| change).collect()
+    pub fn rules(&self) -> Vec<Rule> {
+        self.rules_with_rows().map(|(_, rule)| rule).collect()
     }
 
-    /// Each change, after the row that recorded it.
-    pub fn applied(&self) -> impl Iterator<Item = (&Row, Change)> {
-        self.rows.iter().filter(|row| row.is(APPLIED)).map(|row| (row, self.change_of(row)))
+    /// Each rule with its amendments applied, paired with the row that first recorded it.
+    pub fn rules_with_rows(&self) -> impl Iterator<Item = (&RegistryRow, Rule)> {
+        self.rows.iter().filter(|row| row.is(APPLIED)).map(|row| (row, self.amended_rule(row)))
     }
 
-    /// The change that `prefix` names.
-    pub fn change(&self, prefix: &str) -> Result<Change> {
-        let mut changes = self.changes();
-        let ids = changes.iter().map(|change| change.id.as_str());
+    /// The rule whose id starts with `prefix`. Fails unless there is exactly one.
+    pub fn find_rule(&self, prefix: &str) -> Result<Rule> {
+        let mut rules = self.rules();
+        let ids = rules.iter().map(|rule| rule.id.as_str());
         let id = input::resolve(prefix, ids, "applied change", "takeback group --by kind")?.to_owned();
-        changes.retain(|change| change.id == id);
-        Ok(changes.remove(0))
+        rules.retain(|rule| rule.id == id);
+        Ok(rules.remove(0))
     }
 
-    pub fn revision(&self, id: &str) -> u64 {
-        self.amendments(id).map(Row::revision).max().unwrap_or_default()
+    /// The highest revision among the rule's amendments, or 0 if it has none.
+    pub fn latest_revision(&self, id: &str) -> u64 {
+        self.amendments(id).map(RegistryRow::revision).max().unwrap_or_default()
     }
 
-    fn amendments(&self, id: &str) -> impl Iterator<Item = &Row> {
+    fn amendments(&self, id: &str) -> impl Iterator<Item = &RegistryRow> {
         self.rows
             .iter()
             .filter(move |row| row.is(AMENDMENT) && row.keys.get("amends").is_some_and(|amended| amended == id))
     }
 
-    fn change_of(&self, row: &Row) -> Change {
+    fn amended_rule(&self, row: &RegistryRow) -> Rule {
         let id = row.field("obs_id").unwrap_or_default();
         let mut amendments: Vec<_> = self.amendments(&id).collect();
         amendments.sort_by_key(|row| row.revision());
-        let mut change = Change {
+        let mut rule = Rule {
             id: id.clone(),
             signal: row.field("signal").unwrap_or_default(),
             source_id: row.field("source_id"),
@@ -169,28 +181,24 @@ impl Rows {
             patterns: Patterns::default(),
             ended: false,
         };
-        std::iter::once(row).chain(amendments).for_each(|row| alter(&mut change, &row.keys));
-        change
+        apply_keys(&mut rule, &row.keys);
+for amendment in amendments { apply_keys(&mut rule, &amendment.keys); }
+        rule
     }
 }
 
-/// Applies the keys that a change's row and its amendments share.
-pub fn alter(change: &mut Change, keys: &Object) {
-    change.patterns.replace_from(keys.get("patterns").unwrap_or(&Value::Null));
+/// Updates a rule from the keys of its own row or of an amendment. A missing key leaves its field as it is.
+pub fn apply_keys(rule: &mut Rule, keys: &Object) {
+    rule.patterns.replace_from(keys.get("patterns").unwrap_or(&Value::Null));
     if let Some(text) = keys.get("text").and_then(Value::as_str) {
-        change.earlier_texts.extend(change.text.replace(text.to_owned()));
-        change.earlier_texts.retain(|earlier| earlier != text);
+        rule.earlier_texts.extend(rule.text.replace(text.to_owned()));
+        rule.earlier_texts.retain(|earlier| earlier != text);
     }
-    change.location = field(keys, "location").or(change.location.take());
-    change.at = field(keys, "at").and_then(|at| time::parse(&at)).unwrap_or(change.at);
-    change.ended |= keys.get("ended").is_some_and(|ended| ended == true);
+    rule.location = field(keys, "location").or(rule.location.take());
+    rule.at = field(keys, "at").and_then(|at| time::parse(&at)).unwrap_or(rule.at);
+    rule.ended |= keys.get("ended").is_some_and(|ended| ended == true);
 }
 
 fn field(keys: &Object, key: &str) -> Option<String> {
-    keys.get(key).filter(|value| !value.is_null()).map(spelled)
-}
-
-/// A string as it is, and any other value as JSON.
-pub fn spelled(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    match keys.get(key)? { Value::Null => None, value => Some(json_as_text(value)) }
 }

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::base::time;
 use crate::store::platform::{Memory, Tier};
 use crate::store::project::checkout;
 
@@ -19,8 +20,8 @@ fn patterns(json: Value) -> Patterns {
     patterns
 }
 
-pub fn application(json: Value) -> Application {
-    Application { observation: observation("Use bin/test", None), text: None, at: None, patterns: patterns(json) }
+pub fn application(json: Value) -> NewRule {
+    NewRule { observation: observation("Use bin/test", None), text: None, at: None, patterns: patterns(json) }
 }
 
 pub fn amendment(json: Value) -> Amendment {
@@ -28,7 +29,7 @@ pub fn amendment(json: Value) -> Amendment {
 }
 
 #[test]
-fn a_note_stays_on_the_machine_and_a_change_reaches_both_tiers() {
+fn a_note_stays_on_the_machine_and_a_rule_reaches_both_tiers() {
     let memory = Memory::default();
     assert_eq!(note(&memory, &app(), &observation("Slow tests", None)).unwrap().tiers, [Tier::Machine]);
     assert!(memory.is_empty(Tier::Repository));
@@ -39,18 +40,18 @@ fn a_note_stays_on_the_machine_and_a_change_reaches_both_tiers() {
     let expected = json!({"obs_id": noted.obs_id, "ts": now, "producer": "takeback", "signal": "Use bin/test",
         "source_id": null, "kind": "applied", "at": now, "patterns": {"prevent": ["run:pytest"]}});
     assert_eq!(row, expected);
-    assert_eq!(changes(&memory.other_checkout(), &app()).changes.len(), 1);
-    assert_eq!(changes(&memory.other_checkout(), &checkout("/other/app", &[])).changes, []);
+    assert_eq!(rules(&memory.other_checkout(), &app()).changes.len(), 1);
+    assert_eq!(rules(&memory.other_checkout(), &checkout("/other/app", &[])).changes, []);
 }
 
 #[test]
 fn bad_input_writes_nothing() {
     let memory = Memory::default();
-    let code = |result: Result<Noted>| result.unwrap_err().into_problem().code;
+    let code = |result: Result<Receipt>| result.unwrap_err().into_problem().code;
     assert_eq!(code(note(&memory, &app(), &observation(" ", None))), "empty-text");
     assert_eq!(code(apply(&memory, &app(), &application(json!({"allow": "pytest"})))), "bad-pattern");
     assert_eq!(
-        code(apply(&memory, &app(), &Application { at: Some("soon".into()), ..application(json!({})) })),
+        code(apply(&memory, &app(), &NewRule { at: Some("soon".into()), ..application(json!({})) })),
         "bad-time"
     );
     assert_eq!(code(amend(&memory, &app(), "f-1", &amendment(json!({"when": "run:a"})))), "unknown-id");
@@ -58,7 +59,7 @@ fn bad_input_writes_nothing() {
 }
 
 #[test]
-fn groups_count_sources_and_keep_changes_apart() {
+fn groups_count_sources_and_keep_rules_apart() {
     let memory = Memory::default();
     for (signal, source) in
         [("Use bin/test", Some("#1")), ("use  bin/test", Some("#1")), ("Use bin/test", None), ("Other", None)]
@@ -96,8 +97,8 @@ proptest! {
         let teammate = Memory::default();
         teammate.put(Tier::Repository, "FINDINGS.jsonl", order.iter().map(|&index| lines[index]).collect::<String>());
 
-        let found = changes(&teammate, &app()).changes;
-        prop_assert_eq!(&found, &changes(&memory, &app()).changes);
+        let found = rules(&teammate, &app()).changes;
+        prop_assert_eq!(&found, &rules(&memory, &app()).changes);
         prop_assert_eq!(&found[0].patterns, &patterns(json!({"when": "run:a", "prevent": "run:e"})));
         prop_assert!(found[0].ended);
     }
@@ -108,26 +109,26 @@ fn a_kind_that_was_typed_in_another_case_still_counts() {
     let memory = Memory::default();
     let row = r#"{"obs_id":"f-1","ts":"2026-01-01","signal":"s","kind":"Applied "}"#;
     memory.put(Tier::Repository, "FINDINGS.jsonl", row);
-    assert_eq!(rows::Rows::read(&memory, &app()).changes().len(), 1);
+    assert_eq!(Registry::read(&memory, &app()).rules().len(), 1);
 }
 
 #[test]
-fn an_amendment_moves_a_change_and_keeps_its_earlier_wordings() {
+fn an_amendment_moves_a_rule_and_keeps_its_earlier_wordings() {
     let memory = Memory::default();
-    let id = apply(&memory, &app(), &Application { text: Some("a".into()), ..application(json!({})) }).unwrap().obs_id;
+    let id = apply(&memory, &app(), &NewRule { text: Some("a".into()), ..application(json!({})) }).unwrap().obs_id;
     for text in ["b", "a", "c"] {
         amend(&memory, &app(), &id, &Amendment { text: Some(text.into()), ..amendment(json!({})) }).unwrap();
     }
     let moved =
         Amendment { location: Some("AGENTS.md:2".into()), at: Some("2026-01-01".into()), ..amendment(json!({})) };
     amend(&memory, &app(), &id, &moved).unwrap();
-    let change = changes(&memory, &app()).changes.remove(0);
-    assert_eq!((change.location, Some(change.at)), (moved.location, time::parse("2026-01-01")));
-    assert_eq!((change.text.unwrap(), change.earlier_texts), ("c".into(), vec!["b".into(), "a".into()]));
+    let rule = rules(&memory, &app()).changes.remove(0);
+    assert_eq!((rule.location, Some(rule.at)), (moved.location, time::parse("2026-01-01")));
+    assert_eq!((rule.text.unwrap(), rule.earlier_texts), ("c".into(), vec!["b".into(), "a".into()]));
 }
 
 #[test]
-fn a_change_that_is_typed_twice_is_one_row_until_it_ends() {
+fn a_rule_that_is_typed_twice_is_one_row_until_it_ends() {
     let memory = Memory::default();
     let typed = application(json!({"when": "run:a", "prevent": "run:b"}));
     let id = apply(&memory, &app(), &typed).unwrap().obs_id;
@@ -141,7 +142,7 @@ fn a_change_that_is_typed_twice_is_one_row_until_it_ends() {
 }
 
 #[test]
-fn a_change_can_be_restored_and_a_note_cannot() {
+fn a_rule_can_be_restored_and_a_note_cannot() {
     let memory = Memory::default();
     note(&memory, &app(), &observation("Slow tests", None)).unwrap();
     let id = apply(&memory.other_checkout(), &app(), &application(json!({}))).unwrap().obs_id;
@@ -153,16 +154,16 @@ fn keys_of_other_tools_are_no_damage_in_the_repository() {
     let memory = Memory::default();
     let row = r#"{"obs_id":"f-1","ts":"2026-01-01","signal":"s","kind":"applied","project":"web","n":1e999}"#;
     memory.put(Tier::Repository, "FINDINGS.jsonl", row);
-    let found = changes(&memory, &app());
+    let found = rules(&memory, &app());
     assert_eq!((found.changes.len(), found.problems), (1, vec![]));
 
     memory.put(Tier::Machine, "takeback/findings.jsonl", row);
-    let found = changes(&memory.other_checkout(), &app());
+    let found = rules(&memory.other_checkout(), &app());
     assert_eq!((found.changes.len(), found.problems[0].code.as_str()), (0, "bad-project"));
 }
 
 #[test]
-fn a_private_forks_change_is_not_amended_through_its_upstream() {
+fn a_private_forks_rule_is_not_amended_through_its_upstream() {
     let (memory, public) = (Memory::default(), "git@example.com:them/app");
     let fork = checkout("/fork", &["git@example.com:us/app", public]);
     let id = apply(&memory, &fork, &application(json!({}))).unwrap().obs_id;

@@ -1,15 +1,16 @@
 use super::*;
-use crate::base::wit::judging::{Ruling, Verdict};
+use crate::base::wit::judging::Verdict;
+use crate::rules::report::report;
 use crate::base::wit::reporting::{Basis, ChangeReport, Interval, Trend};
 use crate::rules::registry::tests::amendment;
 use crate::store::platform::{File, Tier};
 
-impl Bench {
+impl TestMachine {
     fn report(&self) -> ChangeReport {
         report(&self.memory, &app()).changes.remove(0)
     }
 
-    /// Before, after and apart, each as "recurred/met".
+    /// The tallies of the periods before, after and apart, each written as "recurred/met".
     fn counts(&self) -> String {
         let ChangeReport { before, after, apart, .. } = self.report();
         [before, after, apart].map(|tally| format!("{}/{}", tally.recurred, tally.met)).join(" ")
@@ -19,16 +20,16 @@ impl Bench {
         let digest = self.digest(session, &[&self.transcript(session, steps)], lines);
         give(
             &self.memory,
-            &self.docket(),
+            &self.request(),
             &digest,
-            &Ruling { verdict, lines: lines.to_vec(), because: "I read it".into() },
+            &GivenVerdict { verdict, lines: lines.to_vec(), because: "I read it".into() },
         )
     }
 }
 
 #[test]
 fn a_session_counts_once_as_it_grows_and_after_its_transcript_is_gone() {
-    let bench = Bench::new(use_bin_test());
+    let machine = TestMachine::new(use_bin_test());
     for (files, counts) in [
         (&[("a", "$ bin/test"), ("old", "day -2 / $ pytest"), ("bare", "lacking / $ pytest")][..], "1/1 0/1 1/1"),
         (&[("a", "$ bin/test")], "1/1 0/1 1/1"),
@@ -37,35 +38,35 @@ fn a_session_counts_once_as_it_grows_and_after_its_transcript_is_gone() {
         (&[("a", "$ bin/test")], "1/1 1/1 1/1"),
         (&[], "1/1 1/1 1/1"),
     ] {
-        bench.judge(files);
-        assert_eq!(bench.counts(), counts, "{files:?}");
+        machine.judge(files);
+        assert_eq!(machine.counts(), counts, "{files:?}");
     }
 }
 
 #[test]
 fn a_lost_subagent_file_does_not_clear_a_session() {
-    let bench = Bench::new(use_bin_test());
-    bench.judge(&[("a", "$ bin/test"), ("a", "agent x / $ pytest")]);
-    bench.judge(&[("a", "$ bin/test / day 5 / $ bin/test")]);
-    assert_eq!(bench.counts(), "0/0 1/1 0/0");
+    let machine = TestMachine::new(use_bin_test());
+    machine.judge(&[("a", "$ bin/test"), ("a", "agent x / $ pytest")]);
+    machine.judge(&[("a", "$ bin/test / day 5 / $ bin/test")]);
+    assert_eq!(machine.counts(), "0/0 1/1 0/0");
 }
 
 #[test]
 fn undecided_sessions_write_no_verdict() {
-    let bench = Bench::new(use_bin_test());
-    bench.judge(&[("a", "$ ls"), ("b", "$ bin/test / damage")]);
-    assert!(File::new(&bench.memory, Tier::Machine, "takeback/verdicts").children().unwrap().is_empty());
-    assert!(bench.report().next.unwrap().contains("Keep the change"));
+    let machine = TestMachine::new(use_bin_test());
+    machine.judge(&[("a", "$ ls"), ("b", "$ bin/test / damage")]);
+    assert!(File::new(&machine.memory, Tier::Machine, "takeback/verdicts").children().unwrap().is_empty());
+    assert!(machine.report().next.unwrap().contains("Keep the change"));
 }
 
 #[test]
 fn a_forks_replay_counts_in_its_parent_only() {
     let (parent, fork) = (("z", "> Go / $ pytest"), ("fork", "> Go / $ pytest / > Again / $ bin/test"));
-    let bench = Bench::new(use_bin_test());
-    let verdicts: Vec<_> = bench.judge(&[fork, parent]).into_iter().map(|one| (one.session, one.verdict)).collect();
+    let machine = TestMachine::new(use_bin_test());
+    let verdicts: Vec<_> = machine.judge(&[fork, parent]).into_iter().map(|one| (one.session, one.verdict)).collect();
     assert_eq!(verdicts, [("z".into(), Verdict::Recurring), ("fork".into(), Verdict::Effective)]);
 
-    let apart = Bench::new(use_bin_test());
+    let apart = TestMachine::new(use_bin_test());
     apart.judge(&[parent]);
     apart.judge(&[fork]);
     assert_eq!(apart.report().after.recurred, 1);
@@ -73,33 +74,33 @@ fn a_forks_replay_counts_in_its_parent_only() {
 
 #[test]
 fn an_amendment_sets_aside_the_verdicts_of_the_old_patterns() {
-    let bench = Bench::new(use_bin_test());
+    let machine = TestMachine::new(use_bin_test());
     let files = [("a", "$ uv run pytest")];
-    bench.judge(&files);
-    registry::amend(&bench.memory, &app(), "f-", &amendment(json!({"allow": "run:uv run"}))).unwrap();
-    assert_eq!(bench.counts(), "0/0 0/0 0/0");
-    bench.judge(&files);
-    assert_eq!(bench.counts(), "0/0 0/1 0/0");
+    machine.judge(&files);
+    registry::amend(&machine.memory, &app(), "f-", &amendment(json!({"allow": "run:uv run"}))).unwrap();
+    assert_eq!(machine.counts(), "0/0 0/0 0/0");
+    machine.judge(&files);
+    assert_eq!(machine.counts(), "0/0 0/1 0/0");
 }
 
 #[test]
-fn a_change_without_a_situation_is_counted_over_all_sessions() {
-    let bench = Bench::new(json!({"prevent": "run:pytest"}));
-    bench.judge(&[("a", "$ pytest"), ("b", "$ ls"), ("c", "$ pwd"), ("d", "$ id / damage")]);
-    assert_eq!((bench.report().basis, &*bench.counts()), (Basis::Sessions, "0/0 1/3 0/0"));
+fn a_rule_without_a_situation_is_counted_over_all_sessions() {
+    let machine = TestMachine::new(json!({"prevent": "run:pytest"}));
+    machine.judge(&[("a", "$ pytest"), ("b", "$ ls"), ("c", "$ pwd"), ("d", "$ id / damage")]);
+    assert_eq!((machine.report().basis, &*machine.counts()), (Basis::Sessions, "0/0 1/3 0/0"));
 }
 
 #[test]
 fn a_given_verdict_outranks_a_computed_one() {
-    let bench = Bench::new(use_bin_test());
-    bench.judge(&[("a", "$ pytest")]);
-    bench.give("a", "$ pytest", Verdict::Excused, &[]).unwrap();
-    assert_eq!(bench.judge(&[("a", "$ pytest")])[0].verdict, Verdict::Excused);
-    assert_eq!((bench.report().excused, &*bench.counts()), (1, "0/0 0/0 0/0"));
+    let machine = TestMachine::new(use_bin_test());
+    machine.judge(&[("a", "$ pytest")]);
+    machine.give("a", "$ pytest", Verdict::Excused, &[]).unwrap();
+    assert_eq!(machine.judge(&[("a", "$ pytest")])[0].verdict, Verdict::Excused);
+    assert_eq!((machine.report().excused, &*machine.counts()), (1, "0/0 0/0 0/0"));
 
-    let given = bench.give("b", "loaded / say I guessed", Verdict::Recurring, &[2]).unwrap();
+    let given = machine.give("b", "loaded / say I guessed", Verdict::Recurring, &[2]).unwrap();
     assert_eq!(given.evidence[0].text, "I guessed");
-    assert_eq!((bench.report().given, bench.report().loaded.yes, &*bench.counts()), (1, 1, "0/0 1/1 0/0"));
+    assert_eq!((machine.report().given, machine.report().loaded.yes, &*machine.counts()), (1, 1, "0/0 1/1 0/0"));
 
     for (verdict, lines, code) in [
         (Verdict::Effective, &[3][..], "no-such-line"),
@@ -107,61 +108,61 @@ fn a_given_verdict_outranks_a_computed_one() {
         (Verdict::Effective, &[], "no-evidence"),
         (Verdict::Unknown, &[1], "bad-verdict"),
     ] {
-        assert_eq!(bench.give("c", "$ ls", verdict, lines).unwrap_err().into_problem().code, code);
+        assert_eq!(machine.give("c", "$ ls", verdict, lines).unwrap_err().into_problem().code, code);
     }
 }
 
 #[test]
 fn stored_verdicts_follow_a_date_that_is_amended() {
-    let bench = Bench::new(use_bin_test());
-    bench.judge(&[("gone", "$ pytest"), ("across", "> Go / day 3 / $ bin/test"), ("later", "day 3 / $ bin/test")]);
-    bench.give("given", "say I guessed", Verdict::Recurring, &[1]).unwrap();
-    assert_eq!(bench.counts(), "0/0 2/4 0/0");
-    let redated = registry::Amendment { at: Some(time::format(bench.at + 2 * DAY)), ..amendment(json!({})) };
-    registry::amend(&bench.memory, &app(), "f-", &redated).unwrap();
-    assert_eq!(bench.counts(), "2/3 0/1 0/0");
+    let machine = TestMachine::new(use_bin_test());
+    machine.judge(&[("gone", "$ pytest"), ("across", "> Go / day 3 / $ bin/test"), ("later", "day 3 / $ bin/test")]);
+    machine.give("given", "say I guessed", Verdict::Recurring, &[1]).unwrap();
+    assert_eq!(machine.counts(), "0/0 2/4 0/0");
+    let redated = registry::Amendment { at: Some(time::format(machine.at + 2 * DAY)), ..amendment(json!({})) };
+    registry::amend(&machine.memory, &app(), "f-", &redated).unwrap();
+    assert_eq!(machine.counts(), "2/3 0/1 0/0");
 }
 
 #[test]
 fn a_trend_needs_enough_sessions_and_intervals_that_part() {
-    let bench = Bench::new(use_bin_test());
+    let machine = TestMachine::new(use_bin_test());
     for index in 0..5 {
-        assert_eq!(bench.report().trend, Trend::NotEnoughData);
+        assert_eq!(machine.report().trend, Trend::NotEnoughData);
         let (before, after) = (format!("day -1 / $ pytest {index}"), format!("$ bin/test {index}"));
-        bench.judge(&[(&before, &before), (&after, &after)]);
+        machine.judge(&[(&before, &before), (&after, &after)]);
     }
-    let ChangeReport { trend, after, .. } = bench.report();
+    let ChangeReport { trend, after, .. } = machine.report();
     assert_eq!((trend, after.interval), (Trend::Fell, Some(Interval { low: 0.0, high: 0.4345 })));
 }
 
 #[test]
-fn a_digest_is_recalled_until_its_transcript_or_the_docket_changes() {
-    let bench = Bench::new(use_bin_test());
-    let text = bench.transcript("a", "$ pytest");
-    let first = judge(&bench.memory, &bench.docket(), &[bench.digest("a", &[&text], &[])]).unwrap();
-    let recalled = |text| recall(&bench.memory, &bench.docket(), &[origin("a", text)]).remove(0);
+fn a_digest_is_recalled_until_its_transcript_or_the_request_changes() {
+    let machine = TestMachine::new(use_bin_test());
+    let text = machine.transcript("a", "$ pytest");
+    let first = judge(&machine.memory, &machine.request(), &[machine.digest("a", &[&text], &[])]).unwrap();
+    let recalled = |text| recall(&machine.memory, &machine.request(), &[transcript_info("a", text)]).remove(0);
 
     let kept = recalled(&text).unwrap();
-    assert_eq!(judge(&bench.memory, &bench.docket(), std::slice::from_ref(&kept)).unwrap(), first);
+    assert_eq!(judge(&machine.memory, &machine.request(), std::slice::from_ref(&kept)).unwrap(), first);
     assert_eq!(recalled("grown"), None);
-    registry::amend(&bench.memory, &app(), "f-", &amendment(json!({"when": "run:make"}))).unwrap();
+    registry::amend(&machine.memory, &app(), "f-", &amendment(json!({"when": "run:make"}))).unwrap();
     assert_eq!(recalled(&text), None);
-    assert!(judge(&bench.memory, &bench.docket(), &[kept]).is_err());
+    assert!(judge(&machine.memory, &machine.request(), &[kept]).is_err());
 }
 
 #[test]
-fn a_hearing_does_not_depend_on_which_transcript_was_read_first() {
-    let bench = Bench::new(use_bin_test());
-    let [a, b] = ["a", "b"].map(|name| bench.digest(name, &[&bench.transcript(name, "$ pytest / damage")], &[]));
-    let hearing = judge(&bench.memory, &bench.docket(), &[a.clone(), b.clone()]).unwrap();
-    assert_eq!(hearing.problems.len(), 2);
-    assert_eq!(judge(&bench.memory, &bench.docket(), &[b, a]).unwrap(), hearing);
+fn a_result_does_not_depend_on_which_transcript_was_read_first() {
+    let machine = TestMachine::new(use_bin_test());
+    let [a, b] = ["a", "b"].map(|name| machine.digest(name, &[&machine.transcript(name, "$ pytest / damage")], &[]));
+    let result = judge(&machine.memory, &machine.request(), &[a.clone(), b.clone()]).unwrap();
+    assert_eq!(result.problems.len(), 2);
+    assert_eq!(judge(&machine.memory, &machine.request(), &[b, a]).unwrap(), result);
 }
 
 #[test]
 fn a_history_that_cannot_be_written_still_gives_verdicts() {
-    let bench = Bench::new(use_bin_test());
-    let digest = bench.digest("a", &[&bench.transcript("a", "$ pytest")], &[]);
-    let hearing = judge(&bench.memory.read_only(Tier::Machine), &bench.docket(), &[digest]).unwrap();
-    assert_eq!((hearing.judgments[0].verdict, &*hearing.problems[0].code), (Verdict::Recurring, "store-failed"));
+    let machine = TestMachine::new(use_bin_test());
+    let digest = machine.digest("a", &[&machine.transcript("a", "$ pytest")], &[]);
+    let result = judge(&machine.memory.read_only(Tier::Machine), &machine.request(), &[digest]).unwrap();
+    assert_eq!((result.judgments[0].verdict, &*result.problems[0].code), (Verdict::Recurring, "store-failed"));
 }

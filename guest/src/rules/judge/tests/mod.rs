@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use super::*;
 use crate::base::time;
 use crate::base::time::{DAY, SECOND, Timestamp};
-use crate::base::wit::judging::{Judgment, Origin};
+use crate::base::wit::judging::Judgment;
 use crate::rules::registry;
-use crate::rules::registry::Application;
+use crate::rules::registry::NewRule;
 use crate::rules::registry::tests::application;
 use crate::store::platform::Memory;
 use crate::store::project::{Project, checkout};
@@ -19,35 +19,37 @@ fn app() -> Project {
     checkout("/app", &[])
 }
 
-/// A machine on which one change was applied ten days ago.
-struct Bench {
+/// A machine on which one rule was applied ten days ago.
+struct TestMachine {
     memory: Memory,
     at: Timestamp,
 }
 
-impl Bench {
+impl TestMachine {
     fn new(patterns: Value) -> Self {
         let memory = Memory::default();
         let at = memory.now() - 10 * DAY;
-        let mut change =
-            Application { text: Some(WORDING.into()), at: Some(time::format(at)), ..application(patterns) };
-        change.observation.location = Some("AGENTS.md:3".into());
-        registry::apply(&memory, &app(), &change).unwrap();
+        let mut rule =
+            NewRule { text: Some(WORDING.into()), at: Some(time::format(at)), ..application(patterns) };
+        rule.observation.location = Some("AGENTS.md:3".into());
+        registry::apply(&memory, &app(), &rule).unwrap();
         Self { memory, at }
     }
 
-    fn docket(&self) -> Docket {
-        Docket { project: app(), worktrees: Vec::new(), changes: registry::changes(&self.memory, &app()).changes }
+    fn request(&self) -> JudgeRequest {
+        JudgeRequest { project: app(), worktrees: Vec::new(), changes: registry::rules(&self.memory, &app()).changes }
     }
 
-    /// A Claude Code transcript that begins a day after the change, with a row a second. Each step is one of:
+    /// Writes a Claude Code transcript that begins a day after the rule was applied, with one row each second.
+    ///
+    /// `steps` are separated by ` / `, and each is one of:
     ///
     /// - `> prompt`, `edit PATH`, `read PATH`, `say TEXT`
     /// - a command that succeeds (`$ `), fails (`! `) or is denied (`x `); that is killed at its time limit (`timeout `, `124 `), is
     ///   interrupted (`^C `), or has no result (`? `); that goes to the background (`& `), until it is `done`
     /// - `answer TEXT` to a question, or `spawn NAME` for a subagent's start
     /// - `loaded` or `lacking`, a record of instructions; `summary`, what a compaction leaves
-    /// - `damage`, `day N` to move the clock to that day from the change's, or `agent NAME` for a subagent's file
+    /// - `damage`, `day N` to move the clock to N days after the rule's date, or `agent NAME` for a subagent's file
     fn transcript(&self, session: &str, steps: &str) -> String {
         let (mut rows, mut clock, mut agent) = (String::new(), self.at + DAY, None);
         for (index, step) in steps.split(" / ").enumerate() {
@@ -116,25 +118,25 @@ impl Bench {
         rows
     }
 
-    fn digest(&self, name: &str, chunks: &[&str], cited: &[u32]) -> Digest {
-        let mut scan = Scan::new(&self.docket(), origin(name, &chunks.concat()), cited.to_vec());
-        chunks.iter().for_each(|chunk| scan.push(chunk));
-        scan.finish().unwrap()
+    fn digest(&self, name: &str, chunks: &[&str], cited: &[u32]) -> EncodedDigest {
+        let mut builder = DigestBuilder::new(&self.request(), transcript_info(name, &chunks.concat()), cited.to_vec());
+        for chunk in chunks { builder.push(chunk); }
+        builder.finish().unwrap()
     }
 
-    /// Each file is a session's id and its steps.
+    /// Judges one transcript for each pair of a session id and its steps.
     fn judge(&self, files: &[(&str, &str)]) -> Vec<Judgment> {
         let digest = |(index, &(session, steps))| {
             self.digest(&format!("{session}-{index}"), &[&self.transcript(session, steps)], &[])
         };
-        judge(&self.memory, &self.docket(), &files.iter().enumerate().map(digest).collect::<Vec<_>>())
+        judge(&self.memory, &self.request(), &files.iter().enumerate().map(digest).collect::<Vec<_>>())
             .unwrap()
             .judgments
     }
 }
 
-fn origin(name: &str, text: &str) -> Origin {
-    Origin { name: name.to_owned(), session: None, version: text.len().to_string(), created: None, modified: 0 }
+fn transcript_info(name: &str, text: &str) -> TranscriptInfo {
+    TranscriptInfo { name: name.to_owned(), session: None, version: text.len().to_string(), created: None, modified: 0 }
 }
 
 fn use_bin_test() -> Value {

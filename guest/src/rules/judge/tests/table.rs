@@ -2,13 +2,13 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::base::wit::judging::Verdict::*;
-use crate::base::wit::judging::{Answer, CallOutcome, EntryKind, Log, LogEntry, Period, Verdict};
+use crate::base::wit::judging::{Answer, CallOutcome, EntryKind, LogEntry, Period, Verdict};
 
 #[track_caller]
 fn check(patterns: Value, cases: &[(&str, Verdict)]) {
     for &(steps, expected) in cases {
         let files: Vec<_> = steps.split(" + ").map(|steps| ("s", steps)).collect();
-        let [judgment] = &Bench::new(patterns.clone()).judge(&files)[..] else { panic!("not one session: {steps}") };
+        let [judgment] = &TestMachine::new(patterns.clone()).judge(&files)[..] else { panic!("not one session: {steps}") };
         assert_eq!(judgment.verdict, expected, "{steps}: {judgment:#?}");
         assert_eq!(judgment.next.is_some(), matches!(expected, Recurring | AddedWork | Unknown), "{steps}");
         assert!(matches!(expected, Unknown | NotEncountered) || !judgment.evidence.is_empty(), "{steps}");
@@ -198,7 +198,7 @@ fn what_must_follow_is_judged_once_the_session_is_over() {
 }
 
 #[test]
-fn waste_counts_where_the_change_applied() {
+fn waste_counts_where_the_rule_applied() {
     check(
         json!({"when": "edit:*.md", "waste": "run:bin/test"}),
         &[
@@ -235,13 +235,13 @@ fn loading_and_the_period_are_those_of_the_deciding_moment() {
         ("loaded / > Go + day 2 / agent a / lacking / $ pytest", Recurring, No, Apart),
         ("day -1 / loaded / $ bin/test", Effective, Yes, Before),
         ("day -1 / > Go / day 1 / $ pytest", Recurring, Unknown, Before),
-        // The session that prompted the change, resumed after it.
+        // The session whose mistake led to the rule, resumed after the rule was applied.
         ("day -1 / lacking / ! pytest / day 1 / loaded / $ bin/test", Recurring, No, Before),
         ("day -1 / lacking / ! pytest / day 1 / ! pytest", Recurring, No, Before),
         ("day -1 / lacking / ! pytest / day 1 / loaded / ! pytest", Recurring, Yes, After),
     ] {
         let files: Vec<_> = steps.split(" + ").map(|steps| ("s", steps)).collect();
-        let judgment = Bench::new(use_bin_test()).judge(&files).remove(0);
+        let judgment = TestMachine::new(use_bin_test()).judge(&files).remove(0);
         assert_eq!((judgment.verdict, judgment.loaded, judgment.period), (verdict, loaded, period), "{steps}");
     }
 }
@@ -251,22 +251,22 @@ fn reading_the_location_is_consulting() {
     for (steps, consulted) in
         [("read AGENTS.md", Answer::Yes), ("$ ls", Answer::No), ("$ ls / damage", Answer::Unknown)]
     {
-        assert_eq!(Bench::new(use_bin_test()).judge(&[("s", steps)])[0].consulted, consulted, "{steps}");
+        assert_eq!(TestMachine::new(use_bin_test()).judge(&[("s", steps)])[0].consulted, consulted, "{steps}");
     }
 }
 
 #[test]
 fn evidence_has_the_prompt_the_matching_part_and_no_credential() {
-    let bench = Bench::new(json!({"prevent": ["run:curl", "output:passed"]}));
+    let machine = TestMachine::new(json!({"prevent": ["run:curl", "output:passed"]}));
     let steps = format!("> One / > Two / $ echo {}; curl https://dev:hunter22@example.com", "a".repeat(500));
-    let evidence = bench.judge(&[("s", &steps)]).remove(0).evidence;
+    let evidence = machine.judge(&[("s", &steps)]).remove(0).evidence;
     let lines: Vec<_> = evidence.iter().map(|evidence| (evidence.line, evidence.text.as_str())).collect();
     assert_eq!(lines, [(2, "Two"), (3, "curl https://dev:[masked]@example.com"), (4, "1 passed")]);
 }
 
 #[test]
 fn a_harness_can_hand_over_its_own_events() {
-    let bench = Bench::new(use_bin_test());
+    let machine = TestMachine::new(use_bin_test());
     let entry = |kind, text: &str| LogEntry {
         kind,
         text: text.to_owned(),
@@ -279,9 +279,9 @@ fn a_harness_can_hand_over_its_own_events() {
         added: None,
     };
     let entries = vec![entry(EntryKind::Instructions, WORDING), entry(EntryKind::Run, "python -m pytest")];
-    let log = Log { session: "own".into(), folder: None, ended: true, entries };
-    let digest = digest_log(&bench.memory, &bench.docket(), "own.log".into(), log).unwrap();
-    let judgment = judge(&bench.memory, &bench.docket(), &[digest]).unwrap().judgments.remove(0);
+    let log = HarnessLog { session: "own".into(), folder: None, ended: true, entries };
+    let digest = digest_log(&machine.memory, &machine.request(), "own.log".into(), log).unwrap();
+    let judgment = judge(&machine.memory, &machine.request(), &[digest]).unwrap().judgments.remove(0);
     assert_eq!((judgment.verdict, judgment.loaded, judgment.evidence[0].line), (Recurring, Answer::Yes, 2));
 }
 
@@ -309,17 +309,17 @@ proptest! {
         cuts in prop::collection::vec(any::<prop::sample::Index>(), 0..40),
         torn in 0..30_usize,
     ) {
-        let bench = Bench::new(use_bin_test());
+        let machine = TestMachine::new(use_bin_test());
         let checklist = json!({"when": "run:git commit", "require": "ok:bin/test", "since": "edit:src/**"});
-        registry::apply(&bench.memory, &app(), &application(checklist)).unwrap();
-        let text = bench.transcript("s", &[&["> Go", "say Yes"], &steps[..]].concat().join(" / "));
+        registry::apply(&machine.memory, &app(), &application(checklist)).unwrap();
+        let text = machine.transcript("s", &[&["> Go", "say Yes"], &steps[..]].concat().join(" / "));
         let text = &text[..text.floor_char_boundary(text.len() - torn.saturating_sub(20))];
 
         let mut cuts: Vec<_> = cuts.iter().map(|cut| text.floor_char_boundary(cut.index(text.len()))).chain([0, text.len()]).collect();
         cuts.sort_unstable();
         let chunks: Vec<_> = cuts.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect();
-        let hear = |chunks| judge(&bench.memory, &bench.docket(), &[bench.digest("s", chunks, &[])]).unwrap();
+        let judge_chunks = |chunks| judge(&machine.memory, &machine.request(), &[machine.digest("s", chunks, &[])]).unwrap();
         let whole = [text];
-        prop_assert_eq!(hear(&chunks), hear(&whole));
+        prop_assert_eq!(judge_chunks(&chunks), judge_chunks(&whole));
     }
 }

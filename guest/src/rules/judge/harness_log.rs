@@ -1,31 +1,34 @@
-//! Sessions that a harness hands over as events, with no transcript to read.
+//! Builds a digest from a list of events, for a harness whose log is in no transcript format that takeback reads.
 
 use std::rc::Rc;
 
 use super::digest::Ending;
-use super::scan::Reducer;
+use super::event_collector::EventCollector;
+use super::request::{EncodedDigest, HarnessLog, JudgeRequest, TranscriptInfo};
 use crate::activity::event::{Action, CallResult, Dialect, Event, Header, InstructionFile, Instructions, Outcome};
 use crate::base::input;
 use crate::base::problem::Result;
-use crate::base::wit::judging::{CallOutcome, Digest, Docket, EntryKind, Log, LogEntry, Origin};
+use crate::base::wit::judging::{CallOutcome, EntryKind, LogEntry};
 use crate::store::platform::Platform;
 
-pub fn digest_log(platform: &dyn Platform, docket: &Docket, name: String, log: Log) -> Result<Digest> {
+/// `name` is the name by which evidence cites the log.
+pub fn digest_log(platform: &dyn Platform, request: &JudgeRequest, name: String, log: HarnessLog) -> Result<EncodedDigest> {
     let times = log.entries.iter().filter_map(|entry| entry.time);
     let header = Header {
         session: Some(input::text("the session's id", &log.session)?.to_owned()),
-        cwd: Some(log.folder.as_deref().unwrap_or(&docket.project.root).into()),
+        cwd: Some(log.folder.as_deref().unwrap_or(&request.project.root).into()),
         began: times.clone().min(),
         last_active: times.max(),
         ..Header::default()
     };
-    let origin = Origin { name, session: None, version: String::new(), created: None, modified: platform.now() };
-    let mut reducer = Reducer::new(docket, origin, Vec::new());
-    reducer.take(&header, (1..).zip(log.entries).map(|(place, entry)| event(place, entry)));
-    Ok(reducer.finish(header, if log.ended { Ending::Final } else { Ending::Open }))
+    let transcript = TranscriptInfo { name, session: None, version: String::new(), created: None, modified: platform.now() };
+    let mut collector = EventCollector::new(request, transcript, Vec::new());
+    collector.add_events(&header, (1..).zip(log.entries).map(|(number, entry)| event(number, entry)));
+    Ok(collector.finish(header, if log.ended { Ending::Final } else { Ending::InTurn }))
 }
 
-fn event(place: u32, entry: LogEntry) -> Event {
+/// `number` is the position of the entry in the log, counted from 1. It is cited if the entry has no line of its own.
+fn event(number: u32, entry: LogEntry) -> Event {
     let LogEntry { kind, text, line, time, agent, folder, outcome, output, added } = entry;
     let outcome = match outcome {
         Some(CallOutcome::Ok) => Outcome::Ok,
@@ -44,9 +47,9 @@ fn event(place: u32, entry: LogEntry) -> Event {
         EntryKind::User => Action::User(text),
         EntryKind::Gap => Action::Gap(text),
         EntryKind::Instructions => {
-            let files = (!text.is_empty()).then_some(InstructionFile { path: None, text: Some(text) });
-            Action::Instructions(Instructions { files: files.into_iter().collect(), complete: true })
+            let files = if text.is_empty() { Vec::new() } else { vec![InstructionFile { path: None, text: Some(text) }] };
+            Action::Instructions(Instructions { files, complete: true })
         }
     };
-    Event { line: line.unwrap_or(place), time, agent: agent.map(Rc::from), cwd: folder.map(Rc::from), id: None, action }
+    Event { line: line.unwrap_or(number), time, agent: agent.map(Rc::from), cwd: folder.map(Rc::from), id: None, action }
 }

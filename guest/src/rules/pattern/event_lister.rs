@@ -1,20 +1,21 @@
-//! A transcript's events as callers of the component get them.
+//! Lists the events of a transcript in the form of `wit/transcripts.wit`, for `takeback events` and for embedders.
 
+use super::filter::EventFilter;
 use crate::activity::event::{Action, Event, Outcome};
 use crate::activity::transcript::{Options, Reader};
 use crate::base::problem::{Problem, Result};
 use crate::base::wit::transcripts;
 use crate::base::wit::transcripts::{Batch, CallOutcome, EventKind};
-use crate::rules::pattern::Filter;
 
-pub struct Listing {
+/// Reads a transcript in chunks, and returns the events that pass a filter.
+pub struct EventLister {
     reader: Reader,
-    filter: Filter,
+    filter: EventFilter,
 }
 
-impl Listing {
+impl EventLister {
     pub fn new(patterns: &[String]) -> Result<Self> {
-        let filter = Filter::new(patterns)?;
+        let filter = EventFilter::new(patterns)?;
         Ok(Self { reader: Reader::new(Options { outputs: filter.needs_outputs() }), filter })
     }
 
@@ -31,19 +32,20 @@ impl Listing {
     }
 }
 
-fn batch(events: Vec<Event>, filter: &mut Filter, start: Option<&str>) -> Batch {
+fn batch(events: Vec<Event>, filter: &mut EventFilter, start: Option<&str>) -> Batch {
     let mut batch = Batch { events: Vec::new(), problems: Vec::new() };
     for event in events {
         if let Action::Gap(what) = &event.action {
             batch.problems.push(Problem::new("damaged-line", what).at_line(event.line));
         } else if filter.keeps(&event, start) {
-            batch.events.extend(listed(event));
+            batch.events.extend(to_record(event));
         }
     }
     batch
 }
 
-fn listed(Event { line, time, agent, cwd, action, .. }: Event) -> Option<transcripts::Event> {
+/// Converts an event to its WIT record. Instructions and gaps are not listed.
+fn to_record(Event { line, time, agent, cwd, action, .. }: Event) -> Option<transcripts::Event> {
     let (kind, text, result) = match action {
         Action::Run { command, result, .. } => (EventKind::Run, command, Some(result)),
         Action::Read { path, result } => (EventKind::Read, path, Some(result)),
@@ -59,7 +61,7 @@ fn listed(Event { line, time, agent, cwd, action, .. }: Event) -> Option<transcr
         Outcome::NotRun => CallOutcome::NotRun,
         Outcome::Unknown => CallOutcome::Unknown,
     });
-    let exit_code = result.and_then(|result| result.exit_code).filter(|_| kind == EventKind::Run);
+    let exit_code = if kind == EventKind::Run { result.and_then(|result| result.exit_code) } else { None };
     let (agent, folder) = (agent.as_deref().map(Into::into), cwd.as_deref().map(Into::into));
     Some(transcripts::Event { kind, text, line, time, agent, folder, outcome, exit_code })
 }

@@ -1,0 +1,22 @@
+//! Follows a rule through a session, one event at a time.
+//!
+//! - A [`RuleSet`] compiles the patterns of many rules and numbers them, so that one matcher serves them all. Each
+//!   [`CompiledRule`] in it refers to its patterns by those numbers.
+//! - A [`MatchedEvent`] is an event together with the patterns that it matched.
+//! - An [`Evaluator`] is the state of one rule in one session. Give it each event in order with [`Evaluator::step`].
+//! - An [`Evaluation`] says whether the rule's situation has arisen and whether the rule was broken. It can be read
+//!   after any step, so the session need not be over.
+//!
+//! This module reads no transcript and no store, and chooses no verdict. The judge does those things.
+
+mod evaluation;
+mod evaluator;
+mod event;
+mod rule_set;
+#[cfg(test)]
+mod tests;
+
+pub use evaluation::{Evaluation, Occurrence};
+pub use evaluator::{Evaluator, SessionCoverage};
+pub use event::{EventPosition, EventRole, MatchedEvent};
+pub use rule_set::{CompiledRule, RuleSet};

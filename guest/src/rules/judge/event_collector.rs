@@ -1,0 +1,164 @@
+//! Matches a transcript's events against the rules' patterns, and collects those that belong in its digest.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::digest::{self, DigestEvent, Ending, OutputQuote, TranscriptDigest};
+use super::excerpt::{describe, excerpt};
+use super::loaded_rules::LoadedRules;
+use super::request::{EncodedDigest, JudgeRequest, TranscriptInfo};
+use crate::activity::event::{Action, Event, Header, Instructions};
+use crate::activity::shell::Script;
+use crate::base::text;
+use crate::base::time::Timestamp;
+use crate::rules::evaluate::{EventRole, RuleSet};
+use crate::rules::pattern::{Hit, Matcher, ProjectFolders, WHOLE_EVENT};
+
+/// The length in bytes of an event's excerpt.
+const EXCERPT_LENGTH: usize = 240;
+/// Once a digest has [`MANY_EVENTS`] events, further excerpts are cut to this length to save memory.
+const BRIEF_EXCERPT_LENGTH: usize = 40;
+const MANY_EVENTS: usize = 5_000;
+/// A digest keeps at most this many events, to bound its memory. The rest of the transcript becomes one gap.
+const EVENT_LIMIT: usize = 250_000;
+
+/// Makes a digest from events, whether they come from a transcript or from a harness's log.
+pub struct EventCollector {
+    label: String,
+    transcript: TranscriptInfo,
+    cited_lines: Vec<u32>,
+    matcher: Matcher,
+    loaded_rules: LoadedRules,
+    digest: TranscriptDigest,
+    /// The time of the latest event that had one.
+    latest_time: Option<Timestamp>,
+    /// The subagents that have events in this transcript.
+    subagents: BTreeSet<Rc<str>>,
+    /// If the previous event was a prompt, the agent that received it. `Some(None)` is the main agent.
+    just_prompted: Option<Option<Rc<str>>>,
+}
+
+impl EventCollector {
+    pub fn new(request: &JudgeRequest, transcript: TranscriptInfo, cited_lines: Vec<u32>) -> Self {
+        let patterns = RuleSet::new(request.active_rules()).patterns;
+        Self {
+            label: digest::label(request.fingerprint(), &transcript),
+            transcript,
+            cited_lines,
+            matcher: Matcher::new(patterns, ProjectFolders::new(request.checkout_roots())),
+            loaded_rules: LoadedRules::new(request.active_rules()),
+            digest: TranscriptDigest::default(),
+            latest_time: None,
+            subagents: BTreeSet::new(),
+            just_prompted: None,
+        }
+    }
+
+    /// Whether any pattern looks at the output of tools.
+    pub fn needs_outputs(&self) -> bool {
+        self.matcher.needs_outputs()
+    }
+
+    pub fn transcript_name(&self) -> &str {
+        &self.transcript.name
+    }
+
+    pub fn set_line_count(&mut self, line_count: u32) {
+        self.digest.line_count = line_count;
+    }
+
+    pub fn add_events(&mut self, header: &Header, events: impl Iterator<Item = Event>) {
+        for event in events {
+            self.matcher.folders.set_start_if_unknown(header.cwd.as_deref());
+            self.add_event(&event);
+        }
+    }
+
+    pub fn finish(self, header: Header, ending: Ending) -> EncodedDigest {
+        let TranscriptInfo { name, session, created, modified, .. } = self.transcript;
+        let digest = TranscriptDigest {
+            session: header.session.or(session).unwrap_or_else(|| name.clone()),
+            name,
+            last_loaded_state: self.loaded_rules.state_of(&header.agent),
+            agent: header.agent.as_deref().map(str::to_owned),
+            created,
+            began: header.began.unwrap_or(created.map_or(modified, |created| created.min(modified))),
+            last_active: header.last_active.unwrap_or(modified),
+            ending,
+            continues: header.continues,
+            spawned: header.spawned.into_iter().filter(|agent| !self.subagents.contains(&**agent)).collect(),
+            loaded_states: self.loaded_rules.states,
+            ..self.digest
+        };
+        digest.encode(self.label)
+    }
+
+    fn add_event(&mut self, event: &Event) {
+        self.latest_time = event.time.or(self.latest_time);
+        self.subagents.extend(event.agent.clone());
+        let role = match &event.action {
+            Action::Instructions(instructions) => return self.add_instructions(&event.agent, instructions),
+            Action::Gap(_) => EventRole::Gap,
+            Action::User(_) => EventRole::Prompt,
+            _ => EventRole::Action,
+        };
+        self.just_prompted = None;
+        self.digest.has_times |= role == EventRole::Action && event.time.is_some();
+        let (hits, script) = self.matcher.hits(event);
+        let result_line = event.action.result().and_then(|result| result.line);
+        for line in [Some(event.line), result_line].into_iter().flatten() {
+            if self.cited_lines.contains(&line) {
+                let cited = DigestEvent { line, ..self.digest_event(role, event, Vec::new(), &script) };
+                self.digest.cited_events.push(cited);
+            }
+        }
+        if role == EventRole::Action && hits.is_empty() || self.digest.events.len() > EVENT_LIMIT {
+            return;
+        }
+        let mut digested = self.digest_event(role, event, hits, &script);
+        if self.digest.events.len() == EVENT_LIMIT {
+            let text = format!("more than {EVENT_LIMIT} events match, and the rest were left out");
+            digested = DigestEvent { role: EventRole::Gap, text: text.into(), hits: Box::default(), ..digested };
+        }
+        self.digest.events.push(digested);
+        if role == EventRole::Prompt {
+            self.just_prompted = Some(event.agent.clone());
+        }
+    }
+
+    fn add_instructions(&mut self, agent: &Option<Rc<str>>, instructions: &Instructions) {
+        self.loaded_rules.record(agent, instructions);
+        // Clients record instructions after the prompt that they were sent with, so they hold for that prompt too.
+        if self.just_prompted.as_ref() == Some(agent)
+            && let Some(prompt) = self.digest.events.last_mut()
+        {
+            prompt.loaded_state = self.loaded_rules.state_of(agent);
+        } else {
+            self.just_prompted = None;
+        }
+    }
+
+    fn digest_event(&self, role: EventRole, event: &Event, hits: Vec<Hit>, script: &Script) -> DigestEvent {
+        let length = if self.digest.events.len() < MANY_EVENTS { EXCERPT_LENGTH } else { BRIEF_EXCERPT_LENGTH };
+        DigestEvent {
+            role,
+            line: event.line,
+            time: self.latest_time,
+            background_end: event.action.result().and_then(|result| result.ended).map(Box::new),
+            id: event.id.as_deref().map(|id| text::hash([id])),
+            loaded_state: self.loaded_rules.state_of(&event.agent),
+            text: describe(&event.action, &hits, script, length).into(),
+            output_quotes: hits.iter().filter_map(|hit| self.quote_output(event, hit, length)).collect(),
+            hits: hits.into(),
+        }
+    }
+
+    fn quote_output(&self, event: &Event, hit: &Hit, length: usize) -> Option<OutputQuote> {
+        if hit.command_index != WHOLE_EVENT {
+            return None;
+        }
+        let result = event.action.result()?;
+        let text = self.matcher.matching_output_line(hit.pattern, result.output.as_deref()?)?;
+        Some(OutputQuote { pattern: hit.pattern, line: result.line.unwrap_or(event.line), text: excerpt(text, length) })
+    }
+}

@@ -1,0 +1,42 @@
+//! A quick substring test on a command line, which lets the matcher skip most lines without parsing them.
+
+use crate::activity::shell::UNKNOWN_TEXT;
+use crate::base::text;
+
+const FILTER_BITS: usize = 2048;
+
+/// The text of a command line, prepared for many substring searches.
+pub struct CommandLine<'l> {
+    text: &'l str,
+    /// One bit is set for each pair of adjacent bytes in the text. Most searches fail on a missing bit, and so never
+    /// scan the text.
+    byte_pairs: [u64; FILTER_BITS / 64],
+    /// False when the line has a variable or a substitution, and so may run words that its text does not show.
+    pub is_literal: bool,
+}
+
+impl<'l> CommandLine<'l> {
+    pub fn new(text: &'l str) -> Self {
+        let mut byte_pairs = [0; FILTER_BITS / 64];
+        for bit in pair_bits(text) {
+            byte_pairs[bit / 64] |= 1 << (bit % 64);
+        }
+        Self { text, byte_pairs, is_literal: memchr::memchr2(b'$', b'`', text.as_bytes()).is_none() }
+    }
+
+    /// For a part of a line that the shell parser gave up on. The parser has already replaced its variables, with their
+    /// values or with [`UNKNOWN_TEXT`].
+    pub fn unparsed(text: &'l str) -> Self {
+        Self { is_literal: !text.contains(UNKNOWN_TEXT), ..Self::new(text) }
+    }
+
+    #[inline]
+    pub fn contains(&self, piece: &str) -> bool {
+        pair_bits(piece).all(|bit| self.byte_pairs[bit / 64] >> (bit % 64) & 1 == 1) && text::has(self.text, piece)
+    }
+}
+
+#[inline]
+fn pair_bits(text: &str) -> impl Iterator<Item = usize> {
+    text.as_bytes().array_windows().map(|&[first, second]| (usize::from(first) << 5 ^ usize::from(second)) % FILTER_BITS)
+}

@@ -1,0 +1,183 @@
+//! Records notes, rules and amendments, and previews them without recording.
+
+use super::rows::{self, AMENDMENT, APPLIED, Registry};
+use super::rule::{Amendment, NewRule, Observation, Preview, Receipt, Rule};
+use crate::base::problem::{Problem, Result};
+use crate::base::{input, text, time};
+use crate::rules::vet;
+use crate::store::platform::Platform;
+use crate::store::project::Project;
+use crate::store::raw_row::Object;
+use crate::store::tiers::{LogKind, Route, Written};
+
+/// Records a note, in the machine tier only.
+pub fn note(platform: &dyn Platform, project: &Project, observation: &Observation) -> Result<Receipt> {
+    let id = platform.new_id("f");
+    let written = LogKind::Registry.write(platform, project, &new_row(platform, &id, observation)?, Route::MACHINE)?;
+    Ok(receipt(id, written, Vec::new()))
+}
+
+/// Records a rule in both tiers. If the same rule is recorded already, its row is only copied to a tier that lacks it.
+pub fn apply(platform: &dyn Platform, project: &Project, new_rule: &NewRule) -> Result<Receipt> {
+    let rule = validate(platform.new_id("f"), platform, new_rule)?;
+    for (row, known) in Registry::read(platform, project).rules_with_rows() {
+        // A rule that is given without a date repeats a known rule of any date.
+        let at = if new_rule.at.is_some() { known.at } else { rule.at };
+        if row.copies.ours && rule == (Rule { id: rule.id.clone(), at, earlier_texts: Vec::new(), ..known.clone() }) {
+            let mut written =
+                LogKind::Registry.complete(platform, project, row.stored.clone(), Route::BOTH, &row.copies.tiers)?;
+            written.warnings.push(Problem::new("already-recorded", format!("{} records this change already", known.id)));
+            return Ok(receipt(known.id.clone(), written, warnings(&known)));
+        }
+    }
+    let mut row = new_row(platform, &rule.id, &new_rule.observation)?;
+    row.insert("kind".into(), APPLIED.into());
+    row.insert("at".into(), time::format(rule.at).into());
+    if let Some(text) = &rule.text {
+        row.insert("text".into(), text.as_str().into());
+    }
+    row.insert("patterns".into(), rule.patterns.to_json().into());
+    let written = LogKind::Registry.write(platform, project, &row, Route::BOTH)?;
+    Ok(receipt(rule.id.clone(), written, warnings(&rule)))
+}
+
+/// Checks a rule as [`apply`] does, and writes nothing.
+pub fn preview_application(platform: &dyn Platform, new_rule: &NewRule) -> Result<Preview> {
+    // The warnings suggest commands. They show a placeholder, because the id of a preview is never recorded.
+    let rule = validate("CHANGE".to_owned(), platform, new_rule)?;
+    Ok(Preview { warnings: warnings(&rule), change: Rule { id: platform.new_id("f"), ..rule } })
+}
+
+/// Records an amendment to the rule whose id starts with `id`.
+pub fn amend(platform: &dyn Platform, project: &Project, id: &str, amendment: &Amendment) -> Result<Receipt> {
+    let registry = Registry::read(platform, project);
+    let (rule, mut keys) = amended(&registry, id, amendment)?;
+    let signal = format!("{} {}", if rule.ended { "Ends" } else { "Amends" }, rule.id);
+    let observation = Observation { signal, source_id: None, location: None, producer: None };
+    let mut row = new_row(platform, &platform.new_id("f"), &observation)?;
+    row.insert("kind".into(), AMENDMENT.into());
+    row.insert("amends".into(), rule.id.as_str().into());
+    row.insert("revision".into(), registry.latest_revision(&rule.id).saturating_add(1).into());
+    row.append(&mut keys);
+    let written = LogKind::Registry.write(platform, project, &row, Route::BOTH)?;
+    Ok(receipt(rule.id.clone(), written, warnings(&rule)))
+}
+
+/// Checks an amendment as [`amend`] does, and writes nothing.
+pub fn preview_amendment(platform: &dyn Platform, project: &Project, id: &str, amendment: &Amendment) -> Result<Preview> {
+    let (rule, _) = amended(&Registry::read(platform, project), id, amendment)?;
+    Ok(Preview { warnings: warnings(&rule), change: rule })
+}
+
+/// Copies the rows that the repository tier has lost back from the machine tier, and returns their ids.
+pub fn restore(platform: &dyn Platform, project: &Project) -> Result<Vec<String>> {
+    let mut ids = Vec::new();
+    for row in Registry::read(platform, project).rows {
+        if row.copies.is_missing() {
+            LogKind::Registry.write(platform, project, &row.stored, Route::REPOSITORY)?;
+            ids.push(row.field("obs_id").unwrap_or_default());
+        }
+    }
+    Ok(ids)
+}
+
+/// Checks the user's input, and makes a rule of it.
+fn validate(id: String, platform: &dyn Platform, new_rule: &NewRule) -> Result<Rule> {
+    let observation = &new_rule.observation;
+    new_rule.patterns.check()?;
+    Ok(Rule {
+        id,
+        signal: input::text("the signal", &observation.signal)?.to_owned(),
+        source_id: optional_text("the source id", &observation.source_id)?,
+        location: optional_text("the location", &observation.location)?,
+        text: optional_text("the wording", &new_rule.text)?,
+        earlier_texts: Vec::new(),
+        at: new_rule.at.as_deref().map_or(Ok(platform.now()), parse_time)?,
+        patterns: new_rule.patterns.clone(),
+        ended: false,
+    })
+}
+
+/// Returns the rule as it will be after the amendment, and the keys to store in the amendment's row.
+fn amended(registry: &Registry, id: &str, amendment: &Amendment) -> Result<(Rule, Object)> {
+    let mut rule = registry.find_rule(id)?;
+    if registry.rules_with_rows().any(|(row, known)| known.id == rule.id && !row.copies.ours) {
+        let problem = Problem::new("other-repository", format!("{} was recorded in another repository", rule.id));
+        return Err(problem.help("amend it there, or record it here with `takeback note --applied`").invalid());
+    }
+    let keys = amendment_keys(amendment)?;
+    if keys.is_empty() {
+        let help = "give new patterns such as --when, or any of --text, --location, --at and --ended";
+        return Err(Problem::new("empty-amendment", "the amendment alters nothing").help(help).invalid());
+    }
+    if rule.ended && !amendment.ended {
+        let problem = Problem::new("change-ended", format!("{} has ended, and is judged no more", rule.id));
+        return Err(problem.help("if it is back, record it anew with `takeback note --applied`").invalid());
+    }
+    rows::apply_keys(&mut rule, &keys);
+    Ok((rule, keys))
+}
+
+fn amendment_keys(amendment: &Amendment) -> Result<Object> {
+    let mut keys = Object::new();
+    let patterns = amendment.patterns.to_replacements()?;
+    if !patterns.is_empty() {
+        keys.insert("patterns".into(), patterns.into());
+    }
+    if let Some(text) = optional_text("the wording", &amendment.text)? {
+        keys.insert("text".into(), text.into());
+    }
+    if let Some(location) = optional_text("the location", &amendment.location)? {
+        keys.insert("location".into(), location.into());
+    }
+    if let Some(at) = &amendment.at {
+        keys.insert("at".into(), time::format(parse_time(at)?).into());
+    }
+    if amendment.ended {
+        keys.insert("ended".into(), true.into());
+    }
+    Ok(keys)
+}
+
+/// Warns of patterns that the rule needs in order to get verdicts, and of faults that `vet` finds in its wording.
+fn warnings(rule: &Rule) -> Vec<Problem> {
+    if rule.ended {
+        return Vec::new();
+    }
+    let mut warnings = Vec::from_iter(rule.missing_patterns());
+    if let Some(text) = &rule.text {
+        warnings.extend(vet::vet(text, vet::Scope::Proposal));
+    }
+    warnings
+}
+
+/// A row with the keys that notes, rules and amendments have in common.
+fn new_row(platform: &dyn Platform, id: &str, observation: &Observation) -> Result<Object> {
+    let producer = optional_text("the producer", &observation.producer)?;
+    let mut row = Object::new();
+    row.insert("obs_id".into(), id.into());
+    row.insert("ts".into(), time::format(platform.now()).into());
+    row.insert("producer".into(), producer.as_deref().unwrap_or("takeback").into());
+    row.insert("signal".into(), input::text("the signal", &observation.signal)?.into());
+    row.insert("source_id".into(), optional_text("the source id", &observation.source_id)?.into());
+    if let Some(location) = optional_text("the location", &observation.location)? {
+        row.insert("location".into(), location.into());
+    }
+    Ok(row)
+}
+
+fn receipt(obs_id: String, written: Written, rule_warnings: Vec<Problem>) -> Receipt {
+    let Written { tiers, queued, warnings } = written;
+    Receipt { obs_id, tiers, queued, warnings: [warnings, rule_warnings].concat() }
+}
+
+fn optional_text(what: &str, value: &Option<String>) -> Result<Option<String>> {
+    value.as_deref().map(|value| input::text(what, value).map(str::to_owned)).transpose()
+}
+
+fn parse_time(spelling: &str) -> Result<time::Timestamp> {
+    time::parse(spelling).ok_or_else(|| {
+        let message = format!("{} is not a time", text::quote(&text::shorten(spelling, 100)));
+        Problem::new("bad-time", message).help("write it as 2026-03-14 or 2026-03-14T09:30:00+01:00").invalid()
+    })
+}
