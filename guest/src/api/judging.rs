@@ -4,7 +4,9 @@ use super::Component;
 use super::imported::Imported;
 use crate::base::problem::Result;
 use crate::base::wit::judging::{Guest, GuestScan, Judgment, Scan};
-use crate::rules::judge::{self, Backtest, DigestBuilder, EncodedDigest, GivenVerdict, HarnessLog, JudgeRequest, JudgeResult, TranscriptInfo};
+use crate::rules::judge::{
+    self, Backtest, DigestBuilder, EncodedDigest, GivenVerdict, HarnessLog, JudgeRequest, JudgeResult, TranscriptInfo,
+};
 
 /// The state behind the WIT's `scan` resource.
 pub struct OpenScan(RefCell<DigestBuilder>);

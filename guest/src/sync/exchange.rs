@@ -7,7 +7,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::base::problem::{Problem, Result};
 use crate::base::wit::sync::{FetchedFile, Merge, MergedFile};
-use crate::rules::registry::Head;
+use crate::rules::registry::RegistryRowHead;
 use crate::store::jsonl::Line;
 use crate::store::platform::{Durability, Platform, Tier};
 use crate::store::project::{Project, ProjectIdentity};

@@ -12,7 +12,11 @@ use crate::store::platform::{Durability, File, Platform, Tier};
 use crate::store::project::ProjectIdentity;
 
 /// The cached digest of each transcript, or `None` where the transcript or the request has changed since.
-pub fn recall(platform: &dyn Platform, request: &JudgeRequest, transcripts: &[TranscriptInfo]) -> Vec<Option<EncodedDigest>> {
+pub fn recall(
+    platform: &dyn Platform,
+    request: &JudgeRequest,
+    transcripts: &[TranscriptInfo],
+) -> Vec<Option<EncodedDigest>> {
     let text = file(platform, request).read().unwrap_or_default();
     let by_label: BTreeMap<_, _> = intact_digests(&text).map(|data| (&data[..LABEL_LENGTH], data)).collect();
     let fingerprint = request.fingerprint();

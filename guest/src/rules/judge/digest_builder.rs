@@ -30,7 +30,15 @@ impl DigestBuilder {
         let counts_lines = !cited_lines.is_empty();
         let collector = EventCollector::new(request, transcript, cited_lines);
         let reader = Reader::new(Options { outputs: collector.needs_outputs() });
-        Self { reader, collector, batch: Vec::new(), batch_bytes: 0, counts_lines, line_breaks: 0, ends_in_line_break: true }
+        Self {
+            reader,
+            collector,
+            batch: Vec::new(),
+            batch_bytes: 0,
+            counts_lines,
+            line_breaks: 0,
+            ends_in_line_break: true,
+        }
     }
 
     /// Takes the next piece of the transcript, which may be cut anywhere.

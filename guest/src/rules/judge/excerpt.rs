@@ -1,7 +1,7 @@
 //! The short texts that stand for events in evidence.
 
 use crate::activity::event::Action;
-use crate::activity::shell::{UNKNOWN_TEXT, Script, SimpleCommand};
+use crate::activity::shell::{Script, SimpleCommand, UNKNOWN_TEXT};
 use crate::base::{secrets, text};
 use crate::rules::pattern::{Hit, WHOLE_EVENT};
 

@@ -73,7 +73,12 @@ impl GivenVerdicts {
 
 /// Records a verdict for the request's only rule, in the session of `digest`. The digest must have been built with the
 /// lines that the verdict cites.
-pub fn give(platform: &dyn Platform, request: &JudgeRequest, digest: &EncodedDigest, given: &GivenVerdict) -> Result<Judgment> {
+pub fn give(
+    platform: &dyn Platform,
+    request: &JudgeRequest,
+    digest: &EncodedDigest,
+    given: &GivenVerdict,
+) -> Result<Judgment> {
     let because = input::text("the reason", &given.because)?;
     let rules = RuleSet::new(request.active_rules()).rules;
     let [rule] = rules.as_slice() else {
@@ -114,7 +119,8 @@ pub fn give(platform: &dyn Platform, request: &JudgeRequest, digest: &EncodedDig
 fn check(transcript: &TranscriptDigest, given: &GivenVerdict) -> Result<(), Problem> {
     const FIND_LINES: &str = "find the lines with `takeback events TRANSCRIPT`";
     if VerdictKind::of(given.verdict).is_none() {
-        let help = "give `recurring`, `added-work` or `effective`, or take the session out of the counts with `excused`";
+        let help =
+            "give `recurring`, `added-work` or `effective`, or take the session out of the counts with `excused`";
         return Err(Problem::new("bad-verdict", "no verdict is written for `unknown` or `not-encountered`").help(help));
     }
     if given.lines.is_empty() && given.verdict != Verdict::Excused {

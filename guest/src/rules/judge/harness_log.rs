@@ -12,7 +12,12 @@ use crate::base::wit::judging::{CallOutcome, EntryKind, LogEntry};
 use crate::store::platform::Platform;
 
 /// `name` is the name by which evidence cites the log.
-pub fn digest_log(platform: &dyn Platform, request: &JudgeRequest, name: String, log: HarnessLog) -> Result<EncodedDigest> {
+pub fn digest_log(
+    platform: &dyn Platform,
+    request: &JudgeRequest,
+    name: String,
+    log: HarnessLog,
+) -> Result<EncodedDigest> {
     let times = log.entries.iter().filter_map(|entry| entry.time);
     let header = Header {
         session: Some(input::text("the session's id", &log.session)?.to_owned()),
@@ -21,7 +26,8 @@ pub fn digest_log(platform: &dyn Platform, request: &JudgeRequest, name: String,
         last_active: times.max(),
         ..Header::default()
     };
-    let transcript = TranscriptInfo { name, session: None, version: String::new(), created: None, modified: platform.now() };
+    let transcript =
+        TranscriptInfo { name, session: None, version: String::new(), created: None, modified: platform.now() };
     let mut collector = EventCollector::new(request, transcript, Vec::new());
     collector.add_events(&header, (1..).zip(log.entries).map(|(number, entry)| event(number, entry)));
     Ok(collector.finish(header, if log.ended { Ending::Final } else { Ending::InTurn }))
@@ -47,9 +53,17 @@ fn event(number: u32, entry: LogEntry) -> Event {
         EntryKind::User => Action::User(text),
         EntryKind::Gap => Action::Gap(text),
         EntryKind::Instructions => {
-            let files = if text.is_empty() { Vec::new() } else { vec![InstructionFile { path: None, text: Some(text) }] };
+            let files =
+                if text.is_empty() { Vec::new() } else { vec![InstructionFile { path: None, text: Some(text) }] };
             Action::Instructions(Instructions { files, complete: true })
         }
     };
-    Event { line: line.unwrap_or(number), time, agent: agent.map(Rc::from), cwd: folder.map(Rc::from), id: None, action }
+    Event {
+        line: line.unwrap_or(number),
+        time,
+        agent: agent.map(Rc::from),
+        cwd: folder.map(Rc::from),
+        id: None,
+        action,
+    }
 }

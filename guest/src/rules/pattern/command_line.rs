@@ -38,5 +38,7 @@ impl<'l> CommandLine<'l> {
 
 #[inline]
 fn pair_bits(text: &str) -> impl Iterator<Item = usize> {
-    text.as_bytes().array_windows().map(|&[first, second]| (usize::from(first) << 5 ^ usize::from(second)) % FILTER_BITS)
+    text.as_bytes()
+        .array_windows()
+        .map(|&[first, second]| (usize::from(first) << 5 ^ usize::from(second)) % FILTER_BITS)
 }

@@ -79,7 +79,8 @@ impl Matcher {
             _ => Default::default(),
         };
         // takeback's own output quotes the texts that patterns look for, so it would match them falsely.
-        let runs_takeback = script.commands.iter().flat_map(|command| &command.calls).any(|call| call.name() == "takeback");
+        let runs_takeback =
+            script.commands.iter().flat_map(|command| &command.calls).any(|call| call.name() == "takeback");
         if !runs_takeback {
             for (pattern, term) in &self.terms[self.command_term_count..] {
                 hits.extend(Hit::new(WHOLE_EVENT, *pattern, self.match_whole_event(term, event)));
@@ -102,9 +103,16 @@ impl Matcher {
     }
 
     /// Parsing is slow, so a line is parsed only if it could match a term, add a worktree or run takeback.
-    fn match_command_line(&mut self, text: &str, dialect: Dialect, result: &CallResult, event: &Event) -> (Vec<Hit>, Script) {
+    fn match_command_line(
+        &mut self,
+        text: &str,
+        dialect: Dialect,
+        result: &CallResult,
+        event: &Event,
+    ) -> (Vec<Hit>, Script) {
         let line = CommandLine::new(text);
-        let may_write = self.terms.iter().any(|(_, term)| matches!(term, CompiledTerm::Edit(..))) && shell::may_write(text);
+        let may_write =
+            self.terms.iter().any(|(_, term)| matches!(term, CompiledTerm::Edit(..))) && shell::may_write(text);
         let candidates: Vec<_> = self.terms.iter().filter(|(_, term)| may_match_in(term, &line, may_write)).collect();
         if candidates.is_empty() && !line.contains("worktree add") && !line.contains("takeback") {
             return Default::default();
@@ -130,13 +138,23 @@ impl Matcher {
     }
 
     /// Matches a term against one simple command. `folder` gives the resolved folder in which the command ran.
-    fn match_command<'f>(&self, term: &CompiledTerm, command: &SimpleCommand, folder: &dyn Fn() -> &'f str, event: &Event) -> Truth {
+    fn match_command<'f>(
+        &self,
+        term: &CompiledTerm,
+        command: &SimpleCommand,
+        folder: &dyn Fn() -> &'f str,
+        event: &Event,
+    ) -> Truth {
         // A command that failed may have stopped before it reached its files.
         let reached_files = Truth::sure_if(command.outcome != Outcome::Failed, Doubt::Branch);
         match term {
             CompiledTerm::Run(pattern, wanted_outcome) => {
                 let truth = match_calls(pattern, *wanted_outcome, command, folder);
-                if self.matches_any_folder || truth == Truth::No { truth } else { truth.min(self.folders.contains(folder())) }
+                if self.matches_any_folder || truth == Truth::No {
+                    truth
+                } else {
+                    truth.min(self.folders.contains(folder()))
+                }
             }
             CompiledTerm::Read(glob) => {
                 Truth::any(command.reads.iter().map(|path| self.match_path(glob, path, event))).min(reached_files)
@@ -144,7 +162,8 @@ impl Matcher {
             CompiledTerm::Edit(glob, phrase) => {
                 let mut truth = Truth::No;
                 for write in &command.writes {
-                    truth = truth.max(self.match_path(glob, &write.path, event).min(adds(phrase.as_ref(), &write.added)));
+                    truth =
+                        truth.max(self.match_path(glob, &write.path, event).min(adds(phrase.as_ref(), &write.added)));
                 }
                 truth.min(reached_files)
             }
@@ -162,7 +181,11 @@ impl Matcher {
             (CompiledTerm::Read(glob), Action::Read { path, result }) => match_file(glob, path, result),
             (CompiledTerm::Edit(glob, phrase), Action::Edit { path, added, result }) => {
                 let truth = match_file(glob, path, result);
-                if truth != Truth::No && phrase.as_ref().is_none_or(|phrase| phrase.is_in(added)) { truth } else { Truth::No }
+                if truth != Truth::No && phrase.as_ref().is_none_or(|phrase| phrase.is_in(added)) {
+                    truth
+                } else {
+                    Truth::No
+                }
             }
             (CompiledTerm::Tool(wanted), Action::Tool { name, result }) => {
                 call_began(result).min(word_matches(wanted, &name.to_lowercase()).into())
@@ -189,8 +212,14 @@ impl Matcher {
 }
 
 /// Matches a pattern against each program that a simple command calls. `uv run pytest` calls both `uv` and `pytest`.
-fn match_calls<'f>(pattern: &CommandPattern, wanted_outcome: Option<Outcome>, command: &SimpleCommand, folder: &dyn Fn() -> &'f str) -> Truth {
-    let match_call = |call: &ProgramCall| if pattern.may_match(call) { pattern.matches(call, folder) } else { Truth::No };
+fn match_calls<'f>(
+    pattern: &CommandPattern,
+    wanted_outcome: Option<Outcome>,
+    command: &SimpleCommand,
+    folder: &dyn Fn() -> &'f str,
+) -> Truth {
+    let match_call =
+        |call: &ProgramCall| if pattern.may_match(call) { pattern.matches(call, folder) } else { Truth::No };
     let mut truth = Truth::No;
     if let Some((innermost, wrappers)) = command.calls.split_last() {
         truth = match_call(innermost);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::rows::{AMENDMENT, APPLIED, RegistryRow, Registry};
+use super::rows::{AMENDMENT, APPLIED, Registry, RegistryRow};
 use crate::base::problem::{Problem, Result};
 use crate::base::text;
 use crate::base::wit::findings::{Grouping, RowGroup};

@@ -27,8 +27,10 @@ impl Patterns {
 
     /// Fails on the first pattern that is not valid.
     pub fn check(&self) -> Result<()> {
-        for (_, list) in self.lists() { check_list(list)?; }
-Ok(())
+        for (_, list) in self.lists() {
+            check_list(list)?;
+        }
+        Ok(())
     }
 
     /// The lists that are not empty, by flag.
@@ -57,7 +59,9 @@ Ok(())
     pub fn replace_from(&mut self, json: &Value) {
         let Self { when, prevent, allow, require, since, then, waste, consult } = self;
         for (flag, list) in Self::FLAGS.into_iter().zip([when, prevent, allow, require, since, then, waste, consult]) {
-            if let Some(value) = json.get(flag) && !value.is_null() {
+            if let Some(value) = json.get(flag)
+                && !value.is_null()
+            {
                 let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
                 *list = items.iter().map(json_as_text).collect();
             }

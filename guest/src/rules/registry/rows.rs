@@ -182,7 +182,9 @@ impl Registry {
             ended: false,
         };
         apply_keys(&mut rule, &row.keys);
-for amendment in amendments { apply_keys(&mut rule, &amendment.keys); }
+        for amendment in amendments {
+            apply_keys(&mut rule, &amendment.keys);
+        }
         rule
     }
 }
@@ -200,5 +202,8 @@ pub fn apply_keys(rule: &mut Rule, keys: &Object) {
 }
 
 fn field(keys: &Object, key: &str) -> Option<String> {
-    match keys.get(key)? { Value::Null => None, value => Some(json_as_text(value)) }
+    match keys.get(key)? {
+        Value::Null => None,
+        value => Some(json_as_text(value)),
+    }
 }

@@ -26,7 +26,9 @@ pub fn apply(platform: &dyn Platform, project: &Project, new_rule: &NewRule) -> 
         if row.copies.ours && rule == (Rule { id: rule.id.clone(), at, earlier_texts: Vec::new(), ..known.clone() }) {
             let mut written =
                 LogKind::Registry.complete(platform, project, row.stored.clone(), Route::BOTH, &row.copies.tiers)?;
-            written.warnings.push(Problem::new("already-recorded", format!("{} records this change already", known.id)));
+            written
+                .warnings
+                .push(Problem::new("already-recorded", format!("{} records this change already", known.id)));
             return Ok(receipt(known.id.clone(), written, warnings(&known)));
         }
     }
@@ -64,7 +66,12 @@ pub fn amend(platform: &dyn Platform, project: &Project, id: &str, amendment: &A
 }
 
 /// Checks an amendment as [`amend`] does, and writes nothing.
-pub fn preview_amendment(platform: &dyn Platform, project: &Project, id: &str, amendment: &Amendment) -> Result<Preview> {
+pub fn preview_amendment(
+    platform: &dyn Platform,
+    project: &Project,
+    id: &str,
+    amendment: &Amendment,
+) -> Result<Preview> {
     let (rule, _) = amended(&Registry::read(platform, project), id, amendment)?;
     Ok(Preview { warnings: warnings(&rule), change: rule })
 }

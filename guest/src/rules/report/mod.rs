@@ -31,7 +31,8 @@ fn summarize(rule: Rule, sessions: &[ReportedSession]) -> RuleReport {
     let counted: Vec<_> = sessions.iter().filter(|session| !session.has_verdict(Excused)).collect();
     let judged: Vec<_> = counted.iter().copied().filter(|session| session.stored.verdict.is_some()).collect();
     let since_rule: Vec<_> = judged.iter().copied().filter(|session| session.period != Period::Before).collect();
-    let count = |wanted: &dyn Fn(&ReportedSession) -> bool| counted.iter().filter(|session| wanted(session)).count() as u32;
+    let count =
+        |wanted: &dyn Fn(&ReportedSession) -> bool| counted.iter().filter(|session| wanted(session)).count() as u32;
     let [before, after, apart] = [Period::Before, Period::After, Period::Apart].map(|period| {
         let recurred = count(&|session| session.period == period && session.has_verdict(Recurring));
         statistics::tally(recurred, count(&|session| session.period == period))

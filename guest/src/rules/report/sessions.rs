@@ -25,7 +25,12 @@ impl ReportedSession {
 
 /// The rule's sessions, oldest first. A given verdict takes the place of a computed one. Sessions that were decided by
 /// the same event, as a fork and its parent can be, are listed once.
-pub fn read(platform: &dyn Platform, rule: &Rule, given: &GivenVerdicts, problems: &mut Vec<Problem>) -> Vec<ReportedSession> {
+pub fn read(
+    platform: &dyn Platform,
+    rule: &Rule,
+    given: &GivenVerdicts,
+    problems: &mut Vec<Problem>,
+) -> Vec<ReportedSession> {
     let history = VerdictHistory::of(platform, rule).read();
     let (mut computed, damage) = history.map_err(|error| problems.push(error.into_problem())).unwrap_or_default();
     problems.extend(damage);

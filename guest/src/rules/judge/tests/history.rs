@@ -1,8 +1,8 @@
 use super::*;
 use crate::base::wit::judging::Verdict;
-use crate::rules::report::report;
 use crate::base::wit::reporting::{Basis, ChangeReport, Interval, Trend};
 use crate::rules::registry::tests::amendment;
+use crate::rules::report::report;
 use crate::store::platform::{File, Tier};
 
 impl TestMachine {

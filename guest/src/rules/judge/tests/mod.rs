@@ -29,8 +29,7 @@ impl TestMachine {
     fn new(patterns: Value) -> Self {
         let memory = Memory::default();
         let at = memory.now() - 10 * DAY;
-        let mut rule =
-            NewRule { text: Some(WORDING.into()), at: Some(time::format(at)), ..application(patterns) };
+        let mut rule = NewRule { text: Some(WORDING.into()), at: Some(time::format(at)), ..application(patterns) };
         rule.observation.location = Some("AGENTS.md:3".into());
         registry::apply(&memory, &app(), &rule).unwrap();
         Self { memory, at }
@@ -120,7 +119,9 @@ impl TestMachine {
 
     fn digest(&self, name: &str, chunks: &[&str], cited: &[u32]) -> EncodedDigest {
         let mut builder = DigestBuilder::new(&self.request(), transcript_info(name, &chunks.concat()), cited.to_vec());
-        for chunk in chunks { builder.push(chunk); }
+        for chunk in chunks {
+            builder.push(chunk);
+        }
         builder.finish().unwrap()
     }
 

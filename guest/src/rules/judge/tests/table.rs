@@ -8,7 +8,9 @@ use crate::base::wit::judging::{Answer, CallOutcome, EntryKind, LogEntry, Period
 fn check(patterns: Value, cases: &[(&str, Verdict)]) {
     for &(steps, expected) in cases {
         let files: Vec<_> = steps.split(" + ").map(|steps| ("s", steps)).collect();
-        let [judgment] = &TestMachine::new(patterns.clone()).judge(&files)[..] else { panic!("not one session: {steps}") };
+        let [judgment] = &TestMachine::new(patterns.clone()).judge(&files)[..] else {
+            panic!("not one session: {steps}")
+        };
         assert_eq!(judgment.verdict, expected, "{steps}: {judgment:#?}");
         assert_eq!(judgment.next.is_some(), matches!(expected, Recurring | AddedWork | Unknown), "{steps}");
         assert!(matches!(expected, Unknown | NotEncountered) || !judgment.evidence.is_empty(), "{steps}");
