@@ -144,7 +144,11 @@ impl fmt::Display for Pattern {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let mut separator = "";
         for term in &self.terms {
-            let term = term.to_string();
+            let mut term = term.to_string();
+            // The text of `say: or or run:a` stays in one term only if the space after the colon is kept.
+            if split_terms(&term).len() > 1 {
+                term = term.replacen(':', ": ", 1);
+            }
             write!(formatter, "{separator}{term}")?;
             // A text that ends in the word "or" needs a second space, or the parser would overlook the separator.
             separator = if term.ends_with(" or") { "  or " } else { " or " };

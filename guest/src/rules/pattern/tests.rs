@@ -224,7 +224,7 @@ fn a_glob_matches_characters_folders_and_names_with_brackets() {
         ("app/[user-id]/*", "app/[user-id]/page.ts", true),
         ("app/[[...slug]]/*", "app/[[...slug]]/page.ts", true),
         ("a},[b]/*", "a},b/c", true),
-        (r"D:\app\*.rs", "/d/app/a.rs", true),
+        (r"D:\app\?.rs", "/d/app/a.rs", true),
     ] {
         assert_eq!(glob::Glob::parse(glob).unwrap().matches(path), expected, "{glob} on {path}");
     }
