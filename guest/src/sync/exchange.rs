@@ -39,7 +39,7 @@ impl SyncedRow for LedgerRow {
     }
 }
 
-impl SyncedRow for Head {
+impl SyncedRow for RegistryRowHead {
     const LOG: LogKind = LogKind::Registry;
 
     fn key(&self) -> RowKey {
@@ -64,7 +64,7 @@ pub fn exchange(platform: &dyn Platform, project: &Project, mut fetched: Vec<Fet
         file.map(|file| mixed_encoding::decode(file.contents)).unwrap_or_default()
     };
     exchange_log::<LedgerRow>(platform, project, &take(LogKind::Ledger), &mut merge)?;
-    exchange_log::<Head>(platform, project, &take(LogKind::Registry), &mut merge)?;
+    exchange_log::<RegistryRowHead>(platform, project, &take(LogKind::Registry), &mut merge)?;
     Ok(merge)
 }
 
