@@ -2,6 +2,7 @@
 
 #[cfg(any(target_family = "wasm", test))]
 mod allocator;
+mod checkouts;
 mod checks;
 mod findings;
 mod imported;

@@ -13,6 +13,7 @@
 //! - [`RawRow`](raw_row::RawRow) copies a row without changing its values, and [`jsonl`] parses files that may be
 //!   damaged.
 
+pub(crate) mod checkout;
 pub(crate) mod jsonl;
 pub(crate) mod mixed_encoding;
 pub mod platform;

@@ -13,7 +13,7 @@ use crate::store::raw_row::RawRow;
 
 /// The outbox's folder in the repository tier. It holds one file for each waiting row, and a `.gitignore` that ignores
 /// them all.
-const OUTBOX: &str = "outbox";
+pub(super) const OUTBOX: &str = "outbox";
 
 /// One of the two logs of rows that have a file in each tier.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -23,7 +23,7 @@ pub struct Args {
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let workspace = cx.workspace()?;
     let targets = match args.paths.as_slice() {
-        [] => files::of_project(&cx.environment, &workspace),
+        [] => files::of_project(&cx.environment, &workspace)?,
         paths => files::of_arguments(&cx.environment, paths)?,
     };
     let report = Scan { workspace: &workspace, ids: &[], deadline: None }.run(&targets)?;

@@ -59,7 +59,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     };
 
     let lines = [args.lines, args.more_lines].concat();
-    let docket = judge::docket(&workspace, vec![change]);
+    let docket = judge::docket(&workspace, vec![change])?;
     let digest = judge::scan(&mut instance, &docket, (source, &origin), &lines, |_| ())?;
     let ruling = Ruling { verdict: args.verdict, lines, because: args.because };
     let mut given = instance.give_verdict(&docket, &digest, &ruling)?;

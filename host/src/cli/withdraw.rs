@@ -99,7 +99,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
 fn surviving_copies(id: &str, workspace: &Workspace, cx: &Context) -> Report {
     let targets = files::of_project(&cx.environment, workspace);
     let scan = Scan { workspace, ids: &[id.to_owned()], deadline: Some(Instant::now() + SCAN_LIMIT) };
-    scan.run(&targets).unwrap_or_else(|failure| {
+    targets.and_then(|targets| scan.run(&targets)).unwrap_or_else(|failure| {
         let problem = Problem::new("scan-failed", format!("the search for copies failed: {}", failure.problem));
         Report { problems: vec![problem.help("the withdrawal stands; try `takeback scan`")], ..Report::default() }
     })

@@ -9,9 +9,11 @@ use takeback_adapters::{Call, Moment};
 use super::idle::GitSettings;
 use crate::discovery::checkouts::other_checkout;
 use crate::failure::Result;
+use crate::runtime::Instance;
+use crate::runtime::wit::checkouts::SessionPlace;
 use crate::runtime::wit::sessions::Recollection;
 use crate::runtime::wit::types::Project;
-use crate::sys::git::{Git, resolved};
+use crate::sys::git::resolved;
 use crate::sys::{environment, git};
 
 pub struct Checkouts {
@@ -26,23 +28,23 @@ pub struct Checkouts {
 }
 
 impl Checkouts {
-    pub fn find(call: &Call, recalled: Option<Recollection>) -> Result<Self> {
-        let is_marked = recalled.is_some();
-        let (mut project, folder, commit) = match recalled {
-            Some(mark) => (mark.project, mark.folder, mark.commit),
-            None => (Git(&call.cwd.clone().map_or_else(environment::current_folder, Ok)?).project(), None, None),
+    pub fn find(instance: &mut Instance, call: &Call, recalled: Option<Recollection>) -> Result<Self> {
+        let settings_of = |checkout: &Project| (call.moment == Moment::Prompt).then(|| GitSettings::of(checkout));
+        let Some(mark) = recalled else {
+            let project = instance.find_project(&call.cwd.clone().map_or_else(environment::current_folder, Ok)?)?;
+            return Ok(Self { settings: settings_of(&project), home: project.clone(), project, folder: None });
         };
-        let replacement = replacement(&project, commit.as_deref(), call.cwd.as_deref());
-        let settings =
-            (call.moment == Moment::Prompt).then(|| GitSettings::of(replacement.as_ref().unwrap_or(&project)));
-        if let Some(replacement) = &replacement {
-            // List the replacement's git folder as a remote too: two repositories count as one project if one is a remote
-            // of the other.
-            project.remotes = replacement.remotes.iter().chain(&replacement.git_dir).cloned().collect();
-        } else if is_marked && matches!(call.moment, Moment::Prompt | Moment::Resume) {
-            project.remotes = Git(project.root.as_ref()).remote_urls();
+        let mut settings = settings_of(&mark.project);
+        let reread_remotes = matches!(call.moment, Moment::Prompt | Moment::Resume);
+        // This is the usual case after a tool's result. The component would return the mark's project unchanged.
+        if !reread_remotes && Path::new(&mark.project.root).is_dir() {
+            return Ok(Self { home: mark.project.clone(), project: mark.project, folder: mark.folder, settings });
         }
-        Ok(Self { home: replacement.unwrap_or_else(|| project.clone()), project, folder, settings })
+        let SessionPlace { project, checkout } = instance.locate_session(&mark, call.cwd.as_deref(), reread_remotes)?;
+        if checkout.root != project.root {
+            settings = settings_of(&checkout);
+        }
+        Ok(Self { project, home: checkout, folder: mark.folder, settings })
     }
 }
 
@@ -51,19 +53,4 @@ pub fn entered_worktree(home: &Project, cwd: Option<&Path>) -> Option<Project> {
     let root = other_checkout(home.root.as_ref(), cwd)?;
     let is_linked = resolved(&git::common_dir(&root)?) == Path::new(home.git_dir.as_ref()?);
     is_linked.then(|| Project { root: root.display().to_string(), ..home.clone() })
-}
-
-/// Finds a replacement for the checkout of `old`, if that has been removed or renamed.
-///
-/// A replacement must share the git folder of `old`, or contain `commit`, at which the agent began.
-fn replacement(old: &Project, commit: Option<&str>, cwd: Option<&Path>) -> Option<Project> {
-    if Path::new(&old.root).is_dir() {
-        return None;
-    }
-    let is_same_repository = |new: &Project| {
-        let has = |commit| Git(new.root.as_ref()).commit(commit).is_some();
-        new.git_dir.is_some() && (new.git_dir == old.git_dir || commit.is_some_and(has))
-    };
-    let folders = [cwd, old.main_root()].into_iter().flatten().filter(|folder| folder.is_dir());
-    folders.map(|folder| Git(folder).project()).find(is_same_repository)
 }

@@ -12,10 +12,9 @@ use takeback_adapters::Call;
 use crate::discovery::{checkouts, loaded_files};
 use crate::ops::hook_trace;
 use crate::ops::sync::background;
-use crate::runtime::store::{MACHINE_LEDGER, REPOSITORY_FOLDER, REPOSITORY_LEDGER, create_private_folder};
+use crate::runtime::store::{MACHINE_LEDGER, OUTBOX, REPOSITORY_FOLDER, REPOSITORY_LEDGER, create_private_folder};
 use crate::runtime::wit::sessions::Surroundings;
 use crate::runtime::wit::types::Project;
-use crate::runtime::workspace::OUTBOX;
 use crate::sys::environment::Environment;
 use crate::sys::files::touch;
 

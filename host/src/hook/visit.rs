@@ -18,7 +18,6 @@ use crate::ops::sync;
 use crate::runtime::store::Store;
 use crate::runtime::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice, Surroundings};
 use crate::runtime::wit::types::Project;
-use crate::runtime::workspace;
 use crate::runtime::{Instance, Limits, Runtime};
 use crate::sys::decode;
 use crate::sys::environment::Environment;
@@ -43,13 +42,13 @@ pub fn run(environment: &Environment, call: &Call, cache: &IdleCache<'_>) -> Res
     let (parent, cwd) = (call.parent.clone(), call.cwd.as_deref());
     let recalled = instance.recall_agent(&agent, parent.as_deref())?;
     let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
-    let Checkouts { project, home, folder, settings } = Checkouts::find(call, recalled)?;
+    let Checkouts { project, home, folder, settings } = Checkouts::find(&mut instance, call, recalled)?;
 
     let fingerprint = Fingerprint::take(environment, home.root.as_ref(), cwd);
     let entered = checkouts::entered_worktree(&home, cwd);
     let carry = |checkout: &Project| {
         instance.files().open_project(&checkout.root);
-        workspace::carry_outbox(&mut instance, checkout)
+        instance.carry_own_outbox(checkout)
     };
     let carried = entered.iter().chain([&home]).map(carry).fold(Ok(()), Result::and);
     let surroundings = read_loaded_files(environment, call, &home, folder);

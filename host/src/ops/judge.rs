@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::discovery::transcripts;
 use crate::discovery::transcripts::{Found, Source};
 use crate::failure::{Failure, Kind, Problem, Result};
 use crate::runtime::wit::findings::Change;
@@ -63,15 +62,15 @@ pub fn changes(instance: &mut Instance, workspace: &Workspace) -> Result<(Vec<Ch
     Ok((list.changes, list.problems))
 }
 
-pub fn docket(workspace: &Workspace, changes: Vec<Change>) -> Docket {
-    let worktrees = transcripts::worktrees(workspace).iter().map(|path| path.display().to_string()).collect();
-    Docket { project: workspace.project.clone(), worktrees, changes }
+pub fn docket(workspace: &Workspace, changes: Vec<Change>) -> Result<Docket> {
+    let worktrees = workspace.worktrees()?.iter().map(|path| path.display().to_string()).collect();
+    Ok(Docket { project: workspace.project.clone(), worktrees, changes })
 }
 
 impl Case {
     /// Reads each transcript that has no digest yet.
     pub fn prepare(instance: Instance, workspace: &Workspace, changes: Vec<Change>, found: &Found) -> Result<Self> {
-        let docket = docket(workspace, changes);
+        let docket = docket(workspace, changes)?;
         let mut case = Self { instance, docket, digests: Vec::new(), unread: Vec::new() };
         if case.docket.changes.is_empty() {
             return Ok(case);

@@ -35,10 +35,6 @@ impl Instance {
     pub fn list_withdrawals(&mut self, project: &Project, all: bool) -> Result<ledger::Listing> {
         self.call(|guest, store| guest.takeback_core_ledger().call_list(store, project, all))
     }
-
-    pub fn carry_outbox(&mut self, project: &Project) -> Result<u32> {
-        self.try_call(|guest, store| guest.takeback_core_ledger().call_carry_outbox(store, project))
-    }
 }
 
 /// What each agent knows, and the notices that it is sent.

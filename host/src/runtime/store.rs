@@ -1,5 +1,6 @@
-//! The `store` import, over one cap-std folder for each tier.
+//! The `store` import: the component's only way to files. cap-std keeps every access inside the folder of its tier.
 
+use std::collections::HashMap;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
@@ -7,39 +8,50 @@ use std::time::SystemTime;
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, File, OpenOptions};
 
+use crate::runtime::wit::checkouts::Refusal;
 use crate::runtime::wit::store::{Contents, Durability, Entry, Host, Tier};
 use crate::runtime::wit::types;
 
 /// The repository tier's folder in a project.
 pub const REPOSITORY_FOLDER: &str = ".lisa";
 
-// The component names its own files. These are the ones that the host has to watch.
+// The component chooses the names of its files. The host repeats only those that it has to watch or to skip.
 pub const REPOSITORY_LEDGER: &str = "WITHDRAWN.jsonl";
 pub const REPOSITORY_FINDINGS: &str = "FINDINGS.jsonl";
 pub const MACHINE_LEDGER: &str = "withdrawn-rulings.jsonl";
+/// The folder of the repository tier where a sandboxed writer leaves rows for the machine tier.
+pub const OUTBOX: &str = "outbox";
 
-/// The largest file that is read. It is about a million ledger rows.
+/// The largest file that is read, in bytes. A ledger of this size has about a million rows.
 const FILE_LIMIT: u64 = 256 << 20;
 
+/// The folders of the two tiers. `wit/store.wit` says what each function on them guarantees.
 #[derive(Clone)]
 pub struct Store {
     machine: PathBuf,
     project: Option<PathBuf>,
-    /// Files that git tracks and a sparse checkout leaves out. They are not empty, and a new one would replace them.
-    pub left_out: Vec<PathBuf>,
+    /// The files that must be neither read nor written, each with the reason.
+    refusals: HashMap<PathBuf, String>,
 }
 
 impl Store {
-    /// A store without a repository tier, until [`Self::open_project`].
+    /// A store with only the machine tier. [`Self::open_project`] adds the repository tier.
     pub fn new(machine: &Path) -> Self {
-        Self { machine: machine.to_owned(), project: None, left_out: Vec::new() }
+        Self { machine: machine.to_owned(), project: None, refusals: HashMap::new() }
     }
 
     pub fn open_project(&mut self, root: impl Into<PathBuf>) {
         self.project = Some(root.into());
     }
 
-    /// The project is opened first, so that a `.lisa` that is a link cannot lead out of it.
+    /// Makes every later read or write of these files of the open project fail.
+    pub fn refuse(&mut self, refusals: Vec<Refusal>) {
+        for Refusal { name, reason } in refusals {
+            self.refusals.insert(self.path(Tier::Repository, &name), reason);
+        }
+    }
+
+    /// Opens the tier's folder. `.lisa` is opened through the project's root, so that a link there cannot lead outside.
     fn folder(&self, tier: Tier, create: bool) -> io::Result<Dir> {
         match tier {
             Tier::Repository => {
@@ -66,14 +78,14 @@ impl Store {
         }
     }
 
-    fn refuse_left_out(&self, tier: Tier, name: &str) -> io::Result<()> {
-        if self.left_out.contains(&self.path(tier, name)) {
-            return Err(io::Error::other("the sparse checkout leaves it out; run `git sparse-checkout add .lisa`"));
+    fn check_refusals(&self, tier: Tier, name: &str) -> io::Result<()> {
+        match self.refusals.get(&self.path(tier, name)) {
+            Some(reason) => Err(io::Error::other(reason.clone())),
+            None => Ok(()),
         }
-        Ok(())
     }
 
-    /// Runs `action` on something that may not exist.
+    /// Runs `action` in the tier's folder. Returns none if that folder, or a file that `action` needs, does not exist.
     fn existing<T>(&self, tier: Tier, action: impl FnOnce(Dir) -> io::Result<T>) -> Result<Option<T>, String> {
         match self.folder(tier, false).and_then(action) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
@@ -81,9 +93,9 @@ impl Store {
         }
     }
 
-    /// The tier's folder, with every folder on the way to `name`.
+    /// Creates the folders that `name` is in, and returns the tier's folder.
     fn prepare(&self, tier: Tier, name: &str) -> io::Result<Dir> {
-        self.refuse_left_out(tier, name)?;
+        self.check_refusals(tier, name)?;
         let parent = inside(name)?.parent().unwrap_or(Path::new(""));
         let folder = self.folder(tier, true)?;
         folder.create_dir_all(parent)?;
@@ -99,14 +111,14 @@ impl Host for Store {
     }
 
     fn read(&mut self, tier: Tier, name: String) -> Result<Option<Contents>, String> {
-        self.refuse_left_out(tier, &name).map_err(reason)?;
+        self.check_refusals(tier, &name).map_err(reason)?;
         self.existing(tier, |folder| {
             let file = open(&folder, &name, OpenOptions::new().read(true))?;
             let length = file.metadata()?.len();
             if length > FILE_LIMIT {
                 return Err(io::Error::other(format!("it is larger than the limit of {} MiB", FILE_LIMIT >> 20)));
             }
-            let mut bytes = buffer(length as usize);
+            let mut bytes = Vec::with_capacity(length as usize);
             file.into_std().read_to_end(&mut bytes)?;
             Ok(contents(bytes))
         })
@@ -115,7 +127,7 @@ impl Host for Store {
     fn append(&mut self, tier: Tier, name: String, text: String, durability: Durability) -> Result<(), String> {
         let append = || {
             let mut file = open(&self.prepare(tier, &name)?, &name, OpenOptions::new().append(true).create(true))?;
-            // `write_all` would send the rest in a second write, after another process's row.
+            // Not `write_all`: it retries a short write, and could so split a row around another process's row.
             if file.write(text.as_bytes())? < text.len() {
                 return Err(io::Error::other("only a part was written; the disk may be full"));
             }
@@ -153,24 +165,12 @@ impl Host for Store {
     }
 }
 
-/// Room for a file. On Linux its pages are mapped by one call, which costs far less than a fault for each.
-fn buffer(length: usize) -> Vec<u8> {
-    let bytes = Vec::<u8>::with_capacity(length);
-    #[cfg(target_os = "linux")]
-    if let Some(rest) = length.checked_sub(bytes.as_ptr().align_offset(4096)).filter(|&rest| rest > 64 << 10) {
-        let first_page = bytes.as_ptr().wrapping_add(length - rest).cast_mut().cast();
-        #[expect(unsafe_code)]
-        // SAFETY: the range is within the allocation, and this advice changes no byte.
-        let _ = unsafe { rustix::mm::madvise(first_page, rest, rustix::mm::Advice::LinuxPopulateWrite) };
-    }
-    bytes
-}
-
+/// A file that is not valid UTF-8 crosses as bytes, since the component can read a ledger that mixes encodings.
 pub fn contents(bytes: Vec<u8>) -> Contents {
     String::from_utf8(bytes).map_or_else(|error| Contents::Bytes(error.into_bytes()), Contents::Text)
 }
 
-/// Creates `path` for its owner alone, since the machine tier holds excerpts of transcripts.
+/// Creates a folder that only its owner can read, since the machine tier holds excerpts of transcripts.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]
@@ -178,14 +178,14 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// cap-std refuses these names too, but only once the tier's folder exists.
+/// Refuses a name with `..` or a root. cap-std would too, but only after the tier's folder had been created for it.
 fn inside(name: &str) -> io::Result<&Path> {
     let path = Path::new(name);
     let is_inside = path.components().all(|part| matches!(part, Component::Normal(_)));
     if is_inside { Ok(path) } else { Err(io::Error::other("the name leads out of takeback's folder")) }
 }
 
-/// Opens a plain file. A named pipe would block for good.
+/// Opens a plain file, and refuses any other kind: opening a named pipe would block forever.
 fn open(folder: &Dir, name: &str, options: &OpenOptions) -> io::Result<File> {
     match folder.metadata(inside(name)?) {
         Ok(metadata) if !metadata.is_file() => Err(io::Error::other("it is not a plain file")),
@@ -193,6 +193,7 @@ fn open(folder: &Dir, name: &str, options: &OpenOptions) -> io::Result<File> {
     }
 }
 
+/// Words an error for the user. cap-std reports a link that leads out as "permission denied" with no system error code.
 fn reason(error: io::Error) -> String {
     let is_escape = error.kind() == ErrorKind::PermissionDenied && error.raw_os_error().is_none();
     if is_escape { "a symbolic link leads out of takeback's folder".to_owned() } else { error.to_string() }

@@ -1,16 +1,15 @@
-//! Asking the user's own git.
+//! Runs the user's own git, and finds a checkout's folders without it where a hook has no time to start a process.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::runtime::wit::types::Project;
-use crate::sys::parallel::beside;
+use crate::sys::decode;
 
-/// A git hook sets these for its own repository, and they would override the folder that we name.
+/// Git sets these while it runs one of its hooks. They would point our commands at that hook's repository.
 pub const LOCATION_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"];
 
-/// Git, in one folder.
+/// Runs git commands in one folder.
 #[derive(Clone, Copy)]
 pub struct Git<'a>(pub &'a Path);
 
@@ -24,10 +23,10 @@ impl Git<'_> {
         command
     }
 
-    /// What the command printed, less the last line break; none when it failed or there is no git.
+    /// What the command printed, without the last line break. None when it failed, or git is not installed.
     pub fn output(self, arguments: &[&str]) -> Option<String> {
         let output = self.command().args(arguments).output().ok().filter(|output| output.status.success())?;
-        Some(text(&output.stdout))
+        Some(decode::text(&output.stdout).trim_end_matches(['\n', '\r']).to_owned())
     }
 
     /// The commit that `revision` names.
@@ -42,54 +41,32 @@ impl Git<'_> {
         remotes.map(|(name, url)| (name.to_owned(), url.to_owned())).collect()
     }
 
-    pub fn remote_urls(self) -> Vec<String> {
-        self.remotes().into_iter().map(|(_, url)| url).collect()
-    }
-
-    /// What `git ls-files` lists with these options, under the usual rules for ignoring.
+    /// What `git ls-files` lists with these options. Untracked files that git ignores are left out.
     pub fn files(self, options: &[&str]) -> Option<Vec<String>> {
         let listed = self.output(&[&["ls-files", "-z", "--exclude-standard"], options].concat())?;
         Some(listed.split_terminator('\0').map(str::to_owned).collect())
     }
-
-    /// The tracked files in `folder` that a sparse checkout leaves out. Git must be at the checkout's root.
-    pub fn left_out(self, folder: &str) -> Vec<PathBuf> {
-        let is_sparse = own_dir(self.0).join("info/sparse-checkout").exists();
-        let listed = is_sparse.then(|| self.files(&["-t", "--", folder])).flatten().unwrap_or_default();
-        let skipped = listed.iter().filter_map(|entry| Some(self.0.join(entry.strip_prefix("S ")?)));
-        skipped.filter(|path| !path.exists()).collect()
-    }
-
-    /// The project that the folder is in.
-    pub fn project(self) -> Project {
-        let folders = || self.command().args(["rev-parse", "--git-common-dir", "--show-toplevel"]).output();
-        let (remotes, output) = beside(|| self.remote_urls(), folders);
-        // Where there is no work tree, as beside a bare repository, git gives the first answer and then fails.
-        let printed = output.map(|output| text(&output.stdout)).unwrap_or_default();
-        let mut answers = printed.splitn(2, '\n').filter(|answer| !answer.is_empty());
-        let git_dir = answers.next().map(|git_dir| self.0.join(git_dir));
-        // Git may be missing, or refuse a repository that another user owns. The ledger is still at the root.
-        let guess = || {
-            let folder = resolved(self.0);
-            root_above(&folder).unwrap_or(&folder).to_owned()
-        };
-        let root = answers.next().map_or_else(guess, PathBuf::from);
-        let spell = |path: &Path| resolved(path).display().to_string();
-        Project { git_dir: git_dir.or_else(|| common_dir(&root)).as_deref().map(spell), root: spell(&root), remotes }
-    }
 }
 
 impl Project {
-    /// The repository's first worktree; none when it is bare, or there is no repository.
+    /// The root of the repository's main worktree. None for a bare repository, and outside git.
     pub fn main_root(&self) -> Option<&Path> {
         self.git_dir.as_deref().map(Path::new).filter(|git_dir| git_dir.ends_with(".git"))?.parent()
     }
 }
 
-/// `path` made absolute and free of links or, when it leads nowhere, as it is. On Windows it starts `C:\`, as git's and
-/// the clients' paths do, and not `\\?\C:\`.
+/// `path`, absolute and with every link resolved. A path that does not exist is returned unchanged.
+///
+/// On Windows the result starts with `C:\`, as git's and the clients' paths do, and not with `\\?\C:\`.
 pub fn resolved(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The project that `folder` is in, without its remotes. Prefer `Instance::find_project`, which also asks git.
+pub fn project_from_files(folder: &Path) -> Project {
+    let root = root_above(folder).unwrap_or(folder);
+    let spell = |path: &Path| resolved(path).display().to_string();
+    Project { root: spell(root), git_dir: common_dir(root).as_deref().map(spell), remotes: Vec::new() }
 }
 
 /// The root of the checkout that `folder` is in, found without git.
@@ -97,21 +74,15 @@ pub fn root_above(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| folder.join(".git/HEAD").exists() || folder.join(".git").is_file())
 }
 
-/// The git directory that all worktrees share, by the files that git itself follows.
+/// The git directory that all worktrees of the checkout at `root` share, found without git.
 pub fn common_dir(root: &Path) -> Option<PathBuf> {
-    let own = own_dir(root);
-    Some(follow(&own, "commondir", "").unwrap_or(own)).filter(|common| common.join("HEAD").exists())
+    // In a linked worktree, `.git` is a file that names the worktree's own git directory.
+    let own = path_in_file(root, ".git", "gitdir:").unwrap_or_else(|| root.join(".git"));
+    let common = path_in_file(&own, "commondir", "").unwrap_or(own);
+    if common.join("HEAD").exists() { Some(common) } else { None }
 }
 
-/// The git directory of the worktree at `root` alone.
-fn own_dir(root: &Path) -> PathBuf {
-    follow(root, ".git", "gitdir:").unwrap_or_else(|| root.join(".git"))
-}
-
-fn follow(folder: &Path, file: &str, prefix: &str) -> Option<PathBuf> {
-    Some(folder.join(fs::read_to_string(folder.join(file)).ok()?.strip_prefix(prefix)?.trim()))
-}
-
-fn text(printed: &[u8]) -> String {
-    String::from_utf8_lossy(printed).trim_end_matches(['\n', '\r']).to_owned()
+/// The path that `file` in `folder` holds after `prefix`. A relative one starts from `folder`.
+fn path_in_file(folder: &Path, file: &str, prefix: &str) -> Option<PathBuf> {
+    Some(folder.join(decode::file(&folder.join(file)).ok()?.strip_prefix(prefix)?.trim()))
 }

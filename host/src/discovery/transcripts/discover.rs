@@ -6,13 +6,14 @@ use takeback_adapters::Surface;
 use takeback_adapters::transcripts::Project;
 
 use super::session::{Collector, Found};
+use crate::failure::Result;
 use crate::runtime::workspace::Workspace;
 use crate::sys::environment::Environment;
 use crate::sys::git::resolved;
 
 /// The project's sessions from every client, oldest first.
-pub fn all(environment: &Environment, workspace: &Workspace) -> Found {
-    let project = WorktreeRoots(worktrees(workspace));
+pub fn all(environment: &Environment, workspace: &Workspace) -> Result<Found> {
+    let project = WorktreeRoots(workspace.worktrees()?);
     let mut collector = Collector::default();
     for surface in Surface::ALL {
         if let Some(data_folder) = environment.client_data(surface) {
@@ -23,22 +24,7 @@ pub fn all(environment: &Environment, workspace: &Workspace) -> Found {
     collector.members.retain(|member| member.source.size > 0);
     let mut found = collector.finish();
     found.sessions.sort_by_key(|session| session.sources.iter().map(|source| source.modified).max());
-    found
-}
-
-/// The root of each of the project's worktrees, this one first.
-pub fn worktrees(workspace: &Workspace) -> Vec<PathBuf> {
-    let has_others = workspace.project.git_dir.as_ref().is_some_and(|git| Path::new(git).join("worktrees").exists());
-    let mut roots = vec![workspace.root().to_owned()];
-    if has_others {
-        let listed = workspace.git().output(&["worktree", "list", "--porcelain"]).unwrap_or_default();
-        for root in listed.lines().filter_map(|line| line.strip_prefix("worktree ")).map(Path::new) {
-            if root != workspace.root() {
-                roots.push(root.to_owned());
-            }
-        }
-    }
-    roots
+    Ok(found)
 }
 
 struct WorktreeRoots(Vec<PathBuf>);

@@ -12,7 +12,6 @@ mod source;
 
 use std::path::PathBuf;
 
-pub use discover::worktrees;
 pub use session::Found;
 pub use source::Source;
 
@@ -24,14 +23,15 @@ use crate::sys::parallel::beside;
 /// Finds the transcripts in the named files, folders and databases. If none is named, finds this project's transcripts,
 /// oldest first.
 pub fn find(arguments: &[PathBuf], environment: &Environment, workspace: &Workspace) -> Result<Found> {
-    if arguments.is_empty() { Ok(discover::all(environment, workspace)) } else { arguments::expand(arguments) }
+    if arguments.is_empty() { discover::all(environment, workspace) } else { arguments::expand(arguments) }
 }
 
 /// Like [`find`], but also opens the current folder's project. Named transcripts are listed while the project opens.
 pub fn find_with_workspace(arguments: &[PathBuf], environment: &Environment) -> Result<(Found, Workspace)> {
     let open = || Workspace::open(environment, &current_folder()?);
     if arguments.is_empty() {
-        return open().map(|workspace| (discover::all(environment, &workspace), workspace));
+        let workspace = open()?;
+        return Ok((discover::all(environment, &workspace)?, workspace));
     }
     let (found, workspace) = beside(|| arguments::expand(arguments), open);
     Ok((found?, workspace?))

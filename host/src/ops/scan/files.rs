@@ -4,10 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::discovery::instructions;
-use crate::discovery::transcripts::worktrees;
 use crate::failure::{Failure, Problem, Result};
-use crate::runtime::store::REPOSITORY_FOLDER;
-use crate::runtime::workspace::{OUTBOX, Workspace};
+use crate::runtime::store::{OUTBOX, REPOSITORY_FOLDER};
+use crate::runtime::workspace::Workspace;
 use crate::sys::environment::Environment;
 use crate::sys::git::{Git, resolved};
 
@@ -21,19 +20,19 @@ pub struct Target {
 }
 
 /// The instruction and memory files of every worktree, then all in this one that git does not ignore.
-pub fn of_project(environment: &Environment, workspace: &Workspace) -> Vec<Target> {
+pub fn of_project(environment: &Environment, workspace: &Workspace) -> Result<Vec<Target>> {
     let (root, own) = (workspace.root(), OwnFiles::of(environment));
     let listed = in_folder(root);
     let is_listed: HashSet<_> = listed.iter().collect();
     // Of a link and the file that it leads to, the file is the one to edit.
     let unlinked = |path: PathBuf| Some(resolved(&path)).filter(|real| is_listed.contains(real)).unwrap_or(path);
-    let instructions = instructions::of_worktrees(environment, workspace, &worktrees(workspace)[1..]);
+    let instructions = instructions::of_worktrees(environment, workspace, &workspace.worktrees()?[1..]);
     let first: Vec<_> = instructions.into_iter().map(|file| unlinked(file.path)).collect();
     let is_first: HashSet<_> = first.iter().collect();
     let paths = first.iter().chain(listed.iter().filter(|path| !is_first.contains(path) && !own.hold(path)));
-    paths
-        .map(|path| Target { path: Some(path.clone()), name: instructions::name(path, root), is_named: false })
-        .collect()
+    let target =
+        |path: &PathBuf| Target { path: Some(path.clone()), name: instructions::name(path, root), is_named: false };
+    Ok(paths.map(target).collect())
 }
 
 /// These files, the files in these folders, and standard input for `-`.

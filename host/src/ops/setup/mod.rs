@@ -11,14 +11,20 @@ use serde::Serialize;
 use takeback_adapters::setup::{EditError, Part, Presence, Site};
 
 use crate::failure::{Failure, Problem, Result};
+use crate::runtime::workspace::Workspace;
 use crate::sys::environment;
 use crate::sys::environment::Environment;
-use crate::sys::git::{Git, resolved};
+use crate::sys::git::{project_from_files, resolved};
 
 /// Describes the current folder's project and this user's folders for the adapters.
 pub fn site(environment: &Environment) -> Result<Site> {
     let no_home = || Failure::input(Problem::new("no-home", "there is no home folder").help("set HOME"));
-    let project = Git(&environment::current_folder()?).project();
+    let folder = environment::current_folder()?;
+    let project = match Workspace::open(environment, &folder) {
+        Ok(workspace) => workspace.project,
+        // `doctor` and `uninstall` have to work on a machine where the component cannot run.
+        Err(_) => project_from_files(&folder),
+    };
     Ok(Site {
         main_root: project.main_root().unwrap_or(project.root.as_ref()).to_owned(),
         root: project.root.into(),

@@ -13,7 +13,6 @@ pub use remote::{NOT_A_LEDGER, Remote, Settings};
 pub use state::{State, automatic};
 
 use crate::failure::{Failure, Problem, Result};
-use crate::runtime::workspace;
 use crate::runtime::workspace::Workspace;
 
 /// How long lost races are retried, in units of the time limit for one git command.
@@ -50,7 +49,7 @@ fn exchange(workspace: &Workspace, remote: &Remote<'_>) -> Result<Exchanged> {
     let (project, mut instance) = (&workspace.project, workspace.instance()?);
     let deadline = Instant::now() + remote.settings.timeout * RACE_PATIENCE;
     let _turn = wait_for_turn(workspace, deadline)?;
-    workspace::carry_outbox(&mut instance, project)?;
+    instance.carry_own_outbox(project)?;
     let names = instance.synced_file_names()?;
 
     let mut exchanged = Exchanged::default();
