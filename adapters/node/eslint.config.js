@@ -1,4 +1,4 @@
-// For this package, the editor extension and their tests. Run it from the repository's root.
+// Lint rules for this package, the editor extension and their tests. Run eslint from the repository's root.
 import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";

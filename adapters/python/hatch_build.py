@@ -39,12 +39,12 @@ PLAIN: dict[type, str] = {
 }
 
 
-class Hook(BuildHookInterface):  # type: ignore[type-arg]  # Its parameters differ between versions.
+class Hook(BuildHookInterface):  # type: ignore[type-arg]  # Its type parameters differ between versions.
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         repository, package = Path(self.root, "../.."), Path(self.root, "src/takeback/wit")
         component = repository / "host/component/takeback.wasm"
         if Path(self.root, "PKG-INFO").exists():
-            return  # A source distribution holds the result already.
+            return  # This is a source distribution, which already holds the generated package.
         shutil.rmtree(package, ignore_errors=True)
         package.mkdir()
         for source in (component, repository / "LICENSE"):
@@ -76,7 +76,7 @@ def modules(path: Path) -> Iterator[tuple[str, str]]:
 
 
 class Types:
-    """The records and enums so far. Wasmtime describes a type by its shape alone, so that is what finds its name."""
+    """The records and enums defined so far. Wasmtime gives a field's type no name, so it is looked up by its shape."""
 
     def __init__(self) -> None:
         self.known: list[tuple[wasm.ValType, str, str]] = []
@@ -87,7 +87,7 @@ class Types:
     def define(self, module: str, wit_name: str, ty: wasm.RecordType | wasm.EnumType) -> Iterator[str]:
         name = wit_name.title().replace("-", "")
         if any(name == known_name and ty == known for known, _, known_name in self.known):
-            return  # The interface only uses it.
+            return  # Another interface defined this type, and this one imports it with `use`.
         if isinstance(ty, wasm.EnumType):
             yield f"{name} = typing.Literal{ty.names}"
         else:

@@ -63,3 +63,9 @@ scan finds a claim however it is wrapped:
     with:
       text: "# Notes\n\n😀 The **build cache** is\nsafe to delete.\n\nKeep functions small.\n\nWiping the cache is harmless.\n"
     expect: {copies: [{id: cache, line: 3}, {id: cache, line: 8}]}
+
+match is another name for phrasings:
+  - call: withdraw
+    with: {id: cache, claim: The build cache is safe to delete, because: a test, match: wiping the cache is harmless}
+    expect: {id: cache}
+  - {call: scan, with: {text: Wiping the cache is harmless.}, expect: {copies: [{id: cache}]}}

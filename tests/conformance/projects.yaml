@@ -38,6 +38,20 @@ the ledger is at the root even when git refuses the repository:
   - sh: test -f .lisa/WITHDRAWN.jsonl
   - {call: list, in: ../linked, expect: {withdrawals: [{id: a}]}}
 
+a root whose name has a line break is found:
+  - sh: git init -q "$(printf '../two\nlines')" && mkdir "$(printf '../two\nlines/src')"
+  - {call: withdraw, in: "../two\nlines/src", with: {claim: first, because: b}, expect: {tiers: [repository, machine]}}
+  - sh: test -s ../two?lines/.lisa/WITHDRAWN.jsonl && test ! -e ../two
+
+a local row stays out of the work tree, however it is asked for:
+  - sh: git init -q ../unrelated
+  - {call: withdraw, with: {id: here, claim: first, because: b, local: true}, expect: {tiers: [machine]}}
+  - call: withdraw
+    with: {id: all, claim: second, because: b, scope: everywhere, local: true}
+    expect: {tiers: [machine]}
+  - sh: test ! -e .lisa
+  - {call: list, in: ../unrelated, expect: {withdrawals: [{id: all}]}}
+
 a scope decides whom a row reaches:
   - sh: git init -q ../unrelated
   - {call: withdraw, with: {id: here, claim: first, because: b, scope: local}, expect: {tiers: [machine]}}

@@ -21,6 +21,32 @@ a link to nothing creates nothing:
   - *unread
   - sh: test ! -e ../planted
 
+an absolute link is refused, even one that stays in the project:
+  - sh: mkdir config && ln -s "$PWD/config" .lisa
+  - *refused
+  - *unread
+  - sh: test -z "$(ls -A config)"
+
+a link that leaves the project and comes back is refused:
+  - sh: mkdir config && ln -s ../app/config .lisa
+  - *refused
+  - *unread
+
+a loop of links is refused:
+  - sh: mkdir .lisa && ln -s WITHDRAWN.jsonl .lisa/WITHDRAWN.jsonl
+  - *refused
+  - *unread
+
+a tier that is a link to a missing folder is not created:
+  - sh: ln -s config/lisa .lisa
+  - *refused
+  - sh: test ! -e config
+
+a ledger that is a link to a missing file of its tier is created:
+  - sh: mkdir .lisa && ln -s rows.jsonl .lisa/WITHDRAWN.jsonl
+  - {call: withdraw, with: {claim: first, because: b}, expect: {tiers: [repository, machine]}}
+  - sh: test -s .lisa/rows.jsonl
+
 a named pipe blocks nobody:
   - sh: mkdir .lisa && mkfifo .lisa/WITHDRAWN.jsonl
   - *refused
@@ -34,18 +60,3 @@ a link inside the project is followed, and so is a linked machine tier:
 with no tier to write to a withdrawal fails:
   - sh: touch .lisa ~/.lisa
   - {call: withdraw, with: {claim: first, because: b}, expect: {error: store-failed}}
-
-a row waits in the outbox until a session carries it:
-  - sh: git worktree add -q ../linked && touch ~/.lisa
-  - &queued {call: withdraw, with: {id: a, claim: first, because: b}, expect: {tiers: [repository], queued: true}}
-  - sh: rm ~/.lisa
-  - {call: list, in: ../linked, expect: {withdrawals: []}}
-  - {call: announce, with: {session: s}, expect: {notice: null}}
-  - {call: list, in: ../linked, expect: {withdrawals: [{id: a}]}}
-
-an outbox that git tracks is not carried:
-  - sh: git worktree add -q ../linked && touch ~/.lisa
-  - *queued
-  - sh: rm ~/.lisa && git add -f .lisa/outbox
-  - {call: announce, with: {session: s}, expect: {notice: null}}
-  - {call: list, in: ../linked, expect: {withdrawals: []}}

@@ -40,7 +40,7 @@ pub fn answer(sandbox: &Sandbox, Request { call, with, .. }: &Request) -> Value 
 
 fn flags(key: &str, value: &Value) -> Vec<String> {
     match (key, value) {
-        // The command line reads the same session from its transcript.
+        // The command line takes no log. The request also names a transcript of the same session, which it reads.
         ("log", _) => Vec::new(),
         ("phrasings", _) => flags("match", value),
         ("scope", Value::String(scope)) => scope.split('-').map(|word| format!("--{word}")).collect(),
@@ -51,7 +51,7 @@ fn flags(key: &str, value: &Value) -> Vec<String> {
     }
 }
 
-/// Plays Claude Code.
+/// Runs the hook as Claude Code would, and returns the lines of its notice.
 fn visit(sandbox: &Sandbox, call: &str, with: &Map<String, Value>) -> Value {
     let (event, mut extra) = match call {
         "start" => ("SessionStart", json!({ "source": "startup" })),
@@ -71,7 +71,8 @@ fn visit(sandbox: &Sandbox, call: &str, with: &Map<String, Value>) -> Value {
     json!({ "notice": (!notice.is_empty()).then(|| notice.lines().collect::<Vec<_>>()) })
 }
 
-/// A socket that is shut down refuses writes at once. A pipe does not while another test's fork holds its other end.
+/// Runs the hook with an output that refuses every write. That is a socket which was shut down, and not a closed pipe:
+/// a process that another test is starting can briefly hold a pipe open.
 fn hook_without_reader(sandbox: &Sandbox, payload: &str) {
     let (output, _client) = UnixStream::pair().unwrap();
     output.shutdown(Shutdown::Write).unwrap();

@@ -12,20 +12,20 @@ use crate::support::{Ran, Sandbox, source};
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Step {
-    /// Prepares or inspects files, and must succeed.
+    /// A shell command that prepares or inspects files. It must succeed.
     Shell { sh: String },
     Call {
         #[serde(flatten)]
         request: Request,
         expect: Value,
-        /// What later steps call the reply's generated id.
+        /// A placeholder, such as `$first`. In later steps it is replaced by the id in this step's reply.
         name: Option<String>,
     },
 }
 
-/// The steps of each case go to `hosts` in turn.
+/// Replays every case. With several `hosts`, they take turns at the calls of a case, on the same files.
 fn check(hosts: &[Host]) {
-    for file in ["ledger", "projects", "store", "sessions", "retro"] {
+    for file in ["ledger", "projects", "checkouts", "store", "sessions", "retro"] {
         let text = fs::read_to_string(source(&format!("tests/conformance/{file}.yaml"))).unwrap();
         let cases: BTreeMap<String, Vec<Value>> = serde_norway::from_str(&text).unwrap();
         for (case, steps) in cases {
@@ -51,7 +51,8 @@ fn replay(hosts: &[Host], case: &str, steps: &[Value]) {
             }
             Step::Call { request, expect, name } => {
                 let turn = turns.next().unwrap();
-                let reply = connections[turn].ask(&request);
+                let mut reply = connections[turn].ask(&request);
+                reply["heard"] = withdrawn_claims(&reply["notice"]);
                 let place = format!("{case}, step {number}, in {:?}, which replied {reply:#}", hosts[turn]);
                 assert_eq!(shaped_like(&expect, &reply), expect, "{place}");
                 assert_eq!(reply.get("error"), expect.get("error"), "{place}");
@@ -61,7 +62,13 @@ fn replay(hosts: &[Host], case: &str, steps: &[Value]) {
     }
 }
 
-/// `value` with only the keys that `shape` has. A missing key is null.
+/// The claims that the lines of a notice call withdrawn, for a case that is not about the notice's wording.
+fn withdrawn_claims(notice: &Value) -> Value {
+    let lines = notice.as_array().into_iter().flatten().filter_map(Value::as_str);
+    lines.filter_map(|line| line.strip_prefix("- Withdrawn: \"")?.strip_suffix('"')).collect()
+}
+
+/// `value` with only the keys that `shape` has, at any depth. A key that `value` lacks becomes null.
 fn shaped_like(shape: &Value, value: &Value) -> Value {
     match (shape, value) {
         (Value::Object(keys), Value::Object(_)) => {

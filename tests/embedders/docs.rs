@@ -1,4 +1,4 @@
-//! What docs/embedding.md tells an embedder to use.
+//! Runs the examples in docs/embedding.md.
 
 use std::fs;
 
@@ -7,7 +7,8 @@ use serde_json::json;
 use crate::host::Host;
 use crate::support::{Ran, Sandbox, TAKEBACK, source};
 
-/// Runs the page's loop in `language`, with a `model` that sends the commands in `SCRIPT` and prints what it was told.
+/// Runs the page's agent loop in `language`. `model` is the source of a fake model, which returns the commands in the
+/// variable `SCRIPT` one by one, and then prints every message that it received.
 fn check_loop(host: Host, language: &str, model: &str) {
     let page = fs::read_to_string(source("docs/embedding.md")).unwrap();
     let block = page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();

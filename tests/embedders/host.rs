@@ -1,4 +1,4 @@
-//! The hosts of the component, behind the requests and replies of the conformance suite.
+//! Starts each host of the component, and sends it the requests of the conformance suite.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
@@ -21,7 +21,7 @@ pub enum Host {
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Request {
     pub call: String,
-    /// From the repository.
+    /// The folder to make the call in, relative to the sandbox's repository.
     #[serde(default = "here", rename = "in")]
     pub folder: PathBuf,
     #[serde(default)]
@@ -38,7 +38,7 @@ fn here() -> PathBuf {
     ".".into()
 }
 
-/// Something that `.ci/embedders` installed.
+/// The path of something that `.ci/embedders` installed.
 pub fn installed(name: &str) -> PathBuf {
     let path = source("target/embedders").join(name);
     assert!(path.exists(), "{} is missing; run .ci/embedders", path.display());
@@ -97,7 +97,7 @@ impl Connection {
 impl Drop for Connection {
     fn drop(&mut self) {
         if let Self::Driver(child, _) = self {
-            // This closes its input first, which ends it.
+            // `wait` closes the driver's standard input first, and the driver then exits.
             let _ = child.wait();
         }
     }

@@ -1,4 +1,4 @@
-// Writes what the package takes from the rest of the repository: the component with its bindings, and the licence.
+// Generates JavaScript bindings for the repository's component, and copies the licence into the package.
 import { copyFile, rm } from "node:fs/promises";
 
 import { transpile, writeFiles } from "@bytecodealliance/jco-transpile";

@@ -4,19 +4,22 @@ import { randomBytes } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { createContext, Script } from "node:vm";
 
-import type { Error as Refusal, Project } from "../bindings/interfaces/takeback-core-types.js";
+import type { Error as GuestError, Project } from "../bindings/interfaces/takeback-core-types.js";
 import { type ImportObject, instantiate, type Root } from "../bindings/takeback.js";
 import { hasCode, InvalidInputError, StoreError, TakebackError, TrapError } from "./errors.js";
+import { withFacts } from "./facts.js";
 import { Store } from "./store.js";
 
 type Modules = Map<string, WebAssembly.Module>;
 
-/** Calls the component's exports, with one project's store. */
+/** Runs `use` on the component's exports, under the time limit. */
 export type Call = <T>(use: (guest: Root) => T) => T;
+
+export const DEFAULT_TIME_LIMIT_MS = 120_000;
 
 let shared: Promise<Instance> | undefined;
 
-/** The component, and what its calls are given. */
+/** An instance of the component, with the machine tier's folder and the time limit for its calls. */
 export class Runtime {
   private constructor(
     private readonly instance: Instance,
@@ -29,21 +32,43 @@ export class Runtime {
     return new Runtime(await shared, stateHome, timeLimit);
   }
 
-  /** The same with an instance of its own, for a resource that must outlive an `await` and other callers' traps. */
+  /**
+   * A copy of this runtime with an instance of its own. A trap destroys an instance, so a resource that is held across
+   * an `await` must not live in the instance that other callers share.
+   */
   apart(): Runtime {
     return new Runtime(new Instance(this.instance.modules), this.stateHome, this.timeLimit);
+  }
+
+  /** The project that `folder`, an absolute path, is in. */
+  findProject(folder: string): Project {
+    const call = this.callsWithoutProject();
+    return withFacts((facts) => call(({ checkouts }) => checkouts.findProject(folder, facts))).project!;
   }
 
   store({ root }: Project): Store {
     return new Store(this.stateHome, root);
   }
 
+  /** Calls with both tiers of `project`. The store refuses the files that a sparse checkout leaves out at present. */
   calls(project: Project): Call {
-    return (use) => this.instance.call(this.store(project), this.timeLimit, use);
+    const call = this.callsWithoutProject();
+    const { refusals } = withFacts((facts) => call(({ checkouts }) => checkouts.findRefusals(project, facts)));
+    return this.callsWith(new Store(this.stateHome, project.root, refusals));
+  }
+
+  /** Calls with this very store. Unlike `calls`, it does not look for a sparse checkout. */
+  callsWith(store: Store): Call {
+    return (use) => this.instance.call(store, this.timeLimit, use);
+  }
+
+  /** For the short calls that prepare the user's. Their time limit is not the user's, which may be very small. */
+  private callsWithoutProject(): Call {
+    return (use) => this.instance.call(new Store(this.stateHome), DEFAULT_TIME_LIMIT_MS, use);
   }
 }
 
-/** Making an instance costs far more than a call, so one is kept until a call fails to return. */
+/** One instance of the component. Making one costs far more than a call, so it is replaced only after a trap. */
 class Instance {
   private guest?: Root;
   private store!: Store;
@@ -59,7 +84,7 @@ class Instance {
     try {
       return within(timeLimit, () => use(guest));
     } catch (error) {
-      const { tag, val } = error as Refusal;
+      const { tag, val } = error as GuestError;
       if (tag === "invalid-input") throw new InvalidInputError(val);
       if (tag === "store-failed") throw new StoreError(val);
       if (tag === "other") throw new TakebackError(val);
@@ -78,7 +103,7 @@ async function compile(): Promise<Modules> {
 }
 
 function imports(store: () => Store): ImportObject {
-  // jco's types name each import with its version, and its code looks them up without.
+  // The cast is needed because jco's types put a version in each import's name, while its generated code does not.
   return {
     "takeback:core/store": {
       label: (...args) => store().label(...args),
@@ -99,7 +124,7 @@ function imports(store: () => Store): ImportObject {
   } as unknown as ImportObject;
 }
 
-/** jco passes on the `payload` of what an import throws as its error, and traps without one. */
+/** Turns an exception into the import's error result. jco takes that from `payload`, and traps if there is none. */
 function fallible<T>(action: () => T): T {
   try {
     return action();
@@ -110,7 +135,7 @@ function fallible<T>(action: () => T): T {
 
 const watched = { script: new Script("action()"), context: createContext() };
 
-/** A script's timeout is the one way to stop WebAssembly on the thread that runs it. */
+/** Runs `action` for at most `timeout` milliseconds. Only a `vm` timeout can stop WebAssembly on this thread. */
 function within<T>(timeout: number, action: () => T): T {
   watched.context.action = action;
   try {

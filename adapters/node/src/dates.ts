@@ -1,7 +1,7 @@
-/** `T` with a `Date` for each timestamp. jco gives those as a `bigint`, which `JSON.stringify` refuses. */
+/** `T` with a `Date` for each timestamp. The bindings give it as a `bigint`, which `JSON.stringify` refuses. */
 export type Dated<T> = T extends bigint ? Date : T extends object ? { [K in keyof T]: Dated<T[K]> } : T;
 
-/** Every 64-bit integer that the exports return is a timestamp. */
+/** Replaces every `bigint` in `value` with a `Date`. The results that we convert hold no other 64-bit integer. */
 export function dated<T>(value: T): Dated<T>;
 export function dated(value: unknown): unknown {
   if (typeof value === "bigint") return new Date(Number(value));

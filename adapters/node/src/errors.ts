@@ -29,12 +29,12 @@ export class TrapError extends TakebackError {
   override readonly name = "TrapError";
 }
 
-/** Whether `error` is one of Node's, with one of `codes`. It may come from another realm, so it is not an `Error`. */
+/** Whether `error` has one of Node's error `codes`. `instanceof Error` would miss an error from a `vm` context. */
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return codes.includes((error as NodeJS.ErrnoException | undefined)?.code ?? "");
 }
 
-/** A failure of the component or of the system, as data. Anything else is the caller's mistake, and is thrown again. */
+/** Describes an error of the component or of a system call. Any other error is a bug, and is thrown again. */
 export function problemOf(error: unknown): Problem {
   if (error instanceof TakebackError) return error.problem;
   if (error instanceof Error && "syscall" in error) return { code: "io", message: error.message };

@@ -10,15 +10,15 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 
-import type { Patterns as FullPatterns } from "../bindings/interfaces/exports/takeback-core-findings.js";
 import type { Root } from "../bindings/takeback.js";
-import { Runtime } from "./component.js";
+import { DEFAULT_TIME_LIMIT_MS, Runtime } from "./component.js";
 import { dated } from "./dates.js";
 import { InvalidInputError } from "./errors.js";
-import { findProject, headCommit } from "./git.js";
+import { headCommit } from "./git.js";
 import { judge } from "./judge.js";
+import { fullPatterns, list, scopeOf, warnOfUnknown } from "./options.js";
 import { Session } from "./session.js";
-import { defaultStateHome, ifExists, resolved } from "./store.js";
+import { defaultStateHome, ifExists } from "./store.js";
 import type * as types from "./types.js";
 import { watch } from "./watch.js";
 
@@ -28,11 +28,13 @@ export type { Takeback };
 
 /** Opens the project that `folder` is in. Outside git, the folder is the project. */
 export async function open(folder = ".", options: types.OpenOptions = {}): Promise<Takeback> {
+  const { stateHome, timeLimit, ...unknown } = options;
+  warnOfUnknown("open", unknown);
   if (!ifExists(() => statSync(folder).isDirectory())) {
     throw new InvalidInputError({ code: "no-folder", message: `there is no folder ${folder}`, file: folder });
   }
-  const runtime = await Runtime.load(resolve(options.stateHome ?? defaultStateHome()), options.timeLimit ?? 120_000);
-  return new Takeback(runtime, findProject(resolved(resolve(folder))));
+  const runtime = await Runtime.load(resolve(stateHome ?? defaultStateHome()), timeLimit ?? DEFAULT_TIME_LIMIT_MS);
+  return new Takeback(runtime, runtime.findProject(resolve(folder)));
 }
 
 /** One project. It holds nothing open, and each call reads the files afresh. */
@@ -45,27 +47,43 @@ class Takeback {
 
   /** Takes back a claim of your own. When only one tier could be written, the receipt's `warnings` say so. */
   withdraw(claim: string, options: types.WithdrawOptions): types.Receipt {
-    const fields = withLists(options, { derived: [], reached: [], phrasings: [] });
-    const draft = { ...fields, claim, scope: options.scope ?? "project", commit: headCommit(this.project) };
+    const { because, instead, id, supersededBy, derived, reached, phrasings, match, scope, local, ...unknown } =
+      options;
+    warnOfUnknown("withdraw", unknown);
+    const draft = {
+      claim,
+      because,
+      instead,
+      id,
+      supersededBy,
+      derived: list("derived", derived),
+      reached: list("reached", reached),
+      phrasings: [...list("phrasings", phrasings), ...list("match", typeof match === "string" ? [match] : match)],
+      scope: scopeOf(scope ?? "project", local ?? false),
+      commit: headCommit(this.project),
+    };
     return this.call(({ ledger }) => ledger.withdraw(this.project, draft));
   }
 
   /** Takes back every withdrawal of the claim that `id`, or a unique prefix of it, names. */
-  reinstate(id: string, { because, claim }: types.ReinstateOptions): types.Receipt[] {
+  reinstate(id: string, { because, claim, ...unknown }: types.ReinstateOptions): types.Receipt[] {
+    warnOfUnknown("reinstate", unknown);
     return this.call(({ ledger }) => ledger.reinstate(this.project, id, claim, because));
   }
 
   /** The withdrawals in force, newest first; with `all`, every row. */
-  list({ all = false } = {}): types.Listing {
+  list({ all = false, ...unknown }: { all?: boolean } = {}): types.Listing {
+    warnOfUnknown("list", unknown);
     return dated(this.call(({ ledger }) => ledger.list(this.project, all)));
   }
 
   /** The agent whose session has this `id`. Nothing is written until one of its methods is called. */
-  session(id: string, { surface = "node", subagent, parent }: types.SessionOptions = {}): Session {
+  session(id: string, { surface = "node", subagent, parent, ...unknown }: types.SessionOptions = {}): Session {
+    warnOfUnknown("session", unknown);
     return new Session(this.runtime, { agent: { session: id, subagent }, surface, parent, project: this.project });
   }
 
-  /** Where `text` repeats a withdrawn claim, and what could not be read of the ledger. */
+  /** The places where `text` repeats a withdrawn claim, and any problems in reading the ledger. */
   scan(text: string): { copies: types.Occurrence[]; problems: types.Problem[] } {
     return this.call(({ scan }) => {
       const scanner = new scan.Scanner(this.project, []);
@@ -75,47 +93,55 @@ class Takeback {
     });
   }
 
-  /** Notes something that a retro found, on this machine only. */
+  /** Records a note about something that went wrong in a session. The note stays on this machine. */
   note(signal: string, options: types.NoteOptions = {}): types.Noted {
-    return this.call(({ findings }) => findings.note(this.project, { ...options, signal }));
+    const { sourceId, location, producer, ...unknown } = options ?? {};
+    warnOfUnknown("note", unknown);
+    return this.call(({ findings }) => findings.note(this.project, { signal, sourceId, location, producer }));
   }
 
-  /** Records an applied change. `signal` names the situation that it targets and the action it should prevent. */
-  apply(signal: string, { text, at, patterns, ...options }: types.ApplyOptions = {}): types.Noted {
-    const application = { observation: { ...options, signal }, text, at: at?.toISOString(), patterns: full(patterns) };
+  /** Records a rule. `signal` names the situation that the rule is for, and the action that it should prevent. */
+  apply(signal: string, options: types.ApplyOptions = {}): types.Noted {
+    const { text, at, patterns, sourceId, location, producer, ...unknown } = options;
+    warnOfUnknown("apply", unknown);
+    const observation = { signal, sourceId, location, producer };
+    const application = { observation, text, at: at?.toISOString(), patterns: fullPatterns(patterns) };
     return this.call(({ findings }) => findings.apply(this.project, application));
   }
 
-  /** Alters the applied change that `id`, or a unique prefix of it, names. */
-  amend(id: string, { patterns, text, location, at, ended = false }: types.AmendOptions): types.Noted {
-    const amendment = { patterns: full(patterns), text, location, at: at?.toISOString(), ended };
+  /** Alters the rule that `id`, or a unique prefix of it, names. */
+  amend(id: string, { patterns, text, location, at, ended = false, ...unknown }: types.AmendOptions): types.Noted {
+    warnOfUnknown("amend", unknown);
+    const amendment = { patterns: fullPatterns(patterns), text, location, at: at?.toISOString(), ended };
     return this.call(({ findings }) => findings.amend(this.project, id, amendment));
   }
 
-  /** The applied changes, oldest first, ended ones included. */
+  /** The rules, oldest first, including those that have ended. */
   changes(): types.ChangeList {
     return dated(this.call(({ findings }) => findings.changes(this.project)));
   }
 
   /**
-   * Judges every applied change in every session, and keeps the verdicts. A source is the path of a client's
+   * Judges every rule in every session, and keeps the verdicts. A source is the path of a client's
    * transcript, or a harness's own log. Give all the files of a session, its subagents' too, in one call.
    */
   async judge(...sources: (string | types.Log)[]): Promise<types.Hearing> {
     return dated(await judge(this.runtime, this.project, sources));
   }
 
-  /** What the verdicts that are kept on this machine add up to. */
+  /** Sums up, for each rule, the verdicts that are kept on this machine. */
   report(): types.Overview {
     return dated(this.call(({ reporting }) => reporting.report(this.project)));
   }
 
   /** The faults in the wording of one proposed instruction, or of a whole instruction file. */
-  vet(text: string, { scope = "proposal" }: { scope?: "proposal" | "file" } = {}): types.Problem[] {
-    return this.call(({ vet }) => vet.vet(text, scope));
+  vet(text: string, { scope = "proposal", ...unknown }: { scope?: "proposal" | "file" } = {}): types.Problem[] {
+    warnOfUnknown("vet", unknown);
+    const call = this.runtime.callsWith(this.runtime.store(this.project));
+    return call(({ vet }) => vet.vet(text, scope));
   }
 
-  /** Calls `listener` whenever the withdrawals or the changes may differ, until the returned function is called. */
+  /** Calls `listener` whenever the withdrawals or the rules may have changed, until the returned function is called. */
   watch(listener: () => void): () => void {
     return watch(this.runtime.store(this.project), listener);
   }
@@ -123,22 +149,4 @@ class Takeback {
   private call<T>(use: (guest: Root) => T): T {
     return this.runtime.calls(this.project)(use);
   }
-}
-
-/** A misspelt key would silently change verdicts. */
-function full(patterns: types.Patterns = {}): FullPatterns {
-  const none = { when: [], prevent: [], allow: [], require: [], since: [], then: [], waste: [], consult: [] };
-  const unknown = Object.keys(patterns).find((key) => !(key in none));
-  if (unknown) throw new TypeError(`${unknown} is not one of ${Object.keys(none).join(", ")}`);
-  return withLists(patterns, none);
-}
-
-/** `given`, with a list under each key of `empty`. jco would take a string for a list of its characters. */
-function withLists<T extends Partial<Record<K, string[]>>, K extends string>(given: T, empty: Record<K, string[]>) {
-  const lists = { ...empty };
-  for (const key in empty) {
-    lists[key] = given[key] ?? [];
-    if (!Array.isArray(lists[key])) throw new TypeError(`${key} must be an array of strings`);
-  }
-  return { ...given, ...lists };
 }

@@ -5,13 +5,15 @@ import * as fs from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
 
+import type { Refusal } from "../bindings/interfaces/exports/takeback-core-checkouts.js";
 import type * as wit from "../bindings/interfaces/takeback-core-store.js";
 import { hasCode } from "./errors.js";
 
 /** The repository tier's folder in a project. */
-export const REPOSITORY_FOLDER = ".lisa";
+const REPOSITORY_FOLDER = ".lisa";
 
 const FILE_LIMIT_MIB = 256;
+const LINK_LIMIT = 40;
 const LINK_LEADS_OUT = "a symbolic link leads out of takeback's folder";
 const { O_APPEND, O_CREAT, O_EXCL, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_WRONLY } = fs.constants;
 
@@ -20,17 +22,20 @@ export function defaultStateHome(): string {
   return process.env.LISA_STATE_HOME || path.join(homedir(), ".lisa");
 }
 
+/** `wit/store.wit` says what each method guarantees. Without a `projectRoot` there is only the machine tier. */
 export class Store {
   constructor(
     private readonly stateHome: string,
-    private readonly projectRoot: string,
+    private readonly projectRoot?: string,
+    private readonly refusals: Refusal[] = [],
   ) {}
 
   label(tier: wit.Tier, name: string): string {
-    return path.join(tier === "machine" ? this.stateHome : path.join(this.projectRoot, REPOSITORY_FOLDER), name);
+    return path.join(tier === "machine" ? this.stateHome : path.join(this.root(), REPOSITORY_FOLDER), name);
   }
 
   read(tier: wit.Tier, name: string): wit.Contents | undefined {
+    this.checkRefusals(tier, name);
     const read = (file: number, { size }: fs.Stats) => {
       if (size > FILE_LIMIT_MIB * 2 ** 20) throw new Error(`it is larger than the limit of ${FILE_LIMIT_MIB} MiB`);
       return contents(fs.readFileSync(file));
@@ -83,37 +88,45 @@ export class Store {
     ifExists(() => fs.utimesSync(this.target(tier, name), now, now));
   }
 
-  /** What `name` leads to. `.lisa` may itself be a link, but only to a folder of the project. */
-  private target(tier: wit.Tier, name: string): string {
-    const folder =
-      tier === "machine" ? resolved(this.stateHome) : inside(resolved(this.projectRoot), REPOSITORY_FOLDER);
-    return inside(folder, checked(name));
+  private root(): string {
+    if (this.projectRoot === undefined) throw new Error("no project is open");
+    return this.projectRoot;
   }
 
-  /** Where `name` itself is, even if it is a link. */
+  private checkRefusals(tier: wit.Tier, name: string): void {
+    const refusal = this.refusals.find((refusal) => refusal.name === name);
+    if (refusal && tier === "repository") throw new Error(refusal.reason);
+  }
+
+  /** The path that `name` leads to, after any links. `.lisa` may be a link, but only within the project. */
+  private target(tier: wit.Tier, name: string): string {
+    const folder = tier === "machine" ? this.stateHome : followInside(this.root(), REPOSITORY_FOLDER);
+    return followInside(folder, checked(name));
+  }
+
+  /** The path of `name` itself. If its last part is a link, that link is not followed. */
   private place(tier: wit.Tier, name: string): string {
     return path.join(this.target(tier, path.dirname(checked(name))), path.basename(name));
   }
 
-  /** The place of `name`, with every folder on the way to it. */
+  /** Creates the folders that `name` is in, and returns its place. */
   private prepare(tier: wit.Tier, name: string): string {
+    this.checkRefusals(tier, name);
     const place = this.place(tier, name);
-    // The machine tier holds excerpts of transcripts. A project that is gone is not brought back.
-    if (tier === "machine") fs.mkdirSync(this.stateHome, { recursive: true, mode: 0o700 });
-    else fs.accessSync(this.projectRoot);
-    fs.mkdirSync(path.dirname(place), { recursive: true });
+    if (tier === "machine") {
+      // Only its owner may read the machine tier, since it holds excerpts of transcripts.
+      fs.mkdirSync(this.stateHome, { recursive: true, mode: 0o700 });
+    } else {
+      // Fail if the project was deleted, rather than create its folder again.
+      fs.accessSync(this.root());
+    }
+    // This path still has its links, so a link to a missing folder fails here, as it does on the command line.
+    fs.mkdirSync(path.dirname(this.label(tier, name)), { recursive: true });
     return place;
   }
 }
 
-/** `file` with the links resolved in as much of it as exists. */
-export function resolved(file: string): string {
-  const parent = path.dirname(file);
-  if (parent === file) return file;
-  return ifExists(() => fs.realpathSync.native(file)) ?? path.join(resolved(parent), path.basename(file));
-}
-
-/** Runs `action` on something that may not exist. */
+/** The result of `action`, or undefined if it failed because a file or a folder does not exist. */
 export function ifExists<T>(action: () => T): T | undefined {
   try {
     return action();
@@ -123,22 +136,40 @@ export function ifExists<T>(action: () => T): T | undefined {
   }
 }
 
-function leadsOut(relative: string): boolean {
-  return path.isAbsolute(relative) || relative.split(/[\\/]/).includes("..");
-}
-
 function checked(name: string): string {
-  if (leadsOut(name)) throw new Error("the name leads out of takeback's folder");
+  const leadsOut = path.isAbsolute(name) || name.split(/[\\/]/).includes("..");
+  if (leadsOut) throw new Error("the name leads out of takeback's folder");
   return name;
 }
 
-function inside(folder: string, name: string): string {
-  const target = resolved(path.join(folder, name));
-  if (leadsOut(path.relative(folder, target))) throw new Error(LINK_LEADS_OUT);
-  return target;
+/**
+ * Follows `name` from `folder` one part at a time, and returns a path with no link below `folder`. Like the command
+ * line, it refuses a link that is absolute or that leaves `folder`, even one that would come back in.
+ */
+function followInside(folder: string, name: string): string {
+  const split = (relative: string) => (path.sep === "/" ? relative.split("/") : relative.split(/[\\/]/));
+  const [followed, pending] = [[] as string[], split(name)];
+  let links = 0;
+  for (let part = pending.shift(); part !== undefined; part = pending.shift()) {
+    if (part === "" || part === ".") continue;
+    if (part === "..") {
+      if (followed.pop() === undefined) throw new Error(LINK_LEADS_OUT);
+      continue;
+    }
+    const next = path.join(folder, ...followed, part);
+    if (!ifExists(() => fs.lstatSync(next).isSymbolicLink())) {
+      followed.push(part);
+      continue;
+    }
+    const target = fs.readlinkSync(next);
+    if (path.parse(target).root !== "") throw new Error(LINK_LEADS_OUT);
+    if (++links > LINK_LIMIT) throw new Error("there are too many levels of symbolic links");
+    pending.unshift(...split(target));
+  }
+  return path.join(folder, ...followed);
 }
 
-/** A link that is left in a resolved path leads nowhere yet, and a named pipe would block for good. */
+/** Opens `place` for `use`. It refuses a link that has only just appeared, and a named pipe, which would block. */
 function withPlainFile<T>(place: string, flags: number, use: (file: number, stats: fs.Stats) => T): T {
   let file: number | undefined;
   try {
@@ -153,12 +184,13 @@ function withPlainFile<T>(place: string, flags: number, use: (file: number, stat
   }
 }
 
-/** `appendFileSync` would send the rest of a short write later, after another process's row. */
+/** Writes `text` in one system call. Retrying a short write could split a row around another process's row. */
 function writeOnce(file: number, text: string): void {
   const bytes = Buffer.from(text);
   if (fs.writeSync(file, bytes) < bytes.length) throw new Error("only a part was written; the disk may be full");
 }
 
+/** Any file that is not valid UTF-8 crosses as bytes, since the component can read a ledger that mixes encodings. */
 function contents(bytes: Buffer): wit.Contents {
   return isUtf8(bytes) ? { tag: "text", val: bytes.toString() } : { tag: "bytes", val: bytes };
 }

@@ -1,4 +1,4 @@
-/** The component's records as this package gives them, and its methods' options. `wit/` documents each field. */
+/** The types of this package's results and options. `wit/` documents each field of a result. */
 
 import type * as findings from "../bindings/interfaces/exports/takeback-core-findings.js";
 import type * as judging from "../bindings/interfaces/exports/takeback-core-judging.js";
@@ -22,34 +22,38 @@ export type Judgment = Dated<judging.Judgment>;
 export type Hearing = Dated<judging.Hearing>;
 export type Overview = Dated<reporting.Overview>;
 
-/** How a change's situation and action are recognised, such as `{ prevent: ["run:pytest"] }`. */
+/** How a rule's situation and action are recognised, such as `{ prevent: ["run:pytest"] }`. */
 export type Patterns = Partial<findings.Patterns>;
 
 export interface OpenOptions {
   /** The machine tier's folder. The default is `$LISA_STATE_HOME`, or else `~/.lisa`. */
   stateHome?: string;
-  /** For each call into the component, in milliseconds. The default is two minutes. */
+  /** The time limit for each call into the component, in milliseconds. The default is two minutes. */
   timeLimit?: number;
 }
 
 export interface WithdrawOptions extends Partial<Omit<ledger.Draft, "claim" | "commit">> {
   /** What disproved the claim. */
   because: string;
+  /** Keeps the row on this machine, out of the work tree and of any remote, as `takeback withdraw --local` does. */
+  local?: boolean;
+  /** Other phrasings of the claim, as for `takeback withdraw --match`. They are added to `phrasings`. */
+  match?: string | string[];
 }
 
 export interface ReinstateOptions {
   /** Why the withdrawal was wrong. */
   because: string;
-  /** Which claim is meant, when two share the id. */
+  /** The text of the claim that is meant, when two claims share the id. */
   claim?: string;
 }
 
 export interface SessionOptions {
   /** Your harness's name, as `takeback status` shows it. */
   surface?: string;
-  /** Set for a subagent that shares its parent's session id. */
+  /** The subagent's id, for a subagent that shares its parent's session id. */
   subagent?: string;
-  /** The session that spawned this one, for a subagent with an id of its own. */
+  /** The session that spawned this one, for a subagent with a session id of its own. */
   parent?: string;
 }
 
@@ -64,12 +68,12 @@ export interface ApplyOptions extends NoteOptions {
 }
 
 export interface AmendOptions {
-  /** A list with items replaces the change's, and `["none"]` empties it. */
+  /** Each list that has items replaces the rule's list of that name. `["none"]` empties the rule's list. */
   patterns?: Patterns;
   text?: string;
   location?: string;
   /** When it was applied. */
   at?: Date;
-  /** The change is gone, and is judged no more. */
+  /** Set this when the rule was removed, so that it is no longer judged. */
   ended?: boolean;
 }

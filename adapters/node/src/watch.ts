@@ -4,7 +4,10 @@ import type { Store } from "./store.js";
 
 const INTERVAL_MS = 500;
 
-/** Polls, because these files and their folders come and go, which `fs.watch` does not survive. */
+/**
+ * Calls `listener` when a ledger or a registry changes, until the returned function is called. It polls, because
+ * `fs.watch` cannot follow a file that does not exist yet, or that git replaces.
+ */
 export function watch(store: Store, listener: () => void): () => void {
   const files = [
     store.label("repository", "WITHDRAWN.jsonl"),

@@ -1,4 +1,4 @@
-// What is particular to this package. tests/conformance has what every host must do.
+// Tests of what only this package does. tests/conformance has the cases that every host must pass.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
@@ -10,7 +10,7 @@ import { InvalidInputError, open, TrapError } from "takeback";
 
 import { Store } from "../dist/store.js";
 
-/** A folder with the empty project `app` in it, and a function that opens that. */
+/** Makes a temporary folder with the empty project `app` in it. `openApp` opens that project. */
 function scratch(context) {
   const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "takeback-")));
   context.after(() => fs.rmSync(folder, { recursive: true }));
@@ -43,10 +43,46 @@ test("bad input is an error that names it, and writes nothing", async (context) 
   assert.throws(() => t.withdraw("claim", {}), /expected a string/);
   assert.throws(() => t.withdraw("claim", { because: "a test", derived: "none" }), /derived must be an array/);
   assert.throws(() => t.withdraw("claim", { because: "a test", scope: "global" }), TypeError);
+  assert.throws(() => t.withdraw("claim", { because: "a test", local: "yes" }), /local must be true or false/);
   assert.throws(() => t.apply("signal", { patterns: { prevents: ["run:x"] } }), /prevents/);
   await assert.rejects(open(join(folder, "missing")), { name: "InvalidInputError", code: "no-folder" });
   assert.deepEqual([t.list().withdrawals, t.changes().changes], [[], []]);
   assert.equal((await t.judge(join(folder, "missing"))).problems[0].code, "io");
+});
+
+test("every method warns of an option that it does not know, and of no other", async (context) => {
+  const { openApp } = scratch(context);
+  const warn = context.mock.method(process, "emitWarning", () => {});
+  const t = await openApp({ typo: 1, timeLimit: 60_000 });
+  const { id } = t.withdraw("claim", { because: "a test", local: true, match: ["a phrasing"], typo: 1 });
+  t.reinstate(id, { because: "a test", typo: 1 });
+  t.list({ all: true, typo: 1 });
+  t.session("s", { surface: "test", typo: 1 });
+  t.note("signal", { location: "AGENTS.md", typo: 1 });
+  const { obsId } = t.apply("Do not stash", { producer: "test", typo: 1 });
+  t.amend(obsId, { text: "Never stash", typo: 1 });
+  await t.judge({ session: "s", entries: [], ended: true, typo: 1 });
+  t.vet("Keep functions small.", { scope: "file", typo: 1 });
+  const methods = "open,withdraw,reinstate,list,session,note,apply,amend,a log for judge,vet".split(",");
+  assert.deepEqual(
+    warn.mock.calls.map((call) => call.arguments[0]),
+    methods.map((method) => `takeback: ${method} has no option "typo", and ignores it`),
+  );
+});
+
+test("a checkout that becomes sparse while it is open is guarded", async (context) => {
+  const { app, openApp } = scratch(context);
+  const git = (...args) => execFileSync("git", args, { cwd: app, env: { PATH: process.env.PATH } });
+  git("init", "-q");
+  const t = await openApp();
+  t.withdraw("committed", { because: "a test" });
+  git("add", ".lisa");
+  git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "ledger");
+  git("sparse-checkout", "set", "src");
+  const { tiers, warnings } = t.withdraw("later", { because: "a test" });
+  assert.deepEqual(tiers, ["machine"]);
+  assert.match(warnings[0].message, /git sparse-checkout add \.lisa/);
+  assert.ok(!fs.existsSync(join(app, ".lisa")));
 });
 
 test("a call is stopped at the time limit, and the next one works", async (context) => {

@@ -1,4 +1,4 @@
-"""What is particular to this package. tests/conformance has what every host must do."""
+"""Tests of what only this package does. tests/conformance has the cases that every host must pass."""
 
 import json
 import os
@@ -38,6 +38,9 @@ def test_results_are_typed_records_with_dates(app):
         ({"because": ""}, takeback.InvalidInputError, "empty"),
         ({"because": None}, TypeError, "because must be a str"),
         ({"because": "a test", "derived": "none"}, TypeError, "derived must be a list"),
+        ({"because": "a test", "phrasings": "one"}, TypeError, "phrasings must be a list"),
+        ({"because": "a test", "local": "yes"}, TypeError, "local must be a bool"),
+        ({"because": "a test", "private": True}, TypeError, "private"),
         ({"because": "a test", "scope": "global"}, ValueError, "scope must be one of project"),
     ],
 )
@@ -77,6 +80,22 @@ def test_the_environment_names_the_machine_tier_and_not_the_repository(app, monk
     assert t.project.git_dir == str(app.resolve() / ".git")
     t.withdraw("claim", because="a test")
     assert (app.parent / "state/withdrawn-rulings.jsonl").exists()
+
+
+def test_a_checkout_that_becomes_sparse_while_it_is_open_is_guarded(app):
+    def git(*arguments: str) -> None:
+        subprocess.run(["git", *arguments], cwd=app, env={"PATH": os.environ["PATH"]}, check=True)
+
+    git("init", "-q")
+    t = takeback.open(app)
+    t.withdraw("committed", because="a test")
+    git("add", ".lisa")
+    git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "ledger")
+    git("sparse-checkout", "set", "src")
+    receipt = t.withdraw("later", because="a test")
+    assert receipt.tiers == ["machine"]
+    assert "git sparse-checkout add .lisa" in receipt.warnings[0].message
+    assert not (app / ".lisa").exists()
 
 
 def test_threads_share_a_project(app):

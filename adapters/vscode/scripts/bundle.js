@@ -1,4 +1,4 @@
-// Bundles the extension with the Node package, whose component stays beside it as files.
+// Bundles the extension and the Node package into one script, and copies the component's .wasm files beside it.
 import { copyFile, cp, rm } from "node:fs/promises";
 
 import { build } from "esbuild";

@@ -1,4 +1,4 @@
-/** The commands that write. The editor shows what one of them throws. */
+/** The commands that write to the ledger. When one throws, the editor shows the error to the user. */
 
 import type { Receipt } from "takeback";
 import * as vscode from "vscode";

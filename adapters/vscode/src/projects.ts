@@ -7,7 +7,7 @@ export class Projects implements vscode.Disposable {
   private byFolder = new Map<string, Takeback>();
   private unwatchers: (() => void)[] = [];
 
-  /** Fires when the projects, or the ledger of one of them, may differ. */
+  /** Fires when the list of projects, or the ledger of one of them, may have changed. */
   readonly onDidChange = this.changed.event;
 
   constructor(private readonly log: vscode.LogOutputChannel) {}
@@ -26,12 +26,12 @@ export class Projects implements vscode.Disposable {
     this.changed.fire();
   }
 
-  /** Each project once, although several folders may be in it. */
+  /** The open projects. One that holds several workspace folders is listed once. */
   all(): Takeback[] {
     return [...new Map([...this.byFolder.values()].map((each) => [each.project.root, each])).values()];
   }
 
-  /** A file outside every folder, such as the user's own instructions, goes with the first. */
+  /** The project that `document` is in. For a file outside the workspace, it is the first project. */
   of(document: vscode.TextDocument): Takeback | undefined {
     const folder = vscode.workspace.getWorkspaceFolder(document.uri);
     return folder ? this.byFolder.get(folder.uri.toString()) : this.all()[0];

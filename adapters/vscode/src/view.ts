@@ -5,10 +5,10 @@ import * as vscode from "vscode";
 
 import type { Projects } from "./projects.js";
 
-/** A row of the view. Its texts are plain and never Markdown, since anybody may have written them. */
+/** An item of the view. Its texts are shown as plain text, never as Markdown, since anybody may have written them. */
 export interface Item extends vscode.TreeItem {
   children?: Item[];
-  /** What "Reinstate" acts on. */
+  /** The withdrawal that the command "Reinstate" takes back. Set only for an item that shows one. */
   subject?: { project: Takeback; withdrawal: Withdrawal };
 }
 

@@ -6,7 +6,7 @@ import type { Projects } from "./projects.js";
 /** How long typing must pause before a document is checked again. */
 const PAUSE_MS = 300;
 
-/** In characters. Checking a longer document would hold up other extensions. */
+/** The longest document that is checked, in characters. A longer one would hold up other extensions. */
 const LENGTH_LIMIT = 4_000_000;
 
 /** Keeps the warnings of open documents in step with their text and with the ledger. */
@@ -26,7 +26,7 @@ export function showWarnings(projects: Projects, log: vscode.LogOutputChannel): 
     due.clear();
   };
   const schedule = (document: vscode.TextDocument) => {
-    // Other schemes are old versions, output channels and the like.
+    // Skip documents that the user cannot edit, such as a file's old version in a diff, or an output channel.
     if (!["file", "untitled"].includes(document.uri.scheme)) return;
     due.add(document);
     clearTimeout(timer);
@@ -63,7 +63,7 @@ function ofCopy({ id, because, instead, start, end }: Occurrence): vscode.Diagno
   return diagnostic(new vscode.Range(place(start), place(end)), message, id, vscode.DiagnosticSeverity.Warning);
 }
 
-/** `vet` is a heuristic, so it informs rather than warns. */
+/** Shows a fault of wording. `vet` can be wrong, so the severity is information and not warning. */
 function ofFault({ code, message, help, line = 1 }: Problem, document: vscode.TextDocument): vscode.Diagnostic {
   const { range } = document.lineAt(Math.min(line, document.lineCount) - 1);
   return diagnostic(range, help ? `${message}\n${help}` : message, code, vscode.DiagnosticSeverity.Information);

@@ -39,7 +39,7 @@ test("the extension, in a real editor", async (t) => {
   await inView("Withdrawals").waitFor();
   await page.getByRole("treeitem", { name: "AGENTS.md" }).dblclick();
   await line("build cache").waitFor();
-  // The editor takes the focus last, which would close the command palette.
+  // Wait until the editor has taken the focus. If it did so later, it would close the command palette.
   await page.locator(".editor-instance .monaco-editor.focused").waitFor();
   await command("View: Focus Problems");
   await page.getByText("No problems have been detected").first().waitFor();

@@ -5,8 +5,8 @@ import os
 import secrets
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -17,32 +17,56 @@ import wasmtime
 from wasmtime.component import Component, Linker, Record, Variant
 
 from ._errors import InvalidInputError, StoreError, TakebackError, TrapError
+from ._facts import with_facts
 from ._store import Store
 from ._values import lift, lower, record
+from .wit import checkouts
 from .wit.types import Problem, Project
+
+DEFAULT_MEMORY_MIB = 1024
+DEFAULT_TIME_LIMIT = 120
 
 TICK = 0.1
 """The precision of the time limit, in seconds."""
 
 LOCK = threading.RLock()
-"""wasmtime's conversion of values shares state between threads."""
+"""Held during every call, because wasmtime's conversion of values is not safe to use from two threads at once."""
 
 
 @dataclass(frozen=True)
 class Runtime:
-    """What instances are given."""
+    """The machine tier's folder, and the limits that each instance runs under."""
 
     state_home: Path
-    memory_mib: int
-    time_limit: float
+    memory_mib: int = DEFAULT_MEMORY_MIB
+    time_limit: float = DEFAULT_TIME_LIMIT
 
-    def instance(self, project: Project) -> "Instance":
-        """Each operation takes its own instance, so a trap costs only that one and memory is given back."""
+    def find_project(self, folder: Path) -> Project:
+        """The project that `folder`, an absolute path, is in."""
+        # The user's limits are for the user's calls. Very small ones must not make `open` fail.
+        with Instance(Runtime(self.state_home), Store(self.state_home, folder)) as guest:
+            project = with_facts(lambda facts: checkouts.find_project(guest, str(folder), facts)).project
+        assert project, "a reply without questions has a project"
+        return project
+
+    @contextmanager
+    def instance(self, project: Project) -> Iterator["Instance"]:
+        """A new instance, whose store refuses the files that a sparse checkout leaves out at present."""
+        with self.unguarded_instance(project) as guest:
+            reply = with_facts(lambda facts: checkouts.find_refusals(guest, project, facts))
+            guest.files.refusals.update({refusal.name: refusal.reason for refusal in reply.refusals})
+            yield guest
+
+    def unguarded_instance(self, project: Project) -> "Instance":
+        """A new instance that does not look for a sparse checkout. It must create no file in the repository tier."""
         return Instance(self, Store(self.state_home, Path(project.root)))
 
 
 class Instance:
-    """A context manager. After a `TrapError` it is spent."""
+    """One instance of the component, as a context manager. It cannot be used again after a `TrapError`.
+
+    Each operation makes its own instance, so that a trap fails only that operation and its memory is freed afterwards.
+    """
 
     def __init__(self, runtime: Runtime, files: Store) -> None:
         self.files = files
@@ -62,7 +86,7 @@ class Instance:
         self._store.close()
 
     def call(self, interface: str, name: str, signature: Callable[..., object], *arguments: object) -> Any:
-        """Calls an export, whose types are in the annotations of `signature`."""
+        """Calls an export. `signature` is the generated function for it, whose annotations give the types."""
         _, *parameters, (_, result) = signature.__annotations__.items()
         values = [lower(value, hint, key) for value, (key, hint) in zip(arguments, parameters, strict=True)]
         with LOCK:
@@ -103,14 +127,14 @@ def compiled() -> tuple[wasmtime.Engine, Component]:
     config = wasmtime.Config()
     config.epoch_interruption = True
     with suppress(wasmtime.WasmtimeError):
-        config.cache = True  # Compiling takes seconds. Where there is no cache folder, every process does it.
+        config.cache = True  # Compiling takes seconds. Without a cache folder, each process compiles anew.
     engine = wasmtime.Engine(config)
     return engine, Component(engine, resources.files("takeback.wit").joinpath("takeback.wasm").read_bytes())
 
 
 @functools.cache
 def keep_time(engine: wasmtime.Engine, process: int) -> None:
-    """Starts the engine's clock once in each process, since a thread does not survive a fork."""
+    """Starts the thread that counts time limits. `process` is in the cache's key, so that a fork starts its own."""
 
     def tick() -> None:
         while True:
@@ -144,7 +168,11 @@ def link(engine: wasmtime.Engine, files: Store) -> Linker:
 
 
 def fallible(action: Callable[..., object], *, is_tagged: bool = False) -> Callable[..., object]:
-    """wasmtime tells the cases of a `result` apart by their Python types, and wants a tag only where those overlap."""
+    """Wraps a method of the store, so that an `OSError` becomes the import's error result.
+
+    wasmtime tells success from error by the value's Python type. Set `is_tagged` when both can be a string: it then
+    needs a `Variant` that names the case.
+    """
 
     def call(_: wasmtime.StoreContext, *arguments: object) -> object:
         try:

@@ -7,9 +7,9 @@ from wasmtime.component import Variant
 
 from ._component import Instance, Runtime
 from ._errors import StoreError
-from ._git import has_own_outbox
+from ._facts import with_facts
 from ._values import well_formed
-from .wit import ledger, sessions
+from .wit import checkouts, sessions
 from .wit.types import Project
 
 logger = logging.getLogger("takeback")
@@ -31,10 +31,11 @@ class Session:
         return self._visit(Variant("fresh"))
 
     def resume(self, transcript_head: str = "") -> AbstractContextManager[str | None]:
-        """Use this for a context that is older than this process.
+        """Use this for a resumed session or a fork.
 
-        A fork is dated by the earliest `timestamp` in its transcript's first lines. If they have none yet, use this
-        again once they do: the greeting waits, for 50 calls.
+        `transcript_head` is the first lines of its transcript. Their earliest `timestamp` tells when a fork began, and
+        so which withdrawals it has missed. If they hold no timestamp yet, use this again once they do. After 50 calls
+        without one, the fork is taken to have begun at the first call.
         """
         return self._visit(Variant("continued", well_formed(transcript_head)))
 
@@ -48,14 +49,16 @@ class Session:
 
     @contextmanager
     def _visit(self, beginning: Variant | None) -> Iterator[str | None]:
-        caller = self._recalled()
-        with self._runtime.instance(caller.project) as guest:
-            carry_outbox(guest, caller.project)
+        place = self._locate(reread_remotes=beginning is not None and beginning.tag == "continued")
+        caller = dataclasses.replace(self._caller, project=place.project)
+        with self._runtime.unguarded_instance(place.checkout) as guest:
+            carry_outbox(guest, place.checkout)
             news = sessions.start(guest, caller, beginning) if beginning else sessions.announce(guest, caller)
             with suppress(OSError):
-                guest.files.touch("machine", news.mark)  # A live agent is told from a dead one by its mark's age.
+                # The mark's modification time is how `takeback status` knows that the agent is still running.
+                guest.files.touch("machine", news.mark)
             for problem in news.problems:
-                # Damaged lines are for `list` to report, and not for every tool result.
+                # A damaged line would be warned of again after every tool result, so leave that to `list`.
                 logger.log(logging.DEBUG if problem.line else logging.WARNING, "%s: %s", problem.file, problem.message)
             if news.notice is None:
                 yield None
@@ -67,17 +70,21 @@ class Session:
                 raise
             sessions.acknowledge(guest, caller.agent, news.notice.ticket)
 
-    def _recalled(self) -> sessions.Caller:
-        """A session stays with the project that it began in."""
-        with self._runtime.instance(self._caller.project) as guest:
+    def _locate(self, *, reread_remotes: bool) -> checkouts.SessionPlace:
+        """Where the agent reads its withdrawals: in the project that it began in, which need not be the open one."""
+        project = self._caller.project
+        with self._runtime.unguarded_instance(project) as guest:
             mark = sessions.recall(guest, self._caller.agent, self._caller.parent)
-        return dataclasses.replace(self._caller, project=mark.project) if mark else self._caller
+            if mark is None:
+                return checkouts.SessionPlace(project=project, checkout=project)
+            reply = with_facts(lambda facts: checkouts.locate_session(guest, mark, project.root, reread_remotes, facts))
+        assert reply.place, "a reply without questions has a place"
+        return reply.place
 
 
 def carry_outbox(guest: Instance, project: Project) -> None:
-    """An outbox that cannot be carried must not hold back the news."""
+    """Moves the rows in the outbox to the machine tier. A failure is only logged, so that it holds back no notice."""
     try:
-        if has_own_outbox(project):
-            ledger.carry_outbox(guest, project)
-    except (OSError, StoreError) as error:
+        with_facts(lambda facts: checkouts.carry_own_outbox(guest, project, facts))
+    except StoreError as error:
         logger.warning("cannot carry the outbox: %s", error)

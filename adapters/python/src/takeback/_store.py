@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import FileIO
 from pathlib import Path, PurePath
 
@@ -17,6 +17,8 @@ REPOSITORY_FOLDER = ".lisa"
 """The repository tier's folder in a project."""
 
 FILE_LIMIT_MIB = 256
+LINK_LIMIT = 40
+LINK_LEADS_OUT = "a symbolic link leads out of takeback's folder"
 MISSING = (FileNotFoundError, NotADirectoryError)
 
 
@@ -27,16 +29,19 @@ def default_state_home() -> Path:
 
 @dataclass(frozen=True)
 class Store:
-    """Each method fails with an `OSError`."""
+    """`wit/store.wit` says what each method guarantees. Each reports a failure as an `OSError`."""
 
     state_home: Path
     project_root: Path
+    refusals: dict[str, str] = field(default_factory=dict)
+    """The files of the repository tier that must be neither read nor written, each with the reason."""
 
     def label(self, tier: Tier, name: str) -> str:
-        folder = self.state_home if tier == "machine" else self.project_root / REPOSITORY_FOLDER
-        return well_formed(str(folder / name))
+        return well_formed(str(self._folder(tier) / name))
 
     def read(self, tier: Tier, name: str) -> str | bytes | None:
+        """A file that is not valid UTF-8 crosses as bytes, since the component reads ledgers that mix encodings."""
+        self._check_refusals(tier, name)
         with suppress(*MISSING), plain_file(self._target(tier, name), "r") as file:
             if os.fstat(file.fileno()).st_size > FILE_LIMIT_MIB << 20:
                 raise OSError(f"it is larger than the limit of {FILE_LIMIT_MIB} MiB")
@@ -84,31 +89,37 @@ class Store:
         """Makes a file's modification time the present."""
         os.utime(self._target(tier, name))
 
+    def _folder(self, tier: Tier) -> Path:
+        return self.state_home if tier == "machine" else self.project_root / REPOSITORY_FOLDER
+
+    def _check_refusals(self, tier: Tier, name: str) -> None:
+        if tier == "repository" and name in self.refusals:
+            raise OSError(self.refusals[name])
+
     def _target(self, tier: Tier, name: str) -> Path:
-        """What `name` leads to. `.lisa` may itself be a link, but only to a folder of the project."""
+        """The path that `name` leads to, after any links. `.lisa` may be a link, but only within the project."""
         if tier == "machine":
-            return inside(resolved(self.state_home), name)
-        return inside(inside(resolved(self.project_root), REPOSITORY_FOLDER), name)
+            return follow_inside(self.state_home, name)
+        return follow_inside(follow_inside(self.project_root, REPOSITORY_FOLDER), name)
 
     def _place(self, tier: Tier, name: str) -> Path:
-        """Where `name` itself is, even if it is a link."""
+        """The path of `name` itself. If its last part is a link, that link is not followed."""
         path = checked(name)
         return self._target(tier, str(path.parent)) / path.name
 
     def _prepare(self, tier: Tier, name: str) -> Path:
-        """The place of `name`, with every folder on the way to it."""
+        """Creates the folders that `name` is in, and returns its place."""
+        self._check_refusals(tier, name)
         place = self._place(tier, name)
         if tier == "machine":
-            self.state_home.mkdir(0o700, parents=True, exist_ok=True)  # It holds excerpts of transcripts.
+            # Only its owner may read the machine tier, since it holds excerpts of transcripts.
+            self.state_home.mkdir(0o700, parents=True, exist_ok=True)
         else:
-            self.project_root.stat()  # A project that is gone is not brought back.
-        place.parent.mkdir(parents=True, exist_ok=True)
+            # Fail if the project was deleted, rather than create its folder again.
+            self.project_root.stat()
+        # This path still has its links, so a link to a missing folder fails here, as it does on the command line.
+        (self._folder(tier) / name).parent.mkdir(parents=True, exist_ok=True)
         return place
-
-
-def resolved(path: Path) -> Path:
-    """Unlike `Path.resolve`, this leaves a loop of links for `open` to refuse."""
-    return Path(os.path.realpath(path))
 
 
 def checked(name: str) -> PurePath:
@@ -118,16 +129,42 @@ def checked(name: str) -> PurePath:
     return path
 
 
-def inside(folder: Path, name: str) -> Path:
-    target = resolved(folder / checked(name))
-    if not target.is_relative_to(folder):
-        raise OSError("a symbolic link leads out of takeback's folder")
-    return target
+def follow_inside(folder: Path, name: str) -> Path:
+    """Follows `name` from `folder` one part at a time, and returns a path with no link below `folder`.
+
+    Like the command line, it refuses a link that is absolute or that leaves `folder`, even one that would come back in.
+    """
+    path, pending, links = folder, list(checked(name).parts), 0
+    while pending:
+        part = pending.pop(0)
+        if part == "..":
+            if path == folder:
+                raise OSError(LINK_LEADS_OUT)
+            path = path.parent
+        elif is_link(path / part):
+            target = (path / part).readlink()
+            links += 1
+            if target.anchor:
+                raise OSError(LINK_LEADS_OUT)
+            if links > LINK_LIMIT:
+                raise OSError("there are too many levels of symbolic links")
+            pending = [*target.parts, *pending]
+        else:
+            path /= part
+    return path
+
+
+def is_link(path: Path) -> bool:
+    """Unlike `Path.is_symlink`, this counts a junction on Windows, which can lead out of a folder just as well."""
+    with suppress(OSError, ValueError):
+        path.readlink()
+        return True
+    return False
 
 
 @contextmanager
 def plain_file(path: Path, mode: str) -> Iterator[FileIO]:
-    """An unbuffered file, which is not a link that has just appeared, or a named pipe that would block for good."""
+    """Opens `path` unbuffered. It refuses a link that has only just appeared, and a named pipe, which would block."""
     extra = os.O_APPEND | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
     with FileIO(path, mode, opener=lambda name, flags: os.open(name, flags | extra, 0o666)) as file:
         if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
@@ -136,7 +173,7 @@ def plain_file(path: Path, mode: str) -> Iterator[FileIO]:
 
 
 def write_once(file: FileIO, text: str) -> None:
-    """A buffered file would send the rest of a short write later, after another process's row."""
+    """Writes `text` in one system call. Retrying a short write could split a row around another process's row."""
     data = text.encode()
     if file.write(data) != len(data):
         raise OSError("only a part was written; the disk may be full")

@@ -1,15 +1,16 @@
 import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from ._component import Instance, Runtime
+from ._component import DEFAULT_MEMORY_MIB, DEFAULT_TIME_LIMIT, Instance, Runtime
 from ._errors import InvalidInputError
-from ._git import find_project, head_commit
+from ._git import head_commit
 from ._judge import Log, judge
 from ._session import Session
-from ._store import default_state_home, resolved
+from ._store import default_state_home
 from .wit import findings, judging, ledger, reporting, scan, sessions, vet
 from .wit.types import Problem, Project
 
@@ -20,7 +21,7 @@ NO_PATTERNS = findings.Patterns()
 class Scanned:
     copies: Sequence[scan.Occurrence]
     problems: Sequence[Problem]
-    """What could not be read of the ledger."""
+    """Any problems in reading the ledger."""
 
 
 class Takeback:
@@ -42,8 +43,15 @@ class Takeback:
         reached: Sequence[str] = (),
         phrasings: Sequence[str] = (),
         scope: ledger.Scope = "project",
+        local: bool = False,
+        match: str | Sequence[str] = (),
     ) -> ledger.Receipt:
-        """Takes back a claim of your own. When only one tier could be written, the receipt's `warnings` say so."""
+        """Takes back a claim of your own. When only one tier could be written, the receipt's `warnings` say so.
+
+        `local` and `match` are the command line's flags. `local` keeps the row on this machine, out of the work tree
+        and of any remote. `match` gives other phrasings of the claim, which are added to `phrasings`.
+        """
+        matches = [match] if isinstance(match, str) else match
         draft = ledger.Draft(
             claim=claim,
             because=because,
@@ -52,8 +60,8 @@ class Takeback:
             superseded_by=superseded_by,
             derived=derived,
             reached=reached,
-            phrasings=phrasings,
-            scope=scope,
+            phrasings=[*_listed("phrasings", phrasings), *_listed("match", matches)],
+            scope=_scope(scope, local),
             commit=head_commit(self.project),
         )
         with self._instance() as guest:
@@ -62,7 +70,7 @@ class Takeback:
     def reinstate(self, id: str, *, because: str, claim: str | None = None) -> Sequence[ledger.Receipt]:
         """Takes back every withdrawal of the claim that `id`, or a unique prefix of it, names.
 
-        `claim` chooses when two claims share the id.
+        When two claims share the id, `claim` is the text of the one that is meant.
         """
         with self._instance() as guest:
             return ledger.reinstate(guest, self.project, id, claim, because)
@@ -77,7 +85,8 @@ class Takeback:
     ) -> Session:
         """The agent whose session has this `id`. `surface` is your harness's name, as `takeback status` shows it.
 
-        A subagent gives `subagent` when it shares its parent's session id, and otherwise that id as `parent`.
+        For a subagent that shares its parent's session id, give the subagent's id as `subagent`. For one that has a
+        session id of its own, give its parent's as `parent`.
         """
         agent = sessions.Agent(session=id, subagent=subagent)
         return Session(
@@ -93,7 +102,7 @@ class Takeback:
     def note(
         self, signal: str, *, source_id: str | None = None, location: str | None = None, producer: str | None = None
     ) -> findings.Noted:
-        """Notes something that a retro found, on this machine only."""
+        """Records a note about something that went wrong in a session. The note stays on this machine."""
         observation = findings.Observation(signal=signal, source_id=source_id, location=location, producer=producer)
         with self._instance() as guest:
             return findings.note(guest, self.project, observation)
@@ -109,9 +118,9 @@ class Takeback:
         location: str | None = None,
         producer: str | None = None,
     ) -> findings.Noted:
-        """Records an applied change, whose wording is `text`.
+        """Records a rule, whose wording is `text`.
 
-        `signal` names the situation that it targets and the action it should prevent. `at` defaults to now.
+        `signal` names the situation that it is for, and the action that it should prevent. `at` defaults to now.
         """
         observation = findings.Observation(signal=signal, source_id=source_id, location=location, producer=producer)
         application = findings.Application(observation=observation, text=text, at=_spelled(at), patterns=patterns)
@@ -128,18 +137,21 @@ class Takeback:
         at: datetime | None = None,
         ended: bool = False,
     ) -> findings.Noted:
-        """Alters an applied change. A list of patterns with items replaces the change's, and `["none"]` empties it."""
+        """Alters the rule that `id`, or a unique prefix of it, names.
+
+        Each list of patterns that has items replaces the rule's list of that name. `["none"]` empties the rule's list.
+        """
         amendment = findings.Amendment(patterns=patterns, text=text, location=location, at=_spelled(at), ended=ended)
         with self._instance() as guest:
             return findings.amend(guest, self.project, id, amendment)
 
     def changes(self) -> findings.ChangeList:
-        """The applied changes, oldest first, ended ones included."""
+        """The rules, oldest first, including those that have ended."""
         with self._instance() as guest:
             return findings.changes(guest, self.project)
 
     def judge(self, *sources: str | os.PathLike[str] | Log) -> judging.Hearing:
-        """Judges every applied change in every session, and keeps the verdicts.
+        """Judges every rule in every session, and keeps the verdicts.
 
         A source is the path of a client's transcript, or a harness's own log. Give all the files of a session, its
         subagents' too, in one call.
@@ -147,17 +159,35 @@ class Takeback:
         return judge(self._runtime, self.project, sources)
 
     def report(self) -> reporting.Overview:
-        """What the verdicts that are kept on this machine add up to."""
+        """Sums up, for each rule, the verdicts that are kept on this machine."""
         with self._instance() as guest:
             return reporting.report(guest, self.project)
 
     def vet(self, text: str, *, scope: vet.Scope = "proposal") -> Sequence[Problem]:
         """The faults in the wording of one proposed instruction, or of a whole instruction file."""
-        with self._instance() as guest:
+        with self._runtime.unguarded_instance(self.project) as guest:
             return vet.vet(guest, text, scope)
 
-    def _instance(self) -> Instance:
+    def _instance(self) -> AbstractContextManager[Instance]:
         return self._runtime.instance(self.project)
+
+
+def _listed(name: str, items: Sequence[str]) -> Sequence[str]:
+    """Refuses a string, which would otherwise be taken for a list of its characters."""
+    if isinstance(items, str) or not isinstance(items, Sequence):
+        raise TypeError(f"{name} must be a list, not {type(items).__name__}")
+    return items
+
+
+def _scope(scope: ledger.Scope, local: bool) -> ledger.Scope:
+    """The scope of a withdrawal. With `local`, the row reaches the same sessions here, but stays on this machine."""
+    if not isinstance(local, bool):
+        raise TypeError(f"local must be a bool, not {type(local).__name__}")
+    if local and scope == "project":
+        return "local"
+    if local and scope == "everywhere":
+        return "local-everywhere"
+    return scope
 
 
 def _spelled(moment: datetime | None) -> str | None:
@@ -168,8 +198,8 @@ def open(
     folder: str | os.PathLike[str] = ".",
     *,
     state_home: str | os.PathLike[str] | None = None,
-    memory_mib: int = 1024,
-    time_limit: float = 120,
+    memory_mib: int = DEFAULT_MEMORY_MIB,
+    time_limit: float = DEFAULT_TIME_LIMIT,
 ) -> Takeback:
     """Opens the project that `folder` is in. Outside git, the folder is the project.
 
@@ -180,4 +210,4 @@ def open(
         name = os.fspath(folder)
         raise InvalidInputError(Problem(code="no-folder", message=f"there is no folder {name}", file=name))
     runtime = Runtime(Path(state_home or default_state_home()).absolute(), memory_mib, time_limit)
-    return Takeback(runtime, find_project(resolved(Path(folder))))
+    return Takeback(runtime, runtime.find_project(Path(folder).absolute()))

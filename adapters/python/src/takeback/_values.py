@@ -22,7 +22,7 @@ def record(**fields: object) -> Record:
 
 
 def lower(value: Any, hint: Any, name: str) -> Any:
-    """`value` for wasmtime. An error calls it `name`."""
+    """Converts `value`, whose type should be `hint`, to wasmtime's form. `name` is what an error calls the value."""
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):
         return None if value is None else lower(value, arguments[0], name)
@@ -46,6 +46,7 @@ def lower(value: Any, hint: Any, name: str) -> Any:
 
 
 def lift(value: Any, hint: Any) -> Any:
+    """Converts `value` from wasmtime's form to the type `hint`."""
     origin, arguments = get_origin(hint), get_args(hint)
     if value is None or hint is Variant:
         return value
@@ -61,7 +62,7 @@ def lift(value: Any, hint: Any) -> Any:
 
 
 def well_formed(text: str) -> str:
-    """`json.loads` and `os.fsdecode` can give lone surrogates, which no WIT string holds."""
+    """Replaces lone surrogates with U+FFFD. `json.loads` and file names can give them, and a WIT string has none."""
     return text if text.isascii() else SURROGATE.sub("\ufffd", text)
 
 
