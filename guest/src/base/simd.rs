@@ -6,10 +6,10 @@ type Vector = [u8; 16];
 #[cfg(target_feature = "simd128")]
 #[inline(always)]
 fn positions<const N: usize>(vector: &Vector, wanted: [u8; N]) -> u64 {
-    use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_splat, v128_load, v128_or};
-    #[expect(unsafe_code)]
-    // SAFETY: `vector` refers to 16 readable bytes, and `v128_load` needs no alignment.
-    let vector = unsafe { v128_load(vector.as_ptr().cast()) };
+    use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_splat, u64x2, v128_or};
+    // The compiler turns this into a single load.
+    let bytes = u128::from_le_bytes(*vector);
+    let vector = u64x2(bytes as u64, (bytes >> 64) as u64);
     let found =
         wanted.into_iter().fold(u8x16_splat(0), |found, byte| v128_or(found, u8x16_eq(vector, u8x16_splat(byte))));
     u8x16_bitmask(found).into()

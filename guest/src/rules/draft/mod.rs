@@ -1,6 +1,6 @@
 //! Finds the rules in an instruction file such as `AGENTS.md`, and drafts patterns for those that can be judged.
 //!
-//! [`rules`] returns a [`Rule`] for each sentence or list that gives an order. A rule that names commands or paths also
+//! [`rules`] returns a [`FoundRule`] for each sentence or list that gives an order. A rule that names commands or paths also
 //! gets a draft, whose patterns are built as [`DraftPatterns`]. Two forms of rule are understood:
 //!
 //! | Form | Example | Patterns |
@@ -25,16 +25,16 @@ mod tests;
 
 use patterns::DraftPatterns;
 
-use crate::base::wit::retro::Rule;
+use crate::base::wit::retro::Rule as FoundRule;
 use crate::base::{input, secrets, text};
 use crate::prose::{self, Block, BlockKind, Sentence};
-use crate::rules::registry::{Application, Change, Observation, Patterns};
+use crate::rules::registry::{NewRule, Observation, Patterns, Rule};
 
 /// The most bytes of a rule's wording that go into its signal, the one-line summary in the registry.
 const SIGNAL_LIMIT: usize = 200;
 
 /// The rules in the Markdown `source` of `file`. `changes` are the rules that the registry already has.
-pub fn rules(file: &str, source: &str, changes: &[Change]) -> Vec<Rule> {
+pub fn rules(file: &str, source: &str, changes: &[Rule]) -> Vec<FoundRule> {
     let blocks = prose::blocks(source);
     let lines: Vec<_> = source.lines().collect();
     let mut rules = Vec::new();
@@ -99,7 +99,7 @@ fn is_rule(block: &Block, sentence: &Sentence) -> bool {
 
 /// Puts a list's title before the text of one of its items. Without "Never:", the item "run `git stash`" would say the
 /// opposite of what its author meant.
-fn with_title(title: &str, mut rule: Rule) -> Rule {
+fn with_title(title: &str, mut rule: FoundRule) -> FoundRule {
     let title = format!("{}: ", title.trim_matches([':', '*', '_']));
     rule.text.insert_str(0, &title);
     if let Some(draft) = &mut rule.draft {
@@ -109,21 +109,21 @@ fn with_title(title: &str, mut rule: Rule) -> Rule {
 }
 
 /// Builds the rule that is worded as `wording` from `line` on. It has a draft only if the registry would accept it.
-fn rule(file: &str, line: u32, wording: &str, patterns: Option<DraftPatterns>, changes: &[Change]) -> Rule {
+fn rule(file: &str, line: u32, wording: &str, patterns: Option<DraftPatterns>, changes: &[Rule]) -> FoundRule {
     let last_line = line + wording.matches('\n').count() as u32;
     let location = if last_line == line { format!("{file}:{line}") } else { format!("{file}:{line}-{last_line}") };
     let signal = text::shorten(&text::unwrapped(wording).replace("**", ""), SIGNAL_LIMIT).into_owned();
     let observation = Observation { signal, source_id: None, location: Some(location), producer: None };
     let draft = match patterns.map(Patterns::from) {
         Some(patterns) if patterns.check().is_ok() && input::text("it", wording).is_ok() => {
-            Some(Application { observation, text: Some(wording.to_owned()), at: None, patterns })
+            Some(NewRule { observation, text: Some(wording.to_owned()), at: None, patterns })
         }
         _ => None,
     };
-    let has_same_wording = |change: &Change| {
+    let has_same_wording = |change: &Rule| {
         change.text.as_deref().is_some_and(|text| text::unwrapped(text).contains(&*text::unwrapped(wording)))
     };
     let recorded = changes.iter().find(|change| !change.ended && has_same_wording(change));
     let text = secrets::mask(wording).into_owned();
-    Rule { line, last_line, text, draft, change: recorded.map(|change| change.id.clone()) }
+    FoundRule { line, last_line, text, draft, change: recorded.map(|change| change.id.clone()) }
 }

@@ -7,7 +7,7 @@ const MAIN: &str = "run:git push * main, run:git push * *:main, run:git push * *
 
 /// Describes the rules of `text`, with ` | ` between them. A rule shows its patterns, or `judgment` if it has no draft.
 fn drafts(text: &str) -> String {
-    let flags = |rule: Rule| {
+    let flags = |rule: FoundRule| {
         let Some(draft) = rule.draft else { return "judgment".to_owned() };
         let lists = draft.patterns.lists().into_iter().filter(|(flag, list)| *flag != "consult" && !list.is_empty());
         lists.map(|(flag, list)| format!("{flag} {}", list.join(", "))).collect::<Vec<_>>().join("; ")

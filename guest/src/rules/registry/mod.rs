@@ -23,7 +23,6 @@ pub use rule::{Amendment, NewRule, Observation, Patterns, Preview, Receipt, Rule
 pub use write::{amend, apply, note, preview_amendment, preview_application, restore};
 
 use crate::base::problem::Result;
-pub use crate::base::wit::findings::{Application, Change};
 use crate::store::platform::Platform;
 use crate::store::project::Project;
 

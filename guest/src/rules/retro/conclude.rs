@@ -9,7 +9,7 @@ use crate::base::problem::{Problem, Result};
 use crate::base::wit::judging::{Answer, Evidence, Judgment, Period, Verdict};
 use crate::base::wit::retro::{Circumstances, Finding, Proposal};
 use crate::base::{input, text};
-use crate::rules::registry::{Application, Change, Observation, Patterns};
+use crate::rules::registry::{NewRule, Observation, Patterns, Rule};
 use crate::rules::vet::Scope;
 use crate::rules::{prove, vet};
 
@@ -78,7 +78,7 @@ impl OccurrenceGroup<'_> {
         // A proposed check has no `location` in an instruction file. Store no wording for it, or the judge would search
         // the loaded instructions for that wording in vain.
         let wording = observation.location.as_ref().map(|_| advice.clone());
-        let application = Application { observation, text: wording, at: None, patterns: self.patterns() };
+        let application = NewRule { observation, text: wording, at: None, patterns: self.patterns() };
         let is_sound = vet::vet(advice, Scope::Proposal).is_empty()
             && input::texts("it", [advice, signal]).is_ok()
             && application.patterns.check().is_ok();
@@ -119,7 +119,7 @@ impl OccurrenceGroup<'_> {
     /// - One of its `recurring` verdicts cites the same transcript line.
     /// - It has the same `prevent` pattern.
     /// - The advice has two or more code spans, and the rule's wording contains them all.
-    fn is_covered_by(&self, change: &Change, judgments: &[Judgment]) -> bool {
+    fn is_covered_by(&self, change: &Rule, judgments: &[Judgment]) -> bool {
         let is_ours = |cited: &Evidence| {
             let mut occurrences = self.0.iter().filter(|(mistakes, _)| mistakes.file == cited.file);
             occurrences.any(|(_, occurrence)| occurrence.evidence.quotes.iter().any(|(line, _)| *line == cited.line))
@@ -133,7 +133,7 @@ impl OccurrenceGroup<'_> {
     }
 
     /// The finding for a mistake that the rule `change` addresses, when the judge has not found that rule broken.
-    fn covered(&self, change: &Change, judgments: &[Judgment]) -> Finding {
+    fn covered(&self, change: &Rule, judgments: &[Judgment]) -> Finding {
         let finding = Finding { change: Some(change.id.clone()), proposal: None, ..self.finding("", None) };
         let later: Vec<_> =
             judgments.iter().filter(|it| it.change == change.id && it.period != Period::Before).collect();
@@ -148,7 +148,7 @@ impl OccurrenceGroup<'_> {
 }
 
 /// The finding for a rule that has been broken since it was applied, or `None` if it has not been.
-fn regression(change: &Change, circumstances: &Circumstances) -> Option<Finding> {
+fn regression(change: &Rule, circumstances: &Circumstances) -> Option<Finding> {
     let is_regression =
         |it: &&Judgment| it.change == change.id && it.verdict == Verdict::Recurring && it.period != Period::Before;
     let judgments: Vec<_> = circumstances.judgments.iter().filter(is_regression).collect();
@@ -161,7 +161,7 @@ fn regression(change: &Change, circumstances: &Circumstances) -> Option<Finding>
 
 /// Turns `finding` into a report that the rule `change` did not work. It proposes to repair that rule, because a second
 /// rule beside it would fail in the same way.
-fn did_not_fire(change: &Change, loaded: Answer, finding: Finding) -> Finding {
+fn did_not_fire(change: &Rule, loaded: Answer, finding: Finding) -> Finding {
     let place = change.location.as_ref().map(|location| format!(" in {location}")).unwrap_or_default();
     let (state, repair) = match loaded {
         Answer::Yes => ("it was loaded", format!("Reword {}{place}, or make it a check.", change.id)),
