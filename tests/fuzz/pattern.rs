@@ -10,10 +10,10 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let result = || CallResult { output: Some(text.into()), ..CallResult::default() };
     for action in [
         Action::Run { command: text.into(), dialect: Dialect::Posix, result: result() },
-        Action::Edit { path: text.into(), added: text.into(), result: result() },
+        Action::Edit { path: text.into(), added: text.into(), change: Default::default(), result: result() },
         Action::Tool { name: text.into(), result: result() },
         Action::User(text.into()),
     ] {
-        filter.keeps(&Event { line: 1, time: None, agent: None, cwd: None, id: None, action }, Some("/app"));
+        filter.keeps(&Event::new(1, action), Some("/app"));
     }
 });

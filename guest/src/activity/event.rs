@@ -21,6 +21,31 @@ pub struct Event {
     /// shows that two transcripts hold the same event.
     pub id: Option<String>,
     pub action: Action,
+    /// The name of the skill or slash command that this event uses, without a leading `/`. A plugin's has the form
+    /// `plugin:name`. The action is the prompt that names it, or the tool call that loads it, which may have failed.
+    pub skill: Option<String>,
+    /// Whether the transcript shows that a fork copied this event from the session in which it happened.
+    pub is_copied: bool,
+    /// The byte offset from which a message's text may be the agent's reasoning, and not what it said. Cursor records
+    /// the two as one text.
+    pub reasoning_from: Option<usize>,
+}
+
+impl Event {
+    /// An event of the main agent, of which nothing else is known.
+    pub fn new(line: u32, action: Action) -> Self {
+        Self {
+            line,
+            time: None,
+            agent: None,
+            cwd: None,
+            id: None,
+            action,
+            skill: None,
+            is_copied: false,
+            reasoning_from: None,
+        }
+    }
 }
 
 /// What happened in an [`Event`].
@@ -31,7 +56,7 @@ pub enum Action {
     /// A tool call that read a file.
     Read { path: String, result: CallResult },
     /// A tool call that changed a file. `added` is the text that was not in the file before.
-    Edit { path: String, added: String, result: CallResult },
+    Edit { path: String, added: String, change: FileChange, result: CallResult },
     /// Any other tool call.
     Tool { name: String, result: CallResult },
     /// A message from the agent to the person.
@@ -43,6 +68,23 @@ pub enum Action {
     Instructions(Instructions),
     /// A part of the transcript that could not be read, and so may hide any event. The text explains why.
     Gap(String),
+}
+
+/// How an edit changed its file, as far as the transcript shows.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FileChange {
+    /// Whether the edit created the file. `None` when a whole file was written, and it may have existed.
+    pub created: Option<bool>,
+    /// The parts of the file that were rewritten. Empty when the file was only deleted or moved.
+    pub replacements: Vec<Replacement>,
+}
+
+/// One part of a file, before and after an edit. Both texts may include unchanged lines around the change.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Replacement {
+    /// Empty for an insertion or a new file. `None` when the old text is not recorded, as in an overwrite.
+    pub before: Option<String>,
+    pub after: String,
 }
 
 /// The shell language that a command line is written in.
@@ -60,11 +102,31 @@ pub struct CallResult {
     /// What the tool returned, without text that hooks added. `None` when the client did not record it, or when the
     /// reader was told not to keep outputs. A failed command's output and the answer to a question are always kept.
     pub output: Option<String>,
+    /// Whether the tool returned more than `output` holds, because the client cut it or kept it in another file.
+    pub is_output_partial: bool,
+    /// Who or what stopped the call. Every transcript reader sets this when the outcome is [`Outcome::NotRun`].
+    pub stop: Option<Stop>,
+    /// What the person typed when they rejected the call, or the client's message about a blocked call. The person's
+    /// words also follow as an [`Action::User`] event.
+    pub stop_reason: Option<String>,
     /// The transcript's line that holds the result.
     pub line: Option<u32>,
     pub progress: Progress,
     /// Where a background command was reported to have ended. `None` for other calls, and while it still runs.
     pub ended: Option<CommandEnd>,
+}
+
+/// Why a call did not run, or did not run to its end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stop {
+    /// A hook or a permission rule denied the call.
+    Blocked,
+    /// The person was asked to permit the call, and refused.
+    Rejected,
+    /// The person interrupted the call. It may have begun, so its outcome is unknown.
+    Interrupted,
+    /// The client dropped the call, for example because its arguments were invalid or a parallel call failed.
+    Cancelled,
 }
 
 /// The place in a transcript that reports the end of a background command.

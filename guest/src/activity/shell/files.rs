@@ -140,7 +140,7 @@ fn copies(call: &ProgramCall) -> (Vec<&str>, Vec<FileWrite>) {
 
 /// The files that applying `patch` changes.
 fn patched(patch: &str) -> Vec<FileWrite> {
-    let write = |(path, added): (&str, _)| FileWrite { path: path.to_owned(), added: AddedText::Text(added) };
+    let write = |file: edits::PatchedFile| FileWrite { path: file.path.to_owned(), added: AddedText::Text(file.added) };
     edits::in_patch(patch).into_iter().map(write).collect()
 }
 

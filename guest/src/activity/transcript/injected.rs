@@ -43,6 +43,21 @@ pub fn prompt(text: &str) -> Option<String> {
     if prompt.is_empty() { None } else { Some(prompt.to_owned()) }
 }
 
+/// The words that the person typed when they rejected a call. `message` is what the client told the agent about it.
+pub fn rejection_reason(message: &str) -> Option<String> {
+    const LABELS: [&str; 4] =
+        ["the user said:", "reason for the rejection:", "with the following feedback:", "User feedback:"];
+    const CLIENTS_NOTE: &str = "\n\nNote: The user's next message";
+    let start = LABELS.iter().filter_map(|label| Some(message.find(label)? + label.len())).min()?;
+    prompt(message[start..].split(CLIENTS_NOTE).next()?)
+}
+
+/// The name in a prompt that starts with a slash command, such as `/release patch`.
+pub fn slash_command(prompt: &str) -> Option<&str> {
+    let name = prompt.strip_prefix('/')?.split(char::is_whitespace).next()?;
+    if name.is_empty() || name.contains('/') { None } else { Some(name) }
+}
+
 /// The part of a result that the tool itself returned.
 pub fn output(text: &str) -> Cow<'_, str> {
     match without_elements(text, &INJECTED_IN_OUTPUTS) {

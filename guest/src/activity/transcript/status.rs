@@ -1,6 +1,6 @@
 //! The status that a client reports for a call, and how it updates the call's [`CallResult`].
 
-use crate::activity::event::{CallResult, CommandEnd, Outcome, Progress};
+use crate::activity::event::{CallResult, CommandEnd, Outcome, Progress, Stop};
 
 /// One report about a call. A background command can get several.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,12 +13,18 @@ pub enum Status {
     Tolerated,
     /// The call got only this far, so its outcome is unknown.
     Unfinished(Progress),
+    /// The call was stopped before it began.
+    NotRun(Stop),
+    /// The person interrupted the call, which is known to have got this far.
+    Interrupted(Progress),
 }
 
 impl Status {
     pub const OK: Self = Self::Outcome(Outcome::Ok);
     pub const FAILED: Self = Self::Outcome(Outcome::Failed);
-    pub const NOT_RUN: Self = Self::Outcome(Outcome::NotRun);
+    pub const BLOCKED: Self = Self::NotRun(Stop::Blocked);
+    pub const REJECTED: Self = Self::NotRun(Stop::Rejected);
+    pub const CANCELLED: Self = Self::NotRun(Stop::Cancelled);
     pub const UNKNOWN: Self = Self::Outcome(Outcome::Unknown);
 
     pub fn from_exit_code(exit_code: Option<i32>) -> Self {
@@ -32,7 +38,7 @@ impl Status {
         let was_running = result.progress == Progress::Started;
         result.progress = match self {
             Self::UNKNOWN if was_running => return,
-            Self::Unfinished(progress) => progress,
+            Self::Unfinished(progress) | Self::Interrupted(progress) => progress,
             Self::Exit(code) if INTERRUPTED_CODES.contains(&code) => Progress::Started,
             _ => Progress::Ended,
         };
@@ -44,7 +50,15 @@ impl Status {
             Self::Exit(code) => (result.outcome, result.exit_code) = (Outcome::Failed, Some(code)),
             Self::Tolerated => (result.outcome, result.exit_code) = (Outcome::Ok, Some(1)),
             Self::UNKNOWN | Self::Unfinished(_) => {}
+            Self::NotRun(stop) => (result.outcome, result.stop) = (Outcome::NotRun, Some(stop)),
+            Self::Interrupted(_) => result.stop = Some(Stop::Interrupted),
             Self::Outcome(outcome) => result.outcome = outcome,
         }
     }
+}
+
+/// The status for the first of `refusals` whose text `error` starts with.
+pub fn refusal(error: &str, refusals: &[(Status, &[&str])]) -> Option<Status> {
+    let (status, _) = refusals.iter().find(|(_, starts)| starts.iter().any(|start| error.starts_with(start)))?;
+    Some(*status)
 }

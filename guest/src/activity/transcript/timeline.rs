@@ -16,7 +16,7 @@ use super::status::Status;
 use super::tools::ToolCall;
 use super::{Options, Sink, injected};
 use crate::activity::event::{
-    Action, CallResult, CommandEnd, Event, Header, InstructionFile, Instructions, Outcome, Progress,
+    Action, CallResult, CommandEnd, Event, FileChange, Header, InstructionFile, Instructions, Outcome, Progress,
 };
 use crate::base::text;
 use crate::base::time::Timestamp;
@@ -64,6 +64,8 @@ pub struct Timeline {
     time: Option<Timestamp>,
     /// Whether any event other than instructions has been added.
     has_begun: bool,
+    /// The skill that a tool call asked for last.
+    last_skill: Option<String>,
     options: Options,
     queue: VecDeque<QueuedEvent>,
     /// How many events have left the queue. Events are numbered from 0, so this is also the number of the queue's
@@ -133,7 +135,8 @@ impl Timeline {
     pub fn prompt(&mut self, id: &str, text: &str) {
         if let Some(prompt) = injected::prompt(text) {
             self.header.ended = false;
-            self.add(id, Action::User(prompt), false);
+            let skill = injected::slash_command(&prompt).map(str::to_owned);
+            self.add(id, Action::User(prompt), false).event.skill = skill;
         }
     }
 
@@ -169,11 +172,15 @@ impl Timeline {
     pub fn call_with_key(&mut self, key: &str, id: &str, call: ToolCall) {
         self.header.ended = false;
         let cwd = call.folder.map(|folder| resolve_folder(self.cwd.as_deref(), &folder)).or_else(|| self.cwd.clone());
+        if call.skill.is_some() {
+            self.last_skill.clone_from(&call.skill);
+        }
         let first = self.released + self.queue.len();
         for (index, action) in call.actions.into_iter().enumerate() {
             let id = if index == 0 || id.is_empty() { id.into() } else { Cow::from(format!("{id}#{index}")) };
             let queued = self.add(&id, action, true);
             queued.event.cwd.clone_from(&cwd);
+            queued.event.skill.clone_from(&call.skill);
             queued.polls.clone_from(&call.polls);
             if let Some(result) = result_of(&mut queued.event.action) {
                 result.progress = Progress::Requested;
@@ -195,12 +202,34 @@ impl Timeline {
         }
     }
 
-    /// Replaces the added text of the edit under `key`. A call that overwrites a file seems to add all of it, until its
+    /// Replaces what is known of the edit under `key`. A call that overwrites a file seems to add all of it, until its
     /// result shows which lines are new.
-    pub fn correct_edit(&mut self, key: &str, text: String) {
-        if let Some(Action::Edit { added, .. }) = self.action_mut(key) {
-            *added = text;
+    pub fn correct_edit(&mut self, key: &str, new_lines: String, diff: FileChange) {
+        if let Some(Action::Edit { added, change, .. }) = self.action_mut(key) {
+            (*added, *change) = (new_lines, diff);
         }
+    }
+
+    /// Records whether the edit under `key` created its file, when the call alone did not show it.
+    pub fn set_created(&mut self, key: &str, is_created: bool) {
+        if let Some(Action::Edit { change: change @ FileChange { created: None, .. }, .. }) = self.action_mut(key) {
+            change.created = Some(is_created);
+            if is_created && let Some(first) = change.replacements.first_mut() {
+                first.before = Some(String::new());
+            }
+        }
+    }
+
+    /// Records that the client gave the agent a skill, unless the agent has just called a tool for it.
+    pub fn skill(&mut self, id: &str, name: &str) {
+        if name.is_empty() || self.last_skill.take().is_some_and(|requested| requested == name) {
+            return;
+        }
+        let action = Action::Tool {
+            name: "skill".to_owned(),
+            result: CallResult { outcome: Outcome::Ok, ..CallResult::default() },
+        };
+        self.add(id, action, false).event.skill = Some(name.to_owned());
     }
 
     /// Records that a subagent was started. An empty name is ignored.
@@ -239,7 +268,13 @@ impl Timeline {
     fn record(&mut self, key: &str, status: Status, output: &dyn ToolOutput, waiting: bool) {
         let Some(positions) = self.positions(key) else { return };
         let has_failed = status == Status::FAILED || matches!(status, Status::Exit(code) if code != 0);
-        let action = &self.queue[positions.start].event.action;
+        let stop_reason = match status {
+            Status::BLOCKED => Some(injected::output(&output.text()).into_owned()),
+            Status::REJECTED => injected::rejection_reason(&output.text()),
+            _ => None,
+        };
+        let Event { action, id, .. } = &self.queue[positions.start].event;
+        let reason_id = id.as_ref().filter(|_| stop_reason.is_some()).map(|id| format!("{id}#reason"));
         let is_kept =
             self.options.outputs || has_failed && matches!(action, Action::Run { .. }) || action.is_question();
         let output = if is_kept { Some(output.text()) } else { None };
@@ -248,6 +283,7 @@ impl Timeline {
             queued.waiting = waiting;
             let Some(result) = result_of(&mut queued.event.action) else { continue };
             status.apply(result, CommandEnd { line: self.line, time: self.time });
+            result.stop_reason.clone_from(&stop_reason);
             if status != Status::UNKNOWN || output.is_some() {
                 result.line = Some(self.line);
             }
@@ -257,6 +293,9 @@ impl Timeline {
                 queued.bytes += output.len();
                 self.bytes += output.len();
             }
+        }
+        if let (Status::REJECTED, Some(reason)) = (status, stop_reason) {
+            self.prompt(&reason_id.unwrap_or_default(), &reason);
         }
     }
 
@@ -303,8 +342,13 @@ impl Timeline {
         let bytes = size(&action);
         self.bytes += bytes;
         let id = if id.is_empty() { None } else { Some(id.to_owned()) };
-        let event =
-            Event { line: self.line, time: self.time, agent: self.agent.clone(), cwd: self.cwd.clone(), id, action };
+        let event = Event {
+            time: self.time,
+            agent: self.agent.clone(),
+            cwd: self.cwd.clone(),
+            id,
+            ..Event::new(self.line, action)
+        };
         self.queue.push_back_mut(QueuedEvent { event, waiting, polls: None, bytes })
     }
 }
@@ -330,9 +374,12 @@ fn result_of(action: &mut Action) -> Option<&mut CallResult> {
 
 fn size(action: &Action) -> usize {
     match action {
+        Action::Edit { added, change, .. } => {
+            let texts = change.replacements.iter().flat_map(|part| part.before.iter().chain([&part.after]));
+            added.len() + texts.map(String::len).sum::<usize>()
+        }
         Action::Run { command: text, .. }
         | Action::Read { path: text, .. }
-        | Action::Edit { added: text, .. }
         | Action::Tool { name: text, .. }
         | Action::Say(text)
         | Action::User(text)

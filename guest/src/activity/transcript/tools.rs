@@ -5,8 +5,8 @@
 use std::borrow::Cow;
 
 use super::json::{Json, Members};
-use crate::activity::edits;
-use crate::activity::event::{Action, CallResult, Dialect};
+use crate::activity::edits::{self, PatchedFile};
+use crate::activity::event::{Action, CallResult, Dialect, FileChange, Replacement};
 
 /// A tool call, before its result is known.
 #[derive(Debug, Default)]
@@ -17,6 +17,8 @@ pub struct ToolCall {
     pub folder: Option<String>,
     /// When the call checks on a background command, that command's [`background_key`].
     pub polls: Option<String>,
+    /// The name of the skill or slash command that the call loads.
+    pub skill: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,9 +29,13 @@ enum ToolKind {
     Poll,
     Read,
     Edit,
+    /// Writes a new file, and fails if the file exists.
+    Create,
     /// Reads or edits a file, depending on its `command` argument.
     Editor,
     Patch,
+    /// Loads a skill or a slash command.
+    Skill,
 }
 
 fn kind(name: &str) -> Option<ToolKind> {
@@ -45,17 +51,17 @@ fn kind(name: &str) -> Option<ToolKind> {
         | "multiedit"
         | "notebookedit"
         | "write"
-        | "create"
         | "delete"
         | "strreplace"
         | "str_replace"
         | "write_file"
-        | "create_file"
         | "replace"
         | "replace_string_in_file"
         | "write_to_file"
         | "replace_file_content"
         | "multi_replace_file_content" => ToolKind::Edit,
+        "create" | "create_file" => ToolKind::Create,
+        "skill" | "slashcommand" | "activate_skill" | "invoke_skill" => ToolKind::Skill,
         "str_replace_editor" | "str_replace_based_edit_tool" | "file_editor" => ToolKind::Editor,
         "apply_patch" | "applypatch" | "patch" => ToolKind::Patch,
         _ => return None,
@@ -72,6 +78,7 @@ const NEW_TEXT: &[&str] = &["new_string", "newString", "new_str", "new_source", 
 const WHOLE_TEXT: &[&str] = &["content", "contents", "file_text", "CodeContent"];
 const EDITS: &[&str] = &["edits", "ReplacementChunks"];
 const PATCH: &[&str] = &["input", "patch", "patchText"];
+const SKILL: &[&str] = &["skill", "name", "id", "command"];
 
 type Arguments<'a> = Members<'a, Json<'a>>;
 
@@ -95,7 +102,8 @@ impl ToolCall {
             ToolKind::Shell => shell(name, &arguments, dialect),
             ToolKind::PowerShell => shell(name, &arguments, Dialect::PowerShell),
             ToolKind::Poll => Some(Self::poll(name, arguments.get(HANDLE).word())),
-            ToolKind::Read | ToolKind::Edit | ToolKind::Editor => file(kind, &arguments),
+            ToolKind::Read | ToolKind::Edit | ToolKind::Create | ToolKind::Editor => file(kind, &arguments),
+            ToolKind::Skill => Some(Self::skill(name, &arguments.get(SKILL).text())),
             ToolKind::Patch => Self::patch(&arguments.get(PATCH).string().unwrap_or(input.0.into())),
         };
         call.unwrap_or_else(|| Self::tool(name))
@@ -122,7 +130,12 @@ impl ToolCall {
 
     /// The edits that `patch` makes. `None` when it names no file.
     pub fn patch(patch: &str) -> Option<Self> {
-        let edit = |(path, added): (&str, _)| Action::Edit { path: path.into(), added, result: CallResult::default() };
+        let edit = |PatchedFile { path, added, change }| Action::Edit {
+            path: path.into(),
+            added,
+            change,
+            result: CallResult::default(),
+        };
         let actions: Vec<_> = edits::in_patch(patch).into_iter().map(edit).collect();
         if actions.is_empty() { None } else { Some(Self { actions, ..Self::default() }) }
     }
@@ -130,6 +143,12 @@ impl ToolCall {
     /// A call that checks on the background command which the client knows as `handle`.
     pub fn poll(name: &str, handle: &str) -> Self {
         Self { polls: Some(background_key(handle)), ..Self::tool(name) }
+    }
+
+    /// A call to the tool `name` that loads a skill. `request` is the skill's name, or a slash command with arguments.
+    pub fn skill(name: &str, request: &str) -> Self {
+        let skill = request.trim_start_matches('/').split_whitespace().next();
+        Self { skill: skill.map(str::to_owned), ..Self::tool(name) }
     }
 
     /// A call of which only the tool's name matters.
@@ -191,16 +210,40 @@ fn file(kind: ToolKind, arguments: &Arguments) -> Option<ToolCall> {
         return Some(Action::Read { path, result }.into());
     }
     let further: Vec<Arguments> = arguments.get(EDITS).parse();
-    let parts: Vec<_> = std::iter::once(arguments).chain(&further).filter_map(added).collect();
-    Some(Action::Edit { path, added: parts.join("\n"), result }.into())
+    let change = match arguments.get(WHOLE_TEXT).string() {
+        Some(text) if !arguments.get(NEW_TEXT).is_some() => {
+            let must_be_new = matches!(kind, ToolKind::Create) || arguments.get(&["Overwrite"]).0 == "false";
+            FileChange::whole_file(text.into_owned(), if must_be_new { Some(true) } else { None })
+        }
+        _ => {
+            let replacements = std::iter::once(arguments).chain(&further).filter_map(replacement).collect();
+            // An edit of an empty old text fills an empty file, or creates it.
+            let may_create = further.first().unwrap_or(arguments).get(OLD_TEXT).0 == r#""""#;
+            FileChange { created: if may_create { None } else { Some(false) }, replacements }
+        }
+    };
+    Some(edit(path, change).into())
 }
 
-/// The text that one edit adds to its file.
-fn added<'a>(edit: &Arguments<'a>) -> Option<Cow<'a, str>> {
-    let new = edit.get(NEW_TEXT).or(edit.get(WHOLE_TEXT)).string()?;
-    let Some(old) = edit.get(OLD_TEXT).string() else { return Some(new) };
-    let added = edits::added(old.lines(), new.lines());
-    if added.is_empty() { None } else { Some(added.into()) }
+/// The action that makes `change` to the file at `path`.
+pub fn edit(path: String, change: FileChange) -> Action {
+    let mut parts = Vec::new();
+    for Replacement { before, after } in &change.replacements {
+        match before.as_deref() {
+            None | Some("") => parts.push(Cow::from(after)),
+            Some(before) => parts.push(edits::added(before.lines(), after.lines()).into()),
+        }
+    }
+    parts.retain(|part| !part.is_empty());
+    Action::Edit { path, added: parts.join("\n"), change, result: CallResult::default() }
+}
+
+/// The old and the new text of one edit.
+fn replacement(edit: &Arguments) -> Option<Replacement> {
+    let after = edit.get(NEW_TEXT).string()?.into_owned();
+    let is_insertion = edit.get(COMMAND).or(edit.get(&["edit_mode"])).word() == "insert";
+    let before = if is_insertion { Some(String::new()) } else { edit.get(OLD_TEXT).string().map(Cow::into_owned) };
+    Some(Replacement { before, after })
 }
 
 /// Quotes a word for a POSIX shell. The result is shown as the agent's command, so words like `--jobs=2` stay bare,

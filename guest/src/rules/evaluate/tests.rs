@@ -21,7 +21,7 @@ fn check(patterns: Value, lines: &[(&str, [Truth; 3])]) {
     for (index, &(line, expected)) in lines.iter().enumerate() {
         let result = CallResult { outcome: Outcome::Ok, ..CallResult::default() };
         let action = Action::Run { command: line.to_owned(), dialect: Dialect::Posix, result };
-        let event = Event { line: 1, time: None, agent: None, cwd: Some("/app".into()), id: None, action };
+        let event = Event { cwd: Some("/app".into()), ..Event::new(1, action) };
         let by_this_line = evaluator.step(&MatchedEvent {
             position: EventPosition { index, ..EventPosition::default() },
             role: EventRole::Action,

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use super::digest::Ending;
 use super::event_collector::EventCollector;
 use super::request::{EncodedDigest, HarnessLog, JudgeRequest, TranscriptInfo};
-use crate::activity::event::{Action, CallResult, Dialect, Event, Header, InstructionFile, Instructions, Outcome};
+use crate::activity::event::{
+    Action, CallResult, Dialect, Event, FileChange, Header, InstructionFile, Instructions, Outcome,
+};
 use crate::base::input;
 use crate::base::problem::Result;
 use crate::base::wit::judging::{CallOutcome, EntryKind, LogEntry};
@@ -47,7 +49,10 @@ fn event(number: u32, entry: LogEntry) -> Event {
         EntryKind::Run => Action::Run { command: text, dialect: Dialect::Posix, result },
         EntryKind::RunPowershell => Action::Run { command: text, dialect: Dialect::PowerShell, result },
         EntryKind::Read => Action::Read { path: text, result },
-        EntryKind::Edit => Action::Edit { path: text, added: added.unwrap_or_default(), result },
+        EntryKind::Edit => {
+            let added = added.unwrap_or_default();
+            Action::Edit { path: text, change: FileChange::whole_file(added.clone(), None), added, result }
+        }
         EntryKind::Tool => Action::Tool { name: text, result },
         EntryKind::Say => Action::Say(text),
         EntryKind::User => Action::User(text),
@@ -58,12 +63,5 @@ fn event(number: u32, entry: LogEntry) -> Event {
             Action::Instructions(Instructions { files, complete: true })
         }
     };
-    Event {
-        line: line.unwrap_or(number),
-        time,
-        agent: agent.map(Rc::from),
-        cwd: folder.map(Rc::from),
-        id: None,
-        action,
-    }
+    Event { time, agent: agent.map(Rc::from), cwd: folder.map(Rc::from), ..Event::new(line.unwrap_or(number), action) }
 }

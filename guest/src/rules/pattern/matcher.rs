@@ -179,7 +179,7 @@ impl Matcher {
         };
         match (term, &event.action) {
             (CompiledTerm::Read(glob), Action::Read { path, result }) => match_file(glob, path, result),
-            (CompiledTerm::Edit(glob, phrase), Action::Edit { path, added, result }) => {
+            (CompiledTerm::Edit(glob, phrase), Action::Edit { path, added, result, .. }) => {
                 let truth = match_file(glob, path, result);
                 if truth != Truth::No && phrase.as_ref().is_none_or(|phrase| phrase.is_in(added)) {
                     truth

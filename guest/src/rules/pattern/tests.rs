@@ -13,7 +13,7 @@ fn run(line: &str, outcome: Outcome) -> Action {
 
 #[track_caller]
 fn check(pattern: &str, action: Action, expected: Truth) {
-    let event = Event { line: 1, time: None, agent: None, cwd: Some("/home/dev/app".into()), id: None, action };
+    let event = Event { cwd: Some("/home/dev/app".into()), ..Event::new(1, action) };
     let roots = ["/home/dev/app".to_owned(), "/home/dev/app-fix".to_owned()];
     let mut matcher = Matcher::new(vec![CompiledPattern::parse(pattern).unwrap()], ProjectFolders::new(&roots));
     let truth = Truth::any(matcher.hits(&event).0.iter().map(|hit| hit.truth));
@@ -143,7 +143,12 @@ fn globs_start_at_the_sessions_folder() {
         ("src/**+todo", "src/a.rs", Yes),
         ("src/**+Todo", "src/a.rs", No),
     ] {
-        let edit = Action::Edit { path: path.to_owned(), added: "// TODO".to_owned(), result: result(Outcome::Ok) };
+        let edit = Action::Edit {
+            path: path.to_owned(),
+            added: "// TODO".to_owned(),
+            change: Default::default(),
+            result: result(Outcome::Ok),
+        };
         check(&format!("edit:{glob}"), edit, expected);
     }
 }

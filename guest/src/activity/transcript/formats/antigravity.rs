@@ -93,10 +93,10 @@ impl Antigravity {
         let heading =
             ["Output:", "Stdout:"].iter().fold(&*text, |text, label| text.split(label).next().unwrap_or(text));
         let has_error = step.status.word() == "ERROR" || step.error.is_some();
-        let is_denied =
-            ["User denied", "Permission denied for", "user rejected"].iter().any(|words| heading.contains(words));
-        let status = if has_error && is_denied {
-            Status::NOT_RUN
+        let status = if has_error && (heading.contains("User denied") || heading.contains("user rejected")) {
+            Status::REJECTED
+        } else if has_error && heading.contains("Permission denied for") {
+            Status::BLOCKED
         } else if !timeline.awaits_command(&key) {
             if has_error { Status::FAILED } else { Status::OK }
         } else if let Some(task) = name_after(heading, "background task with task id: ") {

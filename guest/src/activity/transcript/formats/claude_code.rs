@@ -8,11 +8,11 @@ use std::rc::Rc;
 
 use super::{Format, LoadedFile, Record, Signature, name_after, number_after};
 use crate::activity::edits;
-use crate::activity::event::{Dialect, InstructionFile, Progress};
+use crate::activity::event::{Action, Dialect, FileChange, InstructionFile, Progress};
 use crate::activity::transcript::injected::element;
 use crate::activity::transcript::json;
 use crate::activity::transcript::json::{FromJson, Json, JsonError, Scanner, fields};
-use crate::activity::transcript::status::Status;
+use crate::activity::transcript::status::{self, Status};
 use crate::activity::transcript::timeline::Timeline;
 use crate::activity::transcript::tools::{ToolCall, background_key};
 
@@ -116,32 +116,19 @@ impl<'a> FromJson<'a> for Content<'a> {
 /// The id that is used for a subagent in early versions, which do not record one.
 const UNNAMED_AGENT: Json = Json("\"subagent\"");
 
-/// An error that starts with one of these texts means that the call was refused and never began.
-const REFUSALS: &[&str] = &[
-    "The user doesn't want to",
-    "The user denied",
-    "User denied",
-    "User rejected",
-    "Tool use was rejected",
-    "Tool permission",
-    "Permission denied by",
-    "Permission to use",
-    "Permission for this",
-    "Claude requested permissions",
-    "This command requires approval",
-    "This Bash command contains",
-    "Command contains ",
-    "Bash operation blocked",
-    "PreToolUse:",
-    "Hook PreToolUse",
-    "Hook blocked",
-    "Blocked by",
-    "Blocked:",
-    "Cancelled",
-    "Sibling tool call errored",
-    "InputValidationError",
-    "No such tool available",
-    "Working directory \"",
+/// An error that starts with one of these texts means that the call never began.
+#[rustfmt::skip]
+const REFUSALS: &[(Status, &[&str])] = &[
+    (Status::REJECTED, &["The user doesn't want to", "The user denied", "User denied", "User rejected", "Tool use was rejected"]),
+    (Status::CANCELLED, &[
+        "Cancelled", "Sibling tool call errored", "InputValidationError", "No such tool available", "Working directory \"",
+        "Tool permission", "ENOENT: no such file or directory, posix_spawn",
+    ]),
+    (Status::BLOCKED, &[
+        "Permission denied by", "Permission to use", "Permission for this", "Claude requested permissions",
+        "This command requires approval", "This Bash command contains", "Command contains ", "Bash operation blocked",
+        "PreToolUse:", "Hook PreToolUse", "Hook blocked", "Blocked by", "Blocked:",
+    ]),
 ];
 
 /// Slash commands that Claude Code handles itself. They ask nothing of the agent, so they do not count as prompts.
@@ -297,11 +284,12 @@ fn result(line: &LogLine, block: &Block, version: Json, timeline: &mut Timeline)
     let (id, details) = (block.tool_use_id.word(), &line.tool_use_result);
     let is_command = timeline.awaits_command(id);
     timeline.spawn(details.agent_id.word());
-    if let Some(added) = added_by_overwriting(details) {
-        timeline.correct_edit(id, added);
+    if matches!(timeline.waiting_action(id), Some(Action::Edit { change: FileChange { created: None, .. }, .. })) {
+        written_file(block, details, timeline);
     }
     let status = if line.tool_denial_kind.is_some() {
-        Status::NOT_RUN
+        // Without a person to ask, Claude Code also calls a denial `user-rejected`. So the text decides.
+        refusal_status(&block.content.text()).unwrap_or(Status::BLOCKED)
     } else if block.is_error.is_true() {
         error_status(&block.content.text(), is_command, version.word())
     } else if !is_command {
@@ -317,7 +305,7 @@ fn result(line: &LogLine, block: &Block, version: Json, timeline: &mut Timeline)
         timeline.move_to_background(id, &background_key(task));
         return timeline.update_call(id, Status::UNKNOWN, "");
     } else if details.interrupted.is_true() {
-        Status::Unfinished(Progress::Started)
+        Status::Interrupted(Progress::Started)
     } else if details.return_code_interpretation.is_some() {
         Status::Tolerated
     } else {
@@ -326,15 +314,28 @@ fn result(line: &LogLine, block: &Block, version: Json, timeline: &mut Timeline)
     timeline.finish_call(id, status, block.content);
 }
 
-/// The text that was added by overwriting an existing file. The call has the file's whole new text, so the diff in the
-/// result is used instead.
-fn added_by_overwriting(details: &ResultDetails) -> Option<String> {
-    if details.r#type.word() != "update" {
-        return None;
+/// Reads the result of writing a whole file, which shows whether the file is new, and may hold a diff of an old one. A
+/// subagent's results have no `details`, so the result's text is read too.
+fn written_file(block: &Block, details: &ResultDetails, timeline: &mut Timeline) {
+    let (id, text) = (block.tool_use_id.word(), block.content.word());
+    if details.r#type.word() == "create" || text.starts_with("File created successfully") {
+        timeline.set_created(id, true);
+    } else if details.r#type.word() == "update" {
+        timeline.set_created(id, false);
+        let mut diff = Vec::new();
+        for hunk in details.structured_patch.parse::<Vec<Hunk>>() {
+            diff.push("@@".into());
+            diff.extend(hunk.lines.into_iter().map(Json::text));
+        }
+        let lines = diff.iter().map(AsRef::as_ref);
+        if !diff.is_empty() {
+            timeline.correct_edit(id, edits::added_in_diff(lines.clone()), FileChange::from_diff(lines));
+        }
+    } else if matches!(timeline.waiting_action(id), Some(Action::Edit { change, .. }) if change.replacements.iter().all(|part| part.before.is_none()))
+        && text.starts_with("The file ")
+    {
+        timeline.set_created(id, false);
     }
-    let hunks: Vec<Hunk> = details.structured_patch.parse();
-    let lines: Vec<_> = hunks.iter().flat_map(|hunk| hunk.lines.iter()).map(|line| line.text()).collect();
-    if lines.is_empty() { None } else { Some(edits::added_in_diff(lines.iter().map(AsRef::as_ref))) }
 }
 
 /// The task id of a command that went to the background. A subagent's results have no `details`, so the id is also
@@ -352,19 +353,35 @@ fn background_task<'a>(block: &Block<'a>, details: &ResultDetails<'a>) -> Option
 /// The status of a call whose result is marked as an error. `version` is Claude Code's.
 fn error_status(text: &str, is_command: bool, version: &str) -> Status {
     let is_client_error = text.starts_with("<tool_use_error>");
-    let text = text.trim_start_matches("<tool_use_error>").trim_start_matches("Error: ");
+    let text = without_error_label(text);
     if is_command && text.starts_with("Exit code ") {
         Status::from_exit_code(number_after(text, "Exit code "))
-    } else if REFUSALS.iter().any(|refusal| text.starts_with(refusal)) || is_command && is_client_error {
-        Status::NOT_RUN
+    } else if let Some(status) = refusal_status(text) {
+        status
+    } else if is_command && is_client_error {
+        Status::CANCELLED
     } else if text.starts_with("Command timed out") {
         Status::Unfinished(Progress::Started)
     } else if text.starts_with("[Request interrupted") {
-        Status::Unfinished(Progress::Requested)
+        Status::Interrupted(Progress::Requested)
     } else if !is_command || version.starts_with("2.0.") || version < "2" {
         // Early versions record that a command failed, but not its exit code.
         Status::FAILED
     } else {
         Status::Unfinished(Progress::Requested)
     }
+}
+
+/// The status of a call that never began. `None` for any other error.
+fn refusal_status(error: &str) -> Option<Status> {
+    let error = without_error_label(error);
+    // A subagent is told of the person's refusal in the words of a denial.
+    if error.starts_with("Permission for this tool use was denied. The tool use was rejected") {
+        return Some(Status::REJECTED);
+    }
+    status::refusal(error, REFUSALS)
+}
+
+fn without_error_label(error: &str) -> &str {
+    error.trim_start_matches("<tool_use_error>").trim_start_matches("Error: ")
 }

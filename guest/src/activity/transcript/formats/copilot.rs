@@ -31,6 +31,7 @@ fields! {
         cwd: Json<'a>,
         content: Json<'a>,
         source: Json<'a>,
+        name: Json<'a>,
         path: Json<'a>,
         kind: Detail<'a>,
         parent_tool_call_id: Json<'a> = "parentToolCallId",
@@ -80,7 +81,10 @@ impl Format for Copilot {
             "session.shutdown" | "session.idle" | "abort" => timeline.header.ended = true,
             "system.message" => timeline.set_instructions(instructions(&data.content.text())),
             "system.notification" => notification(&data.kind, timeline),
-            "skill.invoked" => timeline.add_instructions(vec![InstructionFile::new(data.path, data.content)]),
+            "skill.invoked" => {
+                timeline.skill(line.id.word(), &data.name.text());
+                timeline.add_instructions(vec![InstructionFile::new(data.path, data.content)]);
+            }
             "user.message" if timeline.agent.is_none() && matches!(data.source.word(), "" | "user") => {
                 timeline.prompt(line.id.word(), &data.content.text());
             }
@@ -139,8 +143,13 @@ fn result(data: &LineData, timeline: &mut Timeline) {
     let text = data.result.content.or(data.error.message).text();
     let text = before_guidance(&text);
     let polled = timeline.polled_command(id);
-    if matches!(data.error.code.word(), "denied" | "rejected") {
-        return timeline.finish_call(id, Status::NOT_RUN, text);
+    match data.error.code.word() {
+        "denied" | "rejected" if text.starts_with("The user rejected") => {
+            return timeline.finish_call(id, Status::REJECTED, text);
+        }
+        "denied" => return timeline.finish_call(id, Status::BLOCKED, text),
+        "rejected" => return timeline.finish_call(id, Status::REJECTED, text),
+        _ => {}
     }
     if polled.is_some() || timeline.awaits_command(id) {
         let command = polled.as_deref().unwrap_or(id);

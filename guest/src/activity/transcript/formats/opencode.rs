@@ -82,6 +82,8 @@ fields! {
         exit: Json<'a>,
         output: Json<'a>,
         loaded: Json<'a>,
+        /// Whether a file that was written existed before.
+        exists: Json<'a>,
         session_id: Json<'a> = "sessionId",
         session_id_2: Json<'a> = "sessionID",
     }
@@ -161,6 +163,9 @@ fn tool(part: &Part, record: Record, timeline: &mut Timeline) {
         "error" => error_status(error.word(), is_command),
         _ => Status::Unfinished(Progress::Requested),
     };
+    if state.metadata.exists.is_some() {
+        timeline.set_created(id, !state.metadata.exists.is_true());
+    }
     if matches!(name, "task" | "subagent") {
         timeline.spawn(state.metadata.session_id.or(state.metadata.session_id_2).word());
     }
@@ -183,12 +188,19 @@ fn tool(part: &Part, record: Record, timeline: &mut Timeline) {
 /// So a command with an error was either interrupted or refused.
 fn error_status(error: &str, is_command: bool) -> Status {
     let says = |words: &[&str]| words.iter().any(|word| error.contains(word));
-    if says(&["timed out", "timeout"]) {
+    if says(&["rejected permission", "user declined", "user dismissed"]) {
+        Status::REJECTED
+    } else if says(&["rule which prevents", "Permission denied:"]) {
+        Status::BLOCKED
+    } else if says(&["timed out", "timeout"]) {
         Status::Unfinished(Progress::Started)
     } else if says(&["abort", "interrupt"]) {
-        Status::Unfinished(Progress::Requested)
-    } else if is_command || says(&["rejected permission", "rule which prevents", "Permission denied:"]) {
-        Status::NOT_RUN
+        Status::Interrupted(Progress::Requested)
+    } else if is_command && says(&["invalid arguments", "Invalid tool input", "ENOENT", "NotFound"]) {
+        Status::CANCELLED
+    } else if is_command {
+        // A plugin denies a call by throwing an error, which can have any text.
+        Status::BLOCKED
     } else {
         Status::FAILED
     }

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
-use super::{Options, Reader, check, jsonl};
+use super::{Options, Reader, check, jsonl, read};
+use crate::activity::event::{Action, Stop};
 
 fn with(mut row: Value, extra: Value) -> Value {
     row.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
@@ -178,4 +179,51 @@ fn a_call_that_is_never_answered_holds_back_a_bounded_number_of_events() {
     let (mut reader, mut released) = (Reader::new(Options::default()), 0);
     reader.push(&(jsonl(&[bash("a")]) + &jsonl(&[prompt("more")]).repeat(10_000)), &mut |_| released += 1);
     assert_eq!(released, 10_001);
+}
+
+#[test]
+fn a_stopped_call_says_who_stopped_it() {
+    let rejected = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n";
+    for (text, denial_kind, stop, reason) in [
+        ("Hook PreToolUse:Bash denied this tool", None, Stop::Blocked, Some("Hook PreToolUse:Bash denied this tool")),
+        ("Use the script.", Some("user-rejected"), Stop::Blocked, Some("Use the script.")),
+        (&format!("{rejected}not yet"), None, Stop::Rejected, Some("not yet")),
+        (rejected, None, Stop::Rejected, None),
+        ("<tool_use_error>Sibling tool call errored</tool_use_error>", None, Stop::Cancelled, None),
+        ("[Request interrupted by user for tool use]", None, Stop::Interrupted, None),
+    ] {
+        let rows = [bash("a"), with(result("a", true, text), json!({"toolDenialKind": denial_kind}))];
+        let (events, _) = read([&*jsonl(&rows)]);
+        let result = events[0].action.result().unwrap();
+        assert_eq!((result.stop, result.stop_reason.as_deref()), (Some(stop), reason), "{text}");
+        let typed = reason.filter(|_| stop == Stop::Rejected).map(|reason| Action::User(reason.to_owned()));
+        assert_eq!(events.get(1).map(|event| &event.action), typed.as_ref());
+    }
+}
+
+#[test]
+fn the_result_of_a_write_says_whether_the_file_is_new() {
+    for (text, created, before) in [
+        ("File created successfully at: a.py", Some(true), Some("")),
+        ("The file a.py has been updated.", Some(false), None),
+        ("Done", None, None),
+    ] {
+        let rows = [call("w", "Write", json!({"file_path": "a.py", "content": "x"})), result("w", false, text)];
+        let (events, _) = read([&*jsonl(&rows)]);
+        let Action::Edit { change, .. } = &events[0].action else { panic!("{events:?}") };
+        assert_eq!((change.created, change.replacements[0].before.as_deref()), (created, before), "{text}");
+    }
+}
+
+#[test]
+fn a_skill_is_used_by_a_tool_or_by_a_slash_command() {
+    let rows = [
+        call("1", "Skill", json!({"skill": "docs:review"})),
+        call("2", "SlashCommand", json!({"command": "/deploy now"})),
+        prompt("<command-name>/release</command-name><command-args>patch</command-args>"),
+        prompt("/usr/bin/env is missing"),
+    ];
+    let (events, _) = read([&*jsonl(&rows)]);
+    let skills: Vec<_> = events.iter().map(|event| event.skill.as_deref()).collect();
+    assert_eq!(skills, [Some("docs:review"), Some("deploy"), Some("release"), None]);
 }

@@ -38,7 +38,7 @@ fn describe(event: &Event) -> String {
         Action::Run { command, dialect: Dialect::Posix, result } => call(format!("run {command}"), result),
         Action::Run { command, result, .. } => call(format!("powershell {command}"), result),
         Action::Read { path, result } => call(format!("read {path}"), result),
-        Action::Edit { path, added, result } => call(format!("edit {path} +{}", added.trim()), result),
+        Action::Edit { path, added, result, .. } => call(format!("edit {path} +{}", added.trim()), result),
         Action::Tool { name, result } => call(format!("tool {name}"), result),
         Action::Say(text) => format!("say {text}"),
         Action::User(text) => format!("user {text}"),

@@ -8,14 +8,14 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use super::super::name_after;
-use super::output::{is_refusal, sandbox_exit_code};
+use super::output::{refusal_status, sandbox_exit_code};
 use super::{CompletedItem, script};
 use crate::activity::edits;
-use crate::activity::event::{Action, CallResult, Dialect, Progress};
+use crate::activity::event::{Action, CallResult, Dialect, FileChange, Progress};
 use crate::activity::transcript::json::{Json, Members, fields};
 use crate::activity::transcript::status::Status;
 use crate::activity::transcript::timeline::Timeline;
-use crate::activity::transcript::tools::{ToolCall, background_key};
+use crate::activity::transcript::tools::{self, ToolCall, background_key};
 
 fields! {
     /// What `exec_command` and `write_stdin` return.
@@ -26,7 +26,7 @@ fields! {
         output: Json<'a>,
     }
 
-    struct FileChange<'a> {
+    struct ChangedFile<'a> {
         unified_diff: Json<'a>,
         content: Json<'a>,
         r#type: Json<'a>,
@@ -155,7 +155,7 @@ impl Scripts {
             };
             match timeline.awaits_command(&script_call.key) {
                 _ if heading.starts_with("aborted") => {
-                    timeline.finish_call(&script_call.key, Status::Unfinished(Progress::Requested), text)
+                    timeline.finish_call(&script_call.key, Status::Interrupted(Progress::Requested), text)
                 }
                 // This version reports each command that ends, and has not reported this one. So it is still running.
                 true if self.records_completions => {
@@ -178,16 +178,12 @@ impl ScriptRun {
             self.calls.iter().filter(|script_call| timeline.waiting_action(&script_call.key).is_some()).collect();
         for script_call in &waiting {
             let status = match timeline.waiting_action(&script_call.key) {
-                _ if error.starts_with("SyntaxError") => Status::NOT_RUN,
+                _ if error.starts_with("SyntaxError") => Status::CANCELLED,
                 Some(Action::Run { command, .. }) if waiting.len() == 1 || error.contains(command.as_str()) => {
-                    if is_refusal(error) {
-                        Status::NOT_RUN
-                    } else {
-                        Status::from_exit_code(sandbox_exit_code(error))
-                    }
+                    refusal_status(error).unwrap_or_else(|| Status::from_exit_code(sandbox_exit_code(error)))
                 }
                 Some(Action::Edit { .. }) if error.starts_with("apply_patch") => Status::FAILED,
-                _ if waiting.len() == 1 && is_refusal(error) => Status::NOT_RUN,
+                _ if waiting.len() == 1 => refusal_status(error).unwrap_or(Status::UNKNOWN),
                 _ => Status::UNKNOWN,
             };
             if status != Status::UNKNOWN {
@@ -232,13 +228,16 @@ impl ScriptRun {
 
 /// The edits that a `FileChange` item lists.
 fn changes(changes: Json) -> ToolCall {
-    let edit = |(path, change): (Cow<str>, FileChange)| {
-        let diff = change.unified_diff.text();
-        let added = match change.r#type.word() {
-            "add" => change.content.text().into_owned(),
-            _ => edits::added_in_diff(diff.lines()),
-        };
-        Action::Edit { path: path.into_owned(), added, result: CallResult::default() }
+    let edit = |(path, file): (Cow<str>, ChangedFile)| {
+        if file.r#type.word() == "add" {
+            return tools::edit(
+                path.into_owned(),
+                FileChange::whole_file(file.content.text().into_owned(), Some(true)),
+            );
+        }
+        let diff = file.unified_diff.text();
+        let (added, change) = (edits::added_in_diff(diff.lines()), FileChange::from_diff(diff.lines()));
+        Action::Edit { path: path.into_owned(), added, change, result: CallResult::default() }
     };
     ToolCall { actions: changes.parse::<Members<_>>().0.into_iter().map(edit).collect(), ..ToolCall::default() }
 }

@@ -261,6 +261,9 @@ impl Codex {
                 timeline.set_cwd(element(&text, "cwd"));
                 self.shell = element(&text, "shell").map(dialect_of_shell).or(self.shell);
             } else if text.starts_with("<skill>") {
+                if is_own && let Some(name) = element(&text, "name") {
+                    timeline.skill(message.id.word(), name);
+                }
                 let path = element(&text, "path").map(str::to_owned);
                 timeline.add_instructions(vec![InstructionFile { path, text: Some(text.into_owned()) }]);
             } else if kinds.get(index).is_none_or(|kind| kind.word().starts_with("user.") || kind.word() == "unknown") {
@@ -295,7 +298,7 @@ impl Codex {
             return timeline.spawn(item.agent_thread_id.word());
         }
         let status = match (item.status.word(), item.exit_code.number()) {
-            ("declined", _) => Status::NOT_RUN,
+            ("declined", _) => Status::REJECTED,
             (_, Some(code)) => Status::Exit(code),
             ("completed", None) if item.r#type.word() == "FileChange" => Status::OK,
             ("failed", None) if item.r#type.word() == "FileChange" => Status::FAILED,

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use super::super::{name_after, number_after};
 use crate::activity::event::{Action, Progress};
 use crate::activity::transcript::json::{Json, fields};
-use crate::activity::transcript::status::Status;
+use crate::activity::transcript::status::{self, Status};
 use crate::activity::transcript::timeline::{Timeline, ToolOutput};
 use crate::activity::transcript::tools::background_key;
 
@@ -72,10 +72,12 @@ pub fn read(id: &str, output: Json, timeline: &mut Timeline) {
 }
 
 fn status_without_heading(text: &str, action: Option<&Action>) -> Status {
+    if let Some(status) = refusal_status(text) {
+        return status;
+    }
     match action {
-        _ if is_refusal(text) => Status::NOT_RUN,
         _ if text.starts_with("aborted") || text.ends_with("\naborted by user") => {
-            Status::Unfinished(Progress::Requested)
+            Status::Interrupted(Progress::Requested)
         }
         Some(Action::Run { .. }) => Status::from_exit_code(sandbox_exit_code(text)),
         Some(Action::Edit { .. }) if !text.starts_with("Success") => Status::FAILED,
@@ -89,19 +91,32 @@ pub fn sandbox_exit_code(error: &str) -> Option<i32> {
     number_after(error.lines().next()?, label)
 }
 
-/// Whether `error` says that a call was never begun.
-pub fn is_refusal(error: &str) -> bool {
-    const STARTS: [&str; 8] = [
-        "exec command rejected",
-        "patch rejected",
-        "rejected by user",
-        "approval policy is",
-        "Command blocked by",
-        "Tool call blocked by",
-        "unsupported call",
-        "failed to parse function arguments",
+/// The status of a call that never began. `None` for any other error.
+pub fn refusal_status(error: &str) -> Option<Status> {
+    const REFUSALS: &[(Status, &[&str])] = &[
+        (Status::REJECTED, &["exec command rejected by user", "patch rejected by user", "rejected by user"]),
+        (
+            Status::BLOCKED,
+            &[
+                "exec command rejected",
+                "patch rejected",
+                "approval policy is",
+                "Command blocked by",
+                "Tool call blocked by",
+            ],
+        ),
+        (Status::CANCELLED, &["unsupported call", "failed to parse function arguments"]),
     ];
-    STARTS.iter().any(|start| error.starts_with(start))
-        || error.starts_with("exec_command failed") && !error.contains("Denied") && error.contains("CreateProcess")
-        || error.starts_with('`') && error.lines().next().is_some_and(|line| line.contains("` rejected"))
+    let first_line = error.lines().next()?;
+    let never_spawned =
+        error.starts_with("exec_command failed") && !error.contains("Denied") && error.contains("CreateProcess");
+    if never_spawned && error.contains("rejected by user") {
+        Some(Status::REJECTED)
+    } else if (never_spawned || error.starts_with('`')) && first_line.contains("` rejected") {
+        Some(Status::BLOCKED)
+    } else if never_spawned {
+        Some(Status::CANCELLED)
+    } else {
+        status::refusal(error, REFUSALS)
+    }
 }
