@@ -1,4 +1,4 @@
-//! Why a command stopped.
+//! The host's errors. A [`Problem`] describes what went wrong, and a [`Failure`] is a problem that stops the command.
 
 use std::fmt::{self, Display};
 use std::io;
@@ -17,12 +17,12 @@ pub struct Failure {
     pub problem: Box<Problem>,
 }
 
-/// Picks the exit code.
+/// Whose fault a failure is. This decides the exit code.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
-    /// The usage or the input has to change: 2.
+    /// The user has to change the arguments or the input. Exit code 2.
     Input,
-    /// Something else went wrong: 1.
+    /// Anything else. Exit code 1.
     Failed,
 }
 
@@ -35,12 +35,12 @@ impl Failure {
         Self { kind: Kind::Failed, problem: problem.into() }
     }
 
-    /// For `map_err`: "cannot `verb` the file", with the system's reason.
+    /// Returns a function for `map_err` that turns an I/O error into "`path`: cannot `verb` it: the system's reason".
     pub fn io(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |error| Self::failed(Problem::new("io", format!("cannot {verb} it: {error}")).in_file(path.display()))
     }
 
-    /// The same for a path that the user named, which is bad input.
+    /// Like [`Self::io`], for a path that the user named. The failure counts as bad input, and has `help` as its hint.
     pub fn unreadable(verb: &str, path: &Path, help: &str) -> impl FnOnce(io::Error) -> Self {
         move |error| {
             let problem = Problem::new("unreadable", format!("cannot {verb} it: {error}"));
@@ -71,13 +71,13 @@ impl Problem {
         Self { file: Some(file.to_string()), ..self }
     }
 
-    /// Whether a file of a tier could not be read or written.
+    /// Whether the problem is that the component could not read or write one of its files, such as a ledger.
     pub fn is_store_failure(&self) -> bool {
         self.code == "store-failed"
     }
 }
 
-/// `file:line: message`, without the help.
+/// Writes `file:line: message`, without the help.
 impl Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.file, self.line) {
@@ -90,15 +90,21 @@ impl Display for Problem {
     }
 }
 
-/// `{code, message, file?, line?, help?}`.
+/// Serializes as `{code, message, file?, line?, help?}`.
 impl Serialize for Problem {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("code", &self.code)?;
         map.serialize_entry("message", &self.message)?;
-        self.file.iter().try_for_each(|file| map.serialize_entry("file", file))?;
-        self.line.iter().try_for_each(|line| map.serialize_entry("line", line))?;
-        self.help.iter().try_for_each(|help| map.serialize_entry("help", help))?;
+        if let Some(file) = &self.file {
+            map.serialize_entry("file", file)?;
+        }
+        if let Some(line) = &self.line {
+            map.serialize_entry("line", line)?;
+        }
+        if let Some(help) = &self.help {
+            map.serialize_entry("help", help)?;
+        }
         map.end()
     }
 }

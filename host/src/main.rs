@@ -1,4 +1,45 @@
-//! The `takeback` binary: files, git, clients and the terminal, around the component that makes every decision.
+//! The `takeback` binary.
+//!
+//! Every decision, such as who must hear of a withdrawal or whether a rule was kept, is made by a WebAssembly component
+//! (`guest/`). The component cannot see the environment, other programs or the network. This crate finds the facts that
+//! it needs, calls it, and prints what it answers.
+//!
+//! # One command, from top to bottom
+//!
+//! This is what happens when a user runs `takeback judge --json`:
+//!
+//! 1. [`cli`] parses the arguments. It calls `cli::judge::run` with a `Context`, which holds the
+//!    [`Environment`](sys::environment::Environment) (where the home and state folders are) and the
+//!    [`Output`](render::output::Output) (text or JSON).
+//! 2. [`runtime`] opens the [`Workspace`](runtime::workspace::Workspace): the current project, with the component loaded
+//!    for it. To learn where the project's root is, it asks git through [`sys`].
+//! 3. [`discovery`] finds the project's transcripts in each client's folders.
+//! 4. [`ops::judge::run`] does the work. It gives each thread an [`Instance`](runtime::Instance) of the component, and
+//!    streams the transcripts through them. The component's functions are plain methods, such as `instance.judge(..)`.
+//!    The operation returns data, a [`Judged`](ops::judge::Judged), and prints nothing.
+//! 5. [`render::judge::print`] prints that data, and `cli` picks the exit code.
+//!
+//! A [`Problem`](failure::Problem) describes something that went wrong. If the command can carry on, as it can past one
+//! unreadable transcript, the problem travels with the result and is printed as a warning. If the command has to stop,
+//! the problem is returned in a [`Failure`](failure::Failure).
+//!
+//! # The layers
+//!
+//! A module imports only from the rows below its own.
+//!
+//! | Module | Its job |
+//! |---|---|
+//! | [`cli`] | the arguments, in one file for each command |
+//! | [`hook`], [`mcp`] | the other two ways in: a client's hook, and the MCP server |
+//! | [`render`] | terminal text, JSON and HTML |
+//! | [`ops`] | the work of each command |
+//! | [`discovery`] | finding transcripts, instruction files and commits |
+//! | [`runtime`] | running the component in Wasmtime |
+//! | [`sys`] | git, the environment, processes, and decoding bytes to text |
+//! | [`failure`] | errors |
+//!
+//! The exception is [`runtime::wit`], which any layer may import. It holds only the types that are generated from `wit/`,
+//! and imports nothing itself. What differs from client to client is in the `takeback_adapters` crate.
 
 mod cli;
 mod discovery;
@@ -14,7 +55,7 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
-    // A hook never goes through clap, whose exit code 2 tells a client to block the tool.
+    // A hook does not go through clap. On bad usage clap exits with 2, which tells a client to block the tool call.
     match hook::Invocation::recognise(&arguments) {
         Some(invocation) => {
             hook::run(&invocation);

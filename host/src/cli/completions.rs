@@ -1,12 +1,12 @@
 use std::io::Write;
 
-use clap::CommandFactory;
+use clap::Command;
 use clap_complete::Shell;
 
+use super::context::Outcome;
 use super::no_json::NoJson;
-use super::{Cli, Outcome};
 use crate::failure::Result;
-use crate::render::output;
+use crate::render::terminal;
 
 /// Print a script that completes takeback's commands in your shell
 #[derive(clap::Args)]
@@ -16,11 +16,11 @@ pub struct Args {
     no_json: NoJson,
 }
 
-pub fn run(args: &Args) -> Result<Outcome> {
+pub fn run(args: &Args, mut takeback: Command) -> Result<Outcome> {
     args.no_json.check("completions")?;
-    // `generate` panics when a write fails, as one to a closed pipe does.
+    // Generate into memory first: `generate` panics if a write fails, as it would on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "takeback", &mut script);
-    output::to_stdout(|stdout| stdout.write_all(&script))?;
+    clap_complete::generate(args.shell, &mut takeback, "takeback", &mut script);
+    terminal::to_stdout(|stdout| stdout.write_all(&script))?;
     Ok(Outcome::Done)
 }

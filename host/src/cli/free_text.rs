@@ -1,4 +1,4 @@
-//! Text that may begin with a hyphen, as in "--force is safe", and so could swallow a flag.
+//! Parses an argument that is free text. Such text may begin with a hyphen, as "--force is safe" does.
 
 use std::env;
 use std::ffi::OsStr;
@@ -7,9 +7,10 @@ use clap::builder::{StringValueParser, TypedValueParser};
 use clap::error::{Error, ErrorKind};
 use clap::{Arg, Command};
 
-use crate::render::output::one_line;
+use crate::render::text::one_line;
 
-/// Refuses a value that looks like one flag, unless it was given with `=` or after `--`.
+/// Accepts any text, except a single word that looks like a flag: in `--because --local`, the user has most likely
+/// forgotten the text. Such a word is accepted if it is written after `=` or after `--`.
 #[derive(Clone)]
 pub struct FreeText;
 

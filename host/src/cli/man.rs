@@ -1,12 +1,12 @@
 use std::fs;
 use std::path::PathBuf;
 
-use clap::CommandFactory;
+use clap::Command;
 
+use super::context::Outcome;
 use super::no_json::NoJson;
-use super::{Cli, Outcome};
 use crate::failure::{Failure, Result};
-use crate::render::output;
+use crate::render::terminal;
 
 /// Print the manual page, or write one for each command into a folder
 #[derive(clap::Args)]
@@ -17,14 +17,14 @@ pub struct Args {
     no_json: NoJson,
 }
 
-pub fn run(args: &Args) -> Result<Outcome> {
+pub fn run(args: &Args, takeback: Command) -> Result<Outcome> {
     args.no_json.check("man")?;
-    let command = Cli::command().disable_help_subcommand(true);
+    let command = takeback.disable_help_subcommand(true);
     match &args.folder {
         Some(folder) => fs::create_dir_all(folder)
             .and_then(|()| clap_mangen::generate_to(command, folder))
             .map_err(Failure::io("write to", folder))?,
-        None => output::to_stdout(|stdout| clap_mangen::Man::new(command).render(stdout))?,
+        None => terminal::to_stdout(|stdout| clap_mangen::Man::new(command).render(stdout))?,
     }
     Ok(Outcome::Done)
 }

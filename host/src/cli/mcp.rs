@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use super::Outcome;
+use super::context::Outcome;
 use super::no_json::NoJson;
 use crate::failure::{Failure, Result};
 

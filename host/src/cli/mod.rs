@@ -1,9 +1,11 @@
-//! The command line: one module for each command, with its arguments and a `run`.
+//! The command line. Each command has a module with its arguments and a `run` function, which calls an operation and
+//! hands the result to `render`. The doc comments on the arguments are the text of `--help`.
 
 mod adopt;
 mod check;
 mod completions;
 mod component;
+mod context;
 mod demo;
 mod doctor;
 mod events;
@@ -21,8 +23,8 @@ mod reinstate;
 mod report;
 mod retro;
 mod scan;
+mod selection;
 mod status;
-mod surfaces;
 mod sync;
 mod uninstall;
 mod verdict;
@@ -32,12 +34,13 @@ mod withdraw;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use context::{Context, Outcome};
 
 use crate::failure::{Kind, Result};
-use crate::render::output::{self, Output};
-use crate::runtime::workspace::Workspace;
-use crate::sys::environment;
+use crate::hook;
+use crate::ops::sync::background;
+use crate::render::output::Output;
 use crate::sys::environment::Environment;
 
 /// Withdrawn claims reach running coding agents, and applied changes are judged on later transcripts.
@@ -88,35 +91,9 @@ enum Command {
     Man(man::Args),
 }
 
-/// What every command is given.
-pub struct Context {
-    pub environment: Environment,
-    pub output: Output,
-}
-
-/// How a command that ran to its end came out.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Outcome {
-    /// Exit code 0.
-    Done,
-    /// Exit code 1: it found something, or a part of it failed.
-    Found,
-}
-
-impl Outcome {
-    pub fn found_if(found: bool) -> Self {
-        if found { Self::Found } else { Self::Done }
-    }
-}
-
-impl Context {
-    /// The project of the current folder.
-    pub fn workspace(&self) -> Result<Workspace> {
-        Workspace::open(&self.environment, &environment::current_folder()?)
-    }
-}
-
+/// Runs the command that `arguments` name, and returns its exit code.
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
+    // A usage error is printed as JSON too, so look for `--json` before parsing.
     let wants_json = arguments.iter().take_while(|&argument| argument != "--").any(|argument| argument == "--json");
     let Cli { command, json } = match Cli::try_parse_from(["takeback".into()].into_iter().chain(from_lisa(arguments))) {
         Ok(cli) => cli,
@@ -138,17 +115,18 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
 }
 
 fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
-    let share = |_: &Outcome| crate::ops::sync::background::after_write(&cx.environment);
+    // After a command has written a row, a project in automatic mode sends the row to its remote.
+    let start_sync = |_: &Outcome| background::after_write(&cx.environment);
     match command {
-        Command::Withdraw(args) => withdraw::run(args, cx).inspect(share),
-        Command::Reinstate(args) => reinstate::run(&args, cx).inspect(share),
+        Command::Withdraw(args) => withdraw::run(args, cx).inspect(start_sync),
+        Command::Reinstate(args) => reinstate::run(&args, cx).inspect(start_sync),
         Command::List(args) => list::run(&args, cx),
-        Command::Note(args) if args.dry_run => note::run(&args, cx),
-        Command::Note(args) => note::run(&args, cx).inspect(share),
+        Command::Note(args) if args.dry_run => note::run(args, cx),
+        Command::Note(args) => note::run(args, cx).inspect(start_sync),
         Command::Retro(args) => retro::run(&args, cx),
         Command::Adopt(args) => adopt::run(args, cx),
         Command::Vet(args) => vet::run(args, cx),
-        Command::Prove(args) => prove::run(&args, cx),
+        Command::Prove(args) => prove::run(args, cx),
         Command::Group(args) => group::run(&args, cx),
         Command::Judge(args) => judge::run(&args, cx),
         Command::Verdict(args) => verdict::run(args, cx),
@@ -160,24 +138,25 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Sync(args) => sync::run(&args, cx),
         Command::Demo(args) => demo::run(&args, cx),
         Command::Component(args) => component::run(&args, cx),
-        Command::Completions(args) => completions::run(&args),
-        Command::Man(args) => man::run(&args),
-        Command::Install(args) => install::run(&args, cx),
-        Command::Uninstall(args) => uninstall::run(&args, cx),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
+        Command::Man(args) => man::run(&args, Cli::command()),
+        Command::Install(args) => install::run(args, cx),
+        Command::Uninstall(args) => uninstall::run(args, cx),
         Command::Doctor(args) => doctor::run(&args, cx),
         Command::Mcp(args) => mcp::run(&args),
         Command::Hook { surface, event } => {
-            crate::hook::run(&crate::hook::Invocation { surface, event });
+            hook::run(&hook::Invocation { surface, event });
             Ok(Outcome::Done)
         }
     }
 }
 
-/// Rewrites Lisa's `--list`, `--check` and `--withdraw ID` as our commands.
+/// Accepts the command line of Lisa, the tool whose ledger format takeback shares. Its flags `--list`, `--check` and
+/// `--withdraw ID` are rewritten to the commands `list`, `check` and `withdraw --id ID`.
 fn from_lisa(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let starts_with_flag = arguments.first().is_some_and(|first| first.to_string_lossy().starts_with("--"));
     let names_command = |argument: &OsString| ["--list", "--check", "--withdraw"].iter().any(|flag| argument == flag);
-    if let Some(at) = arguments.iter().position(names_command).filter(|_| starts_with_flag) {
+    if starts_with_flag && let Some(at) = arguments.iter().position(names_command) {
         let command = arguments.remove(at).to_string_lossy().replace("--", "");
         if command == "withdraw" {
             arguments.insert(at, "--id".into());

@@ -1,6 +1,7 @@
+//! Hides and refuses the global `--json` flag, in a command whose output has a format of its own.
+
 use crate::failure::{Failure, Problem, Result};
 
-// Takes the place of the global `--json` in a command whose output has a format of its own.
 #[derive(clap::Args)]
 pub struct NoJson {
     #[arg(long, hide = true)]

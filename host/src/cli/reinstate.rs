@@ -1,11 +1,7 @@
-use std::fmt::Write;
-
-use serde_json::json;
-
+use super::context::{Context, Outcome};
 use super::free_text::FreeText;
-use super::{Context, Outcome};
 use crate::failure::Result;
-use crate::render::receipt;
+use crate::render;
 
 /// Take back a withdrawal that was wrong, so that its claim stands again
 #[derive(clap::Args)]
@@ -24,16 +20,6 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let workspace = cx.workspace()?;
     let receipts =
         workspace.instance()?.reinstate(&workspace.project, &args.id, args.claim.as_deref(), &args.because)?;
-
-    let ids: Vec<_> = receipts.iter().map(|receipt| &receipt.id).collect();
-    let body =
-        json!({ "id": ids.first(), "ids": ids, "tiers": receipts.first().map(|receipt| receipt.kept().tiers()) });
-    let warnings: Vec<_> = receipts.iter().flat_map(|receipt| receipt.kept().warnings()).collect();
-    cx.output.report(&body, &warnings, |text| {
-        receipts.iter().try_for_each(|receipt| {
-            writeln!(text, "Reinstated by {}", receipt.id)?;
-            receipt::write_reach(text, receipt)
-        })
-    })?;
-    Ok(Outcome::found_if(receipts.iter().any(|receipt| receipt.kept().falls_short())))
+    render::withdraw::print_reinstated(cx.output, &receipts)?;
+    Ok(Outcome::found_if(receipts.iter().any(|receipt| receipt.written().is_incomplete())))
 }

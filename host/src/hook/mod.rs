@@ -79,5 +79,5 @@ fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
 }
 
 fn complain(problem: &Problem) {
-    let _ = writeln!(io::stderr(), "takeback hook: {}", crate::render::output::one_line(&problem.to_string()));
+    let _ = writeln!(io::stderr(), "takeback hook: {}", crate::render::text::one_line(&problem.to_string()));
 }

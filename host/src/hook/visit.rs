@@ -181,7 +181,7 @@ fn send(instance: &mut Instance, call: &Call, agent: &Agent, notice: &Notice) ->
 /// Starts a background sync if one is due. If the project syncs automatically, returns the name of the file that
 /// records when it last did.
 fn sync_when_due(environment: &Environment, instance: &mut Instance, project: &Project) -> Result<Option<String>> {
-    let Some(link) = sync::automatic(instance, project)? else { return Ok(None) };
+    let Some(link) = instance.automatic_sync(project)? else { return Ok(None) };
     let root = Path::new(&project.root);
     sync::background::when_due(environment, root, &link.pace).map_err(Failure::io("start a sync in", root))?;
     Ok(Some(link.pace))

@@ -1,4 +1,4 @@
-//! The MCP server. Each tool runs this same program with `--json`, so a tool cannot drift from its command.
+//! The MCP server. Each tool runs this same program with `--json`, so it always behaves like its command.
 
 mod parameters;
 
@@ -14,11 +14,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::failure::{Failure, Problem, Result};
+use crate::sys::decode;
 
 const INSTRUCTIONS: &str = "A claim that you read or made earlier may have been withdrawn since. Call `list` before you \
     report a defect or a block, publish a claim or write to memory. Call `withdraw` after you disprove a claim of your own.";
 
-/// Returns when the client closes standard input.
+/// Serves the project that `folder` is in, until the client closes standard input.
 pub fn serve(folder: &Path) -> Result<()> {
     let serve = || -> Result<(), Box<dyn std::error::Error>> {
         let server = Server { program: std::env::current_exe()?, folder: folder.to_owned() };
@@ -27,7 +28,7 @@ pub fn serve(folder: &Path) -> Result<()> {
             server.serve(rmcp::transport::stdio()).await?.waiting().await?;
             Ok(())
         });
-        // Otherwise it would wait for the thread that is reading standard input.
+        // Dropping the runtime would wait for the thread that is blocked on reading standard input.
         runtime.shutdown_background();
         served
     };
@@ -68,9 +69,12 @@ impl Server {
     /// send it. A paraphrase is not found.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn scan(&self, Parameters(mut given): Parameters<parameters::Scan>) -> CallToolResult {
-        let draft = given.text.take().inspect(|_| given.paths.push("-".to_owned()));
-        let mut result = self.run_on(draft.unwrap_or_default(), "scan", Some("paths"), given).await;
-        // The command exits 1 when it finds a copy, which is an answer and no error.
+        let draft = given.text.take();
+        if draft.is_some() {
+            given.paths.push("-".to_owned());
+        }
+        let mut result = self.run_with_input(draft.unwrap_or_default(), "scan", Some("paths"), given).await;
+        // The command exits with 1 when it finds a copy. To an agent that is an answer, not an error.
         if result.structured_content.as_ref().is_some_and(|object| object["copies"][0].is_object()) {
             result.is_error = Some(false);
         }
@@ -102,13 +106,14 @@ impl ServerHandler for Server {
 }
 
 impl Server {
-    /// Runs `name` with the field `positional` of `given` as its plain arguments, and every other as a flag.
+    /// Runs `takeback NAME --json`. The field of `given` that `positional` names becomes the positional arguments, and
+    /// every other field becomes a flag.
     async fn run(&self, name: &str, positional: Option<&str>, given: impl Serialize) -> CallToolResult {
-        self.run_on(String::new(), name, positional, given).await
+        self.run_with_input(String::new(), name, positional, given).await
     }
 
-    /// The same, with `input` as its standard input.
-    async fn run_on(
+    /// Like [`Self::run`], with `input` on the command's standard input.
+    async fn run_with_input(
         &self,
         input: String,
         name: &str,
@@ -118,17 +123,16 @@ impl Server {
         let mut command = Command::new(&self.program);
         command.current_dir(&self.folder).args([name, "--json"]);
         command.args(arguments(&serde_json::json!(given), positional));
-        match tokio::task::spawn_blocking(move || output(&mut command, &input))
-            .await
-            .unwrap_or_else(|error| Err(error.into()))
-        {
+        let joined = tokio::task::spawn_blocking(move || output(&mut command, &input)).await;
+        match joined.unwrap_or_else(|error| Err(error.into())) {
             Ok(output) => result(&output),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("cannot run `{name}`: {error}"))]),
         }
     }
 }
 
-/// `--flag=value` and `--` keep a value that starts with a hyphen from passing for a flag.
+/// Turns a tool's parameters into arguments. Flags are written `--flag=value`, and positional arguments come after `--`,
+/// so that a value that starts with a hyphen is not taken for a flag.
 fn arguments(given: &Value, positional: Option<&str>) -> Vec<String> {
     let (mut flags, mut plain) = (Vec::new(), vec!["--".to_owned()]);
     for (field, value) in given.as_object().into_iter().flatten() {
@@ -149,7 +153,7 @@ fn output(command: &mut Command, input: &str) -> io::Result<Output> {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let stdin = child.stdin.take();
     thread::scope(|scope| {
-        // A command need not read its input.
+        // Write from another thread and ignore errors, since the command may exit without reading its input.
         scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
         child.wait_with_output()
     })
@@ -159,6 +163,6 @@ fn result(output: &Output) -> CallToolResult {
     match serde_json::from_slice(&output.stdout) {
         Ok(object) if output.status.success() => CallToolResult::structured(object),
         Ok(object) => CallToolResult::structured_error(object),
-        Err(_) => CallToolResult::error(vec![ContentBlock::text(String::from_utf8_lossy(&output.stderr))]),
+        Err(_) => CallToolResult::error(vec![ContentBlock::text(decode::text(&output.stderr))]),
     }
 }

@@ -1,4 +1,4 @@
-//! What each tool takes. A field is named after its command's flag, and its comment is what the agent reads.
+//! Each tool's parameters. A field is named after its command's flag. Its doc comment is the description that agents read.
 
 use rmcp::schemars::{self, JsonSchema};
 use serde::{Deserialize, Serialize};

@@ -1,9 +1,31 @@
-//! One module for each operation. Operations return data and print nothing.
+//! What the commands do. An operation returns data, and prints nothing.
+//!
+//! A command that is a single call to the component, such as `list`, has no module here.
 
+// Shared by the operations.
 pub mod hook_trace;
-pub mod judge;
-pub mod scan;
-pub mod scratch;
+pub mod plural;
+pub mod reading;
+mod scratch;
 pub mod setup;
+pub mod written;
+
+// One for each operation.
+pub mod adopt;
+pub mod check;
+pub mod component;
+pub mod demo;
+pub mod doctor;
+pub mod events;
+pub mod install;
+pub mod judge;
+pub mod note;
+pub mod prove;
+pub mod report;
+pub mod retro;
+pub mod scan;
 pub mod status;
 pub mod sync;
+pub mod verdict;
+pub mod vet;
+pub mod withdraw;

@@ -1,142 +1,111 @@
-//! Gathers what each of a project's agents has, and what it lacks.
+//! Finds out what each of a project's agents started with, and what it has not been sent since.
 
 use std::path::Path;
 
-use serde::Serialize;
+use jiff::{SignedDuration, Timestamp};
 
+use super::sync;
 use crate::discovery::commit_reach::Fix;
 use crate::discovery::loaded_files;
 use crate::failure::{Problem, Result};
-use crate::render::output::timestamp;
-use crate::runtime::Instance;
-use crate::runtime::wit::sessions::{Arrears, Launch, Presence, Surroundings};
-use crate::runtime::wit::types::Project;
+use crate::runtime::wit::sessions::Presence;
+use crate::runtime::wit::{LoadedFiles, Undelivered};
 use crate::runtime::workspace::Workspace;
 use crate::sys::environment::Environment;
 
-/// One agent, as `status --json` shows it.
-#[derive(Serialize)]
-pub struct Session {
-    pub session: String,
-    /// Set for a subagent that shares its parent's session id.
-    pub agent: Option<String>,
-    /// Set for one that does not.
-    pub parent: Option<String>,
-    pub surface: String,
-    pub checkout: String,
-    #[serde(serialize_with = "as_text")]
-    pub started: i64,
-    #[serde(serialize_with = "as_text")]
-    pub last_active: i64,
-    /// What it started with: the commit, and the versions of takeback and of its plugin.
-    pub commit: Option<String>,
-    pub version: Option<String>,
-    pub plugin: Option<String>,
-    /// The ids of the rows that it has not been sent.
-    pub pending: Vec<String>,
-    /// Whether a ledger could not be read, so that more may be pending.
-    #[serde(skip)]
-    pub has_unread_ledger: bool,
-    /// The instruction files that differ from what it loaded.
-    pub stale: Vec<String>,
-    /// Those of them whose changed lines it has been sent.
-    pub changes_sent: Vec<String>,
-    #[serde(flatten)]
+const RECENT: SignedDuration = SignedDuration::from_hours(24);
+
+pub struct Status {
+    /// The agents, oldest first.
+    pub agents: Vec<AgentStatus>,
+    /// The commit that the user asked about, if any.
+    pub fix: Option<Fix>,
+    pub sync: sync::State,
+    /// What could not be read in the agents' ledgers, without repeats.
+    pub problems: Vec<Problem>,
+}
+
+pub struct AgentStatus {
+    pub presence: Presence,
+    pub undelivered: Undelivered,
     pub fix: Option<FixState>,
 }
 
-/// Either is none when it cannot be known.
-#[derive(Serialize)]
+/// Whether one agent has the commit that the user asked about. A field is `None` when git cannot tell.
 pub struct FixState {
-    pub fix_in_checkout: Option<bool>,
-    pub has_fix: Option<bool>,
+    /// Whether the agent's checkout contains the commit now.
+    pub in_checkout: Option<bool>,
+    /// Whether the checkout contained the commit when the session started.
+    pub in_effect: Option<bool>,
 }
 
-/// The agents that were active since then, oldest first, and what could not be read of their ledgers.
-pub fn sessions(
-    environment: &Environment,
-    workspace: &Workspace,
-    since: jiff::Timestamp,
-    mut fix: Option<&mut Fix>,
-) -> Result<(Vec<Session>, Vec<Problem>)> {
-    let (mut instance, project) = (workspace.instance()?, &workspace.project);
-    let roster = instance.list_agents(project, since.as_millisecond())?;
-    let (mut sessions, mut problems) = (Vec::new(), Vec::new());
-    for presence in roster {
-        let Some(arrears) = arrears(environment, &mut instance, &presence, project)? else { continue };
-        let new: Vec<_> = arrears.problems.iter().filter(|problem| !problems.contains(*problem)).cloned().collect();
-        problems.extend(new);
+/// Covers the agents that were active in the last day or, with `all`, every agent that is known.
+pub fn run(environment: &Environment, workspace: &Workspace, all: bool, fix_revision: Option<&str>) -> Result<Status> {
+    let mut fix = fix_revision.map(|revision| Fix::find(workspace.git(), revision)).transpose()?;
+    let since = if all { Timestamp::UNIX_EPOCH } else { Timestamp::now() - RECENT };
+    let mut instance = workspace.instance()?;
+    let (mut agents, mut problems) = (Vec::new(), Vec::new());
+    for presence in instance.list_agents(&workspace.project, since.as_millisecond())? {
+        // If the agent's checkout has been deleted, the current checkout's ledger is read in its place.
+        let checkout = if Path::new(&presence.project.root).is_dir() { &presence.project } else { &workspace.project };
+        instance.files().open_project(&checkout.root);
+        let now = files_now(environment, &presence);
+        let Some(undelivered) = instance.find_undelivered(&presence.agent, now.as_ref())? else { continue };
+        for problem in &undelivered.problems {
+            if !problems.contains(problem) {
+                problems.push(problem.clone());
+            }
+        }
         let fix = fix.as_mut().map(|fix| FixState::of(fix, &presence, workspace));
-        sessions.push(Session::new(presence, arrears, fix));
+        agents.push(AgentStatus { presence, undelivered, fix });
     }
-    Ok((sessions, problems))
+    Ok(Status { agents, fix, sync: sync::State::of(workspace)?, problems })
 }
 
-/// The checkout `here` stands in for one that is gone.
-fn arrears(
-    environment: &Environment,
-    instance: &mut Instance,
-    presence: &Presence,
-    here: &Project,
-) -> Result<Option<Arrears>> {
-    let now = presence.launch.as_ref().and_then(|launch| present_files(environment, presence, launch));
-    let checkout = if Path::new(&presence.project.root).is_dir() { &presence.project } else { here };
-    instance.files().open_project(&checkout.root);
-    let agent = &presence.agent;
-    instance.find_undelivered(agent, now.as_ref())
-}
-
-/// The files that the session loaded, and those that the project has gained. The user's are not looked for again, since
-/// the session's client may have other variables than this process. None once the checkout is gone.
-fn present_files(environment: &Environment, presence: &Presence, launch: &Launch) -> Option<Surroundings> {
-    let root = Some(Path::new(&presence.project.root)).filter(|root| root.is_dir())?;
+/// Reads the instruction files that the agent loaded at its start, and any that the project has gained since. Returns
+/// `None` if the agent has no launch snapshot, or its checkout has been deleted.
+///
+/// New files outside the project are not looked for: where they are depends on the environment of the agent's client,
+/// which may differ from this process's.
+fn files_now(environment: &Environment, presence: &Presence) -> Option<LoadedFiles> {
+    let (launch, root) = (presence.launch.as_ref()?, Path::new(&presence.project.root));
+    if !root.is_dir() {
+        return None;
+    }
     let mut files: Vec<_> =
         launch.files.iter().filter_map(|name| loaded_files::document(root, &root.join(name), true)).collect();
-    if let Ok(surface) = presence.surface.parse() {
-        let loaded = loaded_files::look(environment, &presence.project, surface, launch.folder.as_ref()).files;
-        files.extend(
-            loaded.into_iter().filter(|file| Path::new(&file.name).is_relative() && !launch.files.contains(&file.name)),
-        );
+    if let Ok(client) = presence.surface.parse() {
+        for file in loaded_files::look(environment, &presence.project, client, launch.folder.as_ref()).files {
+            if Path::new(&file.name).is_relative() && !launch.files.contains(&file.name) {
+                files.push(file);
+            }
+        }
     }
-    Some(Surroundings { folder: launch.folder.clone(), commit: None, files, plugin: None })
+    Some(LoadedFiles { folder: launch.folder.clone(), commit: None, files, plugin: None })
 }
 
-impl Session {
-    fn new(presence: Presence, Arrears { pending, stale, problems }: Arrears, fix: Option<FixState>) -> Self {
-        let (commit, version, plugin) =
-            presence.launch.map(|launch| (launch.commit, Some(launch.version), launch.plugin)).unwrap_or_default();
-        Self {
-            session: presence.agent.session,
-            agent: presence.agent.subagent,
-            parent: presence.parent,
-            surface: presence.surface,
-            checkout: presence.project.root,
-            started: presence.started,
-            last_active: presence.active,
-            commit,
-            version,
-            plugin,
-            pending,
-            has_unread_ledger: problems.iter().any(Problem::is_store_failure),
-            changes_sent: stale.iter().filter(|file| file.sent).map(|file| file.name.clone()).collect(),
-            stale: stale.into_iter().map(|file| file.name).collect(),
-            fix,
-        }
+impl AgentStatus {
+    /// Whether a ledger could not be read, in which case more withdrawals may be pending than are listed.
+    pub fn has_unread_ledger(&self) -> bool {
+        self.undelivered.problems.iter().any(Problem::is_store_failure)
+    }
+
+    /// The commit that the session started from.
+    pub fn start_commit(&self) -> Option<&str> {
+        self.presence.launch.as_ref()?.commit.as_deref()
     }
 }
 
 impl FixState {
-    /// A clone may have commits that this repository lacks, and a worktree may be gone.
     fn of(fix: &mut Fix, presence: &Presence, workspace: &Workspace) -> Self {
         let checkout = Path::new(&presence.project.root);
         let start = presence.launch.as_ref().and_then(|launch| launch.commit.as_ref());
         Self {
-            fix_in_checkout: fix.is_in(checkout, "HEAD"),
-            has_fix: start.and_then(|start| fix.is_in(workspace.root(), start).or_else(|| fix.is_in(checkout, start))),
+            in_checkout: fix.is_in(checkout, "HEAD"),
+            // Ask this repository first, since the agent's worktree may be gone. Then ask the agent's checkout, since a
+            // separate clone may have commits that this repository lacks.
+            in_effect: start
+                .and_then(|start| fix.is_in(workspace.root(), start).or_else(|| fix.is_in(checkout, start))),
         }
     }
-}
-
-fn as_text<S: serde::Serializer>(milliseconds: &i64, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&timestamp(*milliseconds))
 }

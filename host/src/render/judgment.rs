@@ -1,12 +1,14 @@
-//! A judgment, as text and as JSON.
+//! Shows judgments, their evidence and backtests, as text and as JSON.
 
 use std::fmt::{self, Write};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 
-use super::output::{count, one_line};
-use crate::runtime::wit::judging::{Answer, Evidence, Judgment, Period, Trial, Verdict};
+use super::text::one_line;
+use crate::ops::plural::count;
+use crate::runtime::wit::Backtest;
+use crate::runtime::wit::judging::{Answer, Evidence, Judgment, Period, Verdict};
 
 impl Verdict {
     pub const ALL: [Self; 6] =
@@ -44,7 +46,7 @@ impl Period {
     }
 }
 
-/// `{session, change, verdict, loaded, consulted, baseline, period, evidence, next, given?}`.
+/// Serializes as `{session, change, verdict, loaded, consulted, baseline, period, evidence, next, given?}`.
 impl Serialize for Judgment {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
@@ -57,12 +59,14 @@ impl Serialize for Judgment {
         map.serialize_entry("period", self.period.name())?;
         map.serialize_entry("evidence", &self.evidence)?;
         map.serialize_entry("next", &self.next)?;
-        self.given.iter().try_for_each(|because| map.serialize_entry("given", because))?;
+        if let Some(because) = &self.given {
+            map.serialize_entry("given", because)?;
+        }
         map.end()
     }
 }
 
-/// `{file, line, text}`.
+/// Serializes as `{file, line, text}`.
 impl Serialize for Evidence {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
@@ -73,8 +77,8 @@ impl Serialize for Evidence {
     }
 }
 
-/// `{sessions, met, recurred, unknown, evidence}`.
-impl Serialize for Trial {
+/// Serializes as `{sessions, met, recurred, unknown, evidence}`.
+impl Serialize for Backtest {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self { sessions, met, recurred, unknown, evidence, .. } = self;
         json!({ "sessions": sessions, "met": met, "recurred": recurred, "unknown": unknown, "evidence": evidence })
@@ -92,23 +96,29 @@ pub fn write(text: &mut String, judgment: &Judgment) -> fmt::Result {
     let (verdict, loaded, consulted) = (verdict.name(), loaded.name(), consulted.name());
     writeln!(text, "  {verdict} in session {} (loaded {loaded}, consulted {consulted}{period})", one_line(session))?;
     write_evidence(text, evidence)?;
-    given.iter().try_for_each(|because| writeln!(text, "    given, not computed: {}", one_line(because)))?;
-    next.iter().try_for_each(|next| writeln!(text, "    next: {}", one_line(next)))
+    if let Some(because) = given {
+        writeln!(text, "    given, not computed: {}", one_line(because))?;
+    }
+    if let Some(next) = next {
+        writeln!(text, "    next: {}", one_line(next))?;
+    }
+    Ok(())
 }
 
 pub fn write_evidence(text: &mut String, evidence: &[Evidence]) -> fmt::Result {
-    evidence
-        .iter()
-        .try_for_each(|line| writeln!(text, "    {}:{}: {}", one_line(&line.file), line.line, one_line(&line.text)))
+    for line in evidence {
+        writeln!(text, "    {}:{}: {}", one_line(&line.file), line.line, one_line(&line.text))?;
+    }
+    Ok(())
 }
 
-pub fn write_trial(text: &mut String, trial: &Trial) -> fmt::Result {
-    let &Trial { sessions, met, recurred, unknown, .. } = trial;
+pub fn write_backtest(text: &mut String, backtest: &Backtest) -> fmt::Result {
+    let &Backtest { sessions, met, recurred, unknown, .. } = backtest;
     if sessions == 0 {
         return writeln!(text, "  no past session was found to try it on");
     }
     let undecided = if unknown > 0 { format!("; {unknown} cannot be decided") } else { String::new() };
     let sessions = count(sessions as usize, "past session");
     writeln!(text, "  of {sessions}, {met} met the situation and {recurred} made the mistake{undecided}")?;
-    write_evidence(text, &trial.evidence)
+    write_evidence(text, &backtest.evidence)
 }

@@ -1,6 +1,34 @@
 //! Turns the results of operations into terminal text, JSON and HTML.
+//!
+//! Most modules are named after a command, and have a `print` function that takes that command's result. They all print
+//! through [`output::Output`], which chooses between text and JSON.
 
-pub mod judgment;
+// Shared by the commands.
+mod judgment;
+mod note_command;
 pub mod output;
-pub mod receipt;
+pub mod progress;
+pub mod terminal;
+pub mod text;
+mod time;
+
+// One for each command, or for a few that print alike.
+pub mod adopt;
+pub mod check;
+pub mod component;
+pub mod demo;
+pub mod doctor;
+pub mod events;
+pub mod group;
+pub mod install;
+pub mod judge;
+pub mod list;
+pub mod note;
+pub mod prove;
 pub mod report;
+pub mod retro;
+pub mod scan;
+pub mod status;
+pub mod sync;
+pub mod vet;
+pub mod withdraw;

@@ -1,7 +1,9 @@
-//! Which files a scan reads.
+//! Chooses the files that a scan reads.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
 
 use crate::discovery::instructions;
 use crate::failure::{Failure, Problem, Result};
@@ -11,31 +13,35 @@ use crate::sys::environment::Environment;
 use crate::sys::git::{Git, resolved};
 
 pub struct Target {
-    /// None for standard input.
+    /// `None` stands for standard input.
     pub path: Option<PathBuf>,
-    /// What to call it.
+    /// The name that the user is shown.
     pub name: String,
-    /// Whether the user asked for this very file.
+    /// Whether the user named this file itself, rather than a folder that holds it.
     pub is_named: bool,
 }
 
-/// The instruction and memory files of every worktree, then all in this one that git does not ignore.
+/// Lists the instruction and memory files of every worktree, then the
+/// current worktree's other files that git does not ignore.
 pub fn of_project(environment: &Environment, workspace: &Workspace) -> Result<Vec<Target>> {
     let (root, own) = (workspace.root(), OwnFiles::of(environment));
     let listed = in_folder(root);
     let is_listed: HashSet<_> = listed.iter().collect();
-    // Of a link and the file that it leads to, the file is the one to edit.
-    let unlinked = |path: PathBuf| Some(resolved(&path)).filter(|real| is_listed.contains(real)).unwrap_or(path);
+    // If an instruction file is a link to a file of the project, report that file, since it is the one to edit.
+    let unlinked = |path: PathBuf| {
+        let real = resolved(&path);
+        if is_listed.contains(&real) { real } else { path }
+    };
     let instructions = instructions::of_worktrees(environment, workspace, &workspace.worktrees()?[1..]);
     let first: Vec<_> = instructions.into_iter().map(|file| unlinked(file.path)).collect();
     let is_first: HashSet<_> = first.iter().collect();
-    let paths = first.iter().chain(listed.iter().filter(|path| !is_first.contains(path) && !own.hold(path)));
+    let paths = first.iter().chain(listed.iter().filter(|path| !is_first.contains(path) && !own.contains(path)));
     let target =
         |path: &PathBuf| Target { path: Some(path.clone()), name: instructions::name(path, root), is_named: false };
     Ok(paths.map(target).collect())
 }
 
-/// These files, the files in these folders, and standard input for `-`.
+/// Lists the files that `arguments` name. A folder stands for the files in it, and `-` for standard input.
 pub fn of_arguments(environment: &Environment, arguments: &[PathBuf]) -> Result<Vec<Target>> {
     let (own, mut seen, mut targets) = (OwnFiles::of(environment), HashSet::new(), Vec::new());
     for argument in arguments {
@@ -49,7 +55,7 @@ pub fn of_arguments(environment: &Environment, arguments: &[PathBuf]) -> Result<
         })?;
         for path in if metadata.is_dir() { in_folder(argument) } else { vec![argument.clone()] } {
             let real = resolved(&path);
-            if !own.hold(&real) && seen.insert(real) {
+            if !own.contains(&real) && seen.insert(real) {
                 let name = instructions::name(&path, ".".as_ref());
                 targets.push(Target { path: Some(path), name, is_named: !metadata.is_dir() });
             }
@@ -58,39 +64,47 @@ pub fn of_arguments(environment: &Environment, arguments: &[PathBuf]) -> Result<
     Ok(targets)
 }
 
-/// The regular files below `folder`. Git says which to leave out, unless it ignores the folder itself or has no say.
-/// Links are not followed: what they lead to is read under its own name, or is no part of the folder.
+/// Lists the regular files below `folder`, leaving out those that git ignores. Links are not followed: a link's target
+/// is either listed under its own name, or is not part of the folder.
 fn in_folder(folder: &Path) -> Vec<PathBuf> {
+    if let Some(files) = listed_by_git(folder) {
+        return files;
+    }
     let mut files = Vec::new();
-    collect(folder, not_ignored(folder), &mut files);
+    let walk = WalkDir::new(folder).min_depth(1).sort_by(|a, b| a.file_name().cmp(b.file_name()));
+    let mut entries = walk.into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    while let Some(entry) = entries.next() {
+        let Ok(entry) = entry else { continue };
+        if entry.file_type().is_file() {
+            files.push(entry.into_path());
+        } else if entry.file_type().is_dir()
+            && entry.path().join(".git").exists()
+            && let Some(of_repository) = listed_by_git(entry.path())
+        {
+            // This folder is a repository, which has ignore rules of its own.
+            files.extend(of_repository);
+            entries.skip_current_dir();
+        }
+    }
     files
 }
 
-fn collect(folder: &Path, listed: Option<Vec<PathBuf>>, files: &mut Vec<PathBuf>) {
-    let is_listed = listed.is_some();
-    let entries = || folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    let mut paths = listed.unwrap_or_else(entries);
-    paths.sort();
-    paths.dedup();
-    for path in paths.into_iter().filter(|path| !path.ends_with(".git")) {
-        match path.symlink_metadata() {
-            Ok(metadata) if metadata.is_file() => files.push(path),
-            // Git lists a folder only when it is another repository.
-            Ok(metadata) if metadata.is_dir() && !is_listed => {
-                collect(&path, path.join(".git").exists().then(|| not_ignored(&path)).flatten(), files);
-            }
-            _ => {}
-        }
-    }
-}
-
-fn not_ignored(folder: &Path) -> Option<Vec<PathBuf>> {
+/// Asks git for the regular files below `folder` that it does not ignore. Returns `None` if the folder is in no
+/// repository, or if git ignores the folder itself.
+fn listed_by_git(folder: &Path) -> Option<Vec<PathBuf>> {
     let mut git = Git(folder).command();
     let output = git.args(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).output().ok()?;
     let is_ignored = || Git(folder).output(&["check-ignore", "--quiet", "."]).is_some();
+    if !output.status.success() || (output.stdout.is_empty() && is_ignored()) {
+        return None;
+    }
     let names = output.stdout.split(|&byte| byte == 0).filter(|name| !name.is_empty());
-    let has_say = output.status.success() && !(output.stdout.is_empty() && is_ignored());
-    has_say.then(|| names.map(|name| folder.join(from_bytes(name))).collect())
+    let mut paths: Vec<_> = names.map(|name| folder.join(from_bytes(name))).collect();
+    paths.sort();
+    paths.dedup();
+    // Git also lists links, deleted files and nested repositories.
+    paths.retain(|path| path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()));
+    Some(paths)
 }
 
 #[cfg(unix)]
@@ -103,7 +117,7 @@ fn from_bytes(name: &[u8]) -> String {
     String::from_utf8_lossy(name).into_owned()
 }
 
-/// The ledgers and takeback's other records, which hold withdrawn claims on purpose.
+/// Recognises the ledgers and takeback's other records. A scan skips them, since they hold withdrawn claims on purpose.
 struct OwnFiles {
     state: PathBuf,
 }
@@ -113,7 +127,7 @@ impl OwnFiles {
         Self { state: resolved(&environment.state) }
     }
 
-    fn hold(&self, path: &Path) -> bool {
+    fn contains(&self, path: &Path) -> bool {
         let Some(folder) = path.parent() else { return false };
         let is_tier = folder.ends_with(REPOSITORY_FOLDER) || folder == self.state;
         is_tier && path.extension().is_some_and(|extension| extension == "jsonl")

@@ -1,7 +1,8 @@
-//! Streams files through the component's scanner, on all cores.
+//! Finds copies of withdrawn claims in files, with one scanner on each core.
 
 pub mod files;
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::num::NonZero;
@@ -10,7 +11,6 @@ use std::thread;
 use std::time::Instant;
 
 use files::Target;
-use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::failure::{Failure, Problem, Result};
 use crate::runtime::ClaimScanner;
@@ -18,20 +18,20 @@ use crate::runtime::wit::scan::Occurrence;
 use crate::runtime::workspace::Workspace;
 use crate::sys::{decode, parallel};
 
-/// As in git, a file with a zero among this many first bytes is binary.
-const SNIFF: u64 = 8000;
+/// A file counts as binary if it has a NUL within this many bytes of its start. Git uses the same test.
+const BINARY_TEST_BYTES: u64 = 8000;
 
 pub struct Scan<'a> {
     pub workspace: &'a Workspace,
-    /// The withdrawals to look for; empty stands for all.
+    /// The ids of the withdrawals to look for. If it is empty, all withdrawals in force are looked for.
     pub ids: &'a [String],
     pub deadline: Option<Instant>,
 }
 
 #[derive(Default)]
-pub struct Report {
-    /// In the order of the targets, and once for each withdrawal and line.
-    pub copies: Vec<Located>,
+pub struct Scanned {
+    /// The copies, in the order of the files. A line that repeats one claim twice is listed once.
+    pub copies: Vec<ClaimCopy>,
     pub problems: Vec<Problem>,
     /// How many withdrawals were looked for.
     pub claims: usize,
@@ -39,7 +39,7 @@ pub struct Report {
     pub files: usize,
 }
 
-pub struct Located {
+pub struct ClaimCopy {
     pub file: String,
     pub copy: Occurrence,
 }
@@ -50,15 +50,15 @@ struct Worker {
     deadline: Option<Instant>,
 }
 
-/// A target's copies; none when it is binary.
-type Scanned = Result<Option<Vec<Occurrence>>, Problem>;
+/// The copies in one file, `None` if the file is binary, or the reason why it could not be read.
+type FileResult = Result<Option<Vec<Occurrence>>, Problem>;
 
 impl Scan<'_> {
-    pub fn run(&self, targets: &[Target]) -> Result<Report> {
+    pub fn run(&self, targets: &[Target]) -> Result<Scanned> {
         let mut first = self.worker()?;
-        let mut report = first.empty_report()?;
-        if report.claims == 0 {
-            return Ok(report);
+        let mut scanned = first.before_any_file()?;
+        if scanned.claims == 0 {
+            return Ok(scanned);
         }
         let next = AtomicUsize::new(0);
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
@@ -72,12 +72,14 @@ impl Scan<'_> {
             Ok::<_, Failure>(results)
         })?;
         results.sort_by_key(|(number, _)| *number);
-        results.into_iter().for_each(|(number, scanned)| report.add(&targets[number], scanned));
-        if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            let problem = Problem::new("time-limit", "the search for copies stopped at its time limit");
-            report.problems.push(problem.help("`takeback scan` has none"));
+        for (number, result) in results {
+            scanned.add(&targets[number], result);
         }
-        Ok(report)
+        if is_past(self.deadline) {
+            let problem = Problem::new("time-limit", "the search for copies stopped at its time limit");
+            scanned.problems.push(problem.help("`takeback scan` has none"));
+        }
+        Ok(scanned)
     }
 
     fn worker(&self) -> Result<Worker> {
@@ -87,25 +89,24 @@ impl Scan<'_> {
 }
 
 impl Worker {
-    fn empty_report(&mut self) -> Result<Report> {
+    fn before_any_file(&mut self) -> Result<Scanned> {
         let claims = self.scanner.claim_count()? as usize;
-        Ok(Report { claims, problems: self.scanner.problems()?, ..Report::default() })
+        Ok(Scanned { claims, problems: self.scanner.problems()?, ..Scanned::default() })
     }
 
-    /// Takes targets until none is left.
-    fn work(&mut self, targets: &[Target], next: &AtomicUsize) -> Result<Vec<(usize, Scanned)>> {
+    /// Scans targets until none is left or the deadline has passed. Each result comes with the index of its target.
+    fn work(&mut self, targets: &[Target], next: &AtomicUsize) -> Result<Vec<(usize, FileResult)>> {
         let mut results = Vec::new();
-        loop {
+        while !is_past(self.deadline) {
             let number = next.fetch_add(1, Ordering::Relaxed);
-            match targets.get(number).filter(|_| self.deadline.is_none_or(|deadline| Instant::now() < deadline)) {
-                Some(target) => results.push((number, self.scan(target)?)),
-                None => return Ok(results),
-            }
+            let Some(target) = targets.get(number) else { break };
+            results.push((number, self.scan(target)?));
         }
+        Ok(results)
     }
 
-    /// The outer error is the component's, which ends the scan.
-    fn scan(&mut self, target: &Target) -> Result<Scanned> {
+    /// Scans one file. The outer error means that the component failed, which ends the whole scan.
+    fn scan(&mut self, target: &Target) -> Result<FileResult> {
         let text = match open(target) {
             Ok(Some(text)) => UntilDeadline(text, self.deadline),
             Ok(None) => return Ok(Ok(None)),
@@ -115,6 +116,7 @@ impl Worker {
         match read {
             Err(failure) if failure.problem.code != "io" => Err(failure),
             read => {
+                // End the text even if reading it failed, so that none of it is counted with the next file.
                 let copies = self.scanner.finish_text()?;
                 Ok(read.map(|()| Some(copies)).map_err(|failure| *failure.problem))
             }
@@ -122,31 +124,37 @@ impl Worker {
     }
 }
 
-/// None for a binary file. Standard input is a draft, whatever is in it.
+/// Opens the target, or returns `None` if it is a binary file. Standard input always counts as text.
 fn open(target: &Target) -> io::Result<Option<Box<dyn Read>>> {
     let Some(path) = &target.path else { return Ok(Some(Box::new(io::stdin()))) };
-    let (mut file, mut start) = (File::open(path)?, Vec::with_capacity(SNIFF as usize));
-    file.by_ref().take(SNIFF).read_to_end(&mut start)?;
-    let is_text = !decode::text(&start).contains('\0');
-    Ok(is_text.then(|| Box::new(io::Cursor::new(start).chain(file)) as _))
+    let (mut file, mut start) = (File::open(path)?, Vec::with_capacity(BINARY_TEST_BYTES as usize));
+    file.by_ref().take(BINARY_TEST_BYTES).read_to_end(&mut start)?;
+    if decode::text(&start).contains('\0') {
+        return Ok(None);
+    }
+    Ok(Some(Box::new(io::Cursor::new(start).chain(file))))
 }
 
-/// Ends early once the time is up.
+fn is_past(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| Instant::now() > deadline)
+}
+
+/// A reader that reports the end of its input once the deadline has passed.
 struct UntilDeadline<R>(R, Option<Instant>);
 
 impl<R: Read> Read for UntilDeadline<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.1.is_some_and(|deadline| Instant::now() > deadline) { Ok(0) } else { self.0.read(buffer) }
+        if is_past(self.1) { Ok(0) } else { self.0.read(buffer) }
     }
 }
 
-impl Report {
-    fn add(&mut self, target: &Target, scanned: Scanned) {
-        match scanned {
+impl Scanned {
+    fn add(&mut self, target: &Target, result: FileResult) {
+        match result {
             Ok(Some(copies)) => {
-                let mut seen = std::collections::HashSet::new();
+                let mut seen = HashSet::new();
                 let firsts = copies.into_iter().filter(|copy| seen.insert((copy.start.line, copy.id.clone())));
-                self.copies.extend(firsts.map(|copy| Located { file: target.name.clone(), copy }));
+                self.copies.extend(firsts.map(|copy| ClaimCopy { file: target.name.clone(), copy }));
                 self.files += 1;
             }
             Ok(None) if target.is_named => {
@@ -158,25 +166,8 @@ impl Report {
         }
     }
 
-    /// Whether a file or a tier of the ledger could not be read, which may hide a copy.
+    /// Whether a file or a ledger could not be read, so that a copy may have been missed.
     pub fn has_gaps(&self) -> bool {
         self.problems.iter().any(|problem| problem.code == "io" || problem.is_store_failure())
-    }
-}
-
-/// `{id, file, line, column, end_line, end_column, claim, because, instead?}`.
-impl Serialize for Located {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Occurrence { id, claim, because, instead, start, end } = &self.copy;
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("id", id)?;
-        map.serialize_entry("file", &self.file)?;
-        let places =
-            [("line", start.line), ("column", start.column), ("end_line", end.line), ("end_column", end.column)];
-        places.iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
-        map.serialize_entry("claim", claim)?;
-        map.serialize_entry("because", because)?;
-        instead.iter().try_for_each(|instead| map.serialize_entry("instead", instead))?;
-        map.end()
     }
 }

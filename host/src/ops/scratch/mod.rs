@@ -1,6 +1,7 @@
-//! A copy of the user's working tree that a check may run in, and be given violations in.
+//! A temporary copy of the user's working tree, where `prove` plants a violation and runs a check.
 //!
-//! It is a repository of its own that borrows the user's objects. Nothing in it leads back to the user's files.
+//! The copy is a git repository of its own, which reads the user's git objects but never writes to them. Links and
+//! paths that pointed into the user's working tree point into the copy.
 
 mod copy;
 mod process;
@@ -15,10 +16,11 @@ use process::Cleanup;
 
 use crate::failure::{Failure, Problem, Result};
 use crate::runtime::wit::checks::Run;
-use crate::sys::git;
 use crate::sys::git::Git;
+use crate::sys::{decode, git};
 
-/// Ignored folders that hold what a check runs. The other ignored ones hold what it makes.
+/// The ignored folders that are copied, because they hold the tools that a check runs. Any other ignored folder is taken
+/// to be build output.
 const TOOL_FOLDERS: [&str; 10] =
     ["node_modules", ".venv", "venv", "env", "vendor", ".bundle", ".yarn", ".pixi", "deps", "bin"];
 /// Ignored files up to this size are copied, since some are settings.
@@ -36,7 +38,8 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// Copies what git does not ignore, uncommitted changes included, git's hooks, tool folders, settings and `extra`.
+    /// Copies the project at `root`: every file that git does not ignore, with its uncommitted changes, and also git's
+    /// hooks, the [`TOOL_FOLDERS`], small ignored files and the paths in `extra`.
     pub fn copy_of(root: &Path, extra: &[String]) -> Result<Self> {
         let temporary = env::temp_dir();
         let mut builder = tempfile::Builder::new();
@@ -53,8 +56,24 @@ impl Scratch {
     }
 
     fn fill(&mut self, extra: &[String]) -> Result<()> {
-        let (root, user) = (self.paths.from.as_path(), Git(&self.paths.from));
-        let head = user.commit("HEAD");
+        self.create_repository()?;
+        self.paths.copy(".git/hooks".as_ref(), true)?;
+        self.untracked = self.list_originals(&["--others"]);
+        // A name that ends in a slash is another repository inside this one.
+        self.untracked.retain(|name| !name.ends_with('/'));
+        for name in self.list_originals(&["--cached"]).iter().chain(&self.untracked) {
+            self.paths.copy(name.as_ref(), false)?;
+        }
+        self.git(&["add", "--all", "--force"])?;
+        self.git(&["commit", "-q", "--allow-empty", "--no-gpg-sign", "-m", "The working tree"])?;
+        self.clean = self.git(&["rev-parse", "HEAD"])?;
+        self.copy_ignored(extra)
+    }
+
+    /// Makes the copy a repository, at the user's current commit if there is one.
+    fn create_repository(&self) -> Result<()> {
+        let root = self.paths.from.as_path();
+        let head = Git(root).commit("HEAD");
         match &head {
             Some(head) => {
                 // A check may compare with any branch, so the copy has every ref under its own name.
@@ -62,43 +81,48 @@ impl Scratch {
                     ["-c", "clone.defaultRemoteName=origin", "clone", "-q", "--mirror", "--shared", "--template="];
                 self.git(&[&clone[..], &[&root.to_string_lossy(), ".git"]].concat())?;
                 self.git(&["config", "--file=.git/config", "core.bare", "false"])?;
-                // A push must go nowhere.
+                // Remove the remote, so that a check cannot push to the user's repository.
                 self.git(&["config", "--remove-section", "remote.origin"])?;
                 self.git(&["update-ref", "--no-deref", "HEAD", head])?;
                 self.git(&["read-tree", head])?
             }
             None => self.git(&["init", "-q", "--template="])?,
         };
-        self.paths.copy(".git/hooks".as_ref(), true)?;
-        // Outside git, the copy's own empty repository applies the folder's ignore files.
-        let own = format!("--git-dir={}", self.paths.to.join(".git").display());
-        let list = |options: &[&str]| {
-            let borrowed = [&[&own, "--work-tree=.", "ls-files", "-z", "--exclude-standard"], options].concat();
-            let by_own = || Some(user.output(&borrowed)?.split_terminator('\0').map(str::to_owned).collect());
-            user.files(options).or_else(by_own).unwrap_or_default()
-        };
-        // A name that ends in a slash is another repository inside this one.
-        let untracked: Vec<_> = list(&["--others"]).into_iter().filter(|name| !name.ends_with('/')).collect();
-        list(&["--cached"]).iter().chain(&untracked).try_for_each(|name| self.paths.copy(name.as_ref(), false))?;
-        self.git(&["add", "--all", "--force"])?;
-        self.git(&["commit", "-q", "--allow-empty", "--no-gpg-sign", "-m", "The working tree"])?;
+        Ok(())
+    }
 
-        let mut ignored = list(&["--others", "--ignored", "--directory"]);
+    /// Runs `git ls-files` with `options` on the user's files.
+    fn list_originals(&self, options: &[&str]) -> Vec<String> {
+        let user = Git(&self.paths.from);
+        if let Some(names) = user.files(options) {
+            return names;
+        }
+        // The project is not in git. Borrow the copy's empty repository, so that `.gitignore` files still apply.
+        let git_dir = format!("--git-dir={}", self.paths.to.join(".git").display());
+        let arguments = [&[&git_dir, "--work-tree=.", "ls-files", "-z", "--exclude-standard"], options].concat();
+        user.output(&arguments).unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
+    }
+
+    /// Copies `extra`, and the ignored files and folders that a check may need.
+    fn copy_ignored(&self, extra: &[String]) -> Result<()> {
+        let root = &self.paths.from;
+        let mut ignored = self.list_originals(&["--others", "--ignored", "--directory"]);
         ignored.retain(|name| match name.strip_suffix('/') {
             Some(folder) => TOOL_FOLDERS.iter().any(|tools| Path::new(folder).ends_with(tools)),
             None => root.join(name).metadata().is_ok_and(|metadata| metadata.len() <= SETTINGS_LIMIT),
         });
-        ignored.iter().chain(extra).try_for_each(|name| self.paths.copy(name.as_ref(), true))?;
-        // What ignores them for the user may be missing here, or at an old commit.
+        for name in ignored.iter().chain(extra) {
+            self.paths.copy(name.as_ref(), true)?;
+        }
+        // Have the copy ignore them explicitly. The user's own ignore rules may be missing in the copy, or at an old commit.
         let excluded: String = ignored.iter().chain(extra).map(|name| format!("/{name}\n")).collect();
         let info = self.paths.to.join(".git/info");
         let written = fs::create_dir_all(&info).and_then(|()| fs::write(info.join("exclude"), excluded));
-        written.map_err(Failure::io("write in", &info))?;
-        (self.clean, self.untracked) = (self.git(&["rev-parse", "HEAD"])?, untracked);
-        Ok(())
+        written.map_err(Failure::io("write in", &info))
     }
 
-    /// Applies and stages `patch`, whose paths start from the root or from `folder`, with or without `a/` and `b/`.
+    /// Applies `patch` to the clean copy, and stages it. Its paths may start from the root or from `folder`, and may have
+    /// the prefixes `a/` and `b/` or not.
     pub fn plant(&self, patch: &[u8], folder: &Path) -> Result<()> {
         self.restore()?;
         let file = self.folder.path().join("violation.patch");
@@ -106,32 +130,32 @@ impl Scratch {
         let (file, within) = (file.to_string_lossy(), format!("--directory={}", folder.display()));
         let apply =
             |options: &[&str]| self.git(&[&["apply", "--index", "--whitespace=nowarn", &file], options].concat());
-        let applied = apply(&[]).or_else(|first| {
-            let others: [&[&str]; 3] = [&["-p0"], &[&within], &["-p0", &within]];
-            others.into_iter().find_map(|options| apply(options).ok()).ok_or(first)
-        });
-        applied.map(drop).map_err(|failure| {
-            let problem = Problem::new("bad-patch", format!("the patch does not apply: {}", failure.problem.message));
-            Failure::input(problem.help("make the violation, save it with `git diff > violation.patch`, and undo it"))
-        })
+        let Err(first_failure) = apply(&[]) else { return Ok(()) };
+        let other_spellings: [&[&str]; 3] = [&["-p0"], &[&within], &["-p0", &within]];
+        if other_spellings.into_iter().any(|options| apply(options).is_ok()) {
+            return Ok(());
+        }
+        let problem = Problem::new("bad-patch", format!("the patch does not apply: {}", first_failure.problem.message));
+        Err(Failure::input(problem.help("make the violation, save it with `git diff > violation.patch`, and undo it")))
     }
 
-    /// Leaves what is staged only in the working tree, where `git diff` shows it, new files too.
+    /// Unstages the planted patch, so that a plain `git diff` shows it, including any files that it added.
     pub fn unstage(&self) -> Result<()> {
         self.git(&["reset", "-q", "--intent-to-add"]).map(drop)
     }
 
-    /// Goes back to `commit`, except in `kept`.
+    /// Resets the copy to `commit`, except for the paths in `kept`, which stay as the user has them now.
     pub fn rewind(&self, commit: &str, kept: &[String]) -> Result<()> {
         self.restore()?;
         self.git(&["reset", "-q", "--hard", commit])?;
-        // One that is ignored is in no commit, and has stayed.
-        let keep = |name: &String| drop(self.git(&["--literal-pathspecs", "checkout", "-q", &self.clean, "--", name]));
-        kept.iter().for_each(keep);
+        for name in kept {
+            // This fails for an ignored path, which is in no commit. The reset did not touch such a path.
+            let _ = self.git(&["--literal-pathspecs", "checkout", "-q", &self.clean, "--", name]);
+        }
         Ok(())
     }
 
-    /// Goes back to the files as they were copied. What a run left in ignored folders stays, as it would for the user.
+    /// Resets the files to how they were copied. What a run wrote in ignored folders stays, as it would for the user.
     pub fn restore(&self) -> Result<()> {
         self.git(&["reset", "-q", "--hard", &self.clean])?;
         self.git(&["clean", "-qfd"]).map(drop)
@@ -144,10 +168,11 @@ impl Scratch {
         let folder: PathBuf = self.paths.to.join(folder);
         fs::create_dir_all(&folder).map_err(Failure::io("create", &folder))?;
         command.arg("-c").arg(self.paths.in_text(check)).current_dir(&folder);
-        // An active virtual environment, for one, is named by PATH and VIRTUAL_ENV.
+        // Point environment variables at the copy too. PATH and VIRTUAL_ENV, for example, may name a folder in the project.
         let variables = env::vars_os().filter_map(|(name, value)| Some((name, self.paths.in_text(value.to_str()?))));
-        // Python would take a file that changed within a second, and kept its size, for the one that it has cached.
-        command.envs(variables.filter(|(name, _)| name != "HOME")).env("PYTHONDONTWRITEBYTECODE", "1");
+        command.envs(variables.filter(|(name, _)| name != "HOME"));
+        // Turn off Python's bytecode cache, which misses an edit that keeps a file's size and comes within the same second.
+        command.env("PYTHONDONTWRITEBYTECODE", "1");
         for name in git::LOCATION_VARIABLES {
             command.env_remove(name);
         }
@@ -161,7 +186,7 @@ impl Scratch {
         }
         command.args(["-c", "user.name=takeback", "-c", "user.email=takeback@localhost"]).args(arguments);
         let output = command.output().map_err(Failure::io("run", "git".as_ref()))?;
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().replace('\n', "; ");
+        let text = |bytes: &[u8]| decode::text(bytes).trim().replace('\n', "; ");
         if !output.status.success() {
             return Err(Failure::failed(Problem::new("git", format!("git says: {}", text(&output.stderr)))));
         }

@@ -1,4 +1,4 @@
-//! Running a check so that nothing it starts outlives it.
+//! Runs a check, and makes sure that no process it starts is left running.
 
 use std::io::{self, Read, Seek, SeekFrom};
 #[cfg(unix)]
@@ -10,14 +10,16 @@ use std::time::Duration;
 use crate::failure::{Failure, Result};
 use crate::runtime::wit::checks::Run;
 use crate::sys::git::Git;
-use crate::sys::process;
 use crate::sys::process::Group;
+use crate::sys::{decode, process};
 
+/// How many bytes are kept from the end of a check's output.
 const OUTPUT_LIMIT: u64 = 8192;
 
-/// A shell that leads a process group of its own, and runs a command when this is dropped or takeback dies.
+/// A shell, in a new process group, that runs a clean-up command when this value is dropped or takeback dies.
 ///
-/// It waits for the end of a pipe, which even SIGKILL brings about, so takeback needs no signal handler.
+/// The shell waits until its standard input is closed. That happens even if takeback is killed with SIGKILL, so no signal
+/// handler is needed.
 pub struct Cleanup(Child);
 
 impl Cleanup {
@@ -33,18 +35,23 @@ impl Cleanup {
 
 impl Drop for Cleanup {
     fn drop(&mut self) {
-        // Waiting closes its input first.
+        // `wait` first closes the shell's standard input, which makes it run the command.
         let _ = self.0.wait();
     }
 }
 
-/// On Windows that is Git's own, which is seldom on PATH.
+/// Finds a POSIX shell. On Windows it is the one that comes with Git, which is seldom on PATH.
 pub fn sh() -> PathBuf {
-    let of_git = || {
-        let programs = PathBuf::from(Git(".".as_ref()).output(&["--exec-path"])?);
-        Some(programs.ancestors().nth(3)?.join("bin/sh.exe")).filter(|shell| shell.is_file())
-    };
-    cfg!(windows).then(of_git).flatten().unwrap_or_else(|| "sh".into())
+    if cfg!(windows)
+        && let Some(programs) = Git(".".as_ref()).output(&["--exec-path"])
+        && let Some(installation) = Path::new(&programs).ancestors().nth(3)
+    {
+        let shell = installation.join("bin/sh.exe");
+        if shell.is_file() {
+            return shell;
+        }
+    }
+    "sh".into()
 }
 
 pub fn run(mut command: Command, limit: Duration) -> Result<Run> {
@@ -56,16 +63,16 @@ pub fn run(mut command: Command, limit: Duration) -> Result<Run> {
 }
 
 fn capture(command: &mut Command, limit: Duration) -> io::Result<Run> {
-    // A file, since a pipe would stay open for as long as a background process held it.
+    // Collect the output in a file. With a pipe, we would wait for every background process that the check starts.
     let mut log = tempfile::tempfile()?;
     command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
-    // It keeps the group that it was given, which ends however the check does.
+    // `Group::Ours` leaves the check in the process group that `run` chose, which is killed once the check ends.
     let exit_code = process::run_within(command, Group::Ours, limit)?.map(exit_code);
 
     let mut output = Vec::new();
     log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(OUTPUT_LIMIT)))?;
     log.take(OUTPUT_LIMIT).read_to_end(&mut output)?;
-    Ok(Run { exit_code, output: String::from_utf8_lossy(&output).into_owned() })
+    Ok(Run { exit_code, output: decode::text(&output).into_owned() })
 }
 
 fn exit_code(status: ExitStatus) -> i32 {

@@ -1,4 +1,4 @@
-//! Starting a sync that nobody waits for.
+//! Starts `takeback sync --background` as a detached process, so that no command or hook waits for the network.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Write};
@@ -12,22 +12,28 @@ use crate::sys::environment::Environment;
 /// The least time between two syncs that hooks start.
 const PACE: Duration = Duration::from_secs(60);
 
-/// For a command that wrote a row. The sync itself finds out whether this project is an automatic one.
+/// Starts a sync after a command has written a row, if any project on this machine is in automatic mode. The new
+/// process checks whether the current project is one of them.
 pub fn after_write(environment: &Environment) {
     if environment.own("sync/automatic").read_dir().is_ok_and(|mut projects| projects.next().is_some()) {
         let _ = start(environment, Path::new("."));
     }
 }
 
-/// For a hook in the project at `root`, whose sessions all share the machine tier's file `pace`.
+/// Starts a sync of the project at `root`, unless a hook started one within the last [`PACE`].
+///
+/// `pace` names a file in the machine tier that all the project's sessions share. Its modification time is the timer.
 pub fn when_due(environment: &Environment, root: &Path, pace: &str) -> io::Result<()> {
     let path = environment.state.join(pace);
-    // A session whose checkout is gone would use up the others' turn.
+    // Skip a deleted checkout: its sync would fail, and still reset the shared timer.
     if path.metadata().is_ok_and(|metadata| is_recent(&metadata)) || !root.is_dir() {
         return Ok(());
     }
-    path.parent().map_or(Ok(()), create_private_folder)?;
+    if let Some(folder) = path.parent() {
+        create_private_folder(folder)?;
+    }
     let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
+    // Check again under the lock, in case another hook has just started a sync.
     if file.try_lock().is_err() || is_recent(&file.metadata()?) {
         return Ok(());
     }
@@ -35,7 +41,7 @@ pub fn when_due(environment: &Environment, root: &Path, pace: &str) -> io::Resul
     start(environment, root)
 }
 
-/// An empty file was only just created, and records no sync.
+/// Whether the timer file was written within the last [`PACE`]. An empty file has been created but never written.
 fn is_recent(pace: &Metadata) -> bool {
     let age = pace.modified().map(|at| at.elapsed().unwrap_or_else(|ahead| ahead.duration()));
     pace.len() > 0 && age.is_ok_and(|age| age < PACE)
@@ -48,7 +54,8 @@ fn start(environment: &Environment, folder: &Path) -> io::Result<()> {
     detach(&mut command).spawn().map(drop)
 }
 
-/// A session of its own has no terminal to prompt on, and outlives a client that kills its hook's process group.
+/// Puts the process in a new Unix session. It then has no terminal to prompt on, and survives a client that kills the
+/// hook's process group.
 #[cfg(unix)]
 #[expect(unsafe_code)]
 fn detach(command: &mut Command) -> &mut Command {
@@ -57,7 +64,8 @@ fn detach(command: &mut Command) -> &mut Command {
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) }
 }
 
-/// A child gets every inheritable handle, and a client waits until the last copy of its hook's pipes is closed.
+/// Keeps the process from inheriting our standard streams. Windows passes on every inheritable handle, and a client
+/// waits for its hook until the last copy of the hook's pipes is closed.
 #[cfg(windows)]
 #[expect(unsafe_code)]
 fn detach(command: &mut Command) -> &mut Command {
@@ -70,7 +78,7 @@ fn detach(command: &mut Command) -> &mut Command {
         fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
     }
     for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
-        // SAFETY: it touches none of our memory, and merely fails for a handle that is not open.
+        // SAFETY: the call touches none of our memory, and merely fails for a handle that is not open.
         unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
     }
     std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW)

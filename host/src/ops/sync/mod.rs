@@ -1,99 +1,83 @@
-//! Syncing through a git remote: fetch, let the component merge, push, and try again after a lost race.
+//! Exchanges a project's rows with other machines, through a ref on a git remote.
 
 pub mod background;
+mod exchange;
 mod remote;
-mod state;
 
-use std::fs::{File, TryLockError};
-use std::path::Path;
-use std::thread;
-use std::time::{Duration, Instant};
-
-pub use remote::{NOT_A_LEDGER, Remote, Settings};
-pub use state::{State, automatic};
+use exchange::Exchanged;
+pub use remote::Settings;
+use remote::{NOT_A_LEDGER, Remote};
 
 use crate::failure::{Failure, Problem, Result};
+use crate::runtime::wit::sync::Attempt;
 use crate::runtime::workspace::Workspace;
 
-/// How long lost races are retried, in units of the time limit for one git command.
-const RACE_PATIENCE: u32 = 6;
-/// A push that fails though the ref has not moved may have met a rival's lock on it. This many in a row are a refusal.
-const REFUSALS: u32 = 3;
-
-#[derive(Default)]
-pub struct Exchanged {
-    pub received: u32,
-    pub sent: u32,
-    /// Rows that may be an earlier repository's, at the same path.
-    pub held: u32,
-    /// The remote's damaged lines.
-    pub problems: Vec<Problem>,
+pub struct Request<'a> {
+    /// A remote's name or address. The default is automatic mode's remote, or else `origin`.
+    pub remote: Option<&'a str>,
+    /// The ref that holds the rows, if it is not the default.
+    pub reference: Option<&'a str>,
+    pub turn_automatic_on: bool,
+    pub settings: Settings,
 }
 
-/// Syncs, and records how it went.
-pub fn run(workspace: &Workspace, remote: &Remote<'_>) -> Result<Exchanged> {
-    let result = exchange(workspace, remote);
-    let problem = match &result {
-        Ok(exchanged) => exchanged.problems.first(),
-        Err(failure) => Some(&*failure.problem),
-    };
-    let error = problem.map(Problem::to_string);
-    // A new instance, since a trap may be the very error to record.
-    let recorded = workspace.instance()?.record_sync_attempt(&workspace.project, &remote.url, error.as_deref());
-    let exchanged = result?;
-    recorded?;
-    Ok(exchanged)
+pub struct Synced {
+    /// The remote's name, or its address without any login.
+    pub remote: String,
+    pub reference: String,
+    pub is_automatic: bool,
+    pub exchanged: Exchanged,
 }
 
-fn exchange(workspace: &Workspace, remote: &Remote<'_>) -> Result<Exchanged> {
-    let (project, mut instance) = (&workspace.project, workspace.instance()?);
-    let deadline = Instant::now() + remote.settings.timeout * RACE_PATIENCE;
-    let _turn = wait_for_turn(workspace, deadline)?;
-    instance.carry_own_outbox(project)?;
-    let names = instance.synced_file_names()?;
+/// Whether a project syncs automatically, and how its last sync went.
+pub struct State {
+    pub is_automatic: bool,
+    pub last: Option<Attempt>,
+}
 
-    let mut exchanged = Exchanged::default();
-    let (mut tip, mut refusals) = (remote.fetch()?, 0);
-    let mut backoff = Duration::from_millis(50);
-    loop {
-        let tree = remote.read(tip.as_deref(), &names)?;
-        let merge = instance.merge_fetched(project, &tree.files)?;
-        exchanged.received += merge.received;
-        exchanged.held = merge.held;
-        exchanged.problems = merge.problems.into_iter().map(|problem| remote.locate(problem)).collect();
-        if merge.changed.is_empty() {
-            return Ok(exchanged);
-        }
-        let Err(refused) = remote.push(&remote.commit(tip.as_deref(), &tree, &merge.changed)?) else {
-            return Ok(Exchanged { sent: merge.offered, ..exchanged });
-        };
-        if refused.problem.code == remote::TIMED_OUT {
-            return Err(refused);
-        }
-        pause_up_to(backoff);
-        backoff = Duration::from_secs(3).min(backoff * 2);
-        let previous = std::mem::replace(&mut tip, remote.fetch()?);
-        refusals = if tip == previous { refusals + 1 } else { 0 };
-        if refusals == REFUSALS || Instant::now() > deadline {
-            return Err(remote.explain(refused));
+/// Syncs once. A background sync of a project that is not in automatic mode does nothing, and returns `None`.
+pub fn run(workspace: &Workspace, request: &Request) -> Result<Option<Synced>> {
+    let project = &workspace.project;
+    if project.git_dir.is_none() {
+        let problem = Problem::new("no-repository", "this folder is in no git repository");
+        return Err(Failure::input(problem.help("run `takeback sync` in a clone of the project")));
+    }
+    let link = workspace.instance()?.automatic_sync(project)?;
+    if request.settings.background && link.is_none() {
+        return Ok(None);
+    }
+    let wanted = request.remote.or(link.as_ref().map(|link| link.remote.as_str()));
+    let reference = request.reference.or_else(|| link.as_ref()?.ref_.as_deref());
+    let remote = Remote::find(workspace.git(), wanted, reference, request.settings)?;
+    if request.turn_automatic_on && !project.remotes.contains(&remote.url) {
+        let problem = Problem::new("no-remote", "automatic mode needs one of the repository's remotes");
+        return Err(Failure::input(problem.help("add the address with `git remote add`")));
+    }
+
+    let mut result = exchange::run(workspace, &remote);
+    // Automatic mode is turned on even if this sync failed: the remote may come back, and a CI job's set-up step runs
+    // only once. The exception is a ref that holds something else, where no later sync can succeed.
+    let is_wrong_ref = result.as_ref().is_err_and(|failure| failure.problem.code == NOT_A_LEDGER);
+    if request.turn_automatic_on && !is_wrong_ref {
+        workspace.instance()?.set_automatic_sync(project, Some(&remote.url), reference)?;
+        if let Err(failure) = &mut result {
+            let help =
+                "no row is lost, and automatic sync is on and will try again; `takeback sync --no-auto` turns it off";
+            failure.problem.help = Some(help.to_owned());
         }
     }
+    let is_automatic = request.turn_automatic_on || link.is_some();
+    Ok(Some(Synced { remote: remote.label(), reference: remote.reference, is_automatic, exchanged: result? }))
 }
 
-/// A random pause, so that rivals spread out.
-fn pause_up_to(limit: Duration) {
-    thread::sleep(limit.mul_f64(f64::from(getrandom::u32().unwrap_or(u32::MAX)) / f64::from(u32::MAX)));
+pub fn turn_automatic_off(workspace: &Workspace) -> Result<()> {
+    workspace.instance()?.set_automatic_sync(&workspace.project, None, None)
 }
 
-/// Syncs of one repository take turns, since they fetch into one ref. The turn ends when the file is dropped.
-fn wait_for_turn(workspace: &Workspace, deadline: Instant) -> Result<File> {
-    let path = Path::new(workspace.project.git_dir.as_deref().unwrap_or_default()).join("takeback-sync");
-    let file = File::create(&path).map_err(Failure::io("create", &path))?;
-    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
-        if Instant::now() > deadline {
-            return Err(Failure::failed(Problem::new("sync-busy", "another sync of this repository is still running")));
-        }
-        pause_up_to(Duration::from_millis(100));
+impl State {
+    pub fn of(workspace: &Workspace) -> Result<Self> {
+        let mut instance = workspace.instance()?;
+        let last = instance.last_sync_attempt(&workspace.project)?;
+        Ok(Self { is_automatic: instance.automatic_sync(&workspace.project)?.is_some(), last })
     }
-    Ok(file)
 }

@@ -1,4 +1,4 @@
-//! The ledger's ref on a remote, through git's plumbing. No branch, index or work tree is touched.
+//! Reads and writes the ledger's ref on a remote, with git's plumbing commands. No branch, index or work tree is touched.
 
 use std::io::{self, IsTerminal, Read, Seek, Write};
 use std::process::Command;
@@ -8,8 +8,8 @@ use crate::failure::{Failure, Problem, Result};
 use crate::runtime::store;
 use crate::runtime::wit::sync::{FetchedFile, MergedFile};
 use crate::sys::git::Git;
-use crate::sys::process;
 use crate::sys::process::Group;
+use crate::sys::{decode, process};
 
 const DEFAULT_REF: &str = "refs/takeback/ledger";
 pub const NOT_A_LEDGER: &str = "not-a-ledger";
@@ -17,15 +17,15 @@ pub const TIMED_OUT: &str = "sync-timed-out";
 
 #[derive(Clone, Copy)]
 pub struct Settings {
-    /// For each git command.
+    /// The time limit for each git command.
     pub timeout: Duration,
-    /// Nobody is there to answer a prompt.
+    /// Whether the sync runs unattended, so that git must not prompt for a login.
     pub background: bool,
 }
 
 pub struct Remote<'a> {
     git: Git<'a>,
-    /// What git is given: a remote's name, or an address.
+    /// The remote as it is passed to git: its name, or an address.
     name: String,
     pub url: String,
     pub reference: String,
@@ -36,26 +36,33 @@ pub struct Remote<'a> {
 #[derive(Default)]
 pub struct Tree {
     pub files: Vec<FetchedFile>,
-    /// Every entry as `ls-tree` prints it. Those that a later version added are carried along.
+    /// Every entry as `ls-tree` prints it. The next commit keeps them all, even files that only a newer takeback knows.
     entries: Vec<String>,
 }
 
 impl<'a> Remote<'a> {
-    /// `wanted` is a name or an address; the default is `origin`, or else the only remote.
-    pub fn find(git: Git<'a>, wanted: Option<&str>, reference: Option<String>, settings: Settings) -> Result<Self> {
+    /// Looks up the remote with the name or address `wanted`. The default is `origin`, or else the only remote.
+    pub fn find(git: Git<'a>, wanted: Option<&str>, reference: Option<&str>, settings: Settings) -> Result<Self> {
         let remotes = git.remotes();
         let configured = match (wanted, remotes.as_slice()) {
             (None, [only]) => Some(only),
             _ => remotes.iter().find(|(name, url)| name == wanted.unwrap_or("origin") || Some(&**url) == wanted),
         };
-        let address = wanted.filter(|wanted| wanted.contains(['/', ':', '\\']) && !wanted.starts_with('-'));
-        let Some((name, url)) = configured.cloned().or_else(|| Some((address?.to_owned(), address?.to_owned()))) else {
-            let problem = Problem::new("no-remote", format!("there is no remote `{}`", wanted.unwrap_or("origin")));
-            return Err(Failure::input(
-                problem.help("name one that `git remote` lists, or add one with `git remote add`"),
-            ));
+        let is_address = |wanted: &str| wanted.contains(['/', ':', '\\']) && !wanted.starts_with('-');
+        let (name, url) = match (configured, wanted) {
+            (Some(configured), _) => configured.clone(),
+            (None, Some(address)) if is_address(address) => (address.to_owned(), address.to_owned()),
+            _ => {
+                let problem = Problem::new("no-remote", format!("there is no remote `{}`", wanted.unwrap_or("origin")));
+                return Err(Failure::input(
+                    problem.help("name one that `git remote` lists, or add one with `git remote add`"),
+                ));
+            }
         };
-        let reference = reference.or_else(|| git.output(&["config", "takeback.ref"])).unwrap_or(DEFAULT_REF.into());
+        let reference = match reference {
+            Some(reference) => reference.to_owned(),
+            None => git.output(&["config", "takeback.ref"]).unwrap_or(DEFAULT_REF.into()),
+        };
         if !reference.starts_with("refs/") || git.output(&["check-ref-format", &reference]).is_none() {
             let problem = Problem::new("bad-ref", format!("`{reference}` is not a full ref name"));
             return Err(Failure::input(problem.help("use one such as refs/heads/takeback-ledger")));
@@ -68,13 +75,13 @@ impl<'a> Remote<'a> {
         without_logins(&self.name)
     }
 
-    /// Makes a problem in a fetched file say which copy it is in.
+    /// Adds the remote and the ref to the file name in `problem`, so that it is not taken for the local file.
     pub fn locate(&self, problem: Problem) -> Problem {
         let file = format!("{} {}:{}", self.label(), self.reference, problem.file.as_deref().unwrap_or_default());
         problem.in_file(file)
     }
 
-    /// The object that the remote's ref points to; none while it has no such ref.
+    /// Fetches the ref and returns the object that it points to, or `None` if the remote has no such ref yet.
     pub fn fetch(&self) -> Result<Option<String>> {
         const FETCHED: &str = "refs/takeback/fetched";
         let mut fetch = self.command();
@@ -96,7 +103,8 @@ impl<'a> Remote<'a> {
         }
     }
 
-    /// Reads the files called `names` from `tip`. Anything but a ledger is refused, lest a push add to a branch of code.
+    /// Reads the files called `names` from `tip`. A ref that holds anything but a ledger is refused, so
+    /// that we never push rows onto a branch of code.
     pub fn read(&self, tip: Option<&str>, names: &[String]) -> Result<Tree> {
         let Some(tip) = tip else { return Ok(Tree::default()) };
         let not_a_ledger = || {
@@ -113,7 +121,7 @@ impl<'a> Remote<'a> {
         if files.is_empty() && !entries.is_empty() { Err(not_a_ledger()) } else { Ok(Tree { files, entries }) }
     }
 
-    /// A commit after `tip`, of `tree` with `changed` in it.
+    /// Makes a commit on top of `tip`, which is `tree` with the `changed` files replaced, and returns its hash.
     pub fn commit(&self, tip: Option<&str>, tree: &Tree, changed: &[MergedFile]) -> Result<String> {
         let is_kept = |entry: &&String| !changed.iter().any(|file| is_entry_for(entry, &file.name));
         let mut entries: String = tree.entries.iter().filter(is_kept).flat_map(|entry| [entry, "\n"]).collect();
@@ -127,18 +135,21 @@ impl<'a> Remote<'a> {
             arguments.extend(["-c", "user.name=takeback", "-c", "user.email=takeback@localhost"]);
         }
         arguments.extend(["commit-tree", "--no-gpg-sign", "-m", "Add ledger rows", &tree]);
-        arguments.extend(tip.into_iter().flat_map(|tip| ["-p", tip]));
+        if let Some(tip) = tip {
+            arguments.extend(["-p", tip]);
+        }
         self.plumbing(&arguments, "")
     }
 
-    /// Never forced. The `pre-push` hook is for code, and is not run.
+    /// Pushes `commit` to the ref, without force. The `pre-push` hook is skipped, since it is meant for code.
     pub fn push(&self, commit: &str) -> Result<()> {
         let mut push = self.command();
         push.args(["push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"]);
         self.run("push to", push.args(["--", &self.name, &format!("{commit}:{}", self.reference)]), "").map(drop)
     }
 
-    /// A push that never shows in a fetch may be going to another repository, and then no later sync catches up.
+    /// Adds a hint to a refused push if the remote fetches from one address and pushes to another. If those are two
+    /// repositories, our fetches never see what was pushed, and no later sync can succeed either.
     pub fn explain(&self, refusal: Failure) -> Failure {
         match self.git.output(&["remote", "get-url", "--push", "--", &self.name]) {
             Some(address) if address != self.url => {
@@ -155,7 +166,7 @@ impl<'a> Remote<'a> {
 
     fn command(&self) -> Command {
         let mut command = self.git.command();
-        // `fetch` has only its words to say that a ref is absent.
+        // Keep git's messages in English: only its message tells us that a ref does not exist.
         command.env("LC_ALL", "C");
         if self.settings.background {
             command.args(["-c", "credential.interactive=false"]).envs([
@@ -170,14 +181,14 @@ impl<'a> Remote<'a> {
 
     fn plumbing(&self, arguments: &[&str], input: &str) -> Result<String> {
         let output = self.run("prepare rows for", self.command().args(arguments), input)?;
-        Ok(String::from_utf8_lossy(&output).trim_end().to_owned())
+        Ok(decode::text(&output).trim_end().to_owned())
     }
 
-    /// Runs git under the time limit, and returns its standard output. `verb` goes before the remote in an error.
+    /// Runs git under the time limit, and returns its standard output. An error reads "cannot `verb` origin".
     fn run(&self, verb: &str, command: &mut Command, input: &str) -> Result<Vec<u8>> {
         let (code, reason) = match capture(command, input, self.settings.timeout) {
             Ok(Some(Ok(output))) => return Ok(output),
-            Ok(Some(Err(stderr))) => ("sync-failed", gist(&stderr)),
+            Ok(Some(Err(stderr))) => ("sync-failed", summarise_error(&stderr)),
             Ok(None) => (TIMED_OUT, format!("no answer within {} seconds", self.settings.timeout.as_secs())),
             Err(error) => ("sync-failed", format!("cannot run git: {error}")),
         };
@@ -190,25 +201,26 @@ fn is_entry_for(entry: &str, name: &str) -> bool {
     entry.split_once('\t').is_some_and(|(_, entry_name)| entry_name == name)
 }
 
-/// Standard output on success, standard error on failure, and none at the time limit.
+/// Runs `command`, and returns its standard output if it succeeds, its standard error if it fails, or `None` if it
+/// reaches the time limit.
 ///
-/// The streams are files, since a helper that outlives git would keep a pipe open.
+/// The streams are temporary files. With pipes, we would wait for any helper process that outlives git.
 fn capture(command: &mut Command, input: &str, limit: Duration) -> io::Result<Option<Result<Vec<u8>, String>>> {
     let [mut stdin, stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-    // Only the terminal's own process group may ask for a password.
+    // At a terminal, git has to stay in our process group to be able to ask for a password.
     let group = if io::stdin().is_terminal() { Group::Ours } else { Group::Own };
     let Some(status) = process::run_within(command, group, limit)? else { return Ok(None) };
     let (mut stream, mut bytes) = (if status.success() { stdout } else { stderr }, Vec::new());
     stream.rewind()?;
     stream.read_to_end(&mut bytes)?;
-    Ok(Some(if status.success() { Ok(bytes) } else { Err(String::from_utf8_lossy(&bytes).into_owned()) }))
+    Ok(Some(if status.success() { Ok(bytes) } else { Err(decode::text(&bytes).into_owned()) }))
 }
 
-/// Git's complaint on one line.
-fn gist(stderr: &str) -> String {
+/// Shortens git's error output to one line, without hints and warnings.
+fn summarise_error(stderr: &str) -> String {
     let is_noise =
         |line: &&str| line.is_empty() || ["hint:", "warning:", "To "].iter().any(|start| line.starts_with(start));
     let lines =
@@ -216,11 +228,14 @@ fn gist(stderr: &str) -> String {
     without_logins(&lines.take(4).collect::<Vec<_>>().join(" "))
 }
 
-/// `text` without the `user:password@` of any address in it.
+/// Removes the `user:password@` from every address in `text`.
 fn without_logins(text: &str) -> String {
-    let parts = text.split("://").enumerate().map(|(index, part)| {
-        let authority = part.split(['/', ' ']).next().filter(|_| index > 0).unwrap_or_default();
-        &part[authority.rfind('@').map_or(0, |at| at + 1)..]
-    });
-    parts.collect::<Vec<_>>().join("://")
+    let mut parts: Vec<_> = text.split("://").collect();
+    for part in &mut parts[1..] {
+        let authority = part.split(['/', ' ']).next().unwrap_or_default();
+        if let Some(at) = authority.rfind('@') {
+            *part = &part[at + 1..];
+        }
+    }
+    parts.join("://")
 }

@@ -2,12 +2,12 @@
 
 use maud::{Markup, html};
 
-use super::day;
-use crate::render::output::{moment, one_line};
+use crate::render::text::one_line;
+use crate::render::time::{day, moment};
 use crate::runtime::wit::judging::{Period, Verdict};
 use crate::runtime::wit::reporting::{ChangeReport, Point, Tally};
 
-/// Each tally as a dot on its interval, along one scale from 0 to 100%.
+/// Draws each tally as a dot, with a bar for its confidence interval, on a shared scale from 0 to 100%.
 pub fn rates(report: &ChangeReport) -> Markup {
     html! {
         figure.rates {
@@ -37,12 +37,12 @@ fn rate(label: &str, tally: &Tally) -> Markup {
     }
 }
 
-/// A mark for each session, in the lane of its verdict, on either side of the moment of the change.
+/// Draws each session as a dot on a time axis, in one lane for each verdict. A line shows when the rule was applied.
 pub fn timeline(report: &ChangeReport) -> Markup {
     let applied = report.change.at;
     let times = || report.timeline.iter().map(|point| point.time).chain([applied]);
     let (first, last) = (times().min().unwrap_or(applied), times().max().unwrap_or(applied));
-    // The margin keeps a mark at either end whole.
+    // Leave a margin of 2% at each end, so that the first and last dots are not cut off.
     let x = |time: i64| across(0.02 + 0.96 * (time as f64 - first as f64) / (last as f64 - first as f64).max(1.0));
     let has = |verdict: &Verdict| report.timeline.iter().any(|point| point.verdict == *verdict);
     let rare = [Verdict::AddedWork, Verdict::Excused].into_iter().filter(has);

@@ -1,9 +1,9 @@
-//! The report's `--json` shape.
+//! The report as JSON.
 
 use serde_json::{Value, json};
 
-use super::CAVEAT;
-use crate::render::output::timestamp;
+use super::wording::CAVEAT;
+use crate::render::time::timestamp;
 use crate::runtime::wit::reporting::{Answers, Basis, ChangeReport, Point, Tally};
 
 pub fn body(changes: &[ChangeReport]) -> Value {
@@ -18,7 +18,7 @@ fn change(report: &ChangeReport) -> Value {
         "text": change.text,
         "location": change.location,
         "source_id": change.source_id,
-        "at": time(change.at),
+        "at": timestamp(change.at),
         "ended": change.ended,
         "basis": if report.basis == Basis::Sessions { "sessions" } else { "situations" },
         "before": tally(&report.before),
@@ -48,15 +48,11 @@ fn answers(answers: &Answers) -> Value {
 fn point(point: &Point) -> Value {
     json!({
         "session": point.session,
-        "time": time(point.time),
+        "time": timestamp(point.time),
         "verdict": point.verdict.name(),
         "period": point.period.name(),
         "loaded": point.loaded.name(),
         "consulted": point.consulted.name(),
         "given": point.given,
     })
-}
-
-fn time(milliseconds: i64) -> String {
-    timestamp(milliseconds).to_string()
 }

@@ -2,18 +2,22 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::{CAVEAT, NO_CHANGES, charts};
-use crate::render::output::{count, moment, one_line};
+use super::charts;
+use super::wording::{CAVEAT, NO_CHANGES};
+use crate::ops::plural::count;
+use crate::render::text::one_line;
+use crate::render::time::moment;
 use crate::runtime::wit::reporting::{ChangeReport, Point};
+use crate::sys::decode;
 
-/// How many sessions of a change are listed. The timeline shows them all.
+/// The most sessions that a rule's table lists. Its timeline shows them all.
 const LISTED: usize = 100;
 
 const GENERATOR: &str = r#"<meta name="generator" content="takeback">"#;
 
-/// Whether `render` wrote the file that starts so.
+/// Whether `start`, the first bytes of a file, is the start of a page that [`render`] wrote.
 pub fn is_ours(start: &[u8]) -> bool {
-    start.starts_with(DOCTYPE.0.as_bytes()) && String::from_utf8_lossy(start).contains(GENERATOR)
+    start.starts_with(DOCTYPE.0.as_bytes()) && decode::text(start).contains(GENERATOR)
 }
 
 pub fn render(project: &str, changes: &[ChangeReport], now: i64) -> String {
@@ -118,7 +122,7 @@ fn sessions(points: &[Point]) -> Markup {
     }
 }
 
-/// `text` with what is between backticks as code.
+/// Shows `text`, with anything between backticks set as code.
 fn prose(text: &str) -> Markup {
     let text = one_line(text);
     if text.matches('`').count() % 2 == 1 {

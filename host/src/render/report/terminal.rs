@@ -2,12 +2,14 @@
 
 use std::fmt::{self, Write};
 
-use super::{CAVEAT, NO_CHANGES};
-use crate::render::output::one_line;
+use super::wording::{CAVEAT, NO_CHANGES};
+use crate::render::text::one_line;
 use crate::runtime::wit::reporting::ChangeReport;
 
 pub fn write(text: &mut String, changes: &[ChangeReport]) -> fmt::Result {
-    changes.iter().try_for_each(|report| write_change(text, report))?;
+    for report in changes {
+        write_change(text, report)?;
+    }
     writeln!(text, "{}", if changes.is_empty() { NO_CHANGES.to_owned() } else { CAVEAT.replace(". ", ".\n") })
 }
 
@@ -20,13 +22,17 @@ fn write_change(text: &mut String, report: &ChangeReport) -> fmt::Result {
         line(label, &format!("{:<10}  {}", tally.fraction(), tally.estimate().unwrap_or_default()))?;
     }
     line("Trend", report.trend.phrase())?;
-    report.facts().iter().try_for_each(|(label, value)| line(label, value))?;
+    for (label, value) in report.facts() {
+        line(label, &value)?;
+    }
     for (index, evidence) in report.last_evidence.iter().enumerate() {
         line(
             if index == 0 { "Evidence" } else { "" },
             &format!("{}:{}: {}", evidence.file, evidence.line, evidence.text),
         )?;
     }
-    report.next.iter().try_for_each(|next| line("Next", next))?;
+    if let Some(next) = &report.next {
+        line("Next", next)?;
+    }
     writeln!(text)
 }

@@ -1,0 +1,167 @@
+//! Installs takeback in the selected clients, or uninstalls it. `setup` edits each file; this decides which to edit.
+
+use std::path::PathBuf;
+
+use takeback_adapters::Surface;
+use takeback_adapters::setup::{Part, Role, Scope, Site};
+
+use super::setup::health::{self, Mode};
+use super::setup::{self, Action, Effect, Installer};
+use crate::failure::{Failure, Problem, Result};
+use crate::sys::environment::Environment;
+
+/// Which clients to edit, and whether in the project's settings or the user's.
+pub struct Selection {
+    /// The clients that the user named. If there is none, each operation has its own default.
+    pub named: Vec<Surface>,
+    pub scope: Scope,
+    pub dry_run: bool,
+}
+
+/// What was changed or, in a dry run, would have been.
+pub struct Edits {
+    pub site: Site,
+    pub scope: Scope,
+    pub dry_run: bool,
+    pub clients: Vec<ClientEdits>,
+    pub problems: Vec<Problem>,
+}
+
+pub struct ClientEdits {
+    pub client: Surface,
+    /// How the client hears of withdrawals after the edits.
+    pub mode: Mode,
+    pub files: Vec<FileEdit>,
+    /// What the user still has to do in the client.
+    pub advice: Option<&'static str>,
+}
+
+pub struct FileEdit {
+    pub path: PathBuf,
+    pub role: Role,
+    pub effect: Effect,
+}
+
+pub struct Uninstalled {
+    pub edits: Edits,
+    /// Whether any of the same clients still has takeback in the scope that was not selected.
+    pub remains_in_other_scope: bool,
+}
+
+/// Installs in the named clients, or else in all that are found. With `degraded`, they get no hooks.
+pub fn install(environment: &Environment, selection: &Selection, degraded: bool) -> Result<Edits> {
+    const IF_EDITED: &str = "to have this version's instead, delete yours and run the command again";
+    let (site, scope) = (setup::site(environment)?, selection.scope);
+    let selected = selection.clients(|client| site.has(client, scope));
+    if selected.is_empty() {
+        let help = format!("name the ones you use: {}", Surface::ALL.map(Surface::name).join(", "));
+        return Err(Failure::failed(Problem::new("no-client", "no client was found on this machine").help(help)));
+    }
+
+    let mut installer = Installer::new(&site, environment, selection.dry_run);
+    let (mut clients, mut problems) = (Vec::new(), Vec::new());
+    for client in selected {
+        let parts = site.parts(client, scope);
+        let (mut mode, mut files) = (Mode::of(&parts), Vec::new());
+        for part in &parts {
+            if degraded && part.role == Role::Hooks {
+                continue;
+            }
+            let result = installer.add(part);
+            if result.is_ok() {
+                mode = mode.max(Mode::given_by(part));
+            }
+            files.push(FileEdit::new(part, result, IF_EDITED, &mut problems));
+        }
+        let advice = if mode == Mode::Degraded { None } else { client.advice(scope) };
+        clients.push(ClientEdits { client, mode, files, advice });
+    }
+    problems.extend(health::not_on_path(&site));
+    Ok(Edits { site, scope, dry_run: selection.dry_run, clients, problems })
+}
+
+/// Uninstalls from the named clients, or else from all. A client that had nothing installed is left out of the result.
+pub fn uninstall(environment: &Environment, selection: &Selection) -> Result<Uninstalled> {
+    const IF_EDITED: &str = "delete it by hand if you no longer want it";
+    let (site, scope) = (setup::site(environment)?, selection.scope);
+    let leaving = selection.clients(|_| true);
+    let needed = parts_still_needed(&site, scope, &leaving);
+
+    let mut installer = Installer::new(&site, environment, selection.dry_run);
+    let (mut clients, mut problems) = (Vec::new(), Vec::new());
+    for &client in &leaving {
+        let (mut mode, mut files) = (Mode::None, Vec::new());
+        for part in &possible_parts(&site, scope, &[client]) {
+            let is_needed = needed.iter().any(|other| setup::is_same_file(part, other));
+            let result = if is_needed { Ok(Effect::NONE) } else { installer.remove(part) };
+            let file = FileEdit::new(part, result, IF_EDITED, &mut problems);
+            if file.effect.action == Action::Failed || file.effect.kept_edits {
+                mode = mode.max(Mode::of([part]));
+            }
+            files.push(file);
+        }
+        if files.iter().any(|file| file.effect.action != Action::Unchanged || file.effect.kept_edits) {
+            clients.push(ClientEdits { client, mode, files, advice: None });
+        }
+    }
+    let other_scope = if scope == Scope::User { Scope::Project } else { Scope::User };
+    let remains_in_other_scope = possible_parts(&site, other_scope, &leaving).iter().any(setup::is_installed);
+    let edits = Edits { site, scope, dry_run: selection.dry_run, clients, problems };
+    Ok(Uninstalled { edits, remains_in_other_scope })
+}
+
+/// Every part that an earlier `install` may have given to `clients`.
+fn possible_parts(site: &Site, scope: Scope, clients: &[Surface]) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for &client in clients {
+        parts.extend(site.parts(client, scope));
+        parts.extend(site.overridden_parts(client, scope));
+    }
+    parts
+}
+
+/// The parts of the clients that stay installed. A client counts as installed only if it has a file of its own: one that
+/// it shares with a leaving client, through a link, may have been installed for that client alone.
+fn parts_still_needed(site: &Site, scope: Scope, leaving: &[Surface]) -> Vec<Part> {
+    let going = possible_parts(site, scope, leaving);
+    let is_own = |part: &Part| !going.iter().any(|other| setup::is_same_file(part, other));
+    let mut needed = Vec::new();
+    for client in Surface::ALL {
+        let parts = site.parts(client, scope);
+        if !leaving.contains(&client) && parts.iter().any(|part| is_own(part) && setup::is_installed(part)) {
+            needed.extend(parts);
+        }
+    }
+    needed
+}
+
+impl Selection {
+    /// The clients that were named or, if none was, those for which `by_default` is true.
+    fn clients(&self, by_default: impl Fn(Surface) -> bool) -> Vec<Surface> {
+        let is_selected =
+            |client: &Surface| if self.named.is_empty() { by_default(*client) } else { self.named.contains(client) };
+        Surface::ALL.into_iter().filter(is_selected).collect()
+    }
+}
+
+impl Edits {
+    pub fn has_failed(&self) -> bool {
+        self.clients.iter().flat_map(|client| &client.files).any(|file| file.effect.action == Action::Failed)
+    }
+}
+
+impl FileEdit {
+    /// Records the result of editing `part`. A failure becomes a problem, so that the other files are still edited. So
+    /// does text that was kept because the user had edited it, with `if_edited` as the hint.
+    fn new(part: &Part, result: Result<Effect>, if_edited: &str, problems: &mut Vec<Problem>) -> Self {
+        let effect = result.unwrap_or_else(|failure| {
+            problems.push(*failure.problem);
+            Effect { action: Action::Failed, ..Effect::NONE }
+        });
+        if effect.kept_edits {
+            let message = format!("what you edited in takeback's {} is left as it is", part.role.name());
+            problems.push(Problem::new("edited", message).in_file(part.path.display()).help(if_edited));
+        }
+        Self { path: part.path.clone(), role: part.role, effect }
+    }
+}

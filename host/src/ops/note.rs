@@ -1,0 +1,195 @@
+//! Writes a note, a rule or an amendment to the registry. A rule is also tried on past sessions at once.
+
+use std::path::PathBuf;
+
+use super::judge::{self, Digested};
+use super::reading::Progress;
+use crate::discovery::rule_source::{self, Location};
+use crate::discovery::transcripts::{self, Found};
+use crate::failure::{Problem, Result};
+use crate::runtime::wit::Backtest;
+use crate::runtime::wit::findings::{Amendment, Application, Change, Noted, Observation, Patterns, Preview};
+use crate::runtime::workspace::Workspace;
+use crate::sys::environment::{Environment, current_folder};
+
+/// What the user asked for. Each field but `action` holds the `takeback note` argument of the same name.
+pub struct Request {
+    pub action: Action,
+    pub signal: String,
+    pub source_id: Option<String>,
+    pub location: Option<String>,
+    pub text: Option<String>,
+    pub at: Option<String>,
+    pub patterns: Patterns,
+    pub transcripts: Vec<PathBuf>,
+    pub dry_run: bool,
+}
+
+pub enum Action {
+    Note,
+    RecordRule,
+    /// Changes the rule with this id. With `ended`, the rule is no longer judged.
+    Amend {
+        id: String,
+        ended: bool,
+    },
+}
+
+pub struct Recorded {
+    /// The row that was written. `None` in a dry run.
+    pub noted: Option<Noted>,
+    /// The id of the rule. `None` for a note, and in a dry run of a new rule.
+    pub rule_id: Option<String>,
+    pub backtest: Option<Backtest>,
+    pub warnings: Vec<Problem>,
+}
+
+pub fn run(
+    environment: &Environment,
+    workspace: &Workspace,
+    request: &Request,
+    progress: &dyn Progress,
+) -> Result<Recorded> {
+    let project = &workspace.project;
+    let mut instance = workspace.instance()?;
+    let folder = current_folder()?;
+    let location = request.location.as_deref().map(|spelling| Location::parse(spelling, &folder, workspace.root()));
+    if matches!(request.action, Action::Note) {
+        let noted =
+            instance.note(project, &request.observation(request.source_commit(workspace), location.as_ref()))?;
+        return Ok(Recorded {
+            warnings: noted.written().warnings(),
+            noted: Some(noted),
+            rule_id: None,
+            backtest: None,
+        });
+    }
+
+    // Find the transcripts first, so that nothing is written if one of them is misnamed.
+    let found = transcripts::find(&request.transcripts, environment, workspace)?;
+    let missing_file = location.as_ref().and_then(|location| location.missing(workspace.root()));
+    let mut shallow_clone = None;
+    let row = if let Action::Amend { id, ended } = &request.action {
+        let amendment = request.amendment(workspace, location.as_ref(), *ended)?;
+        if request.dry_run {
+            Row::Previewed(instance.preview_amendment(project, id, &amendment)?.into())
+        } else {
+            Row::Written(instance.amend_rule(project, id, &amendment)?)
+        }
+    } else {
+        let rule = request.rule(workspace, location)?;
+        if let (None, Some(date_from_git)) = (&request.at, &rule.at) {
+            shallow_clone = rule_source::shallow_warning(workspace.git(), [date_from_git]);
+        }
+        if request.dry_run {
+            Row::Previewed(instance.preview_rule(&rule)?.into())
+        } else {
+            Row::Written(instance.record_rule(project, &rule)?)
+        }
+    };
+
+    let (id, mut warnings, noted, draft) = match row {
+        Row::Written(noted) => (noted.obs_id.clone(), noted.written().warnings(), Some(noted), None),
+        Row::Previewed(preview) => (preview.change.id.clone(), preview.warnings, None, Some(preview.change)),
+    };
+    warnings.extend(shallow_clone);
+    warnings.extend(missing_file);
+    // The row is already stored, so a backtest that fails is only a warning.
+    let backtest = backtest(workspace, &found, &id, draft, progress, &mut warnings).unwrap_or_else(|failure| {
+        warnings.push(*failure.problem);
+        None
+    });
+    if let Some(backtest) = &backtest {
+        warnings.extend_from_slice(&backtest.warnings);
+    }
+    let is_in_registry = noted.is_some() || matches!(request.action, Action::Amend { .. });
+    Ok(Recorded { noted, rule_id: if is_in_registry { Some(id) } else { None }, backtest, warnings })
+}
+
+/// A rule's new row, which a dry run only previews.
+enum Row {
+    Written(Noted),
+    Previewed(Box<Preview>),
+}
+
+/// Tries the rule `id` on past sessions. In a dry run that rule is `draft`, and is tried alone.
+///
+/// Otherwise all the project's rules are judged too. That stores the new rule's baseline, before clients delete the
+/// transcripts that it comes from.
+fn backtest(
+    workspace: &Workspace,
+    found: &Found,
+    id: &str,
+    draft: Option<Change>,
+    progress: &dyn Progress,
+    warnings: &mut Vec<Problem>,
+) -> Result<Option<Backtest>> {
+    let is_recorded = draft.is_none();
+    let mut instance = workspace.instance()?;
+    let rules = match draft {
+        Some(draft) => vec![draft],
+        None => judge::active_rules(&mut instance, workspace)?.0,
+    };
+    let mut digested = Digested::prepare(instance, workspace, rules, found, progress)?;
+    warnings.append(&mut digested.unread);
+    if is_recorded {
+        warnings.extend(digested.judge()?.problems.into_iter().filter(Problem::is_store_failure));
+    }
+    Ok(digested.backtest()?.into_iter().find(|backtest| backtest.change == id))
+}
+
+impl Request {
+    /// Describes a new rule. If the user gave no wording or date, they come from the lines at `location`, or else from
+    /// the source commit.
+    fn rule(&self, workspace: &Workspace, mut location: Option<Location>) -> Result<Application> {
+        let git = workspace.git();
+        let commit = self.source_commit(workspace);
+        let mut text = self.wording(workspace, location.as_ref())?;
+        if let (None, Some(commit)) = (&text, &commit)
+            && let Some((file, wording)) =
+                rule_source::commit_wording(git, commit, location.as_ref().map(|known| &*known.file))
+        {
+            text = Some(wording);
+            location.get_or_insert(Location { file, lines: None });
+        }
+        let blamed = || location.as_ref()?.blame_date(git);
+        let at = self.at.clone().or_else(blamed).or_else(|| rule_source::commit_date(git, commit.as_ref()?));
+        Ok(Application {
+            observation: self.observation(commit, location.as_ref()),
+            text,
+            at,
+            patterns: self.patterns.clone(),
+        })
+    }
+
+    fn amendment(&self, workspace: &Workspace, location: Option<&Location>, ended: bool) -> Result<Amendment> {
+        Ok(Amendment {
+            patterns: self.patterns.clone(),
+            text: self.wording(workspace, location)?,
+            location: location.map(Location::spelling),
+            at: self.at.clone(),
+            ended,
+        })
+    }
+
+    /// If the source id names a commit, its full hash is stored instead: `HEAD` moves, and a short hash has many spellings.
+    fn observation(&self, commit: Option<String>, location: Option<&Location>) -> Observation {
+        Observation {
+            signal: self.signal.clone(),
+            source_id: commit.or_else(|| self.source_id.clone()),
+            location: location.map(Location::spelling),
+            producer: None,
+        }
+    }
+
+    fn wording(&self, workspace: &Workspace, location: Option<&Location>) -> Result<Option<String>> {
+        match (&self.text, location) {
+            (None, Some(location)) => location.wording(workspace.root()),
+            (text, _) => Ok(text.clone()),
+        }
+    }
+
+    fn source_commit(&self, workspace: &Workspace) -> Option<String> {
+        workspace.git().commit(self.source_id.as_deref()?)
+    }
+}

@@ -1,0 +1,74 @@
+//! Finds the mistakes in sessions, and judges the project's rules on the same sessions.
+
+use super::judge::{self, Judged};
+use super::reading::{self, Progress, Transcript};
+use crate::discovery::repository;
+use crate::discovery::transcripts::{Found, Source};
+use crate::failure::Result;
+use crate::runtime::MistakeFinder;
+use crate::runtime::wit::retro::{Circumstances, Finding};
+use crate::runtime::workspace::Workspace;
+
+/// When an agent runs a command, its client puts the session's id in one of these environment variables.
+const SESSION_VARIABLES: [&str; 6] = [
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "COPILOT_AGENT_SESSION_ID",
+    "OPENCODE_SESSION_ID",
+    "CURSOR_CONVERSATION_ID",
+    "ANTIGRAVITY_CONVERSATION_ID",
+];
+
+pub struct Retro {
+    pub findings: Vec<Finding>,
+    /// The judgments. Its problems include those of the search for mistakes.
+    pub judged: Judged,
+}
+
+pub fn run(workspace: &Workspace, found: &Found, progress: &dyn Progress) -> Result<Retro> {
+    let Judged { rules, judgments, mut problems, mut is_incomplete } = judge::run(workspace, found, progress)?;
+
+    // Findings are never stored, so they can cite each transcript by the path that the user typed.
+    let mut transcripts = Transcript::all_in(found);
+    for transcript in &mut transcripts {
+        transcript.origin.name = transcript.source.label();
+    }
+    let results = reading::read_all(workspace, transcripts, progress, |instance, transcript| {
+        let mut finder = MistakeFinder::open(instance, &transcript.origin)?;
+        transcript.stream(progress, |piece| finder.push(piece))?;
+        finder.finish()
+    });
+    let mut mistakes = Vec::new();
+    for result in results {
+        is_incomplete |= result.is_err();
+        match result {
+            Ok(of_transcript) => mistakes.push(of_transcript),
+            Err(failure) if !problems.contains(&failure.problem) => problems.push(*failure.problem),
+            // The judge has already reported this transcript.
+            Err(_) => {}
+        }
+    }
+    // Sort, so that the findings do not depend on which thread finished first.
+    mistakes.sort_unstable();
+    if found.sessions.is_empty() && problems.is_empty() {
+        problems.push(reading::no_transcripts());
+    }
+
+    let mut instance = workspace.instance()?;
+    let repository = repository::survey(workspace, &mut instance, None)?;
+    let known = Circumstances { repository, changes: rules, judgments };
+    let findings = instance.conclude_retro(&mistakes, &known)?;
+    Ok(Retro { findings, judged: Judged { rules: known.changes, judgments: known.judgments, problems, is_incomplete } })
+}
+
+/// Keeps only the session that is running this command or, if there is none, the newest session.
+pub fn keep_current_session(found: &mut Found) {
+    let ids: Vec<_> = SESSION_VARIABLES.iter().flat_map(std::env::var).filter(|id| !id.is_empty()).collect();
+    let is_current = |source: &Source| ids.iter().any(|id| source.label().contains(id));
+    let current = found.sessions.iter().rposition(|session| session.sources.iter().any(is_current));
+    let kept = match current {
+        Some(index) => Some(found.sessions.remove(index)),
+        None => found.sessions.pop(),
+    };
+    found.sessions = Vec::from_iter(kept);
+}

@@ -1,0 +1,80 @@
+//! The output of `doctor`.
+
+use std::fmt::{self, Write};
+use std::time::SystemTime;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use takeback_adapters::setup::Site;
+
+use super::output::Output;
+use super::sync;
+use super::text::one_line;
+use super::time::{moment, timestamp};
+use crate::failure::Result;
+use crate::ops::doctor::Diagnosis;
+use crate::ops::setup;
+use crate::ops::setup::health::{Checkup, Mode};
+
+pub fn print(output: Output, diagnosis: &Diagnosis) -> Result<()> {
+    let body = json!({
+        "surfaces": diagnosis.checkups.iter().map(checkup_json).collect::<Value>(),
+        "sync": diagnosis.sync.as_ref().map(sync::state_json),
+    });
+    output.report_faults(&body, &diagnosis.problems, "No fault was found.", |text| {
+        for checkup in &diagnosis.checkups {
+            write_checkup(text, checkup, &diagnosis.site)?;
+        }
+        if let Some(state) = &diagnosis.sync {
+            sync::write_state(text, state)?;
+        }
+        writeln!(text)
+    })
+}
+
+fn checkup_json(checkup: &Checkup) -> Value {
+    let time = |at: SystemTime| timestamp(milliseconds(at));
+    let files = checkup.installed.iter().map(
+        |(scope, part)| json!({ "path": part.path.to_string_lossy(), "role": part.role.name(), "scope": scope.name() }),
+    );
+    json!({
+        "surface": checkup.surface.name(),
+        "found": checkup.found,
+        "mode": checkup.mode,
+        "files": files.collect::<Value>(),
+        "plugin": checkup.plugin,
+        "last_fired": checkup.last_fired.map(time),
+        "last_error": checkup.last_error.as_ref().map(|(at, message)| json!({ "at": time(*at), "message": message })),
+    })
+}
+
+fn write_checkup(text: &mut String, checkup: &Checkup, site: &Site) -> fmt::Result {
+    let surface = checkup.surface;
+    let when = |at: SystemTime| moment(milliseconds(at));
+    match checkup.mode {
+        Mode::None if checkup.has_hooks() => writeln!(text, "{surface}: installed, but not working")?,
+        Mode::None if checkup.found => writeln!(text, "{surface}: not installed; run `takeback install {surface}`")?,
+        Mode::None => writeln!(text, "{surface}: not found")?,
+        mode if surface.is_tested() => writeln!(text, "{surface}: {}", mode.name())?,
+        mode => writeln!(text, "{surface}: {} (built from its documents, untested against the client)", mode.name())?,
+    }
+    for (_, part) in &checkup.installed {
+        writeln!(text, "  {:6} {}", part.role.name(), setup::short(site, &part.path).display())?;
+    }
+    if checkup.plugin {
+        writeln!(text, "  hooks  the plugin")?;
+    }
+    match checkup.last_fired {
+        Some(at) => writeln!(text, "  fired  {}", when(at))?,
+        None if checkup.has_hooks() => writeln!(text, "  fired  never")?,
+        None => {}
+    }
+    if let Some((at, error)) = &checkup.last_error {
+        writeln!(text, "  failed {}: {}", when(*at), one_line(error))?;
+    }
+    Ok(())
+}
+
+fn milliseconds(at: SystemTime) -> i64 {
+    Timestamp::try_from(at).unwrap_or_default().as_millisecond()
+}

@@ -1,0 +1,71 @@
+//! The output of `install` and `uninstall`.
+
+use std::fmt::{self, Write};
+
+use serde_json::{Value, json};
+use takeback_adapters::setup::{Scope, Site};
+
+use super::output::Output;
+use crate::failure::Result;
+use crate::ops::install::{ClientEdits, Edits, FileEdit, Uninstalled};
+use crate::ops::setup;
+use crate::ops::setup::health::Mode;
+
+pub fn print_installed(output: Output, edits: &Edits) -> Result<()> {
+    print(output, edits, "Restart any running session, then see that it works with `takeback doctor`.")
+}
+
+pub fn print_uninstalled(output: Output, Uninstalled { edits, remains_in_other_scope }: &Uninstalled) -> Result<()> {
+    let mut on_success = if edits.clients.is_empty() {
+        format!("Nothing is installed in the {}'s files.", edits.scope.name())
+    } else {
+        "The ledger is untouched.".to_owned()
+    };
+    if *remains_in_other_scope {
+        on_success += match edits.scope {
+            Scope::Project => " To remove takeback from your own settings, add `--user`.",
+            Scope::User => " To remove takeback from this project's files, leave out `--user`.",
+        };
+    }
+    print(output, edits, &on_success)
+}
+
+/// `on_success` is the last line of the text, unless this was a dry run or a file could not be changed.
+fn print(output: Output, edits: &Edits, on_success: &str) -> Result<()> {
+    let clients: Vec<_> = edits.clients.iter().map(client_json).collect();
+    let body = json!({ "scope": edits.scope.name(), "dry_run": edits.dry_run, "surfaces": clients });
+    output.report(&body, &edits.problems, |text| {
+        for client in &edits.clients {
+            write_client(text, client, &edits.site)?;
+        }
+        if edits.dry_run {
+            writeln!(text, "This was a dry run: nothing was changed.")
+        } else if edits.has_failed() {
+            writeln!(text, "Not every file could be changed.")
+        } else {
+            writeln!(text, "{on_success}")
+        }
+    })
+}
+
+fn client_json(edits: &ClientEdits) -> Value {
+    let files: Vec<_> = edits.files.iter().map(file_json).collect();
+    json!({ "surface": edits.client.name(), "mode": edits.mode, "files": files, "advice": edits.advice })
+}
+
+fn file_json(file: &FileEdit) -> Value {
+    json!({ "path": file.path.to_string_lossy(), "role": file.role.name(), "action": file.effect.action })
+}
+
+fn write_client(text: &mut String, edits: &ClientEdits, site: &Site) -> fmt::Result {
+    let mode = if edits.mode == Mode::None { "not installed" } else { edits.mode.name() };
+    writeln!(text, "{}: {mode}", edits.client.name())?;
+    for file in &edits.files {
+        let action = <&str>::from(file.effect.action);
+        writeln!(text, "  {action:9} {:5} {}", file.role.name(), setup::short(site, &file.path).display())?;
+    }
+    if let Some(advice) = edits.advice {
+        writeln!(text, "  note: {advice}")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,58 @@
+//! The output of `list`.
+
+use std::fmt::{self, Write};
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::output::Output;
+use super::text::one_line;
+use super::time::moment;
+use crate::failure::Result;
+use crate::runtime::wit::ledger::{Listing, Standing, Withdrawal};
+
+#[derive(Serialize)]
+struct Body<'a> {
+    /// The rows, exactly as they are stored.
+    withdrawals: Vec<&'a RawValue>,
+    /// The ids of the listed withdrawals that have been reinstated.
+    reinstated: Vec<&'a str>,
+}
+
+pub fn print(output: Output, Listing { withdrawals, problems }: &Listing) -> Result<()> {
+    let reinstated = withdrawals.iter().filter(|row| row.standing == Standing::Reinstated);
+    let body = Body {
+        withdrawals: withdrawals.iter().filter_map(|row| serde_json::from_str(&row.json).ok()).collect(),
+        reinstated: reinstated.map(|row| row.id.as_str()).collect(),
+    };
+    output.report(&body, problems, |text| {
+        if withdrawals.is_empty() {
+            writeln!(text, "No withdrawal is in force.")?;
+        }
+        for row in withdrawals {
+            write_row(text, row)?;
+        }
+        Ok(())
+    })
+}
+
+fn write_row(text: &mut String, row: &Withdrawal) -> fmt::Result {
+    let date = row.withdrawn_at.map_or_else(|| "undated".to_owned(), moment);
+    let standing = match row.standing {
+        Standing::InForce => "",
+        Standing::Reinstated => "  (reinstated)",
+        Standing::Reinstatement => "  (a reinstatement)",
+    };
+    writeln!(text, "{}  {date}{standing}", one_line(&row.id))?;
+    write_claim(text, &row.claim, &row.because, row.instead.as_deref())
+}
+
+/// Writes the indented lines that describe a withdrawal.
+pub(super) fn write_claim(text: &mut String, claim: &str, because: &str, instead: Option<&str>) -> fmt::Result {
+    writeln!(text, "  withdrawn: {}", one_line(claim))?;
+    writeln!(text, "  because:   {}", one_line(because))?;
+    if let Some(instead) = instead {
+        writeln!(text, "  instead:   {}", one_line(instead))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,38 @@
+//! Writes a draft as the `takeback note` command that would record it, quoted for a POSIX shell.
+
+use super::text::one_line;
+use crate::runtime::wit::findings::{Application, Patterns};
+
+pub fn command(rule: &Application) -> String {
+    let mut command = format!("takeback note --applied {}", quoted(&rule.observation.signal));
+    for (flag, value) in [("location", &rule.observation.location), ("text", &rule.text)] {
+        if let Some(value) = value {
+            command += &format!(" --{flag} {}", quoted(value));
+        }
+    }
+    format!("{command} {}", pattern_flags(&rule.patterns))
+}
+
+/// Writes only the flags for the patterns, as in `--when run:make --prevent 'run:git push'`.
+pub fn pattern_flags(patterns: &Patterns) -> String {
+    let mut flags = Vec::new();
+    for (flag, list) in patterns_by_flag(patterns) {
+        for pattern in list {
+            flags.push(format!("--{flag} {}", quoted(pattern)));
+        }
+    }
+    flags.join(" ")
+}
+
+/// Pairs each list of patterns with the name of its flag. Empty lists are left out.
+pub fn patterns_by_flag(patterns: &Patterns) -> impl Iterator<Item = (&'static str, &Vec<String>)> {
+    let Patterns { when, prevent, allow, require, since, then, waste, consult } = patterns;
+    let flags = ["when", "prevent", "allow", "require", "since", "then", "waste", "consult"];
+    let lists = flags.into_iter().zip([when, prevent, allow, require, since, then, waste, consult]);
+    lists.filter(|(_, list)| !list.is_empty())
+}
+
+/// Quotes `word` so that a shell expands nothing in it. The word may come from a transcript.
+fn quoted(word: &str) -> String {
+    shlex::try_quote(&one_line(word)).expect("only NUL cannot be quoted, and `one_line` escapes it").into_owned()
+}
