@@ -49,7 +49,7 @@ impl Location {
     pub fn missing(&self, root: &Path) -> Option<Problem> {
         let problem = Problem::new("bad-location", "there is no such file").in_file(&self.file);
         let help = "if the name is wrong, correct it with `takeback note --amend CHANGE --location FILE`";
-        (!root.join(&self.file).exists()).then(|| problem.help(help))
+        if root.join(&self.file).exists() { None } else { Some(problem.help(help)) }
     }
 
     /// The text of the location's lines. Returns `None` if the location has no line numbers.
@@ -77,19 +77,24 @@ impl Location {
         let blame = git.output(&["blame", "--porcelain", "-w", &range, "--", file.to_str()?])?;
         let is_committed = !blame.lines().any(|line| line.starts_with("0000000000000000"));
         let dates = blame.lines().filter_map(|line| line.strip_prefix("author-time ")?.parse::<u64>().ok());
-        dates.max().filter(|_| is_committed).map(|date| date.to_string())
+        if is_committed { Some(dates.max()?.to_string()) } else { None }
     }
 }
 
 /// Returns a warning if one of `blame_dates` is the date of a shallow clone's oldest commit. Git blames that commit for
 /// every older line, so such a date may be too late.
 pub fn shallow_warning<'a>(git: Git, blame_dates: impl IntoIterator<Item = &'a String>) -> Option<Problem> {
-    git.output(&["rev-parse", "--is-shallow-repository"]).filter(|answer| answer == "true")?;
+    if git.output(&["rev-parse", "--is-shallow-repository"])? != "true" {
+        return None;
+    }
     let boundary = git.output(&["log", "--max-parents=0", "--no-show-signature", "--format=%at"])?;
-    blame_dates.into_iter().any(|date| boundary.lines().any(|end| end == date)).then(|| {
+    if !blame_dates.into_iter().any(|date| boundary.lines().any(|end| end == date)) {
+        return None;
+    }
+    Some(
         Problem::new("shallow-clone", "a rule is dated by this shallow clone's oldest commit, and may be older")
-            .help("run `git fetch --unshallow` before you record it, or give its date to `takeback note` with --at")
-    })
+            .help("run `git fetch --unshallow` before you record it, or give its date to `takeback note` with --at"),
+    )
 }
 
 /// The date on which `commit` was authored, in seconds since 1970.

@@ -165,8 +165,8 @@ fn transcript_head(path: &Path) -> Option<String> {
 /// Sends `notice` and returns whether that worked. The notice is acknowledged only after standard output is flushed.
 /// Otherwise it is released, so that a later hook sends it.
 fn send(instance: &mut Instance, call: &Call, agent: &Agent, notice: &Notice) -> Result<bool> {
-    let written = call.can_inject().then(|| reply::say(&call.reply(&notice.text)));
-    let sent = matches!(written, Some(Ok(())));
+    let written = if call.can_inject() { reply::say(&call.reply(&notice.text)) } else { Ok(()) };
+    let sent = call.can_inject() && written.is_ok();
     if !sent {
         instance.release(agent, &notice.ticket)?;
     } else if call.is_lost_on_resume {
@@ -174,7 +174,7 @@ fn send(instance: &mut Instance, call: &Call, agent: &Agent, notice: &Notice) ->
     } else {
         instance.acknowledge(agent, &notice.ticket)?;
     }
-    written.transpose().map_err(Failure::io("write to", "standard output".as_ref()))?;
+    written.map_err(Failure::io("write to", "standard output".as_ref()))?;
     Ok(sent)
 }
 

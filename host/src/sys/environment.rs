@@ -47,7 +47,7 @@ impl Environment {
     /// Locates a client's folder. Without a home folder, this works only if a variable gives an absolute path.
     fn below_home(&self, locate: impl FnOnce(&Path) -> PathBuf) -> Option<PathBuf> {
         let folder = locate(self.home.as_deref().unwrap_or("".as_ref()));
-        (self.home.is_some() || folder.is_absolute()).then_some(folder)
+        if self.home.is_some() || folder.is_absolute() { Some(folder) } else { None }
     }
 }
 

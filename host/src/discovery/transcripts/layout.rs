@@ -47,7 +47,8 @@ pub fn subagent_files(path: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// If `path` is named like a subagent's transcript that lies among sessions, returns the JSON key that names its parent.
+/// If `path` is named like a subagent's transcript that lies among sessions, returns the JSON key in it that
+/// names its parent.
 pub fn loose_subagent_key(path: &Path) -> Option<&'static str> {
     let mut conventions = Surface::ALL.into_iter().filter_map(|surface| surface.transcripts().loose_subagents);
     conventions.find(|convention| file_name(path).starts_with(convention.name_prefix)).map(|found| found.parent_key)

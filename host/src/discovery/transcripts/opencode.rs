@@ -130,8 +130,8 @@ pub fn export(path: &Path, stored: &Stored, mut take: impl FnMut(&str) -> Result
     for (index, row) in statement.query_map([&stored.id], columns).map_err(unreadable(path))?.enumerate() {
         let (sequence, message, parts) = row.map_err(unreadable(path))?;
         text.push_str(if index == 0 { "\n" } else { ",\n" });
-        // The instructions go on the same line as their first message. A compaction moves them to a later message, and
-        // the line numbers that evidence cites must not shift when it does.
+        // The instructions go on the same line as their first message. A compaction moves them to a later message,
+        // and the line numbers that evidence cites must not shift when it does.
         if let Some((_, files)) = instructions.take_if(|(start, _)| sequence >= *start) {
             text.extend(["{\"type\":\"instructions\",\"files\":", &files, "},"]);
         }

@@ -36,7 +36,9 @@ pub fn replace(file: &Path, text: &str) -> Result<()> {
         fs::create_dir_all(folder)?;
         // Create the file with the usual permissions. By default, a temporary file would be private to this user.
         let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        permissions.into_iter().try_for_each(|permissions| draft.as_file().set_permissions(permissions))?;
+        if let Some(permissions) = permissions {
+            draft.as_file().set_permissions(permissions)?;
+        }
         draft.write_all(text.as_bytes())?;
         draft.as_file().sync_all()?;
         draft.persist(file).map(drop).map_err(io::Error::from)
@@ -59,7 +61,8 @@ pub fn is_empty_folder(path: &Path) -> bool {
     path.read_dir().is_ok_and(|mut entries| entries.next().is_none())
 }
 
-/// The permissions of `file`, if it exists. A read-only file is an error here, because a rename would replace it anyway.
+/// The permissions of `file`, if it exists. A read-only file is an error here, because the rename that
+/// replaces a file would ignore that protection.
 fn writable_permissions(file: &Path) -> io::Result<Option<fs::Permissions>> {
     match file.metadata().map(|metadata| metadata.permissions()) {
         Ok(permissions) if permissions.readonly() => Err(io::Error::other("it is read-only")),

@@ -85,7 +85,9 @@ impl Checkup {
             problems: Vec::new(),
         };
         for scope in Scope::ALL {
-            site.parts(surface, scope).into_iter().for_each(|part| checkup.look_at(site, scope, part));
+            for part in site.parts(surface, scope) {
+                checkup.look_at(site, scope, part);
+            }
         }
         checkup.judge_hooks(site);
         checkup.problems.extend(recent_error(surface.name(), checkup.last_error.as_ref()));
@@ -119,11 +121,14 @@ impl Checkup {
         self.installed.push((scope, part));
     }
 
-    /// Sets the mode to automatic if at least one set of hooks can run. If all are obstructed, reports the first obstacle.
+    /// Sets the mode to automatic if one set of hooks can run. If all are obstructed, reports the first obstacle.
     fn judge_hooks(&mut self, site: &Site) {
         let hooks = self.installed.iter().filter(|(_, part)| part.role == Role::Hooks);
         let files = hooks.map(|(scope, part)| site.obstacle(self.surface, *scope, &part.path));
-        let obstacles: Vec<_> = files.chain(self.plugin.then(|| site.plugin_obstacle(self.surface))).collect();
+        let mut obstacles: Vec<_> = files.collect();
+        if self.plugin {
+            obstacles.push(site.plugin_obstacle(self.surface));
+        }
         if obstacles.iter().all(Option::is_some) {
             self.problems.extend(obstacles.into_iter().flatten().next().map(Problem::from));
         } else if site.which("takeback").is_some() {
@@ -146,14 +151,20 @@ pub fn of_machine(site: &Site, environment: &Environment) -> impl Iterator<Item 
 
 pub fn not_on_path(site: &Site) -> Option<Problem> {
     let folder = std::env::current_exe().ok().and_then(|program| program.parent().map(Path::to_owned));
-    site.which("takeback").is_none().then(|| {
+    if site.which("takeback").is_some() {
+        return None;
+    }
+    Some(
         Problem::new("not-on-path", "`takeback` is not on PATH, so hooks do nothing and agents cannot run it")
-            .help(format!("add {} to the PATH that your clients start with", folder.unwrap_or_default().display()))
-    })
+            .help(format!("add {} to the PATH that your clients start with", folder.unwrap_or_default().display())),
+    )
 }
 
 fn recent_error(hook: &str, error: Option<&(SystemTime, String)>) -> Option<Problem> {
-    let (_, text) = error.filter(|(at, _)| at.elapsed().unwrap_or_default() < RECENT)?;
+    let (at, text) = error?;
+    if at.elapsed().unwrap_or_default() >= RECENT {
+        return None;
+    }
     let problem = Problem::new("hook-failed", format!("the {hook} hook failed: {text}"));
     Some(problem.help("what it owed is offered again at the agent's next tool call; this report lapses after a day"))
 }

@@ -37,8 +37,8 @@ impl Originals {
         Self { path, ..stored.unwrap_or_default() }
     }
 
-    /// Keeps a copy of `text`, the content of `file` before the installation, unless removing our entries gives the same
-    /// text back. `bare` is the text that removing them would leave.
+    /// Keeps a copy of `text`, the content of `file` before the installation, unless removing our entries gives the
+    /// same text back. `bare` is the text that removing them would leave.
     pub fn remember(&mut self, file: &Path, text: Option<&str>, bare: Option<String>) {
         if let Some(text) = text.filter(|text| bare.as_deref() != Some(text)) {
             self.files.insert(file.to_owned(), Original { text: text.to_owned(), bare });
@@ -57,6 +57,7 @@ impl Originals {
         }
     }
 
+    /// Records that `folder` existed, empty, before the installation.
     pub fn hold(&mut self, folder: &Path) {
         self.folders.insert(resolved(folder));
     }
