@@ -17,8 +17,17 @@ type Layers = &'static [&'static [&'static str]];
 
 const GUEST_LAYERS: Layers =
     &[&["api"], &["sync"], &["withdrawals", "rules"], &["activity", "prose"], &["store"], &["base"]];
-const HOST_LAYERS: Layers =
-    &[&["cli"], &["hook", "mcp"], &["render"], &["ops"], &["discovery"], &["runtime"], &["sys"], &["failure"]];
+const HOST_LAYERS: Layers = &[
+    &["cli"],
+    &["hook", "mcp"],
+    &["render"],
+    &["ops"],
+    &["discovery"],
+    &["runtime"],
+    &["sys"],
+    &["failure"],
+    &["bindings"],
+];
 
 /// The segments of a path from the crate's root, without the leading `crate`.
 type ItemPath = Vec<String>;

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::runtime::wit::types::Error;
-pub use crate::runtime::wit::types::Problem;
+use crate::bindings::takeback::core::types::Error;
+pub use crate::bindings::takeback::core::types::Problem;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 

@@ -37,10 +37,11 @@
 //! | [`runtime`] | running the component in Wasmtime |
 //! | [`sys`] | git, the environment, processes, and decoding bytes to text |
 //! | [`failure`] | errors |
+//! | [`bindings`] | the code that is generated from `wit/` |
 //!
-//! The exception is [`runtime::wit`], which any layer may import. It holds only the types that are generated from `wit/`,
-//! and imports nothing itself. What differs from client to client is in the `takeback_adapters` crate.
+//! Whatever differs from client to client is in the `takeback_adapters` crate.
 
+mod bindings;
 mod cli;
 mod discovery;
 mod failure;

@@ -9,8 +9,8 @@ use wasmtime::{StoreLimits, StoreLimitsBuilder};
 
 use super::store::Store;
 use super::wit::types::Error;
-use super::wit::{Takeback, TakebackPre};
 use super::{code, wasi};
+use crate::bindings::{Takeback, TakebackPre};
 use crate::failure::{Failure, Problem, Result};
 use crate::sys::environment;
 

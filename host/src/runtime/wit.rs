@@ -1,13 +1,9 @@
 //! The types generated from `wit/`, one module for each interface.
 
-#[allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
-mod generated {
-    wasmtime::component::bindgen!({ path: "wit", additional_derives: [PartialEq] });
-}
+use std::path::Path;
 
-pub use generated::exports::takeback::core::*;
-pub use generated::takeback::core::*;
-pub use generated::{Takeback, TakebackPre};
+pub use crate::bindings::exports::takeback::core::*;
+pub use crate::bindings::takeback::core::*;
 
 // Released WIT names cannot change, so the host gives the obscure ones plain aliases.
 
@@ -23,6 +19,14 @@ pub type GivenVerdict = judging::Ruling;
 pub type LoadedFiles = sessions::Surroundings;
 /// The withdrawals and changed instruction files that an agent has not been sent.
 pub type Undelivered = sessions::Arrears;
+
+impl types::Project {
+    /// The root of the repository's main worktree. `None` for a bare repository, and outside git.
+    pub fn main_root(&self) -> Option<&Path> {
+        let git_dir = Path::new(self.git_dir.as_ref()?);
+        if git_dir.ends_with(".git") { git_dir.parent() } else { None }
+    }
+}
 
 impl store::Tier {
     pub fn name(self) -> &'static str {

@@ -1,9 +1,8 @@
-//! Runs the user's own git, and finds a checkout's folders without it where a hook has no time to start a process.
+//! Runs the user's own git. Also finds a checkout's folders without git, for a hook that has no time to start it.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::runtime::wit::types::Project;
 use crate::sys::decode;
 
 /// Git sets these while it runs one of its hooks. They would point our commands at that hook's repository.
@@ -25,7 +24,10 @@ impl Git<'_> {
 
     /// What the command printed, without the last line break. None when it failed, or git is not installed.
     pub fn output(self, arguments: &[&str]) -> Option<String> {
-        let output = self.command().args(arguments).output().ok().filter(|output| output.status.success())?;
+        let output = self.command().args(arguments).output().ok()?;
+        if !output.status.success() {
+            return None;
+        }
         Some(decode::text(&output.stdout).trim_end_matches(['\n', '\r']).to_owned())
     }
 
@@ -48,25 +50,11 @@ impl Git<'_> {
     }
 }
 
-impl Project {
-    /// The root of the repository's main worktree. None for a bare repository, and outside git.
-    pub fn main_root(&self) -> Option<&Path> {
-        self.git_dir.as_deref().map(Path::new).filter(|git_dir| git_dir.ends_with(".git"))?.parent()
-    }
-}
-
 /// `path`, absolute and with every link resolved. A path that does not exist is returned unchanged.
 ///
 /// On Windows the result starts with `C:\`, as git's and the clients' paths do, and not with `\\?\C:\`.
 pub fn resolved(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
-}
-
-/// The project that `folder` is in, without its remotes. Prefer `Instance::find_project`, which also asks git.
-pub fn project_from_files(folder: &Path) -> Project {
-    let root = root_above(folder).unwrap_or(folder);
-    let spell = |path: &Path| resolved(path).display().to_string();
-    Project { root: spell(root), git_dir: common_dir(root).as_deref().map(spell), remotes: Vec::new() }
 }
 
 /// The root of the checkout that `folder` is in, found without git.

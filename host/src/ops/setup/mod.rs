@@ -10,11 +10,11 @@ use originals::Originals;
 use serde::Serialize;
 use takeback_adapters::setup::{EditError, Part, Presence, Site};
 
+use crate::discovery::checkouts::project_from_files;
 use crate::failure::{Failure, Problem, Result};
 use crate::runtime::workspace::Workspace;
-use crate::sys::environment;
-use crate::sys::environment::Environment;
-use crate::sys::git::{project_from_files, resolved};
+use crate::sys::environment::{self, Environment};
+use crate::sys::git::resolved;
 
 /// Describes the current folder's project and this user's folders for the adapters.
 pub fn site(environment: &Environment) -> Result<Site> {
