@@ -4,24 +4,28 @@
 //! (`guest/`). The component cannot see the environment, other programs or the network. This crate finds the facts that
 //! it needs, calls it, and prints what it answers.
 //!
+//! # Main types
+//!
+//! - An [`Environment`](sys::environment::Environment) says where the user's home and the machine tier are.
+//! - A [`Workspace`](runtime::workspace::Workspace) is the current project, with the component loaded for it.
+//! - An [`Instance`](runtime::Instance) is one running copy of the component. Its methods are the functions of `wit/`.
+//! - An [`Output`](render::output::Output) prints a result as text or as JSON.
+//! - A [`Problem`](failure::Problem) describes something that went wrong. If the command can carry on, as it can past
+//!   one unreadable transcript, the problem travels with the result and is printed as a warning. If the command has to
+//!   stop, the problem is returned in a [`Failure`](failure::Failure).
+//!
 //! # One command, from top to bottom
 //!
 //! This is what happens when a user runs `takeback judge --json`:
 //!
-//! 1. [`cli`] parses the arguments. It calls `cli::judge::run` with a `Context`, which holds the
-//!    [`Environment`](sys::environment::Environment) (where the home and state folders are) and the
-//!    [`Output`](render::output::Output) (text or JSON).
-//! 2. [`runtime`] opens the [`Workspace`](runtime::workspace::Workspace): the current project, with the component loaded
-//!    for it. To learn where the project's root is, it asks git through [`sys`].
+//! 1. [`cli`] parses the arguments, and calls `cli::judge::run` with the environment and the output.
+//! 2. [`runtime`] opens the workspace. The component decides where the project's root is, from what git says.
 //! 3. [`discovery`] finds the project's transcripts in each client's folders.
-//! 4. [`ops::judge::run`] does the work. It gives each thread an [`Instance`](runtime::Instance) of the component, and
-//!    streams the transcripts through them. The component's functions are plain methods, such as `instance.judge(..)`.
-//!    The operation returns data, a [`Judged`](ops::judge::Judged), and prints nothing.
+//! 4. [`ops::judge::run`] streams the transcripts through one instance on each core, and calls `instance.judge(..)`.
+//!    It returns data, a [`Judged`](ops::judge::Judged), and prints nothing.
 //! 5. [`render::judge::print`] prints that data, and `cli` picks the exit code.
 //!
-//! A [`Problem`](failure::Problem) describes something that went wrong. If the command can carry on, as it can past one
-//! unreadable transcript, the problem travels with the result and is printed as a warning. If the command has to stop,
-//! the problem is returned in a [`Failure`](failure::Failure).
+//! A client's hook takes a shorter way, which [`hook`] describes.
 //!
 //! # The layers
 //!

@@ -32,7 +32,7 @@ pub struct Args {
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let workspace = cx.workspace()?;
-    // An idle hook does not look at the sync settings, so each agent's next hook has to be told to.
+    // An idle hook does not read the sync settings. After they change, every agent's next hook must take the slow path.
     let wake_hooks = || hook::wake_all(&cx.environment);
     if args.no_auto {
         sync::turn_automatic_off(&workspace)?;

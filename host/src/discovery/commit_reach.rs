@@ -8,8 +8,9 @@ use serde::Serialize;
 use crate::failure::{Failure, Problem, Result};
 use crate::sys::git::Git;
 
+/// A commit, and whether it has reached the default branch.
 #[derive(Serialize)]
-pub struct Fix {
+pub struct CommitReach {
     pub commit: String,
     /// The default branch's name. `None` if the repository has no branch that is clearly the default.
     pub default_branch: Option<String>,
@@ -19,23 +20,24 @@ pub struct Fix {
     answers: HashMap<(PathBuf, String), Option<bool>>,
 }
 
-impl Fix {
+impl CommitReach {
     pub fn find(git: Git<'_>, revision: &str) -> Result<Self> {
         let commit = git.commit(revision).ok_or_else(|| {
             let problem = Problem::new("unknown-commit", format!("`{revision}` is no commit of this repository"));
             Failure::input(problem.help("give a hash, a branch or a tag; `git fetch` may bring it"))
         })?;
-        let mut fix = Self { commit, default_branch: None, on_default_branch: None, answers: HashMap::new() };
+        let mut reach = Self { commit, default_branch: None, on_default_branch: None, answers: HashMap::new() };
         for branch in default_branches(git) {
-            let answer = fix.is_in(git.0, &branch);
-            if answer > fix.on_default_branch {
-                (fix.default_branch, fix.on_default_branch) = (Some(branch), answer);
+            let answer = reach.is_in(git.0, &branch);
+            // Prefer a branch that contains the commit, then one that lacks it, then one that does not exist.
+            if answer > reach.on_default_branch {
+                (reach.default_branch, reach.on_default_branch) = (Some(branch), answer);
             }
         }
-        Ok(fix)
+        Ok(reach)
     }
 
-    /// Whether `revision` contains the fix. Returns `None` if the repository at `root` does not know that revision.
+    /// Whether `revision` contains the commit. Returns `None` if the repository at `root` does not know that revision.
     pub fn is_in(&mut self, root: &Path, revision: &str) -> Option<bool> {
         *self.answers.entry((root.to_owned(), revision.to_owned())).or_insert_with(|| {
             let tip = Git(root).commit(revision)?;
@@ -46,10 +48,14 @@ impl Fix {
 
 /// The default branch under both its remote and its local name, since either may be ahead of the other.
 fn default_branches(git: Git<'_>) -> Vec<String> {
-    let both = |name: &str| vec![format!("origin/{name}"), name.to_owned()];
     let declared = git.output(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]);
     let declared = declared.as_deref().and_then(|name| name.strip_prefix("refs/remotes/origin/"));
     let configured = git.output(&["config", "init.defaultBranch"]);
-    let names = declared.into_iter().chain(configured.as_deref()).chain(["main", "master", "trunk"]);
-    names.map(both).find(|branches| branches.iter().any(|branch| git.commit(branch).is_some())).unwrap_or_default()
+    for name in declared.into_iter().chain(configured.as_deref()).chain(["main", "master", "trunk"]) {
+        let branches = vec![format!("origin/{name}"), name.to_owned()];
+        if branches.iter().any(|branch| git.commit(branch).is_some()) {
+            return branches;
+        }
+    }
+    Vec::new()
 }

@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use takeback_adapters::Surface;
+use takeback_adapters::transcripts::{entries, file_name};
 
 use crate::discovery::instructions;
-use crate::runtime::wit::sessions::{Document, Plugin, Surroundings};
+use crate::runtime::wit::LoadedFiles;
+use crate::runtime::wit::sessions::{Document, Plugin};
 use crate::runtime::wit::types::Project;
 use crate::sys::decode;
 use crate::sys::environment::{Environment, path_variable};
@@ -18,13 +20,13 @@ use crate::sys::environment::{Environment, path_variable};
 const FILE_LIMIT: u64 = 1 << 20;
 
 /// Reads what `surface` loads for a session in `folder`. The commit is left unset, so that no process is started.
-pub fn look(environment: &Environment, project: &Project, surface: Surface, folder: &Path) -> Surroundings {
+pub fn read(environment: &Environment, project: &Project, surface: Surface, folder: &Path) -> LoadedFiles {
     let root = Path::new(&project.root);
     // A file is frozen if a running session keeps the text that it loaded at launch.
     let is_frozen = |file: &instructions::File| !file.is_memory && !surface.instructions().reloads_changed_files;
     let loaded = instructions::loaded(environment, project, surface, folder);
     let scripts = surface.script_paths(root, environment.client_folder(surface).as_deref());
-    Surroundings {
+    LoadedFiles {
         folder: folder.display().to_string(),
         commit: None,
         files: loaded.iter().filter_map(|file| document(root, &file.path, is_frozen(file))).collect(),
@@ -52,19 +54,26 @@ pub fn plugin_root() -> Option<PathBuf> {
 /// Clients keep the versions of a plugin side by side, each in a folder named after its version.
 fn calling_plugin() -> Option<Plugin> {
     let root = plugin_root()?;
-    let folders = root.parent()?.read_dir().into_iter().flatten().flatten();
-    let versioned =
-        folders.filter(|folder| folder.file_name().to_string_lossy().starts_with(|c: char| c.is_ascii_digit()));
-    let mut installed: Vec<_> = versioned.filter_map(|folder| plugin_version(&folder.path())).collect();
+    let mut installed = Vec::new();
+    for folder in entries(root.parent()?) {
+        if file_name(&folder).starts_with(|first: char| first.is_ascii_digit()) {
+            installed.extend(plugin_version(&folder));
+        }
+    }
     installed.sort();
     // If an update has deleted the running version's folder, the folder's name still gives the version.
-    let by_name = || root.file_name()?.to_str().filter(|_| !root.exists() && !installed.is_empty()).map(str::to_owned);
-    Some(Plugin { version: plugin_version(&root).or_else(by_name)?, installed })
+    let was_replaced = !root.exists() && !installed.is_empty();
+    let version = if was_replaced { root.file_name()?.to_str()?.to_owned() } else { plugin_version(&root)? };
+    Some(Plugin { version, installed })
 }
 
+/// The version in the manifest of the plugin at `root`. Returns `None` if that plugin is not takeback's.
 fn plugin_version(root: &Path) -> Option<String> {
-    let manifest: Value = serde_json::from_slice(&fs::read(root.join(".claude-plugin/plugin.json")).ok()?).ok()?;
-    manifest["version"].as_str().filter(|_| manifest["name"] == "takeback").map(str::to_owned)
+    let manifest: Value = serde_json::from_str(&decode::file(&root.join(".claude-plugin/plugin.json")).ok()?).ok()?;
+    if manifest["name"] != "takeback" {
+        return None;
+    }
+    manifest["version"].as_str().map(str::to_owned)
 }
 
 /// Describes the first installed script among `paths`. A script has no version number, so its hash serves as one.

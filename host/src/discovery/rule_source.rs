@@ -11,7 +11,7 @@ use crate::sys::git::{Git, resolved};
 const WORDING_LINES: usize = 12;
 const INSTRUCTION_FILES: [&str; 5] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", "instructions.md", ".mdc"];
 
-/// `FILE`, `FILE:LINE` or `FILE:FIRST-LAST`.
+/// Where a rule is written. Users spell it as `FILE`, `FILE:LINE` or `FILE:FIRST-LAST`.
 pub struct Location {
     /// The file's path. It is relative to the project's root if the file is inside the project.
     pub file: String,
@@ -22,19 +22,13 @@ impl Location {
     /// Parses `spelling`. The file is looked up relative to `folder`. If it is not there, its path is assumed to be
     /// relative to `root`.
     pub fn parse(spelling: &str, folder: &Path, root: &Path) -> Self {
-        let range = |lines: &str| {
-            let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
-            Some(first.parse().ok()?..=last.parse().ok()?)
-        };
-        let split = spelling.rsplit_once(':').and_then(|(file, lines)| Some((file, Some(range(lines)?))));
-        let (file, lines) = split.unwrap_or((spelling, None));
-        // Resolve links in the folder only. CLAUDE.md is often a link to AGENTS.md, and should keep its own name.
-        let path = folder.join(file);
-        let real = path.parent().and_then(|parent| Some(resolved(parent).join(path.file_name()?)));
-        let inside = real.filter(|path| path.exists()).and_then(|path| {
-            Some(path.strip_prefix(resolved(root)).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
-        });
-        Self { file: inside.unwrap_or_else(|| file.to_owned()), lines }
+        let (mut file, mut lines) = (spelling, None);
+        if let Some((before, after)) = spelling.rsplit_once(':')
+            && let Some(range) = parse_lines(after)
+        {
+            (file, lines) = (before, Some(range));
+        }
+        Self { file: name_in_project(&folder.join(file), root).unwrap_or_else(|| file.to_owned()), lines }
     }
 
     pub fn spelling(&self) -> String {
@@ -79,6 +73,22 @@ impl Location {
         let dates = blame.lines().filter_map(|line| line.strip_prefix("author-time ")?.parse::<u64>().ok());
         if is_committed { Some(dates.max()?.to_string()) } else { None }
     }
+}
+
+/// Parses `LINE` or `FIRST-LAST`.
+fn parse_lines(text: &str) -> Option<RangeInclusive<usize>> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    Some(first.parse().ok()?..=last.parse().ok()?)
+}
+
+/// Makes `path` relative to `root`, with forward slashes. Returns `None` if it does not exist or is outside `root`.
+fn name_in_project(path: &Path, root: &Path) -> Option<String> {
+    // Resolve links in the folder only. CLAUDE.md is often a link to AGENTS.md, and should keep its own name.
+    let real = resolved(path.parent()?).join(path.file_name()?);
+    if !real.exists() {
+        return None;
+    }
+    Some(real.strip_prefix(resolved(root)).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// Returns a warning if one of `blame_dates` is the date of a shallow clone's oldest commit. Git blames that commit for

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use takeback_adapters::{Call, Moment};
 
-use super::idle::GitSettings;
+use super::idle::GitConfigState;
 use crate::discovery::checkouts::other_checkout;
 use crate::failure::Result;
 use crate::runtime::Instance;
@@ -16,41 +16,47 @@ use crate::runtime::wit::types::Project;
 use crate::sys::git::resolved;
 use crate::sys::{environment, git};
 
+/// Where an agent belongs.
 pub struct Checkouts {
     /// The project that the agent's mark records, with any newly found remotes.
     pub project: Project,
-    /// The checkout whose ledger is read: the project's own, or a replacement if that one is gone.
-    pub home: Project,
+    /// The checkout whose ledger is read. It is the one that the agent started in, or a replacement if that is gone.
+    pub own: Project,
     /// The folder that the session was launched in.
     pub folder: Option<String>,
     /// The state of git's config file, taken before the remotes were read. Set only at a prompt.
-    pub settings: Option<GitSettings>,
+    pub git_config: Option<GitConfigState>,
 }
 
 impl Checkouts {
+    /// Places the agent by its mark, `recalled`. An agent without a mark belongs to the project of its working folder.
     pub fn find(instance: &mut Instance, call: &Call, recalled: Option<Recollection>) -> Result<Self> {
-        let settings_of = |checkout: &Project| (call.moment == Moment::Prompt).then(|| GitSettings::of(checkout));
+        let git_config_of =
+            |checkout: &Project| if call.moment == Moment::Prompt { Some(GitConfigState::of(checkout)) } else { None };
         let Some(mark) = recalled else {
-            let project = instance.find_project(&call.cwd.clone().map_or_else(environment::current_folder, Ok)?)?;
-            return Ok(Self { settings: settings_of(&project), home: project.clone(), project, folder: None });
+            let project = match &call.cwd {
+                Some(cwd) => instance.find_project(cwd)?,
+                None => instance.find_project(&environment::current_folder()?)?,
+            };
+            return Ok(Self { git_config: git_config_of(&project), own: project.clone(), project, folder: None });
         };
-        let mut settings = settings_of(&mark.project);
+        let mut git_config = git_config_of(&mark.project);
         let reread_remotes = matches!(call.moment, Moment::Prompt | Moment::Resume);
         // This is the usual case after a tool's result. The component would return the mark's project unchanged.
         if !reread_remotes && Path::new(&mark.project.root).is_dir() {
-            return Ok(Self { home: mark.project.clone(), project: mark.project, folder: mark.folder, settings });
+            return Ok(Self { own: mark.project.clone(), project: mark.project, folder: mark.folder, git_config });
         }
         let SessionPlace { project, checkout } = instance.locate_session(&mark, call.cwd.as_deref(), reread_remotes)?;
         if checkout.root != project.root {
-            settings = settings_of(&checkout);
+            git_config = git_config_of(&checkout);
         }
-        Ok(Self { project, home: checkout, folder: mark.folder, settings })
+        Ok(Self { project, own: checkout, folder: mark.folder, git_config })
     }
 }
 
-/// The worktree that the agent has moved into, if it is another worktree of the repository of `home`.
-pub fn entered_worktree(home: &Project, cwd: Option<&Path>) -> Option<Project> {
-    let root = other_checkout(home.root.as_ref(), cwd)?;
-    let is_linked = resolved(&git::common_dir(&root)?) == Path::new(home.git_dir.as_ref()?);
-    is_linked.then(|| Project { root: root.display().to_string(), ..home.clone() })
+/// The worktree that the agent has moved into, if it is another worktree of the repository of `own`.
+pub fn entered_worktree(own: &Project, cwd: Option<&Path>) -> Option<Project> {
+    let root = other_checkout(own.root.as_ref(), cwd)?;
+    let is_linked = resolved(&git::common_dir(&root)?) == Path::new(own.git_dir.as_ref()?);
+    if is_linked { Some(Project { root: root.display().to_string(), ..own.clone() }) } else { None }
 }

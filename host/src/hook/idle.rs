@@ -13,7 +13,7 @@ use crate::discovery::{checkouts, loaded_files};
 use crate::ops::hook_trace;
 use crate::ops::sync::background;
 use crate::runtime::store::{MACHINE_LEDGER, OUTBOX, REPOSITORY_FOLDER, REPOSITORY_LEDGER, create_private_folder};
-use crate::runtime::wit::sessions::Surroundings;
+use crate::runtime::wit::LoadedFiles;
 use crate::runtime::wit::types::Project;
 use crate::sys::environment::Environment;
 use crate::sys::files::touch;
@@ -31,7 +31,7 @@ const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 pub struct Fingerprint(String);
 
 /// The path and metadata of git's config file, which lists the project's remotes. Take it before asking git for them.
-pub struct GitSettings {
+pub struct GitConfigState {
     path: String,
     state: String,
 }
@@ -52,8 +52,11 @@ pub struct IdleCache<'a> {
 pub struct EmptyCacheFile(Option<File>);
 
 impl EmptyCacheFile {
-    pub fn save(self, root: &str, mark: &str, pace: Option<&str>, Fingerprint(fingerprint): &Fingerprint) {
-        self.write(&[root, mark, pace.unwrap_or_default(), fingerprint]);
+    /// Records that the agent is owed nothing at this fingerprint of the checkout at `root`.
+    ///
+    /// `mark` and `sync_timer` name the two files in the machine tier that an idle hook has to keep up to date.
+    pub fn save(self, root: &str, mark: &str, sync_timer: Option<&str>, Fingerprint(fingerprint): &Fingerprint) {
+        self.write(&[root, mark, sync_timer.unwrap_or_default(), fingerprint]);
     }
 
     fn write(self, fields: &[&str]) {
@@ -66,20 +69,26 @@ impl EmptyCacheFile {
 impl Fingerprint {
     pub fn take(environment: &Environment, root: &Path, cwd: Option<&Path>) -> Self {
         let other = checkouts::other_checkout(root, cwd);
-        let tiers = other.as_deref().into_iter().chain([root]).map(|root| root.join(REPOSITORY_FOLDER));
-        let watched = tiers.flat_map(|tier| [tier.join(REPOSITORY_LEDGER), tier.join(OUTBOX)]);
-        Self(watched.chain([environment.state.join(MACHINE_LEDGER)]).map(|path| state(&path)).collect())
+        let mut fingerprint = String::new();
+        for checkout in other.as_deref().into_iter().chain([root]) {
+            let tier = checkout.join(REPOSITORY_FOLDER);
+            fingerprint += &file_state(&tier.join(REPOSITORY_LEDGER));
+            fingerprint += &file_state(&tier.join(OUTBOX));
+        }
+        fingerprint += &file_state(&environment.state.join(MACHINE_LEDGER));
+        Self(fingerprint)
     }
 }
 
-impl GitSettings {
+impl GitConfigState {
     pub fn of(project: &Project) -> Self {
         let path = project.git_dir.clone().unwrap_or_else(|| format!("{}/.git", project.root)) + "/config";
-        Self { state: state(path.as_ref()), path }
+        Self { state: file_state(path.as_ref()), path }
     }
 }
 
-fn state(path: &Path) -> String {
+/// Text that changes whenever the file at `path` is created, changed or deleted.
+fn file_state(path: &Path) -> String {
     format!("{:?};", fs::metadata(path).ok().as_ref().map(identity))
 }
 
@@ -87,10 +96,12 @@ impl<'a> IdleCache<'a> {
     pub fn of(environment: &'a Environment, call: &'a Call) -> Self {
         let mut hasher = DefaultHasher::new();
         (&call.session, &call.subagent).hash(&mut hasher);
-        Self { environment, call, path: environment.own("idle").join(format!("{:016x}", hasher.finish())) }
+        Self { environment, call, path: environment.private_path("idle").join(format!("{:016x}", hasher.finish())) }
     }
 
     /// Whether the ledgers and outboxes are unchanged since the agent was last owed nothing.
+    ///
+    /// If they are, this also does an idle hook's two chores: it starts a sync if one is due, and touches the mark.
     pub fn is_current(&self) -> bool {
         self.check().unwrap_or(false)
     }
@@ -99,12 +110,12 @@ impl<'a> IdleCache<'a> {
         let mut file = File::open(&self.path)?;
         let mut text = String::new();
         file.read_to_string(&mut text)?;
-        let [root, mark, pace, saved] = text.split('\0').collect::<Vec<_>>()[..] else { return Ok(false) };
+        let [root, mark, sync_timer, saved] = text.split('\0').collect::<Vec<_>>()[..] else { return Ok(false) };
         if Fingerprint::take(self.environment, root.as_ref(), self.call.cwd.as_deref()).0 != saved {
             return Ok(false);
         }
-        if !pace.is_empty() {
-            background::when_due(self.environment, root.as_ref(), pace)?;
+        if !sync_timer.is_empty() {
+            background::when_due(self.environment, root.as_ref(), sync_timer)?;
         }
         if is_older(&file.metadata()?, HEARTBEAT) {
             touch(&self.environment.state.join(mark))?;
@@ -128,17 +139,17 @@ impl<'a> IdleCache<'a> {
         let [root, folder, config, config_state, saved] = text.split('\0').collect::<Vec<_>>()[..] else {
             return false;
         };
-        if state(config.as_ref()) != config_state {
+        if file_state(config.as_ref()) != config_state {
             return false;
         }
         // The git folder and the remotes only help to find memory files, which the hash leaves out.
         let project = Project { root: root.to_owned(), git_dir: None, remotes: Vec::new() };
-        hash_loaded_files(&loaded_files::look(self.environment, &project, self.call.surface, folder.as_ref())) == saved
+        hash_loaded_files(&loaded_files::read(self.environment, &project, self.call.surface, folder.as_ref())) == saved
     }
 
-    pub fn save_loaded_files(&self, root: &str, surroundings: &Surroundings, git: &GitSettings) {
+    pub fn save_loaded_files(&self, root: &str, loaded: &LoadedFiles, git: &GitConfigState) {
         let empty_file = self.replace(&self.prompt_path());
-        empty_file.write(&[root, &surroundings.folder, &git.path, &git.state, &hash_loaded_files(surroundings)]);
+        empty_file.write(&[root, &loaded.folder, &git.path, &git.state, &hash_loaded_files(loaded)]);
     }
 
     pub fn forget_loaded_files(&self) {
@@ -156,14 +167,15 @@ impl<'a> IdleCache<'a> {
     /// Errors are ignored, because a missing or partial file matches no fingerprint and only costs time. For the same
     /// reason there is no atomic rename, which makes some file systems wait for the disk.
     fn replace(&self, path: &Path) -> EmptyCacheFile {
-        let _ = (create_private_folder(&self.environment.own("idle")), fs::remove_file(path));
+        let _ = create_private_folder(&self.environment.private_path("idle"));
+        let _ = fs::remove_file(path);
         EmptyCacheFile(File::create_new(path).ok())
     }
 }
 
 /// Hashes the frozen instruction files and the plugin's versions. Takeback's own version is included, because an
 /// upgrade of takeback can make the plugin outdated.
-fn hash_loaded_files(Surroundings { files, plugin, .. }: &Surroundings) -> String {
+fn hash_loaded_files(LoadedFiles { files, plugin, .. }: &LoadedFiles) -> String {
     let mut hasher = DefaultHasher::new();
     for file in files {
         if file.frozen {
@@ -176,12 +188,12 @@ fn hash_loaded_files(Surroundings { files, plugin, .. }: &Surroundings) -> Strin
 
 /// Sends every agent's next hook down the slow path. Call this after a change that fingerprints do not cover.
 pub fn wake_all(environment: &Environment) {
-    let _ = fs::remove_dir_all(environment.own("idle"));
+    let _ = fs::remove_dir_all(environment.private_path("idle"));
 }
 
 /// Deletes the cache files of agents that have stopped.
-pub fn sweep(environment: &Environment) {
-    for entry in environment.own("idle").read_dir().into_iter().flatten().flatten() {
+pub fn delete_unused(environment: &Environment) {
+    for entry in environment.private_path("idle").read_dir().into_iter().flatten().flatten() {
         if entry.metadata().is_ok_and(|metadata| is_older(&metadata, LIFETIME)) {
             let _ = fs::remove_file(entry.path());
         }

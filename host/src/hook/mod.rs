@@ -1,12 +1,15 @@
 //! `takeback hook`: what a client runs at a session's start and after every tool call.
 //!
 //! Whatever happens, the hook exits quickly and with status 0. Errors are recorded for `doctor` to show.
+//!
+//! A run reads the client's [`payload`] and asks the [`idle`] cache whether anything has changed. Usually nothing has,
+//! and the hook ends there. Otherwise [`deliver`] loads the component, and sends the agent its notice in a [`reply`].
 
 mod checkouts;
+mod deliver;
 mod idle;
 mod payload;
 mod reply;
-mod visit;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -17,10 +20,14 @@ use takeback_adapters::{Call, Moment, Surface};
 
 use crate::failure::{Failure, Problem, Result};
 use crate::ops::hook_trace;
+use crate::render::text::one_line;
 use crate::sys::environment::Environment;
 
+/// The hook's arguments.
 pub struct Invocation {
+    /// The client that the hook was installed for.
     pub surface: String,
+    /// The name of the event, for a client whose payload does not give it.
     pub event: Option<String>,
 }
 
@@ -43,20 +50,26 @@ impl Invocation {
     }
 }
 
+/// Runs the hook. After any failure, including a panic, the client still gets a valid reply.
 pub fn run(invocation: &Invocation) {
     // Errors are filed under the client named on the command line, because the payload may be unreadable.
-    let installed = invocation.surface.parse().ok();
-    let served = Environment::of_process().and_then(|environment| {
-        let crashed = |_| Err(Failure::failed(Problem::new("panic", "the hook crashed; this is a bug in takeback")));
-        let served = panic::catch_unwind(|| serve(&environment, invocation)).unwrap_or_else(crashed);
-        served.inspect_err(|failure| hook_trace::failed(&environment, installed, &failure.problem))
-    });
-    if let Err(failure) = served {
-        if let Some(surface) = installed {
-            reply::fall_silent(surface);
+    let installed_for = invocation.surface.parse().ok();
+    let failure = match Environment::of_process() {
+        Ok(environment) => {
+            let failure = match panic::catch_unwind(|| serve(&environment, invocation)) {
+                Ok(Ok(())) => return,
+                Ok(Err(failure)) => failure,
+                Err(_) => Failure::failed(Problem::new("panic", "the hook crashed; this is a bug in takeback")),
+            };
+            hook_trace::failed(&environment, installed_for, &failure.problem);
+            failure
         }
-        complain(&failure.problem);
+        Err(failure) => failure,
+    };
+    if let Some(surface) = installed_for {
+        reply::send_silence(surface);
     }
+    let _ = writeln!(io::stderr(), "takeback hook: {}", one_line(&failure.problem.to_string()));
 }
 
 fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
@@ -73,11 +86,7 @@ fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
         Moment::Prompt => cache.is_current() && cache.has_same_loaded_files(),
         _ => false,
     };
-    let visited = if is_idle { Ok(()) } else { visit::run(environment, &call, &cache) };
-    reply::fall_silent(call.surface);
-    visited
-}
-
-fn complain(problem: &Problem) {
-    let _ = writeln!(io::stderr(), "takeback hook: {}", crate::render::text::one_line(&problem.to_string()));
+    let result = if is_idle { Ok(()) } else { deliver::run(environment, &call, &cache) };
+    reply::send_silence(call.surface);
+    result
 }

@@ -9,11 +9,12 @@ use takeback_adapters::Surface;
 static HAS_REPLIED: AtomicBool = AtomicBool::new(false);
 
 /// Tells the client that there is no notice. Does nothing if the hook has replied already.
-pub fn fall_silent(surface: Surface) {
-    let _ = say(surface.silence());
+pub fn send_silence(surface: Surface) {
+    let _ = send(surface.silence());
 }
 
-pub fn say(reply: &str) -> io::Result<()> {
+/// Writes `reply` and flushes it. Fails if the hook has replied already.
+pub fn send(reply: &str) -> io::Result<()> {
     if HAS_REPLIED.swap(true, Ordering::Relaxed) {
         return Err(io::Error::other("the hook has replied already"));
     }

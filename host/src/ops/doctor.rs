@@ -5,7 +5,7 @@ use takeback_adapters::Surface;
 use takeback_adapters::setup::Site;
 
 use super::plural::count;
-use super::setup::health::{self, Checkup};
+use super::setup::health::{self, ClientHealth};
 use super::{check, setup, sync};
 use crate::failure::{Problem, Result};
 use crate::runtime::store::REPOSITORY_FOLDER;
@@ -17,7 +17,7 @@ use crate::sys::git::Git;
 pub struct Diagnosis {
     pub site: Site,
     /// One for each client that takeback supports.
-    pub checkups: Vec<Checkup>,
+    pub clients: Vec<ClientHealth>,
     /// `None` if the component failed. The failure is then among `problems`.
     pub sync: Option<sync::State>,
     pub problems: Vec<Problem>,
@@ -25,21 +25,21 @@ pub struct Diagnosis {
 
 pub fn run(environment: &Environment) -> Result<Diagnosis> {
     let site = setup::site(environment)?;
-    let checkups = Vec::from(Surface::ALL.map(|surface| Checkup::of(surface, &site, environment)));
+    let clients = Vec::from(Surface::ALL.map(|surface| ClientHealth::of(surface, &site, environment)));
 
     let mut problems: Vec<_> = health::of_machine(&site, environment).collect();
-    if checkups.iter().all(|checkup| checkup.installed.is_empty() && !checkup.plugin) {
+    if clients.iter().all(|client| client.installed.is_empty() && !client.plugin) {
         let problem = Problem::new("not-installed", "no client is set up, so no agent hears of a withdrawal");
         problems.push(problem.help("run `takeback install`"));
     }
-    problems.extend(checkups.iter().flat_map(|checkup| checkup.problems.clone()));
+    problems.extend(clients.iter().flat_map(|client| client.problems.clone()));
     problems.extend(health::of_repository(&site.root));
     let mut sync = None;
     match examine_ledger_and_sync(environment, &mut problems) {
         Ok(state) => sync = Some(state),
         Err(failure) => problems.push(*failure.problem),
     }
-    Ok(Diagnosis { site, checkups, sync, problems })
+    Ok(Diagnosis { site, clients, sync, problems })
 }
 
 /// Adds the faults of the ledger and of the last sync to `problems`.

@@ -11,6 +11,7 @@ use takeback_adapters::Surface;
 
 use crate::failure::Problem;
 use crate::runtime::store::create_private_folder;
+use crate::sys::decode;
 use crate::sys::environment::Environment;
 use crate::sys::files::touch;
 
@@ -29,20 +30,24 @@ pub fn failed(environment: &Environment, surface: Option<Surface>, problem: &Pro
     write(path(environment, surface, "error"), &format!("{problem}{help}"));
 }
 
-/// When a hook last ran for this surface, to within a minute.
+/// When a hook of this client last ran, to within a minute.
 pub fn last_fired(environment: &Environment, surface: Surface) -> Option<SystemTime> {
     fs::metadata(path(environment, Some(surface), "fired")).ok()?.modified().ok()
 }
 
+/// The time and the message of the last error that [`failed`] recorded.
 pub fn last_error(environment: &Environment, surface: Option<Surface>) -> Option<(SystemTime, String)> {
     let path = path(environment, surface, "error");
-    Some((fs::metadata(&path).ok()?.modified().ok()?, fs::read_to_string(path).ok()?))
+    Some((fs::metadata(&path).ok()?.modified().ok()?, decode::file(&path).ok()?))
 }
 
 fn path(environment: &Environment, surface: Option<Surface>, extension: &str) -> PathBuf {
-    environment.own("hooks").join(surface.map_or("unknown", Surface::name)).with_extension(extension)
+    environment.private_path("hooks").join(surface.map_or("unknown", Surface::name)).with_extension(extension)
 }
 
 fn write(path: PathBuf, text: &str) {
-    let _ = path.parent().map_or(Ok(()), create_private_folder).and_then(|()| fs::write(path, text));
+    if let Some(folder) = path.parent() {
+        let _ = create_private_folder(folder);
+    }
+    let _ = fs::write(path, text);
 }

@@ -120,8 +120,10 @@ fn possible_parts(site: &Site, scope: Scope, clients: &[Surface]) -> Vec<Part> {
     parts
 }
 
-/// The parts of the clients that stay installed. A client counts as installed only if it has a file of its own: one that
-/// it shares with a leaving client, through a link, may have been installed for that client alone.
+/// The parts of the clients that stay installed.
+///
+/// Links can make two clients share a file. Such a file may have been installed for the leaving client alone, so a
+/// client counts as installed only if it also has a file that it does not share.
 fn parts_still_needed(site: &Site, scope: Scope, leaving: &[Surface]) -> Vec<Part> {
     let going = possible_parts(site, scope, leaving);
     let is_own = |part: &Part| !going.iter().any(|other| setup::is_same_file(part, other));

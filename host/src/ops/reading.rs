@@ -13,7 +13,7 @@ use crate::runtime::wit::judging::{Evidence, Origin};
 use crate::runtime::workspace::Workspace;
 use crate::sys::parallel;
 
-/// Is told how far the reading has got. Several threads call `advance` at once.
+/// Receives reports of how many bytes have been read. Several threads call `advance` at once.
 pub trait Progress: Sync {
     fn start(&self, total_bytes: u64);
     fn advance(&self, bytes: usize);

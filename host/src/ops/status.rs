@@ -5,7 +5,7 @@ use std::path::Path;
 use jiff::{SignedDuration, Timestamp};
 
 use super::sync;
-use crate::discovery::commit_reach::Fix;
+use crate::discovery::commit_reach::CommitReach;
 use crate::discovery::loaded_files;
 use crate::failure::{Problem, Result};
 use crate::runtime::wit::sessions::Presence;
@@ -19,7 +19,7 @@ pub struct Status {
     /// The agents, oldest first.
     pub agents: Vec<AgentStatus>,
     /// The commit that the user asked about, if any.
-    pub fix: Option<Fix>,
+    pub fix: Option<CommitReach>,
     pub sync: sync::State,
     /// What could not be read in the agents' ledgers, without repeats.
     pub problems: Vec<Problem>,
@@ -41,7 +41,7 @@ pub struct FixState {
 
 /// Covers the agents that were active in the last day or, with `all`, every agent that is known.
 pub fn run(environment: &Environment, workspace: &Workspace, all: bool, fix_revision: Option<&str>) -> Result<Status> {
-    let mut fix = fix_revision.map(|revision| Fix::find(workspace.git(), revision)).transpose()?;
+    let mut fix = fix_revision.map(|revision| CommitReach::find(workspace.git(), revision)).transpose()?;
     let since = if all { Timestamp::UNIX_EPOCH } else { Timestamp::now() - RECENT };
     let mut instance = workspace.instance()?;
     let (mut agents, mut problems) = (Vec::new(), Vec::new());
@@ -75,7 +75,7 @@ fn files_now(environment: &Environment, presence: &Presence) -> Option<LoadedFil
     let mut files: Vec<_> =
         launch.files.iter().filter_map(|name| loaded_files::document(root, &root.join(name), true)).collect();
     if let Ok(client) = presence.surface.parse() {
-        for file in loaded_files::look(environment, &presence.project, client, launch.folder.as_ref()).files {
+        for file in loaded_files::read(environment, &presence.project, client, launch.folder.as_ref()).files {
             if Path::new(&file.name).is_relative() && !launch.files.contains(&file.name) {
                 files.push(file);
             }
@@ -97,7 +97,7 @@ impl AgentStatus {
 }
 
 impl FixState {
-    fn of(fix: &mut Fix, presence: &Presence, workspace: &Workspace) -> Self {
+    fn of(fix: &mut CommitReach, presence: &Presence, workspace: &Workspace) -> Self {
         let checkout = Path::new(&presence.project.root);
         let start = presence.launch.as_ref().and_then(|launch| launch.commit.as_ref());
         Self {

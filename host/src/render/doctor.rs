@@ -14,16 +14,16 @@ use super::time::{moment, timestamp};
 use crate::failure::Result;
 use crate::ops::doctor::Diagnosis;
 use crate::ops::setup;
-use crate::ops::setup::health::{Checkup, Mode};
+use crate::ops::setup::health::{ClientHealth, Mode};
 
 pub fn print(output: Output, diagnosis: &Diagnosis) -> Result<()> {
     let body = json!({
-        "surfaces": diagnosis.checkups.iter().map(checkup_json).collect::<Value>(),
+        "surfaces": diagnosis.clients.iter().map(client_json).collect::<Value>(),
         "sync": diagnosis.sync.as_ref().map(sync::state_json),
     });
     output.report_faults(&body, &diagnosis.problems, "No fault was found.", |text| {
-        for checkup in &diagnosis.checkups {
-            write_checkup(text, checkup, &diagnosis.site)?;
+        for client in &diagnosis.clients {
+            write_client(text, client, &diagnosis.site)?;
         }
         if let Some(state) = &diagnosis.sync {
             sync::write_state(text, state)?;
@@ -32,44 +32,44 @@ pub fn print(output: Output, diagnosis: &Diagnosis) -> Result<()> {
     })
 }
 
-fn checkup_json(checkup: &Checkup) -> Value {
+fn client_json(client: &ClientHealth) -> Value {
     let time = |at: SystemTime| timestamp(milliseconds(at));
-    let files = checkup.installed.iter().map(
+    let files = client.installed.iter().map(
         |(scope, part)| json!({ "path": part.path.to_string_lossy(), "role": part.role.name(), "scope": scope.name() }),
     );
     json!({
-        "surface": checkup.surface.name(),
-        "found": checkup.found,
-        "mode": checkup.mode,
+        "surface": client.surface.name(),
+        "found": client.found,
+        "mode": client.mode,
         "files": files.collect::<Value>(),
-        "plugin": checkup.plugin,
-        "last_fired": checkup.last_fired.map(time),
-        "last_error": checkup.last_error.as_ref().map(|(at, message)| json!({ "at": time(*at), "message": message })),
+        "plugin": client.plugin,
+        "last_fired": client.last_fired.map(time),
+        "last_error": client.last_error.as_ref().map(|(at, message)| json!({ "at": time(*at), "message": message })),
     })
 }
 
-fn write_checkup(text: &mut String, checkup: &Checkup, site: &Site) -> fmt::Result {
-    let surface = checkup.surface;
+fn write_client(text: &mut String, client: &ClientHealth, site: &Site) -> fmt::Result {
+    let surface = client.surface;
     let when = |at: SystemTime| moment(milliseconds(at));
-    match checkup.mode {
-        Mode::None if checkup.has_hooks() => writeln!(text, "{surface}: installed, but not working")?,
-        Mode::None if checkup.found => writeln!(text, "{surface}: not installed; run `takeback install {surface}`")?,
+    match client.mode {
+        Mode::None if client.has_hooks() => writeln!(text, "{surface}: installed, but not working")?,
+        Mode::None if client.found => writeln!(text, "{surface}: not installed; run `takeback install {surface}`")?,
         Mode::None => writeln!(text, "{surface}: not found")?,
         mode if surface.is_tested() => writeln!(text, "{surface}: {}", mode.name())?,
         mode => writeln!(text, "{surface}: {} (built from its documents, untested against the client)", mode.name())?,
     }
-    for (_, part) in &checkup.installed {
+    for (_, part) in &client.installed {
         writeln!(text, "  {:6} {}", part.role.name(), setup::short(site, &part.path).display())?;
     }
-    if checkup.plugin {
+    if client.plugin {
         writeln!(text, "  hooks  the plugin")?;
     }
-    match checkup.last_fired {
+    match client.last_fired {
         Some(at) => writeln!(text, "  fired  {}", when(at))?,
-        None if checkup.has_hooks() => writeln!(text, "  fired  never")?,
+        None if client.has_hooks() => writeln!(text, "  fired  never")?,
         None => {}
     }
-    if let Some((at, error)) = &checkup.last_error {
+    if let Some((at, error)) = &client.last_error {
         writeln!(text, "  failed {}: {}", when(*at), one_line(error))?;
     }
     Ok(())

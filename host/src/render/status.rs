@@ -8,7 +8,7 @@ use super::output::Output;
 use super::sync;
 use super::text::one_line;
 use super::time::{age, timestamp};
-use crate::discovery::commit_reach::Fix;
+use crate::discovery::commit_reach::CommitReach;
 use crate::failure::Result;
 use crate::ops::status::{AgentStatus, FixState, Status};
 
@@ -60,7 +60,7 @@ fn agent_json(agent: &AgentStatus) -> Value {
     object
 }
 
-fn write_fix(text: &mut String, fix: &Fix, agents: &[AgentStatus]) -> fmt::Result {
+fn write_fix(text: &mut String, fix: &CommitReach, agents: &[AgentStatus]) -> fmt::Result {
     let existence = match (&fix.default_branch, fix.on_default_branch) {
         (Some(branch), Some(true)) => format!("exists on {branch}"),
         (Some(branch), _) => format!("is not on {branch}"),

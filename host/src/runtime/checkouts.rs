@@ -67,7 +67,7 @@ impl Instance {
     }
 
     pub fn carry_own_outbox(&mut self, project: &Project) -> Result<()> {
-        // Few projects have an outbox, and this spares their hooks the call.
+        // Most projects have no outbox. Skip the call for them, to keep their hooks quick.
         if !Path::new(&project.root).join(REPOSITORY_FOLDER).join(OUTBOX).exists() {
             return Ok(());
         }

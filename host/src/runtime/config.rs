@@ -3,7 +3,7 @@
 pub fn shared() -> wasmtime::Config {
     let mut config = wasmtime::Config::new();
     config.epoch_interruption(true).generate_address_map(false).native_unwind_info(cfg!(windows));
-    // An image of the memory pays off over many instances, and a hook makes one.
+    // A copy-on-write image of the initial memory saves time only over many instances, and a hook makes just one.
     config.memory_init_cow(false);
     config
 }

@@ -30,7 +30,7 @@ impl Environment {
     }
 
     /// The path of one of takeback's private files or folders in the machine tier.
-    pub fn own(&self, name: &str) -> PathBuf {
+    pub fn private_path(&self, name: &str) -> PathBuf {
         self.state.join("takeback").join(name)
     }
 

@@ -3,11 +3,12 @@
 use std::panic::resume_unwind;
 use std::thread::{self, ScopedJoinHandle};
 
-/// Runs `there` on a new thread while the current thread runs `here`, and returns both results.
-pub fn beside<A: Send, B>(there: impl FnOnce() -> A + Send, here: impl FnOnce() -> B) -> (A, B) {
+/// Runs `first` on a new thread while the current thread runs `second`, and returns both results.
+pub fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
     thread::scope(|scope| {
-        let (thread, own) = (scope.spawn(there), here());
-        (join(thread), own)
+        let thread = scope.spawn(first);
+        let second_result = second();
+        (join(thread), second_result)
     })
 }
 

@@ -6,8 +6,10 @@ use std::collections::HashMap;
 pub fn top_ancestor<'k>(key: &'k str, parents: &'k HashMap<String, String>) -> &'k str {
     /// The limit keeps a circle of parents in damaged data from causing an endless loop.
     const GENERATIONS: usize = 32;
-    std::iter::successors(Some(key), |&key| parents.get(key).map(String::as_str))
-        .take(GENERATIONS)
-        .last()
-        .unwrap_or(key)
+    let mut top = key;
+    for _ in 0..GENERATIONS {
+        let Some(parent) = parents.get(top) else { break };
+        top = parent;
+    }
+    top
 }

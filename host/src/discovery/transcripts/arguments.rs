@@ -42,22 +42,38 @@ fn members(path: &Path) -> Result<Vec<Member>> {
     if head.is_database() { database_members(path, |_, _| true) } else { Ok(vec![head.member()?]) }
 }
 
-/// A file, with the key of the session that it is a subagent of.
-type Subagent = (PathBuf, Option<String>);
+/// A subagent's transcript that lies in the same folder as the transcripts of sessions.
+struct LooseSubagent {
+    file: PathBuf,
+    /// The key of the session that started it.
+    parent: Option<String>,
+}
 
 /// The transcripts of the subagents of the session at `path`.
 ///
-/// Some lie loose in the same folder as the sessions. `loose_by_folder` caches those, so that each folder is read once.
-fn subagent_files(path: &Path, loose_by_folder: &mut HashMap<PathBuf, Vec<Subagent>>) -> Vec<PathBuf> {
+/// `loose_by_folder` caches the loose subagents of each folder, so that a folder is read only once.
+fn subagent_files(path: &Path, loose_by_folder: &mut HashMap<PathBuf, Vec<LooseSubagent>>) -> Vec<PathBuf> {
     let mut files = layout::subagent_files(path);
-    let loose = loose_by_folder.entry(path.with_file_name("")).or_insert_with(|| {
-        let listed = entries(&path.with_file_name(".")).into_iter().filter(|file| loose_subagent_key(file).is_some());
-        let files = listed.map(|file| path.with_file_name(file_name(&file)));
-        files.filter_map(|file| Head::of(&file).member().ok().map(|member| (file, member.parent))).collect()
-    });
     let key = session_folder(path).display().to_string();
-    files.extend(loose.iter().filter(|(_, parent)| parent.as_ref() == Some(&key)).map(|(file, _)| file.clone()));
+    for subagent in loose_by_folder.entry(path.with_file_name("")).or_insert_with(|| loose_subagents_beside(path)) {
+        if subagent.parent.as_ref() == Some(&key) {
+            files.push(subagent.file.clone());
+        }
+    }
     files
+}
+
+fn loose_subagents_beside(path: &Path) -> Vec<LooseSubagent> {
+    let mut subagents = Vec::new();
+    for entry in entries(&path.with_file_name(".")) {
+        let file = path.with_file_name(file_name(&entry));
+        if loose_subagent_key(&entry).is_some()
+            && let Ok(member) = Head::of(&file).member()
+        {
+            subagents.push(LooseSubagent { file, parent: member.parent });
+        }
+    }
+    subagents
 }
 
 /// Finds the session, and its subagents, that an argument of the form `DATABASE#SESSION` names.
@@ -66,9 +82,10 @@ fn stored_session(argument: &Path) -> Result<Vec<Member>> {
         let problem = Problem::new("no-such-transcript", message).in_file(argument.display());
         Failure::input(problem.help("name a transcript or a folder of them, or nothing for this project's own"))
     };
-    let label = argument.to_str().and_then(|label| label.rsplit_once('#'));
-    let (database, id) =
-        label.filter(|(database, _)| Path::new(database).is_file()).ok_or_else(|| missing("there is no such file"))?;
+    let (database, id) = match argument.to_str().and_then(|label| label.rsplit_once('#')) {
+        Some((database, id)) if Path::new(database).is_file() => (database, id),
+        _ => return Err(missing("there is no such file")),
+    };
     let members =
         database_members(database.as_ref(), |stored, _| stored.id == id || stored.root.as_deref() == Some(id))?;
     if members.is_empty() { Err(missing("the database has no such session")) } else { Ok(members) }

@@ -35,10 +35,17 @@ impl Project for WorktreeRoots {
     }
 
     fn contains(&self, path: &Path) -> bool {
-        let is_inside = |path: &Path| {
-            let mut below_root = path.ancestors().take_while(|&folder| !self.0.iter().any(|root| root == folder));
-            self.0.iter().any(|root| path.starts_with(root)) && !below_root.any(|folder| folder.join(".git").exists())
-        };
-        path.is_absolute() && (is_inside(path) || is_inside(&resolved(path)))
+        path.is_absolute() && (self.contains_as_spelled(path) || self.contains_as_spelled(&resolved(path)))
+    }
+}
+
+impl WorktreeRoots {
+    /// Whether the way up from `path` reaches one of the roots before it reaches the root of another repository.
+    fn contains_as_spelled(&self, path: &Path) -> bool {
+        if !self.0.iter().any(|root| path.starts_with(root)) {
+            return false;
+        }
+        let mut below_root = path.ancestors().take_while(|&folder| !self.0.iter().any(|root| root == folder));
+        !below_root.any(|folder| folder.join(".git").exists())
     }
 }

@@ -59,6 +59,7 @@ impl Head {
         Ok(Member { source: self.source?, key, parent })
     }
 
+    /// Reads on until four times as many bytes are held. Returns false at the end of the file, or after an error.
     fn read_more(&mut self) -> bool {
         let length = FIRST_READ.max(3 * self.bytes.len() as u64);
         self.bytes.reserve(length as usize);

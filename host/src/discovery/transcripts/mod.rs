@@ -18,7 +18,7 @@ pub use source::Source;
 use crate::failure::Result;
 use crate::runtime::workspace::Workspace;
 use crate::sys::environment::{Environment, current_folder};
-use crate::sys::parallel::beside;
+use crate::sys::parallel;
 
 /// Finds the transcripts in the named files, folders and databases. If none is named, finds this project's transcripts,
 /// oldest first.
@@ -33,6 +33,6 @@ pub fn find_with_workspace(arguments: &[PathBuf], environment: &Environment) -> 
         let workspace = open()?;
         return Ok((discover::all(environment, &workspace)?, workspace));
     }
-    let (found, workspace) = beside(|| arguments::expand(arguments), open);
+    let (found, workspace) = parallel::both(|| arguments::expand(arguments), open);
     Ok((found?, workspace?))
 }

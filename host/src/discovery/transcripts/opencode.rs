@@ -17,7 +17,7 @@ use crate::sys::git::resolved;
 
 /// A row of the table of sessions.
 #[derive(Clone)]
-pub struct Stored {
+pub struct SessionRow {
     pub id: String,
     /// The id of the top-level session. Set only for a subagent.
     pub root: Option<String>,
@@ -27,8 +27,8 @@ pub struct Stored {
 }
 
 /// A session, with the size of its messages in bytes and the time of its last change.
-pub struct Listed {
-    pub stored: Stored,
+pub struct MeasuredSession {
+    pub stored: SessionRow,
     pub size: u64,
     pub modified: i64,
 }
@@ -74,7 +74,7 @@ const INSTRUCTIONS: &str = "
 /// Lists the sessions that have messages and that `wanted` accepts.
 ///
 /// `wanted` gets each session, and the folder that its top-level session began in.
-pub fn sessions(path: &Path, wanted: impl Fn(&Stored, &Path) -> bool) -> Result<Vec<Listed>> {
+pub fn sessions(path: &Path, wanted: impl Fn(&SessionRow, &Path) -> bool) -> Result<Vec<MeasuredSession>> {
     let connection = open(path).map_err(unreadable(path))?;
     let Some(rows) = rows(&connection).map_err(unreadable(path))? else {
         let problem = Problem::new("unknown-format", "this database is not OpenCode's").in_file(path.display());
@@ -92,22 +92,28 @@ pub fn sessions(path: &Path, wanted: impl Fn(&Stored, &Path) -> bool) -> Result<
         if let (Some(size), Some(modified)) = state.map_err(unreadable(path))?
             && taken.insert(&stored.id)
         {
-            listed.push(Listed { stored: stored.clone(), size: size.unsigned_abs(), modified });
+            listed.push(MeasuredSession { stored: stored.clone(), size: size.unsigned_abs(), modified });
         }
     }
     Ok(listed)
 }
 
 /// Every session, oldest first within each schema. Returns `None` if the database has no table of sessions.
-fn rows(connection: &Connection) -> rusqlite::Result<Option<Vec<Stored>>> {
-    let mut all: Option<Vec<Stored>> = None;
+fn rows(connection: &Connection) -> rusqlite::Result<Option<Vec<SessionRow>>> {
+    let mut all: Option<Vec<SessionRow>> = None;
     for schema in &SCHEMAS {
         if connection.table_exists(None, schema.sessions)? {
             let query =
                 format!("SELECT id, parent_id, directory, time_created FROM {} ORDER BY time_created", schema.sessions);
             let mut statement = connection.prepare(&query)?;
             let rows = statement.query_map([], |row| {
-                Ok(Stored { id: row.get(0)?, root: row.get(1)?, directory: row.get(2)?, created: row.get(3)?, schema })
+                Ok(SessionRow {
+                    id: row.get(0)?,
+                    root: row.get(1)?,
+                    directory: row.get(2)?,
+                    created: row.get(3)?,
+                    schema,
+                })
             })?;
             all.get_or_insert_default().extend(rows.collect::<rusqlite::Result<Vec<_>>>()?);
         }
@@ -119,7 +125,7 @@ fn rows(connection: &Connection) -> rusqlite::Result<Option<Vec<Stored>>> {
     Ok(all)
 }
 
-pub fn export(path: &Path, stored: &Stored, mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
+pub fn export(path: &Path, stored: &SessionRow, mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
     let connection = open(path).map_err(unreadable(path))?;
     let mut instructions = instructions(&connection, stored).map_err(unreadable(path))?;
     let mut statement = connection.prepare(stored.schema.messages).map_err(unreadable(path))?;
@@ -147,7 +153,7 @@ pub fn export(path: &Path, stored: &Stored, mut take: impl FnMut(&str) -> Result
     take(&(text + "\n]}\n"))
 }
 
-fn instructions(connection: &Connection, stored: &Stored) -> rusqlite::Result<Option<(i64, String)>> {
+fn instructions(connection: &Connection, stored: &SessionRow) -> rusqlite::Result<Option<(i64, String)>> {
     if !connection.table_exists(None, "instruction_state")? {
         return Ok(None);
     }

@@ -43,7 +43,7 @@ impl Search for Collector {
 }
 
 /// The sessions in `database` that `wanted` accepts. See [`opencode::sessions`].
-pub fn database_members(database: &Path, wanted: impl Fn(&opencode::Stored, &Path) -> bool) -> Result<Vec<Member>> {
+pub fn database_members(database: &Path, wanted: impl Fn(&opencode::SessionRow, &Path) -> bool) -> Result<Vec<Member>> {
     let mut members = Vec::new();
     for session in opencode::sessions(database, wanted)? {
         let (key, parent) = (session.stored.id.clone(), session.stored.root.clone());

@@ -11,6 +11,7 @@ pub struct Session {
     pub sources: Vec<Source>,
 }
 
+/// The result of a search for transcripts.
 #[derive(Default)]
 pub struct Found {
     pub sessions: Vec<Session>,

@@ -17,7 +17,7 @@ pub struct Source {
     pub(super) path: PathBuf,
     /// `path` made absolute, with links resolved.
     pub(super) real: PathBuf,
-    pub(super) stored: Option<opencode::Stored>,
+    pub(super) stored: Option<opencode::SessionRow>,
     /// False for a pipe or a device.
     pub(super) is_file: bool,
     /// The size in bytes.
@@ -45,8 +45,8 @@ impl Source {
         Ok(Self { path: path.to_owned(), real, stored: None, is_file, size, modified, created })
     }
 
-    pub(super) fn in_database(path: &Path, session: opencode::Listed) -> Self {
-        let opencode::Listed { stored, size, modified } = session;
+    pub(super) fn in_database(path: &Path, session: opencode::MeasuredSession) -> Self {
+        let opencode::MeasuredSession { stored, size, modified } = session;
         let created = Some(stored.created);
         Self {
             path: path.to_owned(),

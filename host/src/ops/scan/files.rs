@@ -21,8 +21,8 @@ pub struct Target {
     pub is_named: bool,
 }
 
-/// Lists the instruction and memory files of every worktree, then the
-/// current worktree's other files that git does not ignore.
+/// Lists the instruction and memory files of every worktree, followed by the current worktree's other files. Files
+/// that git ignores are left out of the second group.
 pub fn of_project(environment: &Environment, workspace: &Workspace) -> Result<Vec<Target>> {
     let (root, own) = (workspace.root(), OwnFiles::of(environment));
     let listed = in_folder(root);
@@ -114,7 +114,7 @@ fn from_bytes(name: &[u8]) -> &std::ffi::OsStr {
 
 #[cfg(not(unix))]
 fn from_bytes(name: &[u8]) -> String {
-    String::from_utf8_lossy(name).into_owned()
+    crate::sys::decode::text(name).into_owned()
 }
 
 /// Recognises the ledgers and takeback's other records. A scan skips them, since they hold withdrawn claims on purpose.

@@ -11,8 +11,12 @@ const LINK_LIMIT: usize = 40;
 
 /// Follows the links at `path` to their target, which need not exist. Replacing the target leaves the links intact.
 pub fn follow_links(path: &Path) -> PathBuf {
-    let target = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
-    std::iter::successors(Some(path.to_owned()), target).take(LINK_LIMIT).last().unwrap_or_default()
+    let mut path = path.to_owned();
+    for _ in 0..LINK_LIMIT {
+        let (Some(folder), Ok(target)) = (path.parent(), path.read_link()) else { break };
+        path = folder.join(target);
+    }
+    path
 }
 
 /// Reads a file that may be rewritten. Returns `None` if it does not exist.

@@ -38,7 +38,7 @@ impl Mode {
         }
     }
 
-    /// The best mode that the installed ones among `parts` provide, assuming that nothing obstructs the hooks.
+    /// The best mode that `parts` provide. Only installed parts count, and hooks are assumed to be able to run.
     pub fn of<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Self {
         let installed = parts.into_iter().filter(|part| super::is_installed(part));
         installed.map(Self::given_by).max().unwrap_or(Self::None)
@@ -60,21 +60,22 @@ impl Serialize for Mode {
 }
 
 /// The state of one client's installation.
-pub struct Checkup {
+pub struct ClientHealth {
     pub surface: Surface,
     /// Whether the client is in use here.
     pub found: bool,
     pub mode: Mode,
     pub installed: Vec<(Scope, Part)>,
+    /// Whether takeback's plugin is enabled in the client.
     pub plugin: bool,
     pub last_fired: Option<SystemTime>,
     pub last_error: Option<(SystemTime, String)>,
     pub problems: Vec<Problem>,
 }
 
-impl Checkup {
+impl ClientHealth {
     pub fn of(surface: Surface, site: &Site, environment: &Environment) -> Self {
-        let mut checkup = Self {
+        let mut client = Self {
             surface,
             found: site.has(surface, Scope::Project),
             mode: Mode::None,
@@ -86,30 +87,28 @@ impl Checkup {
         };
         for scope in Scope::ALL {
             for part in site.parts(surface, scope) {
-                checkup.look_at(site, scope, part);
+                client.examine_part(site, scope, part);
             }
         }
-        checkup.judge_hooks(site);
-        checkup.problems.extend(recent_error(surface.name(), checkup.last_error.as_ref()));
-        checkup
+        client.examine_hooks(site);
+        client.problems.extend(recent_error(surface.name(), client.last_error.as_ref()));
+        client
     }
 
     pub fn has_hooks(&self) -> bool {
         self.plugin || self.installed.iter().any(|(_, part)| part.role == Role::Hooks)
     }
 
-    fn look_at(&mut self, site: &Site, scope: Scope, part: Part) {
+    /// Records `part` as installed if it is on disk, and reports it if it is outdated or cannot be read.
+    fn examine_part(&mut self, site: &Site, scope: Scope, part: Part) {
         match super::presence(&part) {
             Ok(Presence::Absent) => return,
             Ok(Presence::Current) => {}
             Ok(Presence::Outdated) => {
                 let user = if scope == Scope::User { " --user" } else { "" };
-                let hookless = Mode::of(&site.parts(self.surface, scope)) == Mode::Degraded;
-                let fix = format!(
-                    "run `takeback install {}{user}{}`",
-                    self.surface,
-                    if hookless { " --degraded" } else { "" }
-                );
+                let has_no_hooks = Mode::of(&site.parts(self.surface, scope)) == Mode::Degraded;
+                let degraded = if has_no_hooks { " --degraded" } else { "" };
+                let fix = format!("run `takeback install {}{user}{degraded}`", self.surface);
                 let problem = Problem::new("outdated", "takeback's part of it is incomplete, or another version's");
                 self.problems.push(problem.in_file(part.path.display()).help(fix));
             }
@@ -122,7 +121,7 @@ impl Checkup {
     }
 
     /// Sets the mode to automatic if one set of hooks can run. If all are obstructed, reports the first obstacle.
-    fn judge_hooks(&mut self, site: &Site) {
+    fn examine_hooks(&mut self, site: &Site) {
         let hooks = self.installed.iter().filter(|(_, part)| part.role == Role::Hooks);
         let files = hooks.map(|(scope, part)| site.obstacle(self.surface, *scope, &part.path));
         let mut obstacles: Vec<_> = files.collect();
@@ -150,14 +149,14 @@ pub fn of_machine(site: &Site, environment: &Environment) -> impl Iterator<Item 
 }
 
 pub fn not_on_path(site: &Site) -> Option<Problem> {
-    let folder = std::env::current_exe().ok().and_then(|program| program.parent().map(Path::to_owned));
     if site.which("takeback").is_some() {
         return None;
     }
-    Some(
-        Problem::new("not-on-path", "`takeback` is not on PATH, so hooks do nothing and agents cannot run it")
-            .help(format!("add {} to the PATH that your clients start with", folder.unwrap_or_default().display())),
-    )
+    let mut folder = std::env::current_exe().unwrap_or_default();
+    folder.pop();
+    let problem =
+        Problem::new("not-on-path", "`takeback` is not on PATH, so hooks do nothing and agents cannot run it");
+    Some(problem.help(format!("add {} to the PATH that your clients start with", folder.display())))
 }
 
 fn recent_error(hook: &str, error: Option<&(SystemTime, String)>) -> Option<Problem> {
@@ -170,6 +169,7 @@ fn recent_error(hook: &str, error: Option<&(SystemTime, String)>) -> Option<Prob
 }
 
 fn unwritable_state(environment: &Environment) -> Option<Problem> {
+    // An existing file is opened for appending. For any other path, a file is created in the nearest existing folder.
     let try_writing = |path: &PathBuf| -> io::Result<()> {
         match path.ancestors().find(|nearest| nearest.exists()) {
             Some(file) if file == path && file.extension().is_some() => {
@@ -178,28 +178,34 @@ fn unwritable_state(environment: &Environment) -> Option<Problem> {
             nearest => tempfile::tempfile_in(nearest.unwrap_or(path)).map(drop),
         }
     };
-    let paths = [environment.state.join(MACHINE_LEDGER), environment.own("")];
+    let paths = [environment.state.join(MACHINE_LEDGER), environment.private_path("")];
     let error = paths.iter().find_map(|path| try_writing(path).err())?;
     let problem = Problem::new("state-unwritable", format!("the state folder cannot be written: {}", error.kind()));
     Some(problem.in_file(environment.state.display()).help("make it writable, or point LISA_STATE_HOME at another"))
 }
 
-/// Faults in how git treats the repository tier.
-pub fn of_repository(root: &Path) -> impl Iterator<Item = Problem> {
-    let files = [REPOSITORY_LEDGER, REPOSITORY_FINDINGS]
-        .into_iter()
-        .filter(|name| root.join(REPOSITORY_FOLDER).join(name).exists());
-    files.filter_map(|name| {
-        let (git, file) = (Git(root), format!("{REPOSITORY_FOLDER}/{name}"));
-        let problem = if git.output(&["check-ignore", "--", &file]).is_some() {
-            Problem::new("ledger-ignored", "git ignores it, so its rows reach no other clone")
-                .help(format!("commit it with `git add --force {file}`"))
-        } else if !git.output(&["check-attr", "merge", "--", &file])?.ends_with(": union") {
-            Problem::new("merge-union-missing", "it lacks `merge=union`, so rows added on two branches will conflict")
-                .help(format!("add the line `{name} merge=union` to {REPOSITORY_FOLDER}/.gitattributes"))
-        } else {
-            return None;
-        };
-        Some(problem.in_file(root.join(file).display()))
-    })
+/// Finds the faults in how git treats the files of the repository tier.
+pub fn of_repository(root: &Path) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for name in [REPOSITORY_LEDGER, REPOSITORY_FINDINGS] {
+        if root.join(REPOSITORY_FOLDER).join(name).exists() {
+            problems.extend(git_fault(root, name));
+        }
+    }
+    problems
+}
+
+/// Reports the repository tier's file `name` if git ignores it, or would not merge its rows.
+fn git_fault(root: &Path, name: &str) -> Option<Problem> {
+    let (git, file) = (Git(root), format!("{REPOSITORY_FOLDER}/{name}"));
+    let problem = if git.output(&["check-ignore", "--", &file]).is_some() {
+        Problem::new("ledger-ignored", "git ignores it, so its rows reach no other clone")
+            .help(format!("commit it with `git add --force {file}`"))
+    } else if !git.output(&["check-attr", "merge", "--", &file])?.ends_with(": union") {
+        Problem::new("merge-union-missing", "it lacks `merge=union`, so rows added on two branches will conflict")
+            .help(format!("add the line `{name} merge=union` to {REPOSITORY_FOLDER}/.gitattributes"))
+    } else {
+        return None;
+    };
+    Some(problem.in_file(root.join(file).display()))
 }

@@ -16,7 +16,7 @@ use crate::runtime::workspace::Workspace;
 use crate::sys::environment::{self, Environment};
 use crate::sys::git::resolved;
 
-/// Describes the current folder's project and this user's folders for the adapters.
+/// Tells the adapters where the current project and the user's home are.
 pub fn site(environment: &Environment) -> Result<Site> {
     let no_home = || Failure::input(Problem::new("no-home", "there is no home folder").help("set HOME"));
     let folder = environment::current_folder()?;
@@ -35,8 +35,13 @@ pub fn site(environment: &Environment) -> Result<Site> {
 
 /// Shortens `path` for display: relative to the project's root if possible, and otherwise starting with `~`.
 pub fn short(site: &Site, path: &Path) -> PathBuf {
-    let from_home = || Some(Path::new("~").join(path.strip_prefix(&site.home).ok()?));
-    path.strip_prefix(&site.root).ok().map(Path::to_owned).or_else(from_home).unwrap_or_else(|| path.to_owned())
+    if let Ok(in_project) = path.strip_prefix(&site.root) {
+        in_project.to_owned()
+    } else if let Ok(in_home) = path.strip_prefix(&site.home) {
+        Path::new("~").join(in_home)
+    } else {
+        path.to_owned()
+    }
 }
 
 /// What `install` or `uninstall` did to a file.
@@ -84,51 +89,70 @@ impl Effect {
     }
 }
 
+/// Adds parts to files on disk, and removes them.
 pub struct Installer<'a> {
     /// The project's root and the user's home, which are never deleted even if they become empty.
-    tops: [&'a Path; 2],
+    kept_folders: [&'a Path; 2],
     originals: Originals,
     dry_run: bool,
 }
 
 impl<'a> Installer<'a> {
     pub fn new(site: &'a Site, environment: &Environment, dry_run: bool) -> Self {
-        Self { tops: [&site.root, &site.home], originals: Originals::load(environment.own("originals.json")), dry_run }
+        Self {
+            kept_folders: [&site.root, &site.home],
+            originals: Originals::load(environment.private_path("originals.json")),
+            dry_run,
+        }
     }
 
+    /// Adds `part` to its file, or brings it up to date there.
     pub fn add(&mut self, part: &Part) -> Result<Effect> {
         let file = disk::follow_links(&part.path);
         let before = disk::read(&file)?;
         let after = part.add_to(before.as_deref()).map_err(refusal(part))?;
         if !self.dry_run && before.as_ref() != Some(&after) {
-            let bare = |text: &str| part.remove_from(text).map_err(refusal(part));
-            if before.as_deref().map_or(Ok(None), bare)? == before {
-                self.originals.remember(&file, before.as_deref(), bare(&after)?);
-            }
-            let nearest = file.ancestors().find(|nearest| nearest.exists());
-            if let Some(folder) = nearest.filter(|folder| disk::is_empty_folder(folder) && !self.tops.contains(folder))
-            {
-                self.originals.hold(folder);
-            }
-            self.originals.save();
+            self.save_original(part, &file, before.as_deref(), &after)?;
             disk::replace(&file, &after)?;
         }
         Ok(Effect::of(part, before.as_deref(), Some(&after)))
+    }
+
+    /// Records what [`Self::remove`] needs in order to undo the change of `file` from `before` to `after` exactly.
+    fn save_original(&mut self, part: &Part, file: &Path, before: Option<&str>, after: &str) -> Result<()> {
+        let without_part = |text: &str| part.remove_from(text).map_err(refusal(part));
+        let is_first_install = match before {
+            Some(before) => without_part(before)?.as_deref() == Some(before),
+            None => true,
+        };
+        if is_first_install {
+            self.originals.remember_file(file, before, without_part(after)?);
+        }
+        if let Some(folder) = file.ancestors().find(|nearest| nearest.exists())
+            && disk::is_empty_folder(folder)
+            && !self.kept_folders.contains(&folder)
+        {
+            self.originals.remember_folder(folder);
+        }
+        self.originals.save();
+        Ok(())
     }
 
     /// Removes `part` from its file. Folders that `add` created are deleted too, once they are empty.
     pub fn remove(&mut self, part: &Part) -> Result<Effect> {
         let file = disk::follow_links(&part.path);
         let Some(before) = disk::read(&file)? else { return Ok(Effect::NONE) };
-        let bare = part.remove_from(&before).map_err(refusal(part))?;
-        if bare.as_ref() == Some(&before) {
+        let stripped = part.remove_from(&before).map_err(refusal(part))?;
+        if stripped.as_ref() == Some(&before) {
             return Ok(Effect::of(part, Some(&before), Some(&before)));
         }
-        let after = self.originals.restore(&file, bare);
+        let after = self.originals.restore(&file, stripped);
         if !self.dry_run {
             match &after {
                 Some(after) => disk::replace(&file, after)?,
-                None => disk::delete(&file, |folder| self.tops.contains(&folder) || self.originals.release(folder))?,
+                None => disk::delete(&file, |folder| {
+                    self.kept_folders.contains(&folder) || self.originals.forget_folder(folder)
+                })?,
             }
             self.originals.save();
         }
@@ -150,6 +174,7 @@ pub fn is_same_file(one: &Part, other: &Part) -> bool {
     one.is_whole_file() && resolved(&one.path) == resolved(&other.path)
 }
 
+/// Returns a function for `map_err` that explains why the file of `part` was not edited.
 fn refusal(part: &Part) -> impl FnOnce(EditError) -> Failure {
     |error| {
         let help = match error {

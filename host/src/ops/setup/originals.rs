@@ -1,8 +1,10 @@
-//! Remembers what `uninstall` needs in order to restore a file exactly, where the file itself does not show it.
+//! Keeps copies of the files that `uninstall` could not otherwise restore byte for byte.
 //!
-//! Taking our entries out nearly always gives the old bytes back. It does not when, say, a file was `{}` or had
-//! everything on one line. Only then is a copy kept, and it is used only if nothing else in the file has changed.
-//! Without this record `uninstall` still removes everything, so a failure to keep it is no error.
+//! Removing takeback's entries from a file nearly always gives its old bytes back. Where it would not, as for a file
+//! that was `{}` or had everything on one line, `install` keeps a copy. `uninstall` uses the copy only if the user has
+//! changed nothing else in the file since.
+//!
+//! A failure to keep a copy is ignored, because `uninstall` still removes all of takeback's entries without it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -28,7 +30,8 @@ pub struct Originals {
 struct Original {
     text: String,
     /// The text that is left after takeback's entries are removed. `None` if nothing is left.
-    bare: Option<String>,
+    #[serde(rename = "bare")]
+    stripped: Option<String>,
 }
 
 impl Originals {
@@ -38,41 +41,46 @@ impl Originals {
     }
 
     /// Keeps a copy of `text`, the content of `file` before the installation, unless removing our entries gives the
-    /// same text back. `bare` is the text that removing them would leave.
-    pub fn remember(&mut self, file: &Path, text: Option<&str>, bare: Option<String>) {
-        if let Some(text) = text.filter(|text| bare.as_deref() != Some(text)) {
-            self.files.insert(file.to_owned(), Original { text: text.to_owned(), bare });
-        } else if text.is_none() {
+    /// same text back. `stripped` is the text that removing them would leave.
+    pub fn remember_file(&mut self, file: &Path, text: Option<&str>, stripped: Option<String>) {
+        let Some(text) = text else {
             self.files.remove(file);
+            return;
+        };
+        if stripped.as_deref() != Some(text) {
+            self.files.insert(file.to_owned(), Original { text: text.to_owned(), stripped });
         }
     }
 
-    /// Returns what `file` should hold after `uninstall`, given the text `bare` that is left without our entries. That
-    /// is the saved copy if the user has changed nothing else since, and otherwise `bare`.
-    pub fn restore(&mut self, file: &Path, bare: Option<String>) -> Option<String> {
-        if self.files.get(file).is_some_and(|original| original.bare == bare) {
+    /// Returns what `file` should hold after `uninstall`, given the text `stripped` that is left without our entries. That
+    /// is the saved copy if the user has changed nothing else since, and otherwise `stripped`.
+    pub fn restore(&mut self, file: &Path, stripped: Option<String>) -> Option<String> {
+        if self.files.get(file).is_some_and(|original| original.stripped == stripped) {
             self.files.remove(file).map(|original| original.text)
         } else {
-            bare
+            stripped
         }
     }
 
     /// Records that `folder` existed, empty, before the installation.
-    pub fn hold(&mut self, folder: &Path) {
+    pub fn remember_folder(&mut self, folder: &Path) {
         self.folders.insert(resolved(folder));
     }
 
     /// Forgets `folder`, and returns whether it existed before the installation and so must be kept.
-    pub fn release(&mut self, folder: &Path) -> bool {
+    pub fn forget_folder(&mut self, folder: &Path) -> bool {
         self.folders.remove(&resolved(folder))
     }
 
     pub fn save(&self) {
-        let _ =
-            if self.files.is_empty() && self.folders.is_empty() { fs::remove_file(&self.path) } else { self.write() };
+        if self.files.is_empty() && self.folders.is_empty() {
+            let _ = fs::remove_file(&self.path);
+        } else {
+            let _ = self.write();
+        }
     }
 
-    /// Writes the record through a temporary file. That makes it private to the user, as a copy of settings must be.
+    /// Writes the record through a temporary file, which only the user can read. Copied settings may hold secrets.
     fn write(&self) -> io::Result<()> {
         let folder = self.path.parent().ok_or(ErrorKind::IsADirectory)?;
         create_private_folder(folder)?;

@@ -15,7 +15,7 @@ const PACE: Duration = Duration::from_secs(60);
 /// Starts a sync after a command has written a row, if any project on this machine is in automatic mode. The new
 /// process checks whether the current project is one of them.
 pub fn after_write(environment: &Environment) {
-    if environment.own("sync/automatic").read_dir().is_ok_and(|mut projects| projects.next().is_some()) {
+    if environment.private_path("sync/automatic").read_dir().is_ok_and(|mut projects| projects.next().is_some()) {
         let _ = start(environment, Path::new("."));
     }
 }

@@ -16,7 +16,8 @@ use crate::failure::{Failure, Problem, Result};
 use crate::ops::hook_trace;
 use crate::ops::sync;
 use crate::runtime::store::Store;
-use crate::runtime::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice, Surroundings};
+use crate::runtime::wit::LoadedFiles;
+use crate::runtime::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice};
 use crate::runtime::wit::types::Project;
 use crate::runtime::{Instance, Limits, Runtime};
 use crate::sys::decode;
@@ -38,61 +39,83 @@ pub fn run(environment: &Environment, call: &Call, cache: &IdleCache<'_>) -> Res
     let runtime = Runtime::load(Limits::with_time(TIME_LIMIT))?;
     let mut instance = runtime.instantiate(Store::new(&environment.state))?;
 
+    // Find out who is calling, and from which checkouts.
     let agent = Agent { session: call.session.clone(), subagent: call.subagent.clone() };
     let (parent, cwd) = (call.parent.clone(), call.cwd.as_deref());
     let recalled = instance.recall_agent(&agent, parent.as_deref())?;
     let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
-    let Checkouts { project, home, folder, settings } = Checkouts::find(&mut instance, call, recalled)?;
+    let Checkouts { project, own, folder, git_config } = Checkouts::find(&mut instance, call, recalled)?;
+    let fingerprint = Fingerprint::take(environment, own.root.as_ref(), cwd);
+    let entered = checkouts::entered_worktree(&own, cwd);
+    let outbox_failure = carry_outboxes(&mut instance, &own, entered.as_ref());
+    let loaded = read_loaded_files(environment, call, &own, folder);
+    let caller = Caller { agent, surface: call.surface.name().to_owned(), parent, project, surroundings: loaded };
 
-    let fingerprint = Fingerprint::take(environment, home.root.as_ref(), cwd);
-    let entered = checkouts::entered_worktree(&home, cwd);
-    let carry = |checkout: &Project| {
-        instance.files().open_project(&checkout.root);
-        instance.carry_own_outbox(checkout)
-    };
-    let carried = entered.iter().chain([&home]).map(carry).fold(Ok(()), Result::and);
-    let surroundings = read_loaded_files(environment, call, &home, folder);
-    let caller = Caller { agent, surface: call.surface.name().to_owned(), parent, project, surroundings };
+    // Ask for the notice, and send it.
     if beginning.is_some() || caller.surroundings.is_some() {
         cache.forget_loaded_files();
     }
     let empty_file = cache.create_empty();
-    let mut announcement = ask(&mut instance, &caller, &home, beginning.as_ref())?;
-    // A client accepts one reply. So the ledger of a worktree that the agent has entered is consulted only when the
-    // agent's own checkout has no notice. Otherwise it waits for the next hook.
-    match entered {
-        Some(entered) if announcement.settled && announcement.notice.is_none() => {
-            let problems = announcement.problems;
-            announcement = ask(&mut instance, &Caller { surroundings: None, ..caller.clone() }, &entered, None)?;
-            announcement.problems.extend(problems);
-        }
-        Some(_) => announcement.settled = false,
-        None => {}
+    let announcement = ask_both(&mut instance, &caller, &own, entered.as_ref(), beginning.as_ref())?;
+    let mut is_owed_nothing = announcement.settled && outbox_failure.is_none();
+    if let Some(notice) = &announcement.notice {
+        is_owed_nothing &= send(&mut instance, call, &caller.agent, notice)?;
     }
-    let sent = match &announcement.notice {
-        Some(notice) => send(&mut instance, call, &caller.agent, notice)?,
-        None => false,
-    };
-    let pace = sync_when_due(environment, &mut instance, &home)?;
-    if announcement.settled && sent == announcement.notice.is_some() && carried.is_ok() {
-        empty_file.save(&home.root, &announcement.mark, pace.as_deref(), &fingerprint);
+
+    // Let the next hook take the fast path, if it can.
+    let sync_timer = sync_when_due(environment, &mut instance, &own)?;
+    if is_owed_nothing {
+        empty_file.save(&own.root, &announcement.mark, sync_timer.as_deref(), &fingerprint);
     } else {
         cache.forget();
     }
     // It is now safe to cache the loaded files: any notice about a change in them has been queued in the mark.
-    if let Some((surroundings, settings)) = caller.surroundings.as_ref().zip(settings) {
-        cache.save_loaded_files(&home.root, surroundings, &settings);
+    if let (Some(loaded), Some(git_config)) = (&caller.surroundings, git_config) {
+        cache.save_loaded_files(&own.root, loaded, &git_config);
     }
     let _ = touch(&environment.state.join(&announcement.mark));
     if call.moment == Moment::Start {
-        idle::sweep(environment);
+        idle::delete_unused(environment);
     }
+
     // Record only problems with a whole file. `check` and `doctor` find damaged lines by themselves.
     let unreadable = announcement.problems.into_iter().find(|problem| problem.line.is_none());
-    if let Some(problem) = carried.err().map(|failure| *failure.problem).or(unreadable) {
+    if let Some(problem) = outbox_failure.or(unreadable) {
         hook_trace::failed(environment, Some(call.surface), &problem);
     }
     Ok(())
+}
+
+/// Carries the outbox of each checkout to the machine tier, and returns the first failure.
+fn carry_outboxes(instance: &mut Instance, own: &Project, entered: Option<&Project>) -> Option<Problem> {
+    let mut first_failure = None;
+    for checkout in entered.into_iter().chain([own]) {
+        instance.files().open_project(&checkout.root);
+        if let Err(failure) = instance.carry_own_outbox(checkout) {
+            first_failure.get_or_insert(*failure.problem);
+        }
+    }
+    first_failure
+}
+
+/// Asks for a notice from the agent's own checkout and, if there is none, from the worktree that it has `entered`.
+///
+/// A client accepts only one reply. So if the own checkout has a notice, the other worktree waits for the next hook.
+fn ask_both(
+    instance: &mut Instance,
+    caller: &Caller,
+    own: &Project,
+    entered: Option<&Project>,
+    beginning: Option<&Beginning>,
+) -> Result<Announcement> {
+    let first = ask(instance, caller, own, beginning)?;
+    let Some(entered) = entered else { return Ok(first) };
+    if !first.settled || first.notice.is_some() {
+        return Ok(Announcement { settled: false, ..first });
+    }
+    let mut second = ask(instance, &Caller { surroundings: None, ..caller.clone() }, entered, None)?;
+    second.problems.extend(first.problems);
+    Ok(second)
 }
 
 /// Asks the component for the agent's notice from the machine tier and from the repository tier of `checkout`.
@@ -118,7 +141,7 @@ fn read_loaded_files(
     call: &Call,
     project: &Project,
     folder: Option<String>,
-) -> Option<Surroundings> {
+) -> Option<LoadedFiles> {
     if call.moment == Moment::ToolResult || call.subagent.is_some() || call.parent.is_some() {
         return None;
     }
@@ -126,7 +149,7 @@ fn read_loaded_files(
     let mut folders = folder.map(PathBuf::from).into_iter().chain(call.cwd.as_deref().map(resolved));
     let folder = folders.find(|folder| folder.starts_with(root) && folder.exists()).unwrap_or_else(|| root.to_owned());
     let commit = if call.moment == Moment::Start { Git(root).commit("HEAD") } else { None };
-    Some(Surroundings { commit, ..loaded_files::look(environment, project, call.surface, &folder) })
+    Some(LoadedFiles { commit, ..loaded_files::read(environment, project, call.surface, &folder) })
 }
 
 /// Decides what to tell the component about how the agent's context began. `None` means that there is nothing to tell.
@@ -165,7 +188,7 @@ fn transcript_head(path: &Path) -> Option<String> {
 /// Sends `notice` and returns whether that worked. The notice is acknowledged only after standard output is flushed.
 /// Otherwise it is released, so that a later hook sends it.
 fn send(instance: &mut Instance, call: &Call, agent: &Agent, notice: &Notice) -> Result<bool> {
-    let written = if call.can_inject() { reply::say(&call.reply(&notice.text)) } else { Ok(()) };
+    let written = if call.can_inject() { reply::send(&call.reply(&notice.text)) } else { Ok(()) };
     let sent = call.can_inject() && written.is_ok();
     if !sent {
         instance.release(agent, &notice.ticket)?;
@@ -198,7 +221,7 @@ fn exit_at_time_limit(environment: Environment, call: &Call) {
             Some(surface),
             &Problem::new("time-limit", "the hook gave up after 8 seconds"),
         );
-        reply::fall_silent(surface);
+        reply::send_silence(surface);
         process::exit(0);
     });
 }
