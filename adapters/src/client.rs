@@ -1,4 +1,4 @@
-//! The form that each file in `clients/` fills in: everything that takeback knows about one client.
+//! The description of a client. Each file in `clients/` fills in one [`Client`] with all that takeback knows of it.
 
 use std::path::Path;
 
@@ -18,6 +18,8 @@ pub(crate) struct Client {
     pub own_folder: ClientFolder,
     /// The folder that transcripts are kept below, if that is not `own_folder`.
     pub data_folder: Option<ClientFolder>,
+    /// The environment variable that holds the session's id while an agent runs a command.
+    pub session_variable: &'static str,
     pub signs: Signs,
     pub protocol: Protocol,
     pub setup: Setup,

@@ -1,6 +1,6 @@
-//! The terms in which a client describes the instruction and memory files that it loads.
+//! The types that describe which instruction and memory files a client loads.
 //!
-//! A client answers with a list of [`Source`]s. The caller then looks on disk for the files that they stand for.
+//! Each client's module lists its files as [`Source`]s. The caller then looks on disk for the files that they stand for.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! The terms in which a client describes its hooks: the payload that it sends, and the reply that it understands.
+//! The types that describe a client's hooks: the payload that it sends, and the reply that it understands.
 
 use std::path::{Path, PathBuf};
 

@@ -1,7 +1,7 @@
-//! The terms in which a client describes where its transcripts are.
+//! The types that describe where a client keeps its transcripts.
 //!
-//! A client knows the layout of its own folders. The caller opens and decodes the files, by implementing [`Search`] and
-//! [`Head`]. Reading the events in a transcript is the guest's job.
+//! Each client's module knows the layout of that client's folders. The caller opens and decodes the files, by
+//! implementing [`Search`] and [`Head`]. Reading the events in a transcript is the guest's job.
 
 use std::path::{Path, PathBuf};
 

@@ -17,6 +17,7 @@ pub(super) static CLIENT: Client = Client {
     tested_with: None,
     own_folder: ClientFolder { in_home: ".gemini", moved_by: None },
     data_folder: None,
+    session_variable: "ANTIGRAVITY_CONVERSATION_ID",
     signs: Signs {
         programs: &["agy", "antigravity"],
         // Gemini CLI uses `~/.gemini` too, so the folder itself is no sign of Antigravity.

@@ -19,6 +19,7 @@ pub(super) static CLIENT: Client = Client {
     tested_with: Some("Claude Code 2.1.358"),
     own_folder: ClientFolder { in_home: ".claude", moved_by: Some(("CLAUDE_CONFIG_DIR", "")) },
     data_folder: None,
+    session_variable: "CLAUDE_CODE_SESSION_ID",
     signs: Signs { programs: &["claude"], in_own_folder: &[""], in_project: &[".claude", "CLAUDE.md"] },
     // Other clients imitate Claude Code's payloads, so no key is a sign of Claude Code itself.
     protocol: Protocol { resemblance: |_| Resemblance::None, read: read_event, silence: "" },
@@ -70,7 +71,7 @@ const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 const IMPORT_DEPTH: usize = 5;
 
 /// The length at which Claude Code cuts a [`claude_slug`] short. It then appends a hash of the whole path.
-pub const LONGEST_CLAUDE_SLUG: usize = 200;
+const LONGEST_CLAUDE_SLUG: usize = 200;
 
 pub(super) fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Option<Event<'a>> {
     let reply_to = |event| Reply::NamingEvent(event, nested_reply);
@@ -212,7 +213,7 @@ fn project_folder(projects: &Path, project: &Path) -> Option<PathBuf> {
 /// The start of the name that Claude Code gives a project's folder.
 ///
 /// It is the project's path, with a dash in place of each UTF-16 unit that is not an ASCII letter or digit.
-pub fn claude_slug(project: &Path) -> String {
+fn claude_slug(project: &Path) -> String {
     let spell = |unit: u16| match u8::try_from(unit) {
         Ok(byte) if byte.is_ascii_alphanumeric() => char::from(byte),
         _ => '-',

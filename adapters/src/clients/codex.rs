@@ -22,6 +22,7 @@ pub(super) static CLIENT: Client = Client {
     tested_with: Some("Codex 0.177.3"),
     own_folder: ClientFolder { in_home: ".codex", moved_by: Some(("CODEX_HOME", "")) },
     data_folder: None,
+    session_variable: "CODEX_THREAD_ID",
     signs: Signs { programs: &["codex"], in_own_folder: &[""], in_project: &[".codex"] },
     protocol: Protocol { resemblance, read: read_event, silence: "" },
     setup: Setup {

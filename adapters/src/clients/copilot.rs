@@ -20,6 +20,7 @@ pub(super) static CLIENT: Client = Client {
     tested_with: Some("Copilot CLI 1.0.102"),
     own_folder: ClientFolder { in_home: ".copilot", moved_by: Some(("COPILOT_HOME", "")) },
     data_folder: None,
+    session_variable: "COPILOT_AGENT_SESSION_ID",
     signs: Signs {
         programs: &["copilot"],
         in_own_folder: &[""],

@@ -17,6 +17,7 @@ pub(super) static CLIENT: Client = Client {
     tested_with: None,
     own_folder: ClientFolder { in_home: ".cursor", moved_by: None },
     data_folder: Some(ClientFolder { in_home: ".cursor", moved_by: Some(("CURSOR_DATA_DIR", "")) }),
+    session_variable: "CURSOR_CONVERSATION_ID",
     signs: Signs { programs: &["cursor", "cursor-agent"], in_own_folder: &[""], in_project: &[".cursor"] },
     protocol: Protocol { resemblance, read: read_event, silence: "" },
     setup: Setup {

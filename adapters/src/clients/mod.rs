@@ -1,7 +1,7 @@
 //! The table of clients. Each client has one file in this folder, which holds everything that is known about it.
 
 mod antigravity;
-pub(crate) mod claude_code;
+mod claude_code;
 mod codex;
 mod copilot;
 mod cursor;
@@ -77,6 +77,11 @@ impl Surface {
     /// The environment variable in which the client gives a plugin's hook the folder of that plugin.
     pub fn plugin_root_variable(self) -> Option<&'static str> {
         self.client().plugins.as_ref()?.root_variable
+    }
+
+    /// The environment variable that holds the session's id while an agent runs a command.
+    pub const fn session_variable(self) -> &'static str {
+        self.client().session_variable
     }
 
     /// Which instruction and memory files the client loads.

@@ -16,6 +16,7 @@ pub(super) static CLIENT: Client = Client {
     tested_with: Some("OpenCode 1.19.5 and 2.2.5"),
     own_folder: ClientFolder { in_home: ".config/opencode", moved_by: Some(("XDG_CONFIG_HOME", "opencode")) },
     data_folder: Some(ClientFolder { in_home: ".local/share/opencode", moved_by: Some(("XDG_DATA_HOME", "opencode")) }),
+    session_variable: "OPENCODE_SESSION_ID",
     signs: Signs {
         programs: &["opencode"],
         in_own_folder: &[""],

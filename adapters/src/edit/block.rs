@@ -53,8 +53,10 @@ impl<'a> Block<'a> {
 
     /// The whole text, without the block and without the blank line above it.
     fn text_without_block(&self) -> String {
-        let without_gap = self.before.strip_suffix("\r\n").or(self.before.strip_suffix('\n'));
-        let before = without_gap.filter(|rest| rest.is_empty() || rest.ends_with('\n')).unwrap_or(self.before);
+        let before = match self.before.strip_suffix("\r\n").or(self.before.strip_suffix('\n')) {
+            Some(rest) if rest.is_empty() || rest.ends_with('\n') => rest,
+            _ => self.before,
+        };
         format!("{before}{}", self.after)
     }
 }

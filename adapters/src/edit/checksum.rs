@@ -10,7 +10,8 @@ const PREFIX: &str = "sha256:";
 /// The checksum of `text`. It covers only letters and digits, because git and formatters may change everything else.
 pub(super) fn of(text: &str) -> String {
     let digest = Sha256::digest(text.matches(char::is_alphanumeric).collect::<String>());
-    digest[..4].iter().fold(PREFIX.to_owned(), |checksum, byte| format!("{checksum}{byte:02x}"))
+    let digits: String = digest[..4].iter().map(|byte| format!("{byte:02x}")).collect();
+    format!("{PREFIX}{digits}")
 }
 
 pub(super) fn is_checksum(word: &str) -> bool {

@@ -1,4 +1,4 @@
-//! The error of every edit.
+//! The error that all kinds of edit return.
 
 /// Why a file cannot be edited.
 #[derive(Debug, thiserror::Error)]

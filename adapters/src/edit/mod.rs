@@ -1,4 +1,4 @@
-//! Adds takeback's share to the text of a file, and takes it out again. Nothing here knows any particular client.
+//! Adds takeback's entries to the text of a file, and takes them out again. Nothing here knows any particular client.
 //!
 //! A [`part::Part`] makes one of three kinds of edit: entries in a JSON [`hook_file`], a marked [`block`] in one of the
 //! user's instruction files, or a [`whole`] file of takeback's own.

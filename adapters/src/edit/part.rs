@@ -1,4 +1,4 @@
-//! A file that takeback installs, or takeback's share of a file that others write to as well.
+//! One thing that takeback installs: a whole file, or its entries in a file that others write to as well.
 
 use std::path::PathBuf;
 
@@ -39,7 +39,7 @@ pub enum Presence {
     Current,
 }
 
-/// A file that takeback installs, or takeback's share of a file that others write to as well.
+/// One thing that takeback installs: a whole file, or its entries in a file that others write to as well.
 #[derive(Clone, Debug)]
 pub struct Part {
     pub path: PathBuf,

@@ -12,7 +12,6 @@ use toml_edit::Item;
 
 use crate::client::{Content, File};
 use crate::clients::Surface;
-pub use crate::clients::claude_code::{LONGEST_CLAUDE_SLUG, claude_slug};
 pub use crate::edit::block::without_own_rule;
 pub use crate::edit::error::EditError;
 use crate::edit::hook_file::HookFile;

@@ -1,5 +1,7 @@
 //! Finds the mistakes in sessions, and judges the project's rules on the same sessions.
 
+use takeback_adapters::Surface;
+
 use super::judge::{self, Judged};
 use super::reading::{self, Progress, Transcript};
 use crate::discovery::repository;
@@ -8,16 +10,6 @@ use crate::failure::Result;
 use crate::runtime::MistakeFinder;
 use crate::runtime::wit::retro::{Circumstances, Finding};
 use crate::runtime::workspace::Workspace;
-
-/// When an agent runs a command, its client puts the session's id in one of these environment variables.
-const SESSION_VARIABLES: [&str; 6] = [
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "COPILOT_AGENT_SESSION_ID",
-    "OPENCODE_SESSION_ID",
-    "CURSOR_CONVERSATION_ID",
-    "ANTIGRAVITY_CONVERSATION_ID",
-];
 
 pub struct Retro {
     pub findings: Vec<Finding>,
@@ -63,7 +55,8 @@ pub fn run(workspace: &Workspace, found: &Found, progress: &dyn Progress) -> Res
 
 /// Keeps only the session that is running this command or, if there is none, the newest session.
 pub fn keep_current_session(found: &mut Found) {
-    let ids: Vec<_> = SESSION_VARIABLES.iter().flat_map(std::env::var).filter(|id| !id.is_empty()).collect();
+    let variables = Surface::ALL.map(Surface::session_variable);
+    let ids: Vec<_> = variables.iter().flat_map(std::env::var).filter(|id| !id.is_empty()).collect();
     let is_current = |source: &Source| ids.iter().any(|id| source.label().contains(id));
     let current = found.sessions.iter().rposition(|session| session.sources.iter().any(is_current));
     let kept = match current {
