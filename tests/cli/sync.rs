@@ -171,6 +171,21 @@ fn hooks_start_one_sync_a_minute_together_and_do_not_wait_for_it() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn only_a_manual_sync_can_prompt_on_the_terminal() {
+    let app = Sandbox::new();
+    app.git(&["remote", "add", "origin", "localhost:app.git"]);
+    // This stands in for ssh. It notes whether it could ask for a passphrase, and connects to nothing.
+    let ssh = "if (: >/dev/tty); then echo terminal; else echo none; fi >>../prompts; false";
+    app.git(&["config", "core.sshCommand", ssh]);
+    app.git(&["config", "ssh.variant", "simple"]);
+    // `script` provides a terminal, and `cat` keeps it open until the background sync has exited.
+    let commands = "takeback sync --auto; takeback withdraw claim --because reason 9>&1 | cat";
+    Ran::of(app.command("script").args(["--quiet", "--command", commands, "/dev/null"]), "").ok();
+    assert_eq!(fs::read_to_string(app.path("../prompts")).unwrap(), "terminal\nnone\n");
+}
+
+#[test]
 fn twenty_clones_converge_though_the_daemon_is_killed_midway() {
     for kill in [false, true] {
         let mut server = Server::start();

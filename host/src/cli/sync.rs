@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use super::context::{Context, Outcome};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
+use crate::ops::sync::background::{self, Worker};
 use crate::ops::sync::{self, Request, Settings};
 use crate::{hook, render};
 
@@ -31,6 +32,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
+    if args.background {
+        let worker =
+            background::leave_terminal(&cx.environment).map_err(Failure::io("leave", "the terminal".as_ref()))?;
+        if worker == Worker::NewProcess {
+            return Ok(Outcome::Done);
+        }
+    }
     let workspace = cx.workspace()?;
     // An idle hook does not read the sync settings. After they change, every agent's next hook must take the slow path.
     let wake_hooks = || hook::wake_all(&cx.environment);

@@ -10,7 +10,7 @@ use crate::runtime::store::create_private_folder;
 use crate::sys::environment::Environment;
 
 /// The least time between two syncs that hooks start.
-const PACE: Duration = Duration::from_secs(60);
+const INTERVAL: Duration = Duration::from_secs(60);
 
 /// Starts a sync after a command has written a row, if any project on this machine is in automatic mode. The new
 /// process checks whether the current project is one of them.
@@ -20,11 +20,11 @@ pub fn after_write(environment: &Environment) {
     }
 }
 
-/// Starts a sync of the project at `root`, unless a hook started one within the last [`PACE`].
+/// Starts a sync of the project at `root`, unless a hook started one within the last [`INTERVAL`].
 ///
-/// `pace` names a file in the machine tier that all the project's sessions share. Its modification time is the timer.
-pub fn when_due(environment: &Environment, root: &Path, pace: &str) -> io::Result<()> {
-    let path = environment.state.join(pace);
+/// `timer` names a file in the machine tier that all the project's sessions share. Its modification time is the timer.
+pub fn when_due(environment: &Environment, root: &Path, timer: &str) -> io::Result<()> {
+    let path = environment.state.join(timer);
     // Skip a deleted checkout: its sync would fail, and still reset the shared timer.
     if path.metadata().is_ok_and(|metadata| is_recent(&metadata)) || !root.is_dir() {
         return Ok(());
@@ -41,31 +41,64 @@ pub fn when_due(environment: &Environment, root: &Path, pace: &str) -> io::Resul
     start(environment, root)
 }
 
-/// Whether the timer file was written within the last [`PACE`]. An empty file has been created but never written.
-fn is_recent(pace: &Metadata) -> bool {
-    let age = pace.modified().map(|at| at.elapsed().unwrap_or_else(|ahead| ahead.duration()));
-    pace.len() > 0 && age.is_ok_and(|age| age < PACE)
+/// Whether the timer file was written within the last [`INTERVAL`]. An empty file has been created but never written.
+fn is_recent(timer: &Metadata) -> bool {
+    let age = timer.modified().map(|at| at.elapsed().unwrap_or_else(|ahead| ahead.duration()));
+    timer.len() > 0 && age.is_ok_and(|age| age < INTERVAL)
 }
 
 fn start(environment: &Environment, folder: &Path) -> io::Result<()> {
+    detach(&mut sync_command(environment, folder)?).spawn().map(drop)
+}
+
+fn sync_command(environment: &Environment, folder: &Path) -> io::Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(["sync", "--background"]).current_dir(folder).env("LISA_STATE_HOME", &environment.state);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    detach(&mut command).spawn().map(drop)
+    Ok(command)
 }
 
-/// Puts the process in a new Unix session. It then has no terminal to prompt on, and survives a client that kills the
-/// hook's process group.
+/// Which process carries out a background sync.
+#[derive(PartialEq)]
+pub enum Worker {
+    ThisProcess,
+    #[cfg_attr(not(unix), expect(dead_code))]
+    NewProcess,
+}
+
+/// Cuts a background sync off from the terminal, where ssh would otherwise ask for a passphrase.
+///
+/// A process gives up its terminal by starting a new Unix session. The leader of a process group may not do that, and
+/// [`detach`] has made this process one. So it starts the sync once more, as an ordinary member of its group.
 #[cfg(unix)]
-#[expect(unsafe_code)]
+pub fn leave_terminal(environment: &Environment) -> io::Result<Worker> {
+    use rustix::process::{getpgrp, getpid, setsid};
+    let has_terminal = File::open("/dev/tty").is_ok();
+    if !has_terminal {
+        return Ok(Worker::ThisProcess);
+    }
+    if getpgrp() == getpid() {
+        sync_command(environment, Path::new("."))?.spawn()?;
+        return Ok(Worker::NewProcess);
+    }
+    setsid()?;
+    Ok(Worker::ThisProcess)
+}
+
+/// On Windows, [`detach`] has already given the process a hidden console of its own.
+#[cfg(not(unix))]
+pub fn leave_terminal(_: &Environment) -> io::Result<Worker> {
+    Ok(Worker::ThisProcess)
+}
+
+/// Puts the process in a new process group, so that it survives a client that kills the hook's group.
+#[cfg(unix)]
 fn detach(command: &mut Command) -> &mut Command {
-    use std::os::unix::process::CommandExt;
-    // SAFETY: `setsid` is one system call, which takes no lock and allocates nothing.
-    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) }
+    std::os::unix::process::CommandExt::process_group(command, 0)
 }
 
 /// Keeps the process from inheriting our standard streams. Windows passes on every inheritable handle, and a client
-/// waits for its hook until the last copy of the hook's pipes is closed.
+/// waits for its hook until the last copy of the hook's pipes is closed. Stable Rust has no safe call for this.
 #[cfg(windows)]
 #[expect(unsafe_code)]
 fn detach(command: &mut Command) -> &mut Command {
