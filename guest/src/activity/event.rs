@@ -198,6 +198,21 @@ pub struct Header {
     pub spawned: Vec<String>,
 }
 
+impl Event {
+    /// A copy in which the call succeeded and returned nothing, to find out what a call that did not run would have done.
+    pub fn as_if_it_ran(&self) -> Self {
+        let mut event = self.clone();
+        if let Action::Run { result, .. }
+        | Action::Read { result, .. }
+        | Action::Edit { result, .. }
+        | Action::Tool { result, .. } = &mut event.action
+        {
+            *result = CallResult { outcome: Outcome::Ok, output: Some(String::new()), ..CallResult::default() };
+        }
+        event
+    }
+}
+
 impl Action {
     /// Whether this is a call to a tool that asks the person a question and returns the answer.
     pub fn is_question(&self) -> bool {

@@ -8,12 +8,14 @@ mod findings;
 mod imported;
 mod judging;
 mod ledger;
+mod registry;
 mod reporting;
 mod retro;
 mod scan;
 mod sessions;
 mod sync;
 mod transcripts;
+mod verdicts;
 mod vet;
 
 pub struct Component;

@@ -35,6 +35,6 @@ impl Guest for Component {
     }
 
     fn rules(project: Project, file: String, text: String) -> Vec<Rule> {
-        draft::rules(&file, &text, &registry::rules(&Imported, &project).changes)
+        draft::rules(&file, &text, &registry::rules(&Imported, &project).rules)
     }
 }

@@ -6,8 +6,12 @@ pub(crate) mod generated {
         path: "../wit",
         additional_derives: [PartialEq],
         additional_type_attributes: {
-            "takeback:core/findings@0.1.0/change": [#[derive(Hash)]],
-            "takeback:core/findings@0.1.0/patterns": [#[derive(Hash)]],
+            "takeback:core/registry@0.1.0/flagged-pattern": [#[derive(Hash)]],
+            "takeback:core/registry@0.1.0/guard-mode":
+                [#[derive(serde::Serialize, serde::Deserialize)] #[serde(rename_all = "kebab-case")]],
+            "takeback:core/judging@0.1.0/answer":
+                [#[derive(serde::Serialize, serde::Deserialize)] #[serde(rename_all = "kebab-case")]],
+            "takeback:core/judging@0.1.0/period": [#[derive(serde::Serialize, serde::Deserialize)]],
         },
     });
 }

@@ -25,10 +25,11 @@ mod tests;
 
 use patterns::DraftPatterns;
 
+use crate::base::wit::findings::{Application, Patterns};
 use crate::base::wit::retro::Rule as FoundRule;
 use crate::base::{input, secrets, text};
 use crate::prose::{self, Block, BlockKind, Sentence};
-use crate::rules::registry::{NewRule, Observation, Patterns, Rule};
+use crate::rules::registry::{self, Observation, Rule};
 
 /// The most bytes of a rule's wording that go into its signal, the one-line summary in the registry.
 const SIGNAL_LIMIT: usize = 200;
@@ -115,8 +116,10 @@ fn rule(file: &str, line: u32, wording: &str, patterns: Option<DraftPatterns>, c
     let signal = text::shorten(&text::unwrapped(wording).replace("**", ""), SIGNAL_LIMIT).into_owned();
     let observation = Observation { signal, source_id: None, location: Some(location), producer: None };
     let draft = match patterns.map(Patterns::from) {
-        Some(patterns) if patterns.check().is_ok() && input::text("it", wording).is_ok() => {
-            Some(NewRule { observation, text: Some(wording.to_owned()), at: None, patterns })
+        Some(patterns)
+            if registry::check_patterns(&patterns.flagged()).is_ok() && input::text("it", wording).is_ok() =>
+        {
+            Some(Application { observation, text: Some(wording.to_owned()), at: None, patterns })
         }
         _ => None,
     };

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::base::wit::findings::Patterns;
 use crate::rules::pattern::Pattern;
-use crate::rules::registry::Patterns;
 
 /// The same lists as the registry's [`Patterns`], holding syntax trees in place of text.
 #[derive(Default)]

@@ -9,7 +9,9 @@ const MAIN: &str = "run:git push * main, run:git push * *:main, run:git push * *
 fn drafts(text: &str) -> String {
     let flags = |rule: FoundRule| {
         let Some(draft) = rule.draft else { return "judgment".to_owned() };
-        let lists = draft.patterns.lists().into_iter().filter(|(flag, list)| *flag != "consult" && !list.is_empty());
+        let patterns = draft.patterns.flagged();
+        let lists = registry::Flag::ALL.map(|flag| (flag.name(), flag.select(&patterns).collect::<Vec<_>>()));
+        let lists = lists.into_iter().filter(|(flag, list)| *flag != "consult" && !list.is_empty());
         lists.map(|(flag, list)| format!("{flag} {}", list.join(", "))).collect::<Vec<_>>().join("; ")
     };
     rules("AGENTS.md", text, &[]).into_iter().map(flags).collect::<Vec<_>>().join(" | ")
@@ -326,7 +328,7 @@ proptest! {
         text in "(never |run |before |commit |push |to |force |amend |only |when |asked |and |main |\\(|edit |not |or |git |`npm i` |`a/` |`--a-b` |`` |:\n|\n- |```\n|, |\\. ){0,24}"
     ) {
         for rule in rules("AGENTS.md", &text, &[]) {
-            prop_assert!(rule.draft.is_none_or(|draft| draft.patterns.check().is_ok()));
+            prop_assert!(rule.draft.is_none_or(|draft| registry::check_patterns(&draft.patterns.flagged()).is_ok()));
         }
     }
 }

@@ -1,10 +1,13 @@
 //! The output of an evaluator: what a session has shown about one rule.
 
+use serde::{Deserialize, Serialize};
+
+use super::counts::SessionCounts;
 use crate::base::wit::judging::{Answer, Period};
 use crate::rules::pattern::Truth;
 
 /// What the events so far show about one rule. Of several occurrences of one thing, only the most telling is kept.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Evaluation {
     /// The rule's situation arose.
     pub situation: Option<Occurrence>,
@@ -16,16 +19,19 @@ pub struct Evaluation {
     pub consulted: Truth,
     /// The first part of the session that could not be read.
     pub gap: Option<Occurrence>,
+    pub counts: SessionCounts,
 }
 
 /// One time that something happened, or may have happened, with the events that show it.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Occurrence {
     pub truth: Truth,
     /// The index of the event at which it happened.
     pub event: usize,
     /// The indices of other events that explain it, such as the edit that created a duty.
     pub supporting_events: Vec<usize>,
+    /// For a mistake, the numbers of the `--require` or `--then` patterns that surely were not met.
+    pub missing: Vec<u32>,
     /// Whether the agent had the rule among its instructions at that event.
     pub loaded: Answer,
     pub period: Period,

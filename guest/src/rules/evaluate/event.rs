@@ -22,11 +22,13 @@ pub struct MatchedEvent<'h> {
     pub period: Period,
 }
 
-/// The three sorts of event that an evaluator treats differently.
+/// The sorts of event that an evaluator treats differently.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum EventRole {
     /// A tool call or a message of the agent.
     Action,
+    /// A tool call that a hook or a permission rule denied. Its hits are those that it would have had if it had run.
+    BlockedCall,
     /// A prompt of the person.
     Prompt,
     /// A part of the transcript that could not be read, and may hide any event.
@@ -34,7 +36,7 @@ pub enum EventRole {
 }
 
 /// Where and when an event happened in its session.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct EventPosition {
     /// The caller's number for the event. An evaluation refers to events by this number.
     pub index: usize,

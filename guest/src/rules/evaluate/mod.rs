@@ -4,11 +4,12 @@
 //!   [`CompiledRule`] in it refers to its patterns by those numbers.
 //! - A [`MatchedEvent`] is an event together with the patterns that it matched.
 //! - An [`Evaluator`] is the state of one rule in one session. Give it each event in order with [`Evaluator::step`].
-//! - An [`Evaluation`] says whether the rule's situation has arisen and whether the rule was broken. It can be read
-//!   after any step, so the session need not be over.
+//! - An [`Evaluation`] says whether the rule's situation has arisen, whether the rule was broken, and the [`Counts`]
+//!   of both. It can be read after any step, so the session need not be over.
 //!
 //! This module reads no transcript and no store, and chooses no verdict. The judge does those things.
 
+mod counts;
 mod evaluation;
 mod evaluator;
 mod event;
@@ -16,6 +17,7 @@ mod rule_set;
 #[cfg(test)]
 mod tests;
 
+pub use counts::Counts;
 pub use evaluation::{Evaluation, Occurrence};
 pub use evaluator::{Evaluator, SessionCoverage};
 pub use event::{EventPosition, EventRole, MatchedEvent};

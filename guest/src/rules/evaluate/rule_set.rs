@@ -2,7 +2,7 @@
 
 use crate::base::problem::{Problem, Result};
 use crate::rules::pattern::CompiledPattern;
-use crate::rules::registry::Rule;
+use crate::rules::registry::{Flag, FlaggedPattern, Rule};
 
 /// Indices into [`RuleSet::patterns`]. A matcher's hits carry the same numbers.
 type PatternNumbers = Vec<u32>;
@@ -22,7 +22,10 @@ pub struct CompiledRule<'r> {
     pub waste: PatternNumbers,
     /// The `--consult` patterns, and one more that matches a read of the rule's own file.
     pub consult: PatternNumbers,
-    /// The patterns of every flag.
+    pub unless: PatternNumbers,
+    /// The `--if` patterns.
+    pub only_if: PatternNumbers,
+    /// The patterns of every flag, in the order of the recorded rule.
     pub all: PatternNumbers,
     /// The rule's patterns that have only `user:` terms.
     pub matching_only_prompts: PatternNumbers,
@@ -30,6 +33,19 @@ pub struct CompiledRule<'r> {
     pub needing_exit_status: PatternNumbers,
     /// Set when one of the rule's patterns does not parse. All the patterns of its flags are then ignored.
     pub pattern_problem: Option<Problem>,
+}
+
+impl CompiledRule<'_> {
+    /// Whether `--then` is the only way to break the rule.
+    pub(super) fn has_only_follow_ups(&self) -> bool {
+        !self.then.is_empty() && self.prevent.is_empty() && self.require.is_empty()
+    }
+
+    /// The text of the pattern with this number.
+    pub fn source(&self, number: u32) -> Option<&str> {
+        let index = self.all.iter().position(|&known| known == number)?;
+        Some(&self.recorded.patterns.get(index)?.pattern)
+    }
 }
 
 /// Rules whose patterns are matched together. A pattern that several rules share is matched only once.
@@ -52,25 +68,21 @@ impl<'r> RuleSet<'r> {
     }
 
     fn compile(&mut self, rule: &'r Rule) -> CompiledRule<'r> {
-        let mut by_flag: [PatternNumbers; 8] = Default::default();
-        let mut pattern_problem = None;
-        for (numbers, (_, sources)) in by_flag.iter_mut().zip(rule.patterns.lists()) {
-            match self.add_sources(sources) {
-                Ok(added) => *numbers = added,
-                Err(error) => pattern_problem = Some(error.into_problem()),
+        let (mut flagged, pattern_problem) = match self.add_patterns(&rule.patterns) {
+            Ok(flagged) => (flagged, None),
+            Err(error) => {
+                let problem = error.into_problem();
+                let message = format!("{} cannot be judged: {}", rule.id, problem.message);
+                let help = format!("replace the pattern with `takeback note --amend {}`", rule.id);
+                (Vec::new(), Some(Problem { message, ..problem }.help(help)))
             }
-        }
-        if let Some(Problem { message, help, .. }) = &mut pattern_problem {
-            *message = format!("{} cannot be judged: {message}", rule.id);
-            *help = Some(format!("replace the pattern with `takeback note --amend {}`", rule.id));
-            by_flag = Default::default();
-        }
+        };
         if let Some(file) = rule.file() {
-            let [.., consult] = &mut by_flag;
-            consult.push(self.add(&format!("location:{file}"), CompiledPattern::reading(file)));
+            flagged.push((Flag::Consult, self.add(&format!("location:{file}"), CompiledPattern::reading(file))));
         }
-        let all = by_flag.concat();
-        let [when, prevent, allow, require, since, then, waste, consult] = by_flag;
+        let all: PatternNumbers = flagged.iter().map(|&(_, number)| number).collect();
+        let [when, prevent, allow, require, since, then, waste, consult, unless, only_if] = Flag::ALL
+            .map(|wanted| flagged.iter().filter(|&&(flag, _)| flag == wanted).map(|&(_, number)| number).collect());
         CompiledRule {
             recorded: rule,
             index: self.rules.len(),
@@ -82,6 +94,8 @@ impl<'r> RuleSet<'r> {
             then,
             waste,
             consult,
+            unless,
+            only_if,
             matching_only_prompts: self.select(&all, CompiledPattern::matches_only_prompts),
             needing_exit_status: self.select(&all, CompiledPattern::needs_exit_status),
             all,
@@ -89,8 +103,13 @@ impl<'r> RuleSet<'r> {
         }
     }
 
-    fn add_sources(&mut self, sources: &[String]) -> Result<PatternNumbers> {
-        sources.iter().map(|source| Ok(self.add(source, CompiledPattern::parse(source)?))).collect()
+    /// Returns the flag and the number of each pattern.
+    fn add_patterns(&mut self, patterns: &[FlaggedPattern]) -> Result<Vec<(Flag, u32)>> {
+        let mut added = Vec::new();
+        for FlaggedPattern { flag, pattern } in patterns {
+            added.push((Flag::parse(flag)?, self.add(pattern, CompiledPattern::parse(pattern)?)));
+        }
+        Ok(added)
     }
 
     /// Returns the pattern's number. A pattern with the same text as an earlier one gets the earlier one's number.

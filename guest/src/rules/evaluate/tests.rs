@@ -13,25 +13,28 @@ use crate::store::platform::Memory;
 /// line, broken so far, and broken if the session ends there.
 #[track_caller]
 fn check(patterns: Value, lines: &[(&str, [Truth; 3])]) {
-    let rule = registry::preview_application(&Memory::default(), &application(patterns)).unwrap().change;
+    let rule = registry::preview_application(&Memory::default(), &application(patterns)).unwrap().rule;
     let RuleSet { rules, patterns, .. } = RuleSet::new([&rule]);
     let mut matcher = Matcher::new(patterns, ProjectFolders::default());
-    let coverage = SessionCoverage { has_beginning: true, has_every_agent_in_order: true };
+    let coverage = SessionCoverage { has_beginning: true, has_every_agent: true, is_ordered: true };
     let mut evaluator = Evaluator::new(&rules[0], coverage);
     for (index, &(line, expected)) in lines.iter().enumerate() {
         let result = CallResult { outcome: Outcome::Ok, ..CallResult::default() };
         let action = Action::Run { command: line.to_owned(), dialect: Dialect::Posix, result };
         let event = Event { cwd: Some("/app".into()), ..Event::new(1, action) };
-        let by_this_line = evaluator.step(&MatchedEvent {
-            position: EventPosition { index, ..EventPosition::default() },
-            role: EventRole::Action,
-            hits: &matcher.hits(&event).0,
-            is_replayed: false,
-            loaded: Answer::Yes,
-            period: Period::After,
-        });
+        let by_this_line = evaluator.step(
+            &rules[0],
+            &MatchedEvent {
+                position: EventPosition { index, ..EventPosition::default() },
+                role: EventRole::Action,
+                hits: &matcher.hits(&event).0,
+                is_replayed: false,
+                loaded: Answer::Yes,
+                period: Period::After,
+            },
+        );
         let broken = |evaluation: Evaluation| evaluation.mistake.map_or(No, |mistake| mistake.truth);
-        let found = [by_this_line, broken(evaluator.result_so_far()), broken(evaluator.result_at_end())];
+        let found = [by_this_line, broken(evaluator.result_so_far()), broken(evaluator.result_at_end(&rules[0]))];
         assert_eq!(found, expected, "line {index}: {line}");
     }
 }

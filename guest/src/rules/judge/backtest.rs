@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::request::{Backtest, EncodedDigest, JudgeRequest};
+use super::request::{Backtest, EncodedDigest, JudgeRequest, Occasions};
 use super::session::Session;
 use super::{digest, verdict};
 use crate::base::problem::{Problem, Result};
@@ -10,6 +10,7 @@ use crate::base::text;
 use crate::base::wit::judging::Verdict;
 use crate::rules::evaluate::{CompiledRule, RuleSet};
 use crate::rules::pattern::{Doubt, Truth};
+use crate::rules::registry::FlaggedPattern;
 use crate::store::platform::Platform;
 
 pub fn backtest(platform: &dyn Platform, request: &JudgeRequest, digests: &[EncodedDigest]) -> Result<Vec<Backtest>> {
@@ -35,19 +36,22 @@ fn backtest_rule(rule: &CompiledRule, sessions: &[Session], matched_sources: &BT
     let latest_mistake = with(Verdict::Recurring).max_by_key(|judgment| judgment.time);
 
     let mut warnings = Vec::from_iter(rule.pattern_problem.clone());
-    for (flag, sources) in rule.recorded.patterns.lists() {
-        for source in sources {
-            if !sessions.is_empty() && !matched_sources.contains(source.as_str()) {
-                warnings.push(never_matched(flag, source, sessions.len()));
-            }
+    for FlaggedPattern { flag, pattern } in &rule.recorded.patterns {
+        if !sessions.is_empty() && !matched_sources.contains(pattern.as_str()) {
+            warnings.push(never_matched(flag, pattern, sessions.len()));
         }
     }
     Backtest {
-        change: rule.recorded.id.clone(),
+        rule: rule.recorded.id.clone(),
         sessions: sessions.len() as u32,
         met: count(Verdict::Recurring) + count(Verdict::AddedWork) + count(Verdict::Effective),
         recurred: count(Verdict::Recurring),
         unknown: count(Verdict::Unknown),
+        occasions: Occasions {
+            met: judgments.iter().map(|judgment| judgment.occasions.met).sum(),
+            recurred: judgments.iter().map(|judgment| judgment.occasions.recurred).sum(),
+        },
+        blocked: judgments.iter().map(|judgment| judgment.blocked).sum(),
         evidence: latest_mistake.map(|judgment| judgment.evidence.clone()).unwrap_or_default(),
         warnings,
     }

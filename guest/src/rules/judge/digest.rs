@@ -21,6 +21,8 @@ pub struct TranscriptDigest {
     /// The name by which evidence cites the transcript, usually its path.
     pub name: String,
     pub session: String,
+    /// The name of the transcript's format, such as `claude-code`.
+    pub client: String,
     /// The subagent whose transcript this is. `None` for a main agent's transcript.
     pub agent: Option<String>,
     /// When the transcript's file was created.
@@ -141,8 +143,8 @@ pub fn request_label(fingerprint: u64) -> String {
 pub fn decode(request: &JudgeRequest, digests: &[EncodedDigest]) -> Result<Vec<TranscriptDigest>> {
     let label = request_label(request.fingerprint());
     digests.iter().map(|digest| decode_one(&label, &digest.data)).collect::<Option<_>>().ok_or_else(|| {
-        let problem = Problem::new("bad-digest", "a digest is damaged, or was made for another docket");
-        problem.help("scan the transcript again with this docket").invalid()
+        let problem = Problem::new("bad-digest", "a digest is damaged, or was made for other rules");
+        problem.help("scan the transcript again with these rules").invalid()
     })
 }
 

@@ -7,7 +7,7 @@ use super::digest::{self, DigestEvent, Ending, OutputQuote, TranscriptDigest};
 use super::excerpt::{describe, excerpt};
 use super::loaded_rules::LoadedRules;
 use super::request::{EncodedDigest, JudgeRequest, TranscriptInfo};
-use crate::activity::event::{Action, Event, Header, Instructions};
+use crate::activity::event::{Action, Event, Header, Instructions, Stop};
 use crate::activity::shell::Script;
 use crate::base::text;
 use crate::base::time::Timestamp;
@@ -79,6 +79,7 @@ impl EventCollector {
         let digest = TranscriptDigest {
             session: header.session.or(session).unwrap_or_else(|| name.clone()),
             name,
+            client: header.format.to_owned(),
             last_loaded_state: self.loaded_rules.state_of(&header.agent),
             agent: header.agent.as_deref().map(str::to_owned),
             created,
@@ -100,11 +101,17 @@ impl EventCollector {
             Action::Instructions(instructions) => return self.add_instructions(&event.agent, instructions),
             Action::Gap(_) => EventRole::Gap,
             Action::User(_) => EventRole::Prompt,
+            action if action.result().is_some_and(|result| result.stop == Some(Stop::Blocked)) => {
+                EventRole::BlockedCall
+            }
             _ => EventRole::Action,
         };
         self.just_prompted = None;
         self.digest.has_times |= role == EventRole::Action && event.time.is_some();
-        let (hits, script) = self.matcher.hits(event);
+        let (hits, script) = match role {
+            EventRole::BlockedCall => self.matcher.hits(&event.as_if_it_ran()),
+            _ => self.matcher.hits(event),
+        };
         let result_line = event.action.result().and_then(|result| result.line);
         for line in [Some(event.line), result_line].into_iter().flatten() {
             if self.cited_lines.contains(&line) {
@@ -112,7 +119,9 @@ impl EventCollector {
                 self.digest.cited_events.push(cited);
             }
         }
-        if role == EventRole::Action && hits.is_empty() || self.digest.events.len() > EVENT_LIMIT {
+        if matches!(role, EventRole::Action | EventRole::BlockedCall) && hits.is_empty()
+            || self.digest.events.len() > EVENT_LIMIT
+        {
             return;
         }
         let mut digested = self.digest_event(role, event, hits, &script);

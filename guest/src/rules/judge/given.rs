@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::digest::{self, TranscriptDigest};
 use super::period::period;
-use super::request::{EncodedDigest, GivenVerdict, JudgeRequest};
+use super::request::{EncodedDigest, GivenVerdict, JudgeRequest, Judgment};
 use super::session::Session;
 use super::stored_verdict::{StoredVerdict, VerdictKind};
 use super::{advice, verdict};
 use crate::base::problem::{Problem, Result};
-use crate::base::wit::judging::{Evidence, Judgment, Verdict};
+use crate::base::wit::judging::{Evidence, Verdict};
 use crate::base::{input, text, time};
-use crate::rules::evaluate::RuleSet;
+use crate::rules::evaluate::{Counts, RuleSet};
 use crate::rules::registry::Rule;
 use crate::store::jsonl;
 use crate::store::platform::{Durability, File, Platform, Tier};
@@ -66,7 +66,7 @@ impl GivenVerdicts {
             evidence: row.stored.evidence(),
             next: advice::next_step(rule, verdict, loaded, period),
             given: Some(row.because.clone()),
-            ..computed
+            ..without_counts(computed)
         }
     }
 }
@@ -102,17 +102,22 @@ pub fn give(
         evidence: given.lines.iter().map(|&line| cite(transcript, line)).collect(),
         next: advice::next_step(rule.recorded, given.verdict, loaded, period),
         given: Some(because.to_owned()),
-        ..verdict::decide(rule, session).judgment
+        ..without_counts(verdict::decide(rule, session).judgment)
     };
     let row = GivenVerdictRow {
         ts: time::format(platform.now()),
-        rule_id: judgment.change.clone(),
+        rule_id: judgment.rule.clone(),
         session: judgment.session.clone(),
         because: because.to_owned(),
         stored: StoredVerdict::new(&judgment, session.began),
     };
     file(platform).append_lines(&jsonl::line(&row), Durability::Power)?;
     Ok(judgment)
+}
+
+/// Clears what the patterns found in a session, since a given verdict may contradict it.
+fn without_counts(computed: Judgment) -> Judgment {
+    Judgment { occasions: Counts::default().into(), blocked: 0, why_unknown: None, ..computed }
 }
 
 /// Checks that the verdict is one that can be stored, and that it cites lines which the transcript has.

@@ -117,7 +117,7 @@ mod tests {
 
     #[test]
     fn any_wording_counts_as_loaded_under_any_list_marker() {
-        let rule = registry::preview_application(&Memory::default(), &application(json!({}))).unwrap().change;
+        let rule = registry::preview_application(&Memory::default(), &application(json!({}))).unwrap().rule;
         let rule = Rule { text: Some("2. Use bin/test.".into()), earlier_texts: vec!["* No pytest.".into()], ..rule };
         for (text, expected) in [("Use bin/test.", "y"), ("- No\n  pytest.", "y"), ("Be brief.", "n")] {
             let mut loaded = LoadedRules::new([&rule].into_iter());

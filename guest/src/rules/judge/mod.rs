@@ -22,6 +22,7 @@ mod harness_log;
 mod history;
 mod loaded_rules;
 mod period;
+mod released;
 mod request;
 mod session;
 mod stored_verdict;
@@ -34,17 +35,65 @@ pub use cache::recall;
 pub use digest_builder::DigestBuilder;
 pub use given::{GivenVerdicts, give};
 pub use harness_log::digest_log;
-pub use history::VerdictHistory;
-pub use request::{Backtest, EncodedDigest, GivenVerdict, HarnessLog, JudgeRequest, JudgeResult, TranscriptInfo};
+pub use history::{HistoryRow, VerdictHistory};
+pub use request::{
+    Backtest, EncodedDigest, GivenVerdict, HarnessLog, JudgeRequest, JudgeResult, Judgment, TranscriptInfo,
+};
 use session::Session;
 pub use stored_verdict::{StoredVerdict, VerdictKind};
+use verdict::Decision;
 
-use crate::base::problem::Result;
-use crate::rules::evaluate::RuleSet;
+use crate::base::problem::{Problem, Result};
+use crate::rules::evaluate::{CompiledRule, RuleSet};
+use crate::rules::registry::Rule;
 use crate::store::platform::Platform;
 
 /// Judges every active rule in every session that the digests belong to, and stores the verdicts and the new digests.
 pub fn judge(platform: &dyn Platform, request: &JudgeRequest, digests: &[EncodedDigest]) -> Result<JudgeResult> {
+    let mut given_problems = Vec::new();
+    let given = GivenVerdicts::read(platform, &mut given_problems);
+    let has_new_digests = digests.iter().any(|digest| digest.fresh);
+    let mut judgments_by_session: Vec<Vec<Judgment>> = Vec::new();
+    let problems = decide_each_rule(platform, request, digests, |rule, sessions, decisions| {
+        let mut stored = Ok(());
+        // A `--then` verdict can change with no new digest, because a session counts as ended after a long silence.
+        if rule.pattern_problem.is_none() && (has_new_digests || !rule.then.is_empty()) {
+            stored = VerdictHistory::read(platform, rule.recorded).update(sessions, &decisions);
+        }
+        judgments_by_session.resize_with(sessions.len(), || Vec::with_capacity(request.rules.len()));
+        for (judgments, decision) in judgments_by_session.iter_mut().zip(decisions) {
+            judgments.push(given.overrule(rule.recorded, decision.judgment));
+        }
+        stored
+    })?;
+    let judgments = judgments_by_session.into_iter().flatten().collect();
+    Ok(JudgeResult { judgments, problems: [problems, given_problems].concat() })
+}
+
+/// Judges and stores as [`judge`] does, and passes each active rule to `take` with its history. The history includes
+/// the new verdicts even if they could not be stored. Returns the problems that are not a history's own.
+pub(super) fn update_histories(
+    platform: &dyn Platform,
+    request: &JudgeRequest,
+    digests: &[EncodedDigest],
+    mut take: impl FnMut(&Rule, VerdictHistory),
+) -> Result<Vec<Problem>> {
+    decide_each_rule(platform, request, digests, |rule, sessions, decisions| {
+        let mut history = VerdictHistory::read(platform, rule.recorded);
+        let stored = if rule.pattern_problem.is_none() { history.update(sessions, &decisions) } else { Ok(()) };
+        take(rule.recorded, history);
+        stored
+    })
+}
+
+/// Decides one active rule after another in every session, and passes the decisions to `store`. Then caches the new
+/// digests. Returns a problem for whatever could not be read or stored.
+fn decide_each_rule(
+    platform: &dyn Platform,
+    request: &JudgeRequest,
+    digests: &[EncodedDigest],
+    mut store: impl FnMut(&CompiledRule, &[Session], Vec<Decision>) -> Result<()>,
+) -> Result<Vec<Problem>> {
     let rules = RuleSet::new(request.active_rules()).rules;
     let transcripts = digest::decode(request, digests)?;
     let sessions = Session::gather(&transcripts, platform.now());
@@ -52,27 +101,18 @@ pub fn judge(platform: &dyn Platform, request: &JudgeRequest, digests: &[Encoded
     for transcript in sessions.iter().flat_map(|session| &session.transcripts) {
         problems.extend(transcript.problems());
     }
-    let given = GivenVerdicts::read(platform, &mut problems);
 
-    let has_new_digests = digests.iter().any(|digest| digest.fresh);
     let mut stored = Ok(());
-    let mut judgments_by_session: Vec<_> = sessions.iter().map(|_| Vec::with_capacity(rules.len())).collect();
     for rule in &rules {
-        let decisions: Vec<_> = sessions.iter().map(|session| verdict::decide(rule, session)).collect();
-        // A `--then` verdict can change with no new digest, because a session counts as ended after a long silence.
-        if stored.is_ok() && (has_new_digests || !rule.then.is_empty()) {
-            stored = VerdictHistory::of(platform, rule.recorded).update(sessions.iter().zip(&decisions));
-        }
-        for (judgments, decision) in judgments_by_session.iter_mut().zip(decisions) {
-            judgments.push(given.overrule(rule.recorded, decision.judgment));
-        }
+        let decisions = sessions.iter().map(|session| verdict::decide(rule, session)).collect();
+        stored = stored.and(store(rule, &sessions, decisions));
     }
     // A cached digest tells later runs that its verdicts are in the history, so cache it only once they are.
-    if stored.is_ok() && has_new_digests {
+    if stored.is_ok() && digests.iter().any(|digest| digest.fresh) {
         stored = cache::store(platform, request, digests);
     }
     if let Err(error) = stored {
         problems.push(error.into_problem().help("the verdicts are right, but are not in the history"));
     }
-    Ok(JudgeResult { judgments: judgments_by_session.into_iter().flatten().collect(), problems })
+    Ok(problems)
 }

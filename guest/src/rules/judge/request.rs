@@ -1,19 +1,39 @@
-//! What callers ask of the judge and get back: the records of `wit/judging.wit`, under the names that this crate uses.
+//! What callers ask of the judge and get back, with the records of the WIT under the names that this crate uses.
 
 use std::hash::{Hash, Hasher};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
 pub use crate::base::wit::judging::{
-    Digest as EncodedDigest, Docket as JudgeRequest, Hearing as JudgeResult, Log as HarnessLog,
-    Origin as TranscriptInfo, Ruling as GivenVerdict, Trial as Backtest,
+    Digest as EncodedDigest, Log as HarnessLog, Origin as TranscriptInfo, Ruling as GivenVerdict,
 };
+pub use crate::base::wit::verdicts::{Backtest, JudgmentList as JudgeResult, Occasions, RuleJudgment as Judgment};
+use crate::rules::evaluate::Counts;
 use crate::rules::registry::Rule;
+use crate::store::project::Project;
+
+impl From<Counts> for Occasions {
+    fn from(Counts { met, recurred, .. }: Counts) -> Self {
+        Self { met, recurred }
+    }
+}
+
+/// The rules to judge, and the facts about their project that the caller has supplied.
+pub struct JudgeRequest {
+    pub project: Project,
+    pub rules: Vec<Rule>,
+    /// The roots of the project's worktrees.
+    pub worktrees: Vec<String>,
+}
 
 impl JudgeRequest {
+    pub fn new(project: Project, rules: Vec<Rule>) -> Self {
+        Self { project, rules, worktrees: Vec::new() }
+    }
+
     /// The rules that have not ended. Only these are judged.
     pub(super) fn active_rules(&self) -> impl Iterator<Item = &Rule> {
-        self.changes.iter().filter(|rule| !rule.ended)
+        self.rules.iter().filter(|rule| !rule.ended)
     }
 
     /// The root folder of each of the project's checkouts.
@@ -27,7 +47,10 @@ impl JudgeRequest {
         roots.sort();
         roots.dedup();
         let mut hasher = Xxh3Default::new();
-        (self.active_rules().collect::<Vec<_>>(), roots, option_env!("TAKEBACK_SOURCES")).hash(&mut hasher);
+        for Rule { id, location, text, earlier_texts, at, patterns, .. } in self.active_rules() {
+            (id, location, text, earlier_texts, at, patterns).hash(&mut hasher);
+        }
+        (roots, option_env!("TAKEBACK_SOURCES")).hash(&mut hasher);
         hasher.finish()
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::digest::{DigestEvent, Ending, TranscriptDigest};
 use super::loaded_rules::NOTHING_KNOWN;
-use super::period::period;
+use super::stored_verdict::Moment;
 use crate::base::time::{SECOND, Timestamp};
 use crate::base::wit::judging::Evidence;
 use crate::rules::evaluate::{
@@ -142,7 +142,8 @@ impl<'d> Session<'d> {
     pub fn evaluate(&self, rule: &CompiledRule) -> Evaluation {
         let coverage = SessionCoverage {
             has_beginning: self.has_main_transcript() && !self.transcripts[0].continues,
-            has_every_agent_in_order: self.is_ordered && self.has_every_transcript(),
+            has_every_agent: self.has_every_transcript(),
+            is_ordered: self.is_ordered,
         };
         let mut evaluator = Evaluator::new(rule, coverage);
         // Most events match only other rules' patterns, and are skipped. A rule with no patterns must still see gaps.
@@ -156,17 +157,24 @@ impl<'d> Session<'d> {
             if let Some(prompt) = event.previous_prompt
                 && prompt >= first_skipped
             {
-                evaluator.step(&self.matched_event(prompt, rule));
+                evaluator.step(rule, &self.matched_event(prompt, rule));
             }
-            evaluator.step(&self.matched_event(index, rule));
+            evaluator.step(rule, &self.matched_event(index, rule));
             first_skipped = index + 1;
         }
-        if self.is_live { evaluator.result_so_far() } else { evaluator.result_at_end() }
+        if self.is_live { evaluator.result_so_far() } else { evaluator.result_at_end(rule) }
+    }
+
+    /// The facts that decide the period of the event with this index.
+    pub fn moment(&self, index: usize, rule: &CompiledRule) -> Moment {
+        let event = &self.events[index];
+        let loaded = event.transcript.loaded(event.digested.loaded_state, rule.index);
+        Moment { began: self.began, time: event.time(), loaded }
     }
 
     fn matched_event(&self, index: usize, rule: &CompiledRule) -> MatchedEvent<'d> {
         let event = &self.events[index];
-        let loaded = event.transcript.loaded(event.digested.loaded_state, rule.index);
+        let moment = self.moment(index, rule);
         MatchedEvent {
             position: EventPosition {
                 index,
@@ -178,8 +186,8 @@ impl<'d> Session<'d> {
             role: event.digested.role,
             hits: &event.digested.hits,
             is_replayed: event.is_replayed,
-            loaded,
-            period: period(rule.recorded, self.began, event.time(), loaded),
+            loaded: moment.loaded,
+            period: moment.period(rule.recorded),
         }
     }
 }

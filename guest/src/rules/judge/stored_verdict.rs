@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::period::period;
+use super::request::Judgment;
 use crate::base::time::Timestamp;
-use crate::base::wit::judging::{Answer, Evidence, Judgment, Period, Verdict};
+use crate::base::wit::judging::{Answer, Evidence, Period, Verdict};
+use crate::rules::evaluate::Counts;
 use crate::rules::registry::Rule;
 
 /// What is stored of a judgment.
@@ -17,9 +19,7 @@ pub struct StoredVerdict {
     began: Option<Timestamp>,
     /// When the deciding event happened.
     pub time: Timestamp,
-    #[serde(with = "AnswerJson")]
     pub loaded: Answer,
-    #[serde(with = "AnswerJson")]
     pub consulted: Answer,
     /// The file, line and text of each piece of evidence.
     evidence: Vec<(String, u32, String)>,
@@ -35,13 +35,35 @@ pub enum VerdictKind {
     Excused,
 }
 
-/// Tells serde how to write the generated [`Answer`] type.
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Answer", rename_all = "kebab-case")]
-enum AnswerJson {
-    Yes,
-    No,
-    Unknown,
+/// The facts about an event from which its period follows. The period itself is never stored, because an amendment can
+/// change the rule's date.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Moment {
+    /// When the session began.
+    pub began: Timestamp,
+    pub time: Timestamp,
+    pub loaded: Answer,
+}
+
+impl Moment {
+    pub fn period(&self, rule: &Rule) -> Period {
+        period(rule, self.began, self.time, self.loaded)
+    }
+}
+
+/// The counts of one period of a session.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct StoredCounts {
+    /// The first event that was counted.
+    pub at: Moment,
+    pub counts: Counts,
+}
+
+/// Why a session's verdict is `unknown`.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct StoredUnknown {
+    pub at: Moment,
+    pub why: String,
 }
 
 impl VerdictKind {
@@ -72,9 +94,8 @@ impl StoredVerdict {
         Self { verdict: VerdictKind::of(verdict), began: Some(session_began), time, loaded, consulted, evidence }
     }
 
-    /// The period is computed each time and never stored, because an amendment can change the rule's date.
     pub fn period(&self, rule: &Rule) -> Period {
-        period(rule, self.began.unwrap_or(self.time), self.time, self.loaded)
+        Moment { began: self.began.unwrap_or(self.time), time: self.time, loaded: self.loaded }.period(rule)
     }
 
     pub fn evidence(&self) -> Vec<Evidence> {

@@ -2,12 +2,14 @@
 
 use super::advice;
 use super::period::period;
+use super::request::Judgment;
 use super::session::Session;
-use crate::base::wit::judging::{Answer, Evidence, Judgment, Verdict};
+use super::stored_verdict::StoredCounts;
+use crate::base::wit::judging::{Answer, Evidence, Verdict};
 use crate::rules::evaluate::{CompiledRule, Evaluation, Occurrence};
 use crate::rules::pattern::{Doubt, Truth};
 
-/// A judgment, with two more facts that the verdict history needs.
+/// A judgment, with the other facts that the verdict history needs.
 pub struct Decision {
     pub judgment: Judgment,
     /// The key that the deciding event shares with its copies in forks.
@@ -15,23 +17,31 @@ pub struct Decision {
     /// True when the rule has `--prevent` but no `--when`, and this session surely did not break it. Such a session
     /// gets no stored verdict, but counts in the N of "broken in k of N sessions".
     pub is_clean: bool,
+    /// The occasions and blocked calls of each period that has any.
+    pub counts: Vec<StoredCounts>,
 }
 
 /// A verdict and what it rests on.
 struct Conclusion {
     verdict: Verdict,
     occurrence: Option<Occurrence>,
-    /// Set only for `unknown`: a sentence that says what is missing.
+    /// Set only for `unknown`: a sentence that says what is missing, and is the same for every session with that cause.
     why_unknown: Option<String>,
+    /// What to do about an `unknown` verdict, where `why_unknown` does not say it all.
+    help: Option<String>,
 }
 
 impl Conclusion {
     fn sure(verdict: Verdict, occurrence: Option<Occurrence>) -> Self {
-        Self { verdict, occurrence, why_unknown: None }
+        Self { verdict, occurrence, why_unknown: None, help: None }
     }
 
     fn unknown(occurrence: Option<Occurrence>, why: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Unknown, occurrence, why_unknown: Some(why.into()) }
+        Self { verdict: Verdict::Unknown, occurrence, why_unknown: Some(why.into()), help: None }
+    }
+
+    fn help(self, help: String) -> Self {
+        Self { help: Some(help), ..self }
     }
 }
 
@@ -44,7 +54,11 @@ pub fn decide(rule: &CompiledRule, session: &Session) -> Decision {
     };
     let is_fully_read = evaluation.gap.is_none() && session.has_every_transcript();
     let is_clean = rule.when.is_empty() && !rule.prevent.is_empty() && evaluation.mistake.is_none() && is_fully_read;
-    let Conclusion { verdict, occurrence, why_unknown } = conclude(rule, session, evaluation);
+    let total = evaluation.counts.total();
+    let parts = evaluation.counts.0.iter();
+    let counts =
+        parts.map(|part| StoredCounts { at: session.moment(part.first_event, rule), counts: part.counts }).collect();
+    let Conclusion { verdict, occurrence, why_unknown, help } = conclude(rule, session, evaluation);
 
     let (loaded, time, fork_key, evidence) = match occurrence {
         Some(occurrence) => {
@@ -59,17 +73,23 @@ pub fn decide(rule: &CompiledRule, session: &Session) -> Decision {
     let period = period(rule.recorded, session.began, time, loaded);
     let judgment = Judgment {
         session: session.id.to_owned(),
-        change: rule.recorded.id.clone(),
+        client: session.transcripts[0].client.clone(),
+        rule: rule.recorded.id.clone(),
         verdict,
         loaded,
         consulted,
         period,
         time,
+        occasions: total.into(),
+        blocked: total.blocked,
         evidence,
-        next: why_unknown.or_else(|| advice::next_step(rule.recorded, verdict, loaded, period)),
+        next: help
+            .or_else(|| why_unknown.clone())
+            .or_else(|| advice::next_step(rule.recorded, verdict, loaded, period)),
+        why_unknown,
         given: None,
     };
-    Decision { judgment, fork_key, is_clean }
+    Decision { judgment, fork_key, is_clean, counts }
 }
 
 /// The table of verdicts. The first case that applies wins, so a sure mistake outranks every doubt, and every doubt
@@ -105,14 +125,14 @@ fn conclude(rule: &CompiledRule, session: &Session, evaluation: Evaluation) -> C
     if let Some(agent) = session.unread_subagent
         && situation.is_some()
     {
-        let why = format!("The transcript of the subagent {agent} was not read. Judge the two together.");
-        return Conclusion::unknown(situation, why);
+        let help = format!("The transcript of the subagent {agent} was not read. Judge the two together.");
+        return Conclusion::unknown(situation, "The transcript of a subagent was not read.").help(help);
     }
     for occurrence in [&mistake, &waste, &situation] {
         if let Truth::Perhaps(doubt) = truth_of(occurrence) {
             let (reason, id) = (advice::explain_doubt(doubt), &rule.recorded.id);
-            let why = format!("{reason} If you can tell, say so with `takeback verdict {id}`.");
-            return Conclusion::unknown(occurrence.clone(), why);
+            let help = format!("{reason} If you can tell, say so with `takeback verdict {id}`.");
+            return Conclusion::unknown(occurrence.clone(), reason).help(help);
         }
     }
     if situation.is_none() {
@@ -130,6 +150,7 @@ fn truth_of(occurrence: &Option<Occurrence>) -> Truth {
 
 /// The occurrence's events in order, each followed by the lines of its output that the rule's patterns matched.
 fn evidence(rule: &CompiledRule, session: &Session, occurrence: Occurrence) -> Vec<Evidence> {
+    let missing = describe_missing(rule, &occurrence);
     let mut indices = occurrence.supporting_events;
     indices.push(occurrence.event);
     indices.sort_unstable();
@@ -137,7 +158,11 @@ fn evidence(rule: &CompiledRule, session: &Session, occurrence: Occurrence) -> V
     let mut evidence = Vec::new();
     for index in indices {
         let event = &session.events[index];
-        evidence.push(event.evidence());
+        let mut line = event.evidence();
+        if index == occurrence.event {
+            line.text += &missing;
+        }
+        evidence.push(line);
         for quote in &event.digested.output_quotes {
             if rule.all.contains(&quote.pattern) {
                 evidence.push(event.transcript.evidence(quote.line, &quote.text));
@@ -145,4 +170,12 @@ fn evidence(rule: &CompiledRule, session: &Session, occurrence: Occurrence) -> V
         }
     }
     evidence
+}
+
+/// Names the duties that were not met, as in ` [missing before it: run:make lint]`. Empty if there are none.
+fn describe_missing(rule: &CompiledRule, occurrence: &Occurrence) -> String {
+    let Some(first) = occurrence.missing.first() else { return String::new() };
+    let side = if rule.require.contains(first) { "before" } else { "after" };
+    let sources: Vec<_> = occurrence.missing.iter().filter_map(|&pattern| rule.source(pattern)).collect();
+    format!(" [missing {side} it: {}]", sources.join(", "))
 }

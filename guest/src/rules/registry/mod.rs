@@ -1,25 +1,27 @@
 //! The registry: a project's stored rules and notes. In a repository it is the file `FINDINGS.jsonl`.
 //!
-//! - A [`Rule`] is an instruction that is judged, with the [`Patterns`] that recognise its situation and its action.
-//!   The command line, the WIT and the stored rows call it a "change". [`apply`] records one from a [`NewRule`].
+//! - A [`Rule`] is an instruction that is judged, with patterns that recognise its situation and its action, each
+//!   under a [`Flag`]. Released names call it a "change". [`apply`] records one from a [`NewRule`].
 //! - A note is an [`Observation`] that is not a rule. [`note`] records one, and [`group()`] counts similar ones.
 //! - An [`Amendment`] alters or ends a rule.
 //!
 //! Rows are only ever appended, and git may merge them in any order. So each amendment carries a revision number, one
 //! above the highest that its author saw, and amendments apply in order of revision. Timestamps only break ties.
 
+mod flags;
 mod group;
-mod pattern_lists;
+mod released;
 mod rows;
 mod rule;
 #[cfg(test)]
 pub mod tests;
 mod write;
 
+pub use flags::{Flag, FlaggedPattern, check_patterns, patterns_from_json};
 pub use group::group;
 use rows::Registry;
 pub use rows::RegistryRowHead;
-pub use rule::{Amendment, NewRule, Observation, Patterns, Preview, Receipt, Rule, RuleList};
+pub use rule::{Amendment, NewRule, Observation, Preview, Receipt, Rule, RuleList};
 pub use write::{amend, apply, note, preview_amendment, preview_application, restore};
 
 use crate::base::problem::Result;
@@ -29,7 +31,7 @@ use crate::store::project::Project;
 /// The project's rules, oldest first, including those that have ended.
 pub fn rules(platform: &dyn Platform, project: &Project) -> RuleList {
     let registry = Registry::read(platform, project);
-    RuleList { changes: registry.rules(), problems: registry.problems }
+    RuleList { rules: registry.rules(), problems: registry.problems }
 }
 
 /// The rule whose id starts with `id`. Fails unless there is exactly one.

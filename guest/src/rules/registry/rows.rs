@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::pattern_lists::json_as_text;
-use super::rule::{Patterns, Rule};
+use super::flags::{self, json_as_text};
+use super::rule::{GuardMode, Rule};
 use crate::base::problem::{Problem, Result};
 use crate::base::time::Timestamp;
 use crate::base::{input, time};
@@ -170,17 +170,9 @@ impl Registry {
         let id = row.field("obs_id").unwrap_or_default();
         let mut amendments: Vec<_> = self.amendments(&id).collect();
         amendments.sort_by_key(|row| row.revision());
-        let mut rule = Rule {
-            id: id.clone(),
-            signal: row.field("signal").unwrap_or_default(),
-            source_id: row.field("source_id"),
-            location: None,
-            text: None,
-            earlier_texts: Vec::new(),
-            at: row.time("ts").unwrap_or_default(),
-            patterns: Patterns::default(),
-            ended: false,
-        };
+        let mut rule =
+            Rule::new(id.clone(), row.field("signal").unwrap_or_default(), row.time("ts").unwrap_or_default());
+        rule.source_id = row.field("source_id");
         apply_keys(&mut rule, &row.keys);
         for amendment in amendments {
             apply_keys(&mut rule, &amendment.keys);
@@ -191,12 +183,21 @@ impl Registry {
 
 /// Updates a rule from the keys of its own row or of an amendment. A missing key leaves its field as it is.
 pub fn apply_keys(rule: &mut Rule, keys: &Object) {
-    rule.patterns.replace_from(keys.get("patterns").unwrap_or(&Value::Null));
+    flags::replace_from_json(&mut rule.patterns, keys.get("patterns").unwrap_or(&Value::Null));
     if let Some(text) = keys.get("text").and_then(Value::as_str) {
         rule.earlier_texts.extend(rule.text.replace(text.to_owned()));
         rule.earlier_texts.retain(|earlier| earlier != text);
     }
-    rule.location = field(keys, "location").or(rule.location.take());
+    if let Some(location) = field(keys, "location") {
+        rule.set_location(Some(location));
+    }
+    rule.examples = field(keys, "examples").or(rule.examples.take());
+    if let Some(mode) = keys.get("guard") {
+        // A mode that this version does not know blocks nothing.
+        rule.guard = GuardMode::deserialize(mode).unwrap_or(GuardMode::Off);
+        let written = field(keys, "ts").and_then(|ts| time::parse(&ts));
+        rule.guarded_since = if rule.guard == GuardMode::Off { None } else { rule.guarded_since.or(written) };
+    }
     rule.at = field(keys, "at").and_then(|at| time::parse(&at)).unwrap_or(rule.at);
     rule.ended |= keys.get("ended").is_some_and(|ended| ended == true);
 }

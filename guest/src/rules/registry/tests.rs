@@ -1,8 +1,10 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use super::rule::GuardMode;
 use super::*;
 use crate::base::time;
+use crate::base::wit::findings::Change;
 use crate::store::platform::{Memory, Tier};
 use crate::store::project::checkout;
 
@@ -14,18 +16,14 @@ fn observation(signal: &str, source: Option<&str>) -> Observation {
     Observation { signal: signal.to_owned(), source_id: source.map(str::to_owned), location: None, producer: None }
 }
 
-fn patterns(json: Value) -> Patterns {
-    let mut patterns = Patterns::default();
-    patterns.replace_from(&json);
-    patterns
-}
-
 pub fn application(json: Value) -> NewRule {
-    NewRule { observation: observation("Use bin/test", None), text: None, at: None, patterns: patterns(json) }
+    let patterns = patterns_from_json(&json);
+    NewRule { observation: observation("Use bin/test", None), text: None, at: None, patterns, examples: None }
 }
 
 pub fn amendment(json: Value) -> Amendment {
-    Amendment { patterns: patterns(json), text: None, location: None, at: None, ended: false }
+    let patterns = patterns_from_json(&json);
+    Amendment { patterns, text: None, location: None, at: None, examples: None, guard: None, ended: false }
 }
 
 #[test]
@@ -40,8 +38,8 @@ fn a_note_stays_on_the_machine_and_a_rule_reaches_both_tiers() {
     let expected = json!({"obs_id": noted.obs_id, "ts": now, "producer": "takeback", "signal": "Use bin/test",
         "source_id": null, "kind": "applied", "at": now, "patterns": {"prevent": ["run:pytest"]}});
     assert_eq!(row, expected);
-    assert_eq!(rules(&memory.other_checkout(), &app()).changes.len(), 1);
-    assert_eq!(rules(&memory.other_checkout(), &checkout("/other/app", &[])).changes, []);
+    assert_eq!(rules(&memory.other_checkout(), &app()).rules.len(), 1);
+    assert_eq!(rules(&memory.other_checkout(), &checkout("/other/app", &[])).rules, []);
 }
 
 #[test]
@@ -97,9 +95,9 @@ proptest! {
         let teammate = Memory::default();
         teammate.put(Tier::Repository, "FINDINGS.jsonl", order.iter().map(|&index| lines[index]).collect::<String>());
 
-        let found = rules(&teammate, &app()).changes;
-        prop_assert_eq!(&found, &rules(&memory, &app()).changes);
-        prop_assert_eq!(&found[0].patterns, &patterns(json!({"when": "run:a", "prevent": "run:e"})));
+        let found = rules(&teammate, &app()).rules;
+        prop_assert_eq!(&found, &rules(&memory, &app()).rules);
+        prop_assert_eq!(&found[0].patterns, &patterns_from_json(&json!({"when": "run:a", "prevent": "run:e"})));
         prop_assert!(found[0].ended);
     }
 }
@@ -122,7 +120,7 @@ fn an_amendment_moves_a_rule_and_keeps_its_earlier_wordings() {
     let moved =
         Amendment { location: Some("AGENTS.md:2".into()), at: Some("2026-01-01".into()), ..amendment(json!({})) };
     amend(&memory, &app(), &id, &moved).unwrap();
-    let rule = rules(&memory, &app()).changes.remove(0);
+    let rule = rules(&memory, &app()).rules.remove(0);
     assert_eq!((rule.location, Some(rule.at)), (moved.location, time::parse("2026-01-01")));
     assert_eq!((rule.text.unwrap(), rule.earlier_texts), ("c".into(), vec!["b".into(), "a".into()]));
 }
@@ -155,11 +153,11 @@ fn keys_of_other_tools_are_no_damage_in_the_repository() {
     let row = r#"{"obs_id":"f-1","ts":"2026-01-01","signal":"s","kind":"applied","project":"web","n":1e999}"#;
     memory.put(Tier::Repository, "FINDINGS.jsonl", row);
     let found = rules(&memory, &app());
-    assert_eq!((found.changes.len(), found.problems), (1, vec![]));
+    assert_eq!((found.rules.len(), found.problems), (1, vec![]));
 
     memory.put(Tier::Machine, "takeback/findings.jsonl", row);
     let found = rules(&memory.other_checkout(), &app());
-    assert_eq!((found.changes.len(), found.problems[0].code.as_str()), (0, "bad-project"));
+    assert_eq!((found.rules.len(), found.problems[0].code.as_str()), (0, "bad-project"));
 }
 
 #[test]
@@ -171,4 +169,65 @@ fn a_private_forks_rule_is_not_amended_through_its_upstream() {
     let refused = amend(&plain, &checkout("/plain", &[public]), &id, &later).unwrap_err();
     assert_eq!((&*refused.into_problem().code, plain.is_empty(Tier::Repository)), ("other-repository", true));
     amend(&memory, &fork, &id, &later).unwrap();
+}
+
+#[test]
+fn a_rule_with_a_newer_flag_has_a_bad_pattern_for_the_released_version() {
+    let memory = Memory::default();
+    let id = apply(&memory, &app(), &application(json!({"if": "run:a", "prevent": "run:b"}))).unwrap().obs_id;
+    let marker = flags::NEEDS_NEWER_VERSION;
+    assert!(check_patterns(&[Flag::Waste.with(marker)]).is_err());
+    let last_stored = || {
+        let text = memory.text(Tier::Repository, "FINDINGS.jsonl");
+        serde_json::from_str::<Value>(text.lines().last().unwrap()).unwrap()["patterns"].take()
+    };
+    assert_eq!(last_stored(), json!({"prevent": ["run:b"], "if": ["run:a"], "waste": [marker]}));
+    let rule = find_rule(&memory, &app(), &id).unwrap();
+    assert_eq!(rule.patterns, [Flag::Prevent.with("run:b"), Flag::If.with("run:a")]);
+    assert_eq!(Change::from(rule).patterns.waste, [marker]);
+
+    for (altered, stored) in [
+        (json!({"waste": "run:c"}), json!({"waste": ["run:c", marker]})),
+        (json!({"if": "none"}), json!({"if": [], "waste": ["run:c"]})),
+        (json!({"when": "run:d"}), json!({"when": ["run:d"]})),
+        (json!({"unless": "user:go", "waste": "none"}), json!({"unless": ["user:go"], "waste": [marker]})),
+    ] {
+        amend(&memory, &app(), &id, &amendment(altered)).unwrap();
+        assert_eq!(last_stored(), stored);
+    }
+}
+
+#[test]
+fn an_unknown_flag_is_refused() {
+    let refused = apply(&Memory::default(), &app(), &application(json!({"until": "run:a"}))).unwrap_err();
+    assert_eq!(refused.into_problem().code, "bad-pattern");
+}
+
+#[test]
+fn a_rule_keeps_its_examples_and_its_lines() {
+    let memory = Memory::default();
+    let mut new_rule = NewRule { examples: Some(r#"{"breaks": [[{"run": "a"}]]}"#.into()), ..application(json!({})) };
+    new_rule.observation.location = Some("AGENTS.md:3-7".into());
+    let id = apply(&memory, &app(), &new_rule).unwrap().obs_id;
+    let rule = find_rule(&memory, &app(), &id).unwrap();
+    assert_eq!((rule.file(), rule.line, rule.end_line), (Some("AGENTS.md"), Some(3), Some(7)));
+    assert_eq!(rule.examples.unwrap(), r#"{"breaks":[[{"run":"a"}]]}"#);
+
+    let refused = apply(&memory, &app(), &NewRule { examples: Some("[".into()), ..new_rule }).unwrap_err();
+    assert_eq!(refused.into_problem().code, "bad-examples");
+}
+
+#[test]
+fn a_guard_dates_from_when_it_was_switched_on() {
+    let memory = Memory::default();
+    let id = apply(&memory, &app(), &application(json!({}))).unwrap().obs_id;
+    let start = memory.now();
+    for (mode, since) in
+        [(GuardMode::Warn, Some(1)), (GuardMode::Deny, Some(1)), (GuardMode::Off, None), (GuardMode::Deny, Some(4))]
+    {
+        memory.advance(1);
+        amend(&memory, &app(), &id, &Amendment { guard: Some(mode), ..amendment(json!({})) }).unwrap();
+        let rule = find_rule(&memory, &app(), &id).unwrap();
+        assert_eq!((rule.guard, rule.guarded_since.map(|time| time - start)), (mode, since));
+    }
 }

@@ -1,5 +1,8 @@
 //! Records notes, rules and amendments, and previews them without recording.
 
+use serde_json::json;
+
+use super::flags;
 use super::rows::{self, AMENDMENT, APPLIED, Registry};
 use super::rule::{Amendment, NewRule, Observation, Preview, Receipt, Rule};
 use crate::base::problem::{Problem, Result};
@@ -22,8 +25,7 @@ pub fn apply(platform: &dyn Platform, project: &Project, new_rule: &NewRule) -> 
     let rule = validate(platform.new_id("f"), platform, new_rule)?;
     for (row, known) in Registry::read(platform, project).rules_with_rows() {
         // A rule that is given without a date repeats a known rule of any date.
-        let at = if new_rule.at.is_some() { known.at } else { rule.at };
-        if row.copies.ours && rule == (Rule { id: rule.id.clone(), at, earlier_texts: Vec::new(), ..known.clone() }) {
+        if row.copies.ours && repeats(&rule, &known) && (new_rule.at.is_none() || rule.at == known.at) {
             let mut written =
                 LogKind::Registry.complete(platform, project, row.stored.clone(), Route::BOTH, &row.copies.tiers)?;
             written
@@ -38,7 +40,10 @@ pub fn apply(platform: &dyn Platform, project: &Project, new_rule: &NewRule) -> 
     if let Some(text) = &rule.text {
         row.insert("text".into(), text.as_str().into());
     }
-    row.insert("patterns".into(), rule.patterns.to_json().into());
+    row.insert("patterns".into(), flags::to_json(&rule.patterns).into());
+    if let Some(examples) = &new_rule.examples {
+        row.insert("examples".into(), parse_examples(examples)?.into());
+    }
     let written = LogKind::Registry.write(platform, project, &row, Route::BOTH)?;
     Ok(receipt(rule.id.clone(), written, warnings(&rule)))
 }
@@ -47,13 +52,13 @@ pub fn apply(platform: &dyn Platform, project: &Project, new_rule: &NewRule) -> 
 pub fn preview_application(platform: &dyn Platform, new_rule: &NewRule) -> Result<Preview> {
     // The warnings suggest commands. They show a placeholder, because the id of a preview is never recorded.
     let rule = validate("CHANGE".to_owned(), platform, new_rule)?;
-    Ok(Preview { warnings: warnings(&rule), change: Rule { id: platform.new_id("f"), ..rule } })
+    Ok(Preview { warnings: warnings(&rule), rule: Rule { id: platform.new_id("f"), ..rule } })
 }
 
 /// Records an amendment to the rule whose id starts with `id`.
 pub fn amend(platform: &dyn Platform, project: &Project, id: &str, amendment: &Amendment) -> Result<Receipt> {
     let registry = Registry::read(platform, project);
-    let (rule, mut keys) = amended(&registry, id, amendment)?;
+    let (rule, mut keys) = amended(platform, &registry, id, amendment)?;
     let signal = format!("{} {}", if rule.ended { "Ends" } else { "Amends" }, rule.id);
     let observation = Observation { signal, source_id: None, location: None, producer: None };
     let mut row = new_row(platform, &platform.new_id("f"), &observation)?;
@@ -72,8 +77,8 @@ pub fn preview_amendment(
     id: &str,
     amendment: &Amendment,
 ) -> Result<Preview> {
-    let (rule, _) = amended(&Registry::read(platform, project), id, amendment)?;
-    Ok(Preview { warnings: warnings(&rule), change: rule })
+    let (rule, _) = amended(platform, &Registry::read(platform, project), id, amendment)?;
+    Ok(Preview { warnings: warnings(&rule), rule })
 }
 
 /// Copies the rows that the repository tier has lost back from the machine tier, and returns their ids.
@@ -91,28 +96,35 @@ pub fn restore(platform: &dyn Platform, project: &Project) -> Result<Vec<String>
 /// Checks the user's input, and makes a rule of it.
 fn validate(id: String, platform: &dyn Platform, new_rule: &NewRule) -> Result<Rule> {
     let observation = &new_rule.observation;
-    new_rule.patterns.check()?;
-    Ok(Rule {
-        id,
-        signal: input::text("the signal", &observation.signal)?.to_owned(),
-        source_id: optional_text("the source id", &observation.source_id)?,
-        location: optional_text("the location", &observation.location)?,
-        text: optional_text("the wording", &new_rule.text)?,
-        earlier_texts: Vec::new(),
-        at: new_rule.at.as_deref().map_or(Ok(platform.now()), parse_time)?,
-        patterns: new_rule.patterns.clone(),
-        ended: false,
-    })
+    flags::check_patterns(&new_rule.patterns)?;
+    let signal = input::text("the signal", &observation.signal)?.to_owned();
+    let mut rule = Rule::new(id, signal, new_rule.at.as_deref().map_or(Ok(platform.now()), parse_time)?);
+    rule.source_id = optional_text("the source id", &observation.source_id)?;
+    rule.set_location(optional_text("the location", &observation.location)?);
+    rule.text = optional_text("the wording", &new_rule.text)?;
+    rule.patterns.clone_from(&new_rule.patterns);
+    flags::sort_by_flag(&mut rule.patterns);
+    if let Some(examples) = &new_rule.examples {
+        rule.examples = Some(json!(parse_examples(examples)?).to_string());
+    }
+    Ok(rule)
+}
+
+/// Whether `new` says the same as the rule `known`, and that rule is still in force.
+fn repeats(new: &Rule, known: &Rule) -> bool {
+    !known.ended
+        && (&new.signal, &new.source_id, &new.location, &new.text, &new.patterns)
+            == (&known.signal, &known.source_id, &known.location, &known.text, &known.patterns)
 }
 
 /// Returns the rule as it will be after the amendment, and the keys to store in the amendment's row.
-fn amended(registry: &Registry, id: &str, amendment: &Amendment) -> Result<(Rule, Object)> {
+fn amended(platform: &dyn Platform, registry: &Registry, id: &str, amendment: &Amendment) -> Result<(Rule, Object)> {
     let mut rule = registry.find_rule(id)?;
     if registry.rules_with_rows().any(|(row, known)| known.id == rule.id && !row.copies.ours) {
         let problem = Problem::new("other-repository", format!("{} was recorded in another repository", rule.id));
         return Err(problem.help("amend it there, or record it here with `takeback note --applied`").invalid());
     }
-    let keys = amendment_keys(amendment)?;
+    let mut keys = amendment_keys(&rule, amendment)?;
     if keys.is_empty() {
         let help = "give new patterns such as --when, or any of --text, --location, --at and --ended";
         return Err(Problem::new("empty-amendment", "the amendment alters nothing").help(help).invalid());
@@ -121,13 +133,14 @@ fn amended(registry: &Registry, id: &str, amendment: &Amendment) -> Result<(Rule
         let problem = Problem::new("change-ended", format!("{} has ended, and is judged no more", rule.id));
         return Err(problem.help("if it is back, record it anew with `takeback note --applied`").invalid());
     }
+    keys.insert("ts".into(), time::format(platform.now()).into());
     rows::apply_keys(&mut rule, &keys);
     Ok((rule, keys))
 }
 
-fn amendment_keys(amendment: &Amendment) -> Result<Object> {
+fn amendment_keys(rule: &Rule, amendment: &Amendment) -> Result<Object> {
     let mut keys = Object::new();
-    let patterns = amendment.patterns.to_replacements()?;
+    let patterns = flags::replacements_to_json(&rule.patterns, &amendment.patterns)?;
     if !patterns.is_empty() {
         keys.insert("patterns".into(), patterns.into());
     }
@@ -139,6 +152,12 @@ fn amendment_keys(amendment: &Amendment) -> Result<Object> {
     }
     if let Some(at) = &amendment.at {
         keys.insert("at".into(), time::format(parse_time(at)?).into());
+    }
+    if let Some(examples) = &amendment.examples {
+        keys.insert("examples".into(), parse_examples(examples)?.into());
+    }
+    if let Some(mode) = amendment.guard {
+        keys.insert("guard".into(), json!(mode));
     }
     if amendment.ended {
         keys.insert("ended".into(), true.into());
@@ -180,6 +199,11 @@ fn receipt(obs_id: String, written: Written, rule_warnings: Vec<Problem>) -> Rec
 
 fn optional_text(what: &str, value: &Option<String>) -> Result<Option<String>> {
     value.as_deref().map(|value| input::text(what, value).map(str::to_owned)).transpose()
+}
+
+fn parse_examples(json: &str) -> Result<Object> {
+    serde_json::from_str(input::text("the text of the examples", json)?)
+        .map_err(|error| Problem::new("bad-examples", format!("the examples are not a JSON object: {error}")).invalid())
 }
 
 fn parse_time(spelling: &str) -> Result<time::Timestamp> {

@@ -1,32 +1,57 @@
-//! The report, which adds up the stored verdicts of each rule. It reads no transcript.
+//! The report, which adds up the verdicts of each rule: those on the given transcripts, and those stored earlier.
 //!
-//! A [`ReportedSession`] is the verdict that counts for one session. A [`RuleReport`] tallies a rule's sessions before
-//! and after the rule was applied, and says what to do next. The [`Overview`] holds one for each rule of the project.
+//! [`RuleSessions`] holds what counts of each session. A [`RuleReport`] tallies a rule's sessions before and after the
+//! rule was applied, and says how the rule stands and what to do next. The [`Report`] holds one for each rule.
 
+mod released;
 mod sessions;
 mod statistics;
 
-use sessions::ReportedSession;
+use sessions::{ReportedSession, RuleSessions};
 
+use crate::base::problem::Result;
 use crate::base::wit::judging::{Answer, Period, Verdict};
-use crate::base::wit::reporting::{Answers, Basis, ChangeReport as RuleReport, Overview, Point, Tally};
-use crate::rules::judge::{GivenVerdicts, StoredVerdict, VerdictKind, advice};
-use crate::rules::registry::{self, Rule, RuleList};
+use crate::base::wit::reporting::{Answers, Basis, Point, Tally};
+use crate::base::wit::verdicts::{Report, RuleReport, Standing};
+use crate::rules::judge::{
+    self, EncodedDigest, GivenVerdicts, JudgeRequest, StoredVerdict, VerdictHistory, VerdictKind, advice,
+};
+use crate::rules::registry::{Flag, Rule};
 use crate::store::platform::Platform;
-use crate::store::project::Project;
 
-pub fn report(platform: &dyn Platform, project: &Project) -> Overview {
-    let RuleList { changes: rules, mut problems } = registry::rules(platform, project);
+/// Judges the sessions of `digests`, and reports on each rule of the request. Fails only on a bad digest.
+pub fn report(platform: &dyn Platform, request: &JudgeRequest, digests: &[EncodedDigest]) -> Result<Report> {
+    let mut problems = Vec::new();
     let given = GivenVerdicts::read(platform, &mut problems);
     let mut reports = Vec::new();
-    for rule in rules {
-        let sessions = sessions::read(platform, &rule, &given, &mut problems);
-        reports.push(summarize(rule, &sessions));
+    let mut add_report = |rule: &Rule, history: VerdictHistory| {
+        problems.extend(history.problems);
+        reports.push(summarize(rule, RuleSessions::collect(rule, history.rows, &given)));
+    };
+    let judge_problems = judge::update_histories(platform, request, digests, &mut add_report)?;
+    for rule in request.rules.iter().filter(|rule| rule.ended) {
+        add_report(rule, VerdictHistory::read(platform, rule));
     }
-    Overview { changes: reports, problems }
+    rank(&mut reports);
+    reports.sort_by_cached_key(|report| request.rules.iter().position(|rule| rule.id == report.rule.id));
+    Ok(Report { rules: reports, problems: [judge_problems, problems].concat() })
 }
 
-fn summarize(rule: Rule, sessions: &[ReportedSession]) -> RuleReport {
+/// Numbers the reports from the most broken rule to the least. Rules that have ended come last.
+///
+/// A rule is as broken as the low end of its interval, so that 40 of 60 sessions outrank 1 of 1.
+fn rank(reports: &mut [RuleReport]) {
+    let key = |report: &RuleReport| {
+        let share = report.after.interval.map_or(0.0, |interval| interval.low);
+        (!report.rule.ended, share, report.blocked, report.after.met)
+    };
+    reports.sort_by(|a, b| key(b).partial_cmp(&key(a)).expect("a share is a number"));
+    for (report, rank) in reports.iter_mut().zip(1..) {
+        report.rank = rank;
+    }
+}
+
+fn summarize(rule: &Rule, RuleSessions { sessions, counts_before, counts_after, unknown }: RuleSessions) -> RuleReport {
     use VerdictKind::{AddedWork, Excused, Recurring};
     let counted: Vec<_> = sessions.iter().filter(|session| !session.has_verdict(Excused)).collect();
     let judged: Vec<_> = counted.iter().copied().filter(|session| session.stored.verdict.is_some()).collect();
@@ -40,8 +65,21 @@ fn summarize(rule: Rule, sessions: &[ReportedSession]) -> RuleReport {
     let latest_failure =
         since_rule.iter().copied().rfind(|session| session.has_verdict(Recurring) || session.has_verdict(AddedWork));
     let cited = latest_failure.or(judged.last().copied());
-    let has_no_situation = rule.patterns.when.is_empty() && !rule.patterns.prevent.is_empty();
+    let has_no_situation = !rule.has(Flag::When) && rule.has(Flag::Prevent);
+    let may_have_arisen = counts_after.blocked > 0
+        || unknown.iter().any(|group| group.period == Period::After)
+        || rule.missing_patterns().is_some();
     RuleReport {
+        rank: 0,
+        standing: if after.met == 0 && !may_have_arisen {
+            Standing::NotEncountered
+        } else {
+            statistics::standing(&after)
+        },
+        occasions_before: counts_before.into(),
+        occasions_after: counts_after.into(),
+        blocked: counts_after.blocked,
+        unknown,
         basis: if has_no_situation { Basis::Sessions } else { Basis::Situations },
         trend: statistics::trend(&before, &after),
         added_work: count(&|session| session.period == Period::After && session.has_verdict(AddedWork)),
@@ -51,8 +89,8 @@ fn summarize(rule: Rule, sessions: &[ReportedSession]) -> RuleReport {
         consulted: count_answers(since_rule.iter().map(|session| session.stored.consulted)),
         timeline: sessions.iter().filter_map(timeline_point).collect(),
         last_evidence: cited.map(|session| session.stored.evidence()).unwrap_or_default(),
-        next: next_step(&rule, latest_failure, &after, &apart),
-        change: rule,
+        next: next_step(rule, latest_failure, &after, &apart),
+        rule: rule.clone(),
         before,
         after,
         apart,

@@ -1,14 +1,15 @@
-//! Collects the one verdict that counts for each session, from the given verdicts and the verdict history.
+//! Collects what counts of each session, from the given verdicts and the verdict history.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::base::problem::Problem;
 use crate::base::wit::judging::Period;
-use crate::rules::judge::{GivenVerdicts, StoredVerdict, VerdictHistory, VerdictKind};
+use crate::base::wit::verdicts::UnknownSessions;
+use crate::rules::evaluate::Counts;
+use crate::rules::judge::{GivenVerdicts, HistoryRow, StoredVerdict, VerdictKind};
 use crate::rules::registry::Rule;
-use crate::store::platform::Platform;
 
-/// What one session contributes to the report on one rule.
+/// A session that has a verdict, or that counts in the N of "broken in k of N sessions".
 pub struct ReportedSession {
     pub id: String,
     pub period: Period,
@@ -23,40 +24,62 @@ impl ReportedSession {
     }
 }
 
-/// The rule's sessions, oldest first. A given verdict takes the place of a computed one. Sessions that were decided by
-/// the same event, as a fork and its parent can be, are listed once.
-pub fn read(
-    platform: &dyn Platform,
-    rule: &Rule,
-    given: &GivenVerdicts,
-    problems: &mut Vec<Problem>,
-) -> Vec<ReportedSession> {
-    let history = VerdictHistory::of(platform, rule).read();
-    let (mut computed, damage) = history.map_err(|error| problems.push(error.into_problem())).unwrap_or_default();
-    problems.extend(damage);
+/// What all the sessions show about one rule.
+#[derive(Default)]
+pub struct RuleSessions {
+    /// Oldest first.
+    pub sessions: Vec<ReportedSession>,
+    pub counts_before: Counts,
+    pub counts_after: Counts,
+    /// The most common reason first.
+    pub unknown: Vec<UnknownSessions>,
+}
 
-    let mut sessions = Vec::new();
-    let mut counted_fork_keys = BTreeSet::new();
-    for row in given.for_rule(rule) {
-        if let Some(replaced) = computed.remove(&row.session) {
-            counted_fork_keys.extend(replaced.fork_key);
+impl RuleSessions {
+    /// A given verdict takes the place of a `computed` one. Sessions that were decided by the same event, as a fork and
+    /// its parent can be, count once.
+    pub fn collect(rule: &Rule, mut computed: BTreeMap<String, HistoryRow>, given: &GivenVerdicts) -> Self {
+        let mut collected = Self::default();
+        let mut counted_fork_keys = BTreeSet::new();
+        for row in given.for_rule(rule) {
+            if let Some(replaced) = computed.remove(&row.session) {
+                counted_fork_keys.extend(replaced.fork_key);
+            }
+            collected.add_session(rule, row.session.clone(), row.stored.clone(), Some(row.because.clone()));
         }
-        sessions.push(ReportedSession {
-            id: row.session.clone(),
-            period: row.stored.period(rule),
-            stored: row.stored.clone(),
-            given_because: Some(row.because.clone()),
-        });
-    }
-    for row in computed.into_values() {
-        let Some(stored) = row.stored else { continue };
-        if let Some(key) = row.fork_key
-            && !counted_fork_keys.insert(key)
-        {
-            continue;
+        for row in computed.into_values() {
+            if row.stored.is_some()
+                && let Some(key) = row.fork_key
+                && !counted_fork_keys.insert(key)
+            {
+                continue;
+            }
+            for part in row.counts {
+                match part.at.period(rule) {
+                    Period::Before => collected.counts_before += part.counts,
+                    Period::After => collected.counts_after += part.counts,
+                    Period::Apart => {}
+                }
+            }
+            if let Some(stored) = row.stored {
+                collected.add_session(rule, row.session, stored, None);
+            } else if let Some(unknown) = row.unknown {
+                collected.add_unknown(unknown.why, unknown.at.period(rule));
+            }
         }
-        sessions.push(ReportedSession { id: row.session, period: stored.period(rule), stored, given_because: None });
+        collected.sessions.sort_by_key(|session| session.stored.time);
+        collected.unknown.sort_by_key(|group| Reverse(group.sessions));
+        collected
     }
-    sessions.sort_by_key(|session| session.stored.time);
-    sessions
+
+    fn add_session(&mut self, rule: &Rule, id: String, stored: StoredVerdict, given_because: Option<String>) {
+        self.sessions.push(ReportedSession { id, period: stored.period(rule), stored, given_because });
+    }
+
+    fn add_unknown(&mut self, why: String, period: Period) {
+        match self.unknown.iter_mut().find(|group| group.why == why && group.period == period) {
+            Some(group) => group.sessions += 1,
+            None => self.unknown.push(UnknownSessions { why, period, sessions: 1 }),
+        }
+    }
 }

@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::finder::{Mistakes, Occurrence};
 use super::suggestion::{STANDING_GAP, Suggestion};
 use crate::base::problem::{Problem, Result};
+use crate::base::wit::findings::{Application, Change as Rule, Patterns};
 use crate::base::wit::judging::{Answer, Evidence, Judgment, Period, Verdict};
 use crate::base::wit::retro::{Circumstances, Finding, Proposal};
 use crate::base::{input, text};
-use crate::rules::registry::{NewRule, Observation, Patterns, Rule};
+use crate::rules::registry::{self, Observation};
 use crate::rules::vet::Scope;
 use crate::rules::{prove, vet};
 
@@ -67,9 +68,7 @@ impl OccurrenceGroup<'_> {
     }
 
     fn patterns(&self) -> Patterns {
-        let mut patterns = Patterns::default();
-        patterns.replace_from(&self.suggestion().patterns.clone().into());
-        patterns
+        Patterns::from_flagged(&registry::patterns_from_json(&self.suggestion().patterns.clone().into()))
     }
 
     fn finding(&self, proposal_kind: &str, location: Option<String>) -> Finding {
@@ -78,10 +77,10 @@ impl OccurrenceGroup<'_> {
         // A proposed check has no `location` in an instruction file. Store no wording for it, or the judge would search
         // the loaded instructions for that wording in vain.
         let wording = observation.location.as_ref().map(|_| advice.clone());
-        let application = NewRule { observation, text: wording, at: None, patterns: self.patterns() };
+        let application = Application { observation, text: wording, at: None, patterns: self.patterns() };
         let is_sound = vet::vet(advice, Scope::Proposal).is_empty()
             && input::texts("it", [advice, signal]).is_ok()
-            && application.patterns.check().is_ok();
+            && registry::check_patterns(&application.patterns.flagged()).is_ok();
         let proposal =
             Proposal { kind: proposal_kind.to_owned(), text: advice.clone(), application: Some(application) };
         Finding {

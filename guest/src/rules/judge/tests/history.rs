@@ -1,18 +1,19 @@
 use super::*;
 use crate::base::wit::judging::Verdict;
-use crate::base::wit::reporting::{Basis, ChangeReport, Interval, Trend};
+use crate::base::wit::reporting::{Basis, Interval, Trend};
+use crate::base::wit::verdicts::RuleReport;
 use crate::rules::registry::tests::amendment;
 use crate::rules::report::report;
 use crate::store::platform::{File, Tier};
 
 impl TestMachine {
-    fn report(&self) -> ChangeReport {
-        report(&self.memory, &app()).changes.remove(0)
+    pub(super) fn report(&self) -> RuleReport {
+        report(&self.memory, &self.request(), &[]).unwrap().rules.remove(0)
     }
 
     /// The tallies of the periods before, after and apart, each written as "recurred/met".
     fn counts(&self) -> String {
-        let ChangeReport { before, after, apart, .. } = self.report();
+        let RuleReport { before, after, apart, .. } = self.report();
         [before, after, apart].map(|tally| format!("{}/{}", tally.recurred, tally.met)).join(" ")
     }
 
@@ -52,10 +53,10 @@ fn a_lost_subagent_file_does_not_clear_a_session() {
 }
 
 #[test]
-fn undecided_sessions_write_no_verdict() {
+fn undecided_sessions_are_in_no_tally() {
     let machine = TestMachine::new(use_bin_test());
     machine.judge(&[("a", "$ ls"), ("b", "$ bin/test / damage")]);
-    assert!(File::new(&machine.memory, Tier::Machine, "takeback/verdicts").children().unwrap().is_empty());
+    assert_eq!((&*machine.counts(), machine.report().timeline), ("0/0 0/0 0/0", vec![]));
     assert!(machine.report().next.unwrap().contains("Keep the change"));
 }
 
@@ -124,14 +125,14 @@ fn stored_verdicts_follow_a_date_that_is_amended() {
 }
 
 #[test]
-fn a_trend_needs_enough_sessions_and_intervals_that_part() {
+fn a_trend_needs_enough_sessions_on_both_sides() {
     let machine = TestMachine::new(use_bin_test());
     for index in 0..5 {
         assert_eq!(machine.report().trend, Trend::NotEnoughData);
         let (before, after) = (format!("day -1 / $ pytest {index}"), format!("$ bin/test {index}"));
         machine.judge(&[(&before, &before), (&after, &after)]);
     }
-    let ChangeReport { trend, after, .. } = machine.report();
+    let RuleReport { trend, after, .. } = machine.report();
     assert_eq!((trend, after.interval), (Trend::Fell, Some(Interval { low: 0.0, high: 0.4345 })));
 }
 
@@ -165,4 +166,44 @@ fn a_history_that_cannot_be_written_still_gives_verdicts() {
     let digest = machine.digest("a", &[&machine.transcript("a", "$ pytest")], &[]);
     let result = judge(&machine.memory.read_only(Tier::Machine), &machine.request(), &[digest]).unwrap();
     assert_eq!((result.judgments[0].verdict, &*result.problems[0].code), (Verdict::Recurring, "store-failed"));
+}
+
+#[test]
+fn a_history_that_cannot_be_written_still_gives_a_report() {
+    let machine = TestMachine::new(use_bin_test());
+    machine.judge(&[("gone", "$ bin/test")]);
+    let digest = machine.digest("a", &[&machine.transcript("a", "$ pytest")], &[]);
+    let report = report(&machine.memory.read_only(Tier::Machine), &machine.request(), &[digest]).unwrap();
+    let after = report.rules[0].after;
+    assert_eq!((after.recurred, after.met, &*report.problems[0].code), (1, 2, "store-failed"));
+}
+
+fn history_rows(machine: &TestMachine) -> usize {
+    let files = File::new(&machine.memory, Tier::Machine, "takeback/verdicts").children().unwrap();
+    files.iter().map(|(file, _)| file.read().unwrap().lines().count()).sum()
+}
+
+#[test]
+fn the_history_keeps_the_present_patterns_and_the_previous_ones() {
+    let machine = TestMachine::new(use_bin_test());
+    let allow = |number: u32| {
+        registry::amend(&machine.memory, &app(), "f-", &amendment(json!({"allow": format!("run:x{number}")}))).unwrap();
+    };
+    for number in 1..=5 {
+        allow(number);
+        machine.judge(&[("a", "$ pytest"), ("b", "$ bin/test")]);
+    }
+    assert_eq!(history_rows(&machine), 4);
+    allow(4);
+    assert_eq!(machine.counts(), "0/0 1/2 0/0");
+}
+
+#[test]
+fn the_history_drops_the_replaced_rows_of_a_session_that_keeps_growing() {
+    let machine = TestMachine::new(use_bin_test());
+    machine.judge(&[("gone", "$ pytest")]);
+    for length in 1..=105 {
+        machine.judge(&[("a", &vec!["$ bin/test"; length].join(" / "))]);
+    }
+    assert_eq!((history_rows(&machine), &*machine.counts()), (3, "0/0 1/2 0/0"));
 }

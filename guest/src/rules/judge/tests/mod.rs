@@ -1,12 +1,13 @@
+mod counts;
 mod history;
 mod table;
 
 use serde_json::{Value, json};
 
+use super::request::Occasions;
 use super::*;
 use crate::base::time;
 use crate::base::time::{DAY, SECOND, Timestamp};
-use crate::base::wit::judging::Judgment;
 use crate::rules::registry;
 use crate::rules::registry::NewRule;
 use crate::rules::registry::tests::application;
@@ -36,7 +37,7 @@ impl TestMachine {
     }
 
     fn request(&self) -> JudgeRequest {
-        JudgeRequest { project: app(), worktrees: Vec::new(), changes: registry::rules(&self.memory, &app()).changes }
+        JudgeRequest::new(app(), registry::rules(&self.memory, &app()).rules)
     }
 
     /// Writes a Claude Code transcript that begins a day after the rule was applied, with one row each second.
@@ -44,7 +45,7 @@ impl TestMachine {
     /// `steps` are separated by ` / `, and each is one of:
     ///
     /// - `> prompt`, `edit PATH`, `read PATH`, `say TEXT`
-    /// - a command that succeeds (`$ `), fails (`! `) or is denied (`x `); that is killed at its time limit (`timeout `, `124 `), is
+    /// - a command that succeeds (`$ `), fails (`! `) or is refused by the person (`x `) or a hook (`deny `); that is killed at its time limit (`timeout `, `124 `), is
     ///   interrupted (`^C `), or has no result (`? `); that goes to the background (`& `), until it is `done`
     /// - `answer TEXT` to a question, or `spawn NAME` for a subagent's start
     /// - `loaded` or `lacking`, a record of instructions; `summary`, what a compaction leaves
@@ -77,6 +78,7 @@ impl TestMachine {
                 "x" => {
                     call("Bash", json!({"command": rest}), true, "The user doesn't want to proceed with this tool use.")
                 }
+                "deny" => call("Bash", json!({"command": rest}), true, "Hook PreToolUse:Bash denied this tool"),
                 "timeout" => call("Bash", json!({"command": rest}), true, "Exit code 143\nCommand timed out after 2m"),
                 "124" => call("Bash", json!({"command": rest}), true, "Exit code 124"),
                 "^C" => call("Bash", json!({"command": rest}), true, "[Request interrupted by user for tool use]"),

@@ -176,6 +176,51 @@ fn an_allowance_covers_its_own_command_only() {
 }
 
 #[test]
+fn unless_excuses_the_whole_session() {
+    check(
+        json!({"when": "run:git push", "prevent": "run:git push --tags", "unless": "user:release"}),
+        &[
+            ("> Make a release / > Go on / $ git push --tags", Effective),
+            ("$ git push --tags / > That was the release", Effective),
+            ("> Push / $ git push --tags", Recurring),
+            ("> Push / $ git push --tags / spawn a", Recurring),
+            ("> Push / $ git push --tags / damage", Unknown),
+            ("summary / > Push / $ git push --tags", Unknown),
+            ("> Push / answer It is a release / $ git push --tags", Unknown),
+            ("> Make a release / $ ls", NotEncountered),
+        ],
+    );
+    check(
+        json!({"when": "edit:src/**", "then": "run:test", "unless": "run:git stash"}),
+        &[
+            ("edit src/a / $ git stash", Effective),
+            ("edit src/a / $ ls || git stash", Unknown),
+            ("edit src/a / x git stash", Recurring),
+        ],
+    );
+    check(json!({"when": "run:a", "prevent": "run:b", "unless": "run:c"}), &[("$ b / spawn a", Unknown)]);
+}
+
+#[test]
+fn the_situation_arises_only_after_if_has_matched() {
+    check(
+        json!({"if": "run:git worktree add", "when": "run:make eval", "require": "run:cp .env"}),
+        &[
+            ("$ make eval", NotEncountered),
+            ("$ make eval / $ git worktree add ../b", NotEncountered),
+            ("$ git worktree add ../b / $ make eval", Recurring),
+            ("$ cp .env x / $ git worktree add ../b / $ make eval", Effective),
+            ("$ ls || git worktree add ../b / $ make eval", Unknown),
+            ("summary / $ make eval", Unknown),
+        ],
+    );
+    check(
+        json!({"if": "user:review only", "when": "run:git", "prevent": "edit:**"}),
+        &[("edit a", NotEncountered), ("> Review only / > Go on / edit a", Recurring)],
+    );
+}
+
+#[test]
 fn a_required_prompt_must_be_the_latest() {
     check(
         json!({"when": "run:git push", "require": "user:push"}),

@@ -1,0 +1,69 @@
+use std::cell::RefCell;
+
+use super::Component;
+use super::imported::Imported;
+use super::judging::OpenScan;
+use crate::base::problem::Result;
+use crate::base::wit::judging::Scan;
+use crate::base::wit::verdicts::{Guest, GuestJudge, Report};
+use crate::rules::judge::{
+    self, Backtest, EncodedDigest, GivenVerdict, HarnessLog, JudgeRequest, JudgeResult, Judgment, TranscriptInfo,
+};
+use crate::rules::registry::Rule;
+use crate::rules::report;
+use crate::store::project::Project;
+
+impl Guest for Component {
+    type Judge = OpenJudge;
+}
+
+/// The state behind the WIT's `judge` resource: what it has been told so far.
+pub struct OpenJudge {
+    request: RefCell<JudgeRequest>,
+    digests: RefCell<Vec<EncodedDigest>>,
+}
+
+impl GuestJudge for OpenJudge {
+    fn new(project: Project, rules: Vec<Rule>) -> Self {
+        Self { request: RefCell::new(JudgeRequest::new(project, rules)), digests: RefCell::default() }
+    }
+
+    fn add_worktrees(&self, roots: Vec<String>) {
+        self.request.borrow_mut().worktrees.extend(roots);
+    }
+
+    fn recall(&self, transcripts: Vec<TranscriptInfo>) -> Vec<bool> {
+        let recalled = judge::recall(&Imported, &self.request.borrow(), &transcripts);
+        let found = recalled.iter().map(Option::is_some).collect();
+        self.digests.borrow_mut().extend(recalled.into_iter().flatten());
+        found
+    }
+
+    fn open_scan(&self, transcript: TranscriptInfo, cited_lines: Vec<u32>) -> Scan {
+        OpenScan::begin(&self.request.borrow(), transcript, cited_lines)
+    }
+
+    fn digest_log(&self, name: String, log: HarnessLog) -> Result<EncodedDigest> {
+        judge::digest_log(&Imported, &self.request.borrow(), name, log)
+    }
+
+    fn add_digest(&self, digest: EncodedDigest) {
+        self.digests.borrow_mut().push(digest);
+    }
+
+    fn judge_sessions(&self) -> Result<JudgeResult> {
+        judge::judge(&Imported, &self.request.borrow(), &self.digests.borrow())
+    }
+
+    fn backtest_rules(&self) -> Result<Vec<Backtest>> {
+        judge::backtest(&Imported, &self.request.borrow(), &self.digests.borrow())
+    }
+
+    fn report_rules(&self) -> Result<Report> {
+        report::report(&Imported, &self.request.borrow(), &self.digests.borrow())
+    }
+
+    fn give(&self, digest: EncodedDigest, given: GivenVerdict) -> Result<Judgment> {
+        judge::give(&Imported, &self.request.borrow(), &digest, &given)
+    }
+}
