@@ -5,6 +5,7 @@
 //! - A [`transcript::Reader`] turns the text of any client's transcript into events.
 //! - [`shell::parse`] takes the command line of one event apart into a [`shell::Script`]: the programs that it ran, and
 //!   the files that they read and wrote.
+//! - [`tasks::Tasks`] says what a command such as `make test` runs, from the project's task files.
 //!
 //! `transcript` and `shell` never import each other. Both use `edits`, which finds the text that an edit or a patch
 //! adds. `tools` knows what common programs are for, such as testing or linting.
@@ -12,5 +13,6 @@
 pub(crate) mod edits;
 pub mod event;
 pub mod shell;
+pub mod tasks;
 pub(crate) mod tools;
 pub mod transcript;

@@ -56,6 +56,12 @@ pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
+/// Removes `ending`, which is one or more whole parts, from the end of a normalized relative path.
+pub fn strip_last_parts<'p>(path: &'p str, ending: &str) -> Option<&'p str> {
+    let rest = path.strip_suffix(ending)?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_suffix('/') }
+}
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
