@@ -209,7 +209,7 @@ fn bad_notes_name_their_fault_and_write_nothing() {
     exit code 2
     --- stderr
     error: "pytest" is not a pattern: it has no kind
-    hint: start with run:, fail:, ok:, read:, edit:, output:, say:, user: or tool:, as in `run:pytest`
+    hint: start with run:, fail:, ok:, cmd:, read:, edit:, add:, new:, output:, say:, user:, tool: or skill:, as in `run:pytest`
 
     exit code 2
     --- stderr

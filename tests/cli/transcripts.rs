@@ -105,7 +105,7 @@ fn bad_arguments_are_refused() {
     exit code 2
     --- stderr
     error: "pytest" is not a pattern: it has no kind
-    hint: start with run:, fail:, ok:, read:, edit:, output:, say:, user: or tool:, as in `run:pytest`
+    hint: start with run:, fail:, ok:, cmd:, read:, edit:, add:, new:, output:, say:, user:, tool: or skill:, as in `run:pytest`
     "#);
     assert_snapshot!(app.run(&["events", "gone.jsonl"]), @"
     exit code 2

@@ -13,8 +13,10 @@ use crate::{ops, render};
 const PATTERNS_HELP: &str = "\
 Patterns:
   run:git push --force    a command that ran; also ok:... and fail:...
-  read:GLOB  edit:GLOB  edit:GLOB+TEXT
-  output:TEXT  say:TEXT  user:TEXT  tool:NAME  P or Q
+  cmd:REGEX               a command as it was written
+  add:GLOB+REGEX          an edit that adds a match
+  read:GLOB  edit:GLOB[+TEXT]  new:GLOB[+TEXT]
+  output:TEXT  say:TEXT  user:[TEXT]  tool:NAME  skill:NAME  P or Q
 Repeat a flag for \"any of\"; every --require and --then must hold.
 With --amend, a flag replaces its earlier patterns, and `none` clears them.";
 

@@ -2,6 +2,7 @@
 
 use super::{ProgramCall, is_option};
 use crate::activity::edits;
+use crate::activity::event::FileChange;
 use crate::base::paths;
 
 /// A file that a command created, changed or removed.
@@ -9,6 +10,20 @@ use crate::base::paths;
 pub struct FileWrite {
     pub path: String,
     pub added: AddedText,
+    pub mode: WriteMode,
+}
+
+/// How a write treats what the file held before.
+#[derive(Clone, Debug, PartialEq)]
+pub enum WriteMode {
+    /// The file is overwritten or created, as by `>` or `cp`.
+    Overwrite,
+    /// The file keeps its text or is created, as by `>>` or `touch`.
+    Append,
+    /// An existing file is changed or removed, as by `sed -i` or `rm`.
+    Alter,
+    /// A patch shows the old and the new text.
+    Patch(FileChange),
 }
 
 /// The text that a write put in its file.
@@ -76,39 +91,47 @@ pub fn reads(call: &ProgramCall) -> Vec<&str> {
 
 /// The files that the call changes. `input` is the text on its standard input, when that is known.
 pub fn writes(call: &ProgramCall, input: Option<&str>) -> Vec<FileWrite> {
-    let each = |paths: &[&str], added: AddedText| {
-        paths.iter().map(|&path| FileWrite { path: path.to_owned(), added: added.clone() }).collect::<Vec<_>>()
+    let each = |paths: &[&str], added: AddedText, mode: WriteMode| {
+        let write = |path: &&str| FileWrite { path: (*path).to_owned(), added: added.clone(), mode: mode.clone() };
+        paths.iter().map(write).collect::<Vec<_>>()
     };
     let nothing = || AddedText::Text(String::new());
+    let append_if = |appends| if appends { WriteMode::Append } else { WriteMode::Overwrite };
     match call.name() {
         "sed" | "gsed" | "perl" | "ruby" if is_in_place(call) => {
             let options_with_value = &["-e", "--expression", "-f", "-pe", "-ne"];
             let files = operands(call, options_with_value);
             let files = files.get(usize::from(!has_option(call, options_with_value))..).unwrap_or_default();
-            each(files, AddedText::PartOf(call.arguments().join(" ")))
+            each(files, AddedText::PartOf(call.arguments().join(" ")), WriteMode::Alter)
         }
         "yq" if is_in_place(call) => {
-            each(operands(call, &[]).last().map_or(&[], std::slice::from_ref), AddedText::Unknown)
+            each(operands(call, &[]).last().map_or(&[], std::slice::from_ref), AddedText::Unknown, WriteMode::Alter)
         }
-        "tee" => each(&operands(call, &[]), input.map_or(AddedText::Unknown, |text| AddedText::Text(text.to_owned()))),
-        "rm" | "Remove-Item" => each(&operands(call, &[]), nothing()),
-        "touch" | "truncate" => each(&operands(call, &["-r", "-d", "-t", "-s"]), nothing()),
+        "tee" => {
+            let added = input.map_or(AddedText::Unknown, |text| AddedText::Text(text.to_owned()));
+            each(&operands(call, &[]), added, append_if(has_option(call, &["-a", "--append"])))
+        }
+        "rm" | "Remove-Item" => each(&operands(call, &[]), nothing(), WriteMode::Alter),
+        "touch" | "truncate" => each(&operands(call, &["-r", "-d", "-t", "-s"]), nothing(), WriteMode::Append),
         "git" => match operands(call, &["-C", "-c"]).split_first() {
-            Some((&("rm" | "mv"), files)) if !has_option(call, &["--cached"]) => each(files, nothing()),
+            Some((&"mv", [sources @ .., target])) => {
+                [each(sources, nothing(), WriteMode::Alter), each(&[target], nothing(), WriteMode::Overwrite)].concat()
+            }
+            Some((&"rm", files)) if !has_option(call, &["--cached"]) => each(files, nothing(), WriteMode::Alter),
             Some((&"apply", _)) if !has_option(call, &["--check", "--stat"]) => patched(input.unwrap_or_default()),
             _ => Vec::new(),
         },
         "cp" | "Copy-Item" => copies(call).1,
         "mv" | "Move-Item" => {
             let (sources, copies) = copies(call);
-            [each(&sources, nothing()), copies].concat()
+            [each(&sources, nothing(), WriteMode::Alter), copies].concat()
         }
         "patch" | "apply_patch" if !has_option(call, &["--dry-run"]) => {
             patched(input.or(call.arguments().first().map(String::as_str)).unwrap_or_default())
         }
         "Set-Content" | "Add-Content" | "Out-File" => operands(call, &["-Value", "-Encoding"])
             .get(..1)
-            .map(|path| each(path, AddedText::Unknown))
+            .map(|path| each(path, AddedText::Unknown, append_if(call.name() == "Add-Content")))
             .unwrap_or_default(),
         _ => Vec::new(),
     }
@@ -134,13 +157,18 @@ fn copies(call: &ProgramCall) -> (Vec<&str>, Vec<FileWrite>) {
     let target = folder.or_else(|| sources.pop()).unwrap_or_default();
     let is_folder = folder.is_some() || sources.len() > 1 || target.ends_with(['/', '.']);
     let path = |source| if is_folder { paths::join(target, paths::file_name(source)) } else { target.to_owned() };
-    let writes = sources.iter().map(|source| FileWrite { path: path(source), added: AddedText::Unknown }).collect();
+    let write = |source| FileWrite { path: path(source), added: AddedText::Unknown, mode: WriteMode::Overwrite };
+    let writes = sources.iter().copied().map(write).collect();
     (sources, writes)
 }
 
 /// The files that applying `patch` changes.
 fn patched(patch: &str) -> Vec<FileWrite> {
-    let write = |file: edits::PatchedFile| FileWrite { path: file.path.to_owned(), added: AddedText::Text(file.added) };
+    let write = |edits::PatchedFile { path, added, change }| FileWrite {
+        path: path.to_owned(),
+        added: AddedText::Text(added),
+        mode: WriteMode::Patch(change),
+    };
     edits::in_patch(patch).into_iter().map(write).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use crate::base::text;
 
-const MAX_BYTES: usize = 1 << 20;
+pub const MAX_BYTES: usize = 1 << 20;
 /// The most brackets that may be open at once.
 const MAX_DEPTH: usize = 48;
 /// The most openers in a whole line. An opener is a keyword that starts a block, or the start of an expansion such as

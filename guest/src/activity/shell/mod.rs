@@ -21,7 +21,7 @@ mod wrappers;
 use std::ops::Range;
 use std::rc::Rc;
 
-pub use files::{AddedText, FileWrite, may_write};
+pub use files::{AddedText, FileWrite, WriteMode, may_write};
 use interpreter::Execution;
 pub use programs::{Program, runs_as_script};
 
@@ -41,6 +41,11 @@ pub struct Script {
 }
 
 impl Script {
+    /// Whether any command calls the program `name`.
+    pub fn runs(&self, name: &str) -> bool {
+        self.commands.iter().flat_map(|command| &command.calls).any(|call| call.name() == name)
+    }
+
     /// Adjusts the script for a line that was stopped or is still running. The line may never have got past its first
     /// slow command, so the commands after that pipeline are no longer known to have run.
     fn mark_interrupted(&mut self) {
@@ -63,6 +68,9 @@ impl Script {
 /// One program with its arguments and redirections: what is left when a line is cut at `|`, `&&`, `;` and the like.
 #[derive(Debug, Default)]
 pub struct SimpleCommand {
+    /// The command as it was written: its variables, its words with their quotes, its redirections and its heredoc.
+    /// Empty for a command that another program makes up, as `find -exec` does.
+    pub written: String,
     /// The call as it was typed, followed by each call that a wrapper made: `uv run pytest`, then `pytest`.
     pub calls: Vec<ProgramCall>,
     /// The calls that started the shell in which this command ran, such as `bash -c`.
@@ -70,7 +78,7 @@ pub struct SimpleCommand {
     /// True when the command is known to have run. False when it may have been skipped, as in a branch of an `if`.
     pub ran: bool,
     /// Whether the previous command's output is piped into this one, so that both started together.
-    is_piped_to: bool,
+    pub is_piped_to: bool,
     /// How the command ended, supposing that it ran. `Unknown` when a pipe or a later command hid its exit status.
     pub outcome: Outcome,
     /// The command's working folder, relative to the folder that the line began in.

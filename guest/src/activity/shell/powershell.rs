@@ -3,7 +3,7 @@
 //! This is not a full parser. It follows quotes, brackets and separators, which is enough to tell which words are
 //! commands and which are only text.
 
-use super::UNKNOWN_TEXT;
+use super::{UNKNOWN_TEXT, WriteMode};
 
 const KEYWORDS: &[&str] = &[
     "if", "elseif", "else", "foreach", "for", "while", "do", "until", "switch", "function", "param", "try", "catch",
@@ -13,10 +13,12 @@ const KEYWORDS: &[&str] = &[
 /// One command or expression.
 #[derive(Default)]
 pub struct Statement {
+    /// The statement's text.
+    pub written: String,
     /// The program and its arguments. Empty for an expression.
     pub words: Vec<String>,
     /// The files that `>` and `>>` write to.
-    pub output_files: Vec<String>,
+    pub output_files: Vec<(String, WriteMode)>,
     /// Whether it may have been skipped: it stands in braces, or after `&&` or `||`.
     pub conditional: bool,
     /// Whether it began with a value or a keyword. Its words are then no command, unless an `=` follows: `$x = git
@@ -24,8 +26,8 @@ pub struct Statement {
     is_expression: bool,
     /// Whether it began with the call operator `&`, which makes the next word a program even when it is quoted.
     is_invoked: bool,
-    /// Whether the last token was `>`, so that the next word is a file.
-    expects_output_file: bool,
+    /// Set when the last token was `>` or `>>`, so that the next word is a file.
+    next_write: Option<WriteMode>,
 }
 
 struct Parser<'s> {
@@ -51,12 +53,14 @@ impl<'s> Parser<'s> {
     /// Reads statements up to the bracket `close`, or to the end of the text when `close` is `None`.
     fn block(&mut self, close: Option<char>, conditional: bool) -> Option<()> {
         let mut statement = Statement { conditional, ..Statement::default() };
+        let mut start = self.rest;
         loop {
             self.rest = self.rest.trim_start_matches([' ', '\t', '\r']);
+            let written = &start[..start.len() - self.rest.len()];
             let next = self.rest.chars().next();
             if next == close {
                 self.rest = &self.rest[next.map_or(0, char::len_utf8)..];
-                self.end(statement);
+                self.end(statement, written);
                 return Some(());
             }
             let next_is_conditional = match next? {
@@ -68,14 +72,15 @@ impl<'s> Parser<'s> {
                     continue;
                 }
             };
-            self.end(statement);
+            self.end(statement, written);
+            start = self.rest;
             statement = Statement { conditional: next_is_conditional, ..Statement::default() };
         }
     }
 
-    fn end(&mut self, statement: Statement) {
+    fn end(&mut self, statement: Statement, written: &str) {
         if statement.is_expression || !statement.words.is_empty() {
-            self.statements.push(statement);
+            self.statements.push(Statement { written: written.trim().to_owned(), ..statement });
         }
     }
 
@@ -89,7 +94,8 @@ impl<'s> Parser<'s> {
             // A line continuation or a merge of output streams changes nothing about the statement.
         } else if redirection.starts_with('>') {
             self.rest = redirection.trim_start_matches('>');
-            statement.expects_output_file = true;
+            statement.next_write =
+                Some(if redirection.starts_with(">>") { WriteMode::Append } else { WriteMode::Overwrite });
         } else if self.eat("&") {
             statement.is_invoked = true;
         } else if statement.is_expression && self.eat("=") {
@@ -97,9 +103,9 @@ impl<'s> Parser<'s> {
         } else {
             let is_null = self.rest.starts_with("$null");
             let word = self.word(statement)?;
-            if std::mem::take(&mut statement.expects_output_file) {
+            if let Some(mode) = statement.next_write.take() {
                 if !is_null {
-                    statement.output_files.push(word);
+                    statement.output_files.push((word, mode));
                 }
             } else if statement.words.is_empty() && !statement.is_expression {
                 let is_name = (first.is_alphabetic() || "./\\~".contains(first)) && !KEYWORDS.contains(&word.as_str());

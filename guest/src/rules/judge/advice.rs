@@ -10,6 +10,8 @@ pub fn explain_doubt(doubt: Doubt) -> &'static str {
     match doubt {
         Doubt::Damage => "A part of the transcript cannot be read. If it is still being written, judge again later.",
         Doubt::Unparsed => "A command could not be parsed.",
+        Doubt::Wrapped => "A command stands behind an unknown program, which may have run it.",
+        Doubt::SkillRead => "The agent read a skill's file, and may have used the skill.",
         Doubt::Unresolved => "A command's text does not show its program, an argument or a file.",
         Doubt::Unrecorded => "The transcript does not show what a call returned or wrote.",
         Doubt::Order => "The transcripts have no times by which to order the agents' work.",

@@ -6,7 +6,7 @@ use super::digest::Ending;
 use super::event_collector::EventCollector;
 use super::request::{EncodedDigest, HarnessLog, JudgeRequest, TranscriptInfo};
 use crate::activity::event::{
-    Action, CallResult, Dialect, Event, FileChange, Header, InstructionFile, Instructions, Outcome,
+    Action, CallResult, Dialect, Event, FileChange, Header, InstructionFile, Instructions, Outcome, Replacement,
 };
 use crate::base::input;
 use crate::base::problem::Result;
@@ -51,7 +51,9 @@ fn event(number: u32, entry: LogEntry) -> Event {
         EntryKind::Read => Action::Read { path: text, result },
         EntryKind::Edit => {
             let added = added.unwrap_or_default();
-            Action::Edit { path: text, change: FileChange::whole_file(added.clone(), None), added, result }
+            let insertion = Replacement { before: Some(String::new()), after: added.clone() };
+            let change = FileChange { created: None, replacements: vec![insertion] };
+            Action::Edit { path: text, added, change, result }
         }
         EntryKind::Tool => Action::Tool { name: text, result },
         EntryKind::Say => Action::Say(text),

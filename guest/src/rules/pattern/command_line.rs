@@ -1,5 +1,6 @@
 //! A quick substring test on a command line, which lets the matcher skip most lines without parsing them.
 
+use super::phrase::Phrase;
 use crate::activity::shell::UNKNOWN_TEXT;
 use crate::base::text;
 
@@ -33,6 +34,18 @@ impl<'l> CommandLine<'l> {
     #[inline]
     pub fn contains(&self, piece: &str) -> bool {
         pair_bits(piece).all(|bit| self.byte_pairs[bit / 64] >> (bit % 64) & 1 == 1) && text::has(self.text, piece)
+    }
+
+    /// Whether a command in the line may be written with `phrase`. The command's spaces and quotes may differ from the
+    /// line's, as inside `bash -c "…"`.
+    pub fn may_spell(&self, phrase: &Phrase) -> bool {
+        let mut pieces = phrase.text.split([' ', '\n', '\\', '"', '\'']);
+        if phrase.ignores_case {
+            let text = self.text.to_lowercase();
+            pieces.all(|piece| text::has(&text, piece))
+        } else {
+            pieces.all(|piece| self.contains(piece))
+        }
     }
 }
 

@@ -1,7 +1,13 @@
 //! A pattern in the form that is fast to match: commands split into words, and globs expanded.
 
+use std::rc::Rc;
+
 use super::command::CommandPattern;
+use super::edit::EditPattern;
 use super::glob::Glob;
+use super::phrase::Phrase;
+use super::regex::{Regex, Subject};
+use super::skill::SkillPattern;
 use super::syntax::{Pattern, SyntaxError, Term};
 use crate::activity::event::Outcome;
 use crate::base::problem::Result;
@@ -16,9 +22,12 @@ pub struct CompiledPattern {
 pub(super) enum CompiledTerm {
     /// A command, and the outcome that `ok:` or `fail:` requires of it.
     Run(CommandPattern, Option<Outcome>),
+    /// A regex for a command as it was written.
+    Written(Rc<Regex>),
     Read(Glob),
-    /// The files, and the text that the edit must add.
-    Edit(Glob, Option<Phrase>),
+    /// The files, and what the edit must do to one of them.
+    Edit(Glob, EditPattern),
+    Skill(SkillPattern),
     Output(Phrase),
     Say(Phrase),
     User(Phrase),
@@ -33,7 +42,7 @@ impl CompiledPattern {
         compiled.map_err(|error| error.in_source(source))
     }
 
-    /// Fails when a command or a glob in the pattern is malformed.
+    /// Fails when a command, a glob or a regex in the pattern is malformed.
     pub fn new(pattern: &Pattern) -> Result<Self, SyntaxError> {
         let terms = pattern.terms().iter().map(compile_term).collect::<Result<_, _>>()?;
         Ok(Self { terms })
@@ -61,7 +70,17 @@ fn compile_term(term: &Term) -> Result<CompiledTerm, SyntaxError> {
         Term::Succeeded(command) => CompiledTerm::Run(compile_command(command)?, Some(Outcome::Ok)),
         Term::Failed(command) => CompiledTerm::Run(compile_command(command)?, Some(Outcome::Failed)),
         Term::Read(glob) => CompiledTerm::Read(compile_glob(glob)?),
-        Term::Edit { glob, added } => CompiledTerm::Edit(compile_glob(glob)?, added.as_deref().map(Phrase::new)),
+        Term::Written(regex) => CompiledTerm::Written(compile_regex(regex, Subject::Command)?),
+        Term::Edit { glob, added } => {
+            CompiledTerm::Edit(compile_glob(glob)?, EditPattern::Changes(added.as_deref().map(Phrase::new)))
+        }
+        Term::Add { glob, regex } => {
+            CompiledTerm::Edit(compile_glob(glob)?, EditPattern::AddsMatch(compile_regex(regex, Subject::File)?))
+        }
+        Term::New { glob, text } => {
+            CompiledTerm::Edit(compile_glob(glob)?, EditPattern::Creates(text.as_deref().map(Phrase::new)))
+        }
+        Term::Skill(name) => CompiledTerm::Skill(compile_skill(name)?),
         Term::Output(text) => CompiledTerm::Output(Phrase::new(text)),
         Term::Say(text) => CompiledTerm::Say(Phrase::new(text)),
         Term::User(text) => CompiledTerm::User(Phrase::new(text)),
@@ -78,31 +97,12 @@ fn compile_glob(glob: &str) -> Result<Glob, SyntaxError> {
     Glob::parse(glob.trim_end()).map_err(|cause| SyntaxError::new(cause, "write a glob such as `src/**/*.{c,h}`"))
 }
 
-/// Text to search for. The search ignores case unless the text has a capital letter.
-#[derive(Debug)]
-pub(super) struct Phrase {
-    text: String,
-    ignores_case: bool,
+fn compile_regex(regex: &str, subject: Subject) -> Result<Rc<Regex>, SyntaxError> {
+    const HELP: &str =
+        "write a regex without look-around or back-references, and put `\\` before a literal ( [ { . or +";
+    Regex::shared(regex, subject).map_err(|cause| SyntaxError::new(cause, HELP))
 }
 
-impl Phrase {
-    /// Removes one pair of quotes around the text, if something is between them.
-    fn new(written: &str) -> Self {
-        let text = match written.as_bytes() {
-            [b'"', _, .., b'"'] | [b'\'', _, .., b'\''] => &written[1..written.len() - 1],
-            _ => written,
-        };
-        Self { text: text.to_owned(), ignores_case: !text.chars().any(char::is_uppercase) }
-    }
-
-    pub fn is_in(&self, text: &str) -> bool {
-        let find = |text: &str| memchr::memmem::find(text.as_bytes(), self.text.as_bytes()).is_some();
-        if !self.ignores_case {
-            find(text)
-        } else if self.text.is_ascii() {
-            find(&text.to_ascii_lowercase())
-        } else {
-            find(&text.to_lowercase())
-        }
-    }
+fn compile_skill(name: &str) -> Result<SkillPattern, SyntaxError> {
+    SkillPattern::parse(name).map_err(|cause| SyntaxError::new(cause, "give its name alone, as in `skill:review`"))
 }

@@ -6,14 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::command::CommandPattern;
 use super::command_line::CommandLine;
-use super::compiled::{CompiledPattern, CompiledTerm, Phrase};
+use super::compiled::{CompiledPattern, CompiledTerm};
 use super::glob::Glob;
 use super::project_folders::ProjectFolders;
+use super::skill::SkillPattern;
 use super::truth::{Doubt, Truth};
 use super::wildcard::word_matches;
 use crate::activity::event::{Action, CallResult, Dialect, Event, Outcome, Progress};
 use crate::activity::shell;
-use crate::activity::shell::{AddedText, ProgramCall, Script, SimpleCommand, is_option};
+use crate::activity::shell::{ProgramCall, Script, SimpleCommand, is_option};
 
 /// The `command_index` of a hit that belongs to no single command, such as a match in a tool's output or in a prompt.
 /// It sorts after every real index.
@@ -51,7 +52,8 @@ impl Matcher {
         let (mut terms, mut other_terms) = (Vec::new(), Vec::new());
         for (index, pattern) in (0..).zip(patterns) {
             for term in pattern.terms {
-                let list = if matches!(term, CompiledTerm::Run(..)) { &mut terms } else { &mut other_terms };
+                let is_about_commands = matches!(term, CompiledTerm::Run(..) | CompiledTerm::Written(_));
+                let list = if is_about_commands { &mut terms } else { &mut other_terms };
                 list.push((index, term));
             }
         }
@@ -78,13 +80,14 @@ impl Matcher {
             Action::Run { command, dialect, result } => self.match_command_line(command, *dialect, result, event),
             _ => Default::default(),
         };
-        // takeback's own output quotes the texts that patterns look for, so it would match them falsely.
-        let runs_takeback =
-            script.commands.iter().flat_map(|command| &command.calls).any(|call| call.name() == "takeback");
-        if !runs_takeback {
-            for (pattern, term) in &self.terms[self.command_term_count..] {
-                hits.extend(Hit::new(WHOLE_EVENT, *pattern, self.match_whole_event(term, event)));
-            }
+        // takeback's own output quotes the texts that patterns look for, so a match in it would be false.
+        let is_others_output = if script.runs("takeback") {
+            Truth::possible_if(script.commands.iter().any(may_print_other_output), Doubt::Unrecorded)
+        } else {
+            Truth::Yes
+        };
+        for (pattern, term) in &self.terms[self.command_term_count..] {
+            hits.extend(Hit::new(WHOLE_EVENT, *pattern, self.match_whole_event(term, event).min(is_others_output)));
         }
         (hits, script)
     }
@@ -147,50 +150,64 @@ impl Matcher {
     ) -> Truth {
         // A command that failed may have stopped before it reached its files.
         let reached_files = Truth::sure_if(command.outcome != Outcome::Failed, Doubt::Branch);
+        let in_project = |truth: Truth| {
+            if self.matches_any_folder || truth == Truth::No {
+                truth
+            } else {
+                truth.min(self.folders.contains(folder()))
+            }
+        };
         match term {
             CompiledTerm::Run(pattern, wanted_outcome) => {
-                let truth = match_calls(pattern, *wanted_outcome, command, folder);
-                if self.matches_any_folder || truth == Truth::No {
-                    truth
-                } else {
-                    truth.min(self.folders.contains(folder()))
-                }
+                in_project(match_calls(pattern, *wanted_outcome, command, folder))
+            }
+            CompiledTerm::Written(regex) => {
+                in_project((!command.written.is_empty() && regex.is_match(&command.written)).into())
             }
             CompiledTerm::Read(glob) => {
                 Truth::any(command.reads.iter().map(|path| self.match_path(glob, path, event))).min(reached_files)
             }
-            CompiledTerm::Edit(glob, phrase) => {
+            CompiledTerm::Edit(glob, edit) => {
                 let mut truth = Truth::No;
                 for write in &command.writes {
-                    truth =
-                        truth.max(self.match_path(glob, &write.path, event).min(adds(phrase.as_ref(), &write.added)));
+                    let is_named = self.match_path(glob, &write.path, event);
+                    if is_named != Truth::No {
+                        truth = truth.max(is_named.min(edit.matches_write(write)));
+                    }
                 }
                 truth.min(reached_files)
             }
+            CompiledTerm::Skill(skill) => Truth::any(command.reads.iter().map(|path| skill.is_used_by_reading(path))),
             _ => Truth::No,
         }
     }
 
     /// Matches a term against a tool call, a message or a prompt as a whole.
     fn match_whole_event(&self, term: &CompiledTerm, event: &Event) -> Truth {
-        let match_file = |glob, path, result: &CallResult| match result.outcome {
-            Outcome::Failed | Outcome::NotRun => Truth::No,
-            _ => self.match_path(glob, path, event).min(call_began(result)),
+        let match_file = |glob, path, result| match call_took_effect(result) {
+            Truth::No => Truth::No,
+            took_effect => took_effect.min(self.match_path(glob, path, event)),
         };
         match (term, &event.action) {
             (CompiledTerm::Read(glob), Action::Read { path, result }) => match_file(glob, path, result),
-            (CompiledTerm::Edit(glob, phrase), Action::Edit { path, added, result, .. }) => {
-                let truth = match_file(glob, path, result);
-                if truth != Truth::No && phrase.as_ref().is_none_or(|phrase| phrase.is_in(added)) {
-                    truth
-                } else {
-                    Truth::No
+            (CompiledTerm::Edit(glob, edit), Action::Edit { path, added, change, result }) => {
+                match match_file(glob, path, result) {
+                    Truth::No => Truth::No,
+                    is_named => is_named.min(edit.matches_edit(added, change)),
                 }
+            }
+            (CompiledTerm::Skill(skill), action) if event.skill.as_deref().is_some_and(|used| skill.matches(used)) => {
+                action.result().map_or(Truth::Yes, call_took_effect)
+            }
+            (CompiledTerm::Skill(skill), Action::Read { path, result }) => {
+                skill.is_used_by_reading(path).min(call_took_effect(result))
             }
             (CompiledTerm::Tool(wanted), Action::Tool { name, result }) => {
                 call_began(result).min(word_matches(wanted, &name.to_lowercase()).into())
             }
-            (CompiledTerm::User(phrase), Action::Tool { result, .. }) if event.action.is_question() => {
+            (CompiledTerm::User(phrase), Action::Tool { result, .. })
+                if event.action.is_question() && !phrase.text.is_empty() =>
+            {
                 let is_in_answer = result.output.as_deref().is_some_and(|answer| phrase.is_in(answer));
                 Truth::possible_if(is_in_answer, Doubt::Answered)
             }
@@ -267,7 +284,9 @@ fn may_match_in(term: &CompiledTerm, line: &CommandLine, may_write: bool) -> boo
     match term {
         CompiledTerm::Run(command, _) => !line.is_literal || command.may_be_in(line),
         CompiledTerm::Read(glob) => !line.is_literal || glob.may_be_named_in(line),
+        CompiledTerm::Written(regex) => !line.is_literal || regex.may_be_in(line),
         CompiledTerm::Edit(..) => may_write,
+        CompiledTerm::Skill(_) => SkillPattern::may_be_read_in(line),
         _ => false,
     }
 }
@@ -280,20 +299,21 @@ fn call_began(result: &CallResult) -> Truth {
     Truth::sure_if(result.progress != Progress::Requested, Doubt::Branch)
 }
 
+/// Whether a tool call did its work. One that failed did not.
+fn call_took_effect(result: &CallResult) -> Truth {
+    if result.outcome == Outcome::Failed { Truth::No } else { call_began(result) }
+}
+
+/// Whether the command can print something that does not come from takeback.
+fn may_print_other_output(command: &SimpleCommand) -> bool {
+    let prints = |call: &ProgramCall| call.name() != "takeback" && !shell::is_plumbing(call.name());
+    !command.reads.is_empty() || !command.is_piped_to && command.calls.last().is_some_and(prints)
+}
+
 fn has_outcome(command: &SimpleCommand, wanted: Outcome) -> Truth {
     match command.outcome {
         Outcome::Unknown => Truth::Perhaps(Doubt::Status),
         outcome if outcome == wanted => Truth::sure_if(command.ran, Doubt::Status),
         _ => Truth::No,
-    }
-}
-
-/// Whether a command that writes a file adds `phrase` to it. Without a phrase, any write matches.
-fn adds(phrase: Option<&Phrase>, added: &AddedText) -> Truth {
-    let Some(phrase) = phrase else { return Truth::Yes };
-    match added {
-        AddedText::Text(text) => phrase.is_in(text).into(),
-        AddedText::PartOf(text) => Truth::possible_if(phrase.is_in(&text.replace('\\', "")), Doubt::Unrecorded),
-        AddedText::Unknown => Truth::Perhaps(Doubt::Unrecorded),
     }
 }

@@ -8,16 +8,21 @@
 mod command;
 mod command_line;
 mod compiled;
+mod edit;
 mod event_lister;
 mod filter;
 mod glob;
 mod glob_matcher;
 mod matcher;
+mod phrase;
 mod project_folders;
+mod regex;
+mod skill;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod truth;
+mod warnings;
 mod wildcard;
 
 pub use compiled::CompiledPattern;
@@ -27,4 +32,5 @@ pub use matcher::{Hit, Matcher, WHOLE_EVENT};
 pub use project_folders::ProjectFolders;
 pub use syntax::{Pattern, SyntaxError, Term};
 pub use truth::{Doubt, Truth};
+pub use warnings::misleading;
 pub use wildcard::word_matches;

@@ -1,7 +1,7 @@
 use super::Doubt::*;
 use super::Truth::*;
 use super::*;
-use crate::activity::event::{Action, CallResult, Dialect, Event, Outcome};
+use crate::activity::event::{Action, CallResult, Dialect, Event, FileChange, Outcome, Replacement};
 
 fn result(outcome: Outcome) -> CallResult {
     CallResult { outcome, output: Some("3 Passed".to_owned()), ..CallResult::default() }
@@ -11,9 +11,17 @@ fn run(line: &str, outcome: Outcome) -> Action {
     Action::Run { command: line.to_owned(), dialect: Dialect::Posix, result: result(outcome) }
 }
 
+fn event(action: Action) -> Event {
+    Event { cwd: Some("/home/dev/app".into()), ..Event::new(1, action) }
+}
+
 #[track_caller]
 fn check(pattern: &str, action: Action, expected: Truth) {
-    let event = Event { cwd: Some("/home/dev/app".into()), ..Event::new(1, action) };
+    check_event(pattern, event(action), expected);
+}
+
+#[track_caller]
+fn check_event(pattern: &str, event: Event, expected: Truth) {
     let roots = ["/home/dev/app".to_owned(), "/home/dev/app-fix".to_owned()];
     let mut matcher = Matcher::new(vec![CompiledPattern::parse(pattern).unwrap()], ProjectFolders::new(&roots));
     let truth = Truth::any(matcher.hits(&event).0.iter().map(|hit| hit.truth));
@@ -173,6 +181,8 @@ fn commands_read_and_edit_too() {
         ("output:passed", "a", Yes),
         ("output:PASSED", "a", No),
         ("output:passed", "takeback judge", No),
+        ("output:passed", "cd . && takeback judge | grep -i passed", No),
+        ("output:passed", "pytest; takeback list", Perhaps(Unrecorded)),
     ] {
         check(pattern, run(line, Outcome::Ok), expected);
     }
@@ -204,6 +214,13 @@ fn a_bad_pattern_is_told_its_fault() {
         ("edit:src/{a,b", "a `{` is not closed"),
         ("read:src/[a", "a `[` is not closed"),
         ("edit:src/**+", "nothing follows `+`"),
+        ("add:*.go", "it has no regex"),
+        ("add:*.go+é(", "its regex is not valid at character 2: unclosed group"),
+        ("cmd:a(?!b)", "look-around, including look-ahead and look-behind, is not supported"),
+        (r"cmd:(a)\1", "backreferences are not supported"),
+        ("cmd:(a{100}){100}", "its regex is too large once its repetitions are written out"),
+        ("new:*.md or *.txt", "no kind follows `or`"),
+        ("skill:review now", "a skill's name is one word"),
     ] {
         let problem = CompiledPattern::parse(pattern).unwrap_err().into_problem();
         assert!(problem.message.ends_with(cause) && problem.help.is_some(), "{problem:?}");
@@ -235,4 +252,129 @@ fn a_glob_matches_characters_folders_and_names_with_brackets() {
     }
     let literal = glob::Glob::literal("a/[id]/{b,c}*.md");
     assert!(literal.matches("a/[id]/{b,c}*.md") && !literal.matches("a/i/b.md"));
+}
+
+fn edit(path: &str, created: Option<bool>, parts: &[(Option<&str>, &str)]) -> Action {
+    let replacement = |&(before, after): &(Option<&str>, &str)| Replacement {
+        before: before.map(str::to_owned),
+        after: after.to_owned(),
+    };
+    let change = FileChange { created, replacements: parts.iter().map(replacement).collect() };
+    let added = parts.iter().map(|(_, after)| *after).collect();
+    Action::Edit { path: path.to_owned(), added, change, result: result(Outcome::Ok) }
+}
+
+#[test]
+fn add_needs_more_matches_than_before() {
+    let cases: [(&[_], _); 7] = [
+        (&[(Some("x"), "log(1)")], Yes),
+        (&[(Some("log(1)"), "log(1); log(2)")], Yes),
+        (&[(Some("log(1)"), "  log(2)")], No),
+        (&[(Some("log(1)"), ""), (Some("x"), "log(1)")], No),
+        (&[(Some("x"), "catalog(1)")], No),
+        (&[(None, "log(1)")], Perhaps(Unrecorded)),
+        (&[(None, "x")], No),
+    ];
+    for (parts, expected) in cases {
+        check(r"add:*.js+\blog\(", edit("a.js", Some(false), parts), expected);
+        check(r"add:*.js+\blog\(", edit("a.md", Some(false), parts), No);
+    }
+}
+
+#[test]
+fn new_needs_a_file_that_was_created() {
+    for (pattern, created, expected) in [
+        ("new:*.md", Some(true), Yes),
+        ("new:*.md", Some(false), No),
+        ("new:*.md", None, Perhaps(Unrecorded)),
+        ("new:*.md+summary", Some(true), Yes),
+        ("new:*.md+plan", Some(true), No),
+        ("new:*.txt", Some(true), No),
+    ] {
+        check(pattern, edit("docs/a.md", created, &[(None, "# Summary")]), expected);
+    }
+}
+
+#[test]
+fn commands_add_and_create_in_doubt_where_the_file_is_not_seen() {
+    for (pattern, line, expected) in [
+        ("add:*.js+log", "echo 'log(1)' >> a.js", Yes),
+        ("add:*.js+log", "tee -a a.js <<E\nlog(1)\nE", Yes),
+        ("add:*.js+log", "x=log; cat >> a.js <<E\n${x}(1)\nE", Yes),
+        ("add:*.js+log", "cat >> a.js <<'E'\n$x\nE", No),
+        ("add:*.js+log", "cat >> a.js <<E\n$x\nE", Perhaps(Unrecorded)),
+        ("add:*.js+log", "echo 'log(1)' > a.js", Perhaps(Unrecorded)),
+        ("add:*.js+log", "echo fine > a.js; rm b.js; touch c.js", No),
+        ("add:*.js+log", "sed -i s/a/o/ a.js", Perhaps(Unrecorded)),
+        ("add:*.js+log", "cp a.txt a.js", Perhaps(Unrecorded)),
+        ("add:*.js+log", "apply_patch <<'E'\n*** Update File: a.js\n-log(1)\n+log(2)\nE", No),
+        ("add:*.js+log", "apply_patch <<'E'\n*** Update File: a.js\n+log(2)\nE", Yes),
+        ("new:*.md", "apply_patch <<'E'\n*** Add File: a.md\n+x\nE", Yes),
+        ("new:*.md", "echo x > a.md", Perhaps(Unrecorded)),
+        ("new:*.md", "touch a.md", Perhaps(Unrecorded)),
+        ("new:*.md+plan", "echo x > a.md", No),
+        ("new:*.md", "sed -i s/a/b/ a.md; rm b.md; git mv c.md c.txt", No),
+    ] {
+        check(pattern, run(line, Outcome::Ok), expected);
+    }
+}
+
+#[test]
+fn cmd_sees_a_simple_command_as_written() {
+    for (pattern, line, expected) in [
+        ("cmd:^HUSKY=0 git commit", "cd . && HUSKY=0  git commit -m x", Yes),
+        ("cmd:^HUSKY=0 git commit", "git commit -m 'x\nHUSKY=0 git commit'", No),
+        ("cmd:^HUSKY=0 git commit", "bash -c \"HUSKY=0 git commit\"", Yes),
+        ("cmd:^HUSKY=0 git commit", "cd /tmp/x && HUSKY=0 git commit", No),
+        ("cmd:^HUSKY=0 git commit", "a || HUSKY=0 git commit", Perhaps(Branch)),
+        ("cmd:^HUSKY=0 git commit", "HUSKY=0 git commit 'x", Perhaps(Unparsed)),
+        ("cmd:^git commit.*Signed", "git commit -m \"$(cat <<'E'\nFix\n\nSigned\nE\n)\"", Yes),
+        ("cmd:^git commit -F - <<'E'\\nFix\\nE$", "git commit -F - <<'E'\nFix\nE", Yes),
+        ("cmd:^git commit.*Signed", "git commit -m x; echo Signed", No),
+        ("cmd:(?i)^psql.*drop table", "psql -c 'DROP Table a'", Yes),
+        (r#"cmd:^echo "\$TOKEN"$"#, "echo \"$TOKEN\" | a", Yes),
+        ("cmd:^a > b 2>&1 c 2>/dev/null$", "x=$(a > b 2>&1 c 2>/dev/null )", Yes),
+    ] {
+        check(pattern, run(line, Outcome::Ok), expected);
+    }
+    let command = "cd x; git add  -A # all".to_owned();
+    check("cmd:^git add +-A", Action::Run { command, dialect: Dialect::PowerShell, result: result(Outcome::Ok) }, Yes);
+}
+
+#[test]
+fn a_skill_is_used_by_a_call_or_a_prompt() {
+    let call = |outcome| Action::Tool { name: "Skill".to_owned(), result: result(outcome) };
+    for (pattern, action, skill, expected) in [
+        ("skill:review", call(Outcome::Ok), "review", Yes),
+        ("skill:/Review", Action::User("/review 12".to_owned()), "review", Yes),
+        ("skill:review", call(Outcome::Ok), "team:review", Yes),
+        ("skill:other:review", call(Outcome::Ok), "team:review", No),
+        ("skill:review", call(Outcome::Ok), "review-docs", No),
+        ("skill:review*", call(Outcome::Ok), "review-docs", Yes),
+        ("skill:review", call(Outcome::Failed), "review", No),
+    ] {
+        check_event(pattern, Event { skill: Some(skill.to_owned()), ..event(action) }, expected);
+    }
+    check("skill:review", run("cat .agents/skills/review/SKILL.md", Outcome::Ok), Perhaps(SkillRead));
+    check("skill:review", run("cat .agents/skills/deploy/SKILL.md", Outcome::Ok), No);
+}
+
+#[test]
+fn user_alone_is_any_prompt() {
+    check("user:", Action::User("Go on".to_owned()), Yes);
+    check("user:", Action::Say("Go on".to_owned()), No);
+}
+
+#[test]
+fn a_term_that_looks_like_two_is_warned_of() {
+    for (pattern, is_warned) in [
+        ("run:a and run:b", true),
+        ("run:c or edit:a+b and ok:d", true),
+        ("run:a OR run:b", true),
+        ("say:a or new:b", true),
+        ("run:a or new:b", false),
+        ("say:this and that: no", false),
+    ] {
+        assert_eq!(misleading(pattern).is_some(), is_warned, "{pattern}");
+    }
 }

@@ -20,6 +20,8 @@ pub enum Doubt {
     Earlier,
     /// The command could not be parsed.
     Unparsed,
+    /// The command stands among the arguments of an unknown program, which may have run it.
+    Wrapped,
     /// The program, an argument or a file name comes from a variable or substitution whose value is not known.
     Unresolved,
     /// The transcript does not record what the call returned or wrote.
@@ -30,6 +32,8 @@ pub enum Doubt {
     Answered,
     /// The command's exit status is missing, or hidden by a pipe or a later command.
     Status,
+    /// The agent read a skill's file, which may or may not have been to use the skill.
+    SkillRead,
     /// The command may have run outside the project.
     Folder,
     /// The command may not have run, for example because it follows `||`.

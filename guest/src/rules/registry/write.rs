@@ -7,7 +7,7 @@ use super::rows::{self, AMENDMENT, APPLIED, Registry};
 use super::rule::{Amendment, NewRule, Observation, Preview, Receipt, Rule};
 use crate::base::problem::{Problem, Result};
 use crate::base::{input, text, time};
-use crate::rules::vet;
+use crate::rules::{pattern, vet};
 use crate::store::platform::Platform;
 use crate::store::project::Project;
 use crate::store::raw_row::Object;
@@ -165,12 +165,15 @@ fn amendment_keys(rule: &Rule, amendment: &Amendment) -> Result<Object> {
     Ok(keys)
 }
 
-/// Warns of patterns that the rule needs in order to get verdicts, and of faults that `vet` finds in its wording.
+/// Warns of patterns that the rule needs in order to get verdicts, of misleading ones, and of faults that `vet` finds in its wording.
 fn warnings(rule: &Rule) -> Vec<Problem> {
     if rule.ended {
         return Vec::new();
     }
     let mut warnings = Vec::from_iter(rule.missing_patterns());
+    for (_, sources) in rule.patterns.lists() {
+        warnings.extend(sources.iter().filter_map(|source| pattern::misleading(source)));
+    }
     if let Some(text) = &rule.text {
         warnings.extend(vet::vet(text, vet::Scope::Proposal));
     }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rable::{ListItem, ListOperator, Node, NodeKind};
 
+use super::written::literal;
 use super::{Execution, Interpreter, STEP_LIMIT, is_failure};
 use crate::activity::event::Outcome;
 use crate::activity::shell::{ProgramCall, UNKNOWN_TEXT};
@@ -91,7 +92,7 @@ impl Interpreter<'_> {
                     self.node(body, execution.conditional());
                 }
             }
-            NodeKind::ArithmeticCommand { raw_content, .. } => self.substitutions_in(raw_content, execution),
+            NodeKind::ArithmeticCommand { raw_content, .. } => drop(self.expand_text(raw_content, execution)),
             NodeKind::ConditionalExpr { body: operand, .. }
             | NodeKind::UnaryTest { operand, .. }
             | NodeKind::CondNot { operand }
@@ -259,11 +260,6 @@ fn surely_fails(node: &Node) -> bool {
         [name, status] => literal(name) == "exit" && is_failure(literal(status)),
         _ => false,
     }
-}
-
-/// The text of a word as it was typed, with quotes and variables left in. Empty for any other node.
-fn literal(node: &Node) -> &str {
-    if let NodeKind::Word { value, .. } = &node.kind { value } else { "" }
 }
 
 fn opposite(outcome: Outcome) -> Outcome {

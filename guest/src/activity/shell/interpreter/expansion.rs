@@ -5,6 +5,7 @@ use rable::{Node, NodeKind};
 
 use super::{Execution, Interpreter};
 use crate::activity::event::Dialect;
+use crate::activity::shell::limits::MAX_BYTES;
 use crate::activity::shell::{SimpleCommand, UNKNOWN_TEXT};
 
 /// The longest value, in bytes, that a variable keeps. Without a limit, `x=$x$x` in a loop would fill the memory.
@@ -45,7 +46,7 @@ impl Interpreter<'_> {
             return vec![value.clone()];
         }
         let NodeKind::Word { parts, .. } = &node.kind else {
-            self.substitutions_in(value, execution);
+            self.expand_text(value, execution);
             return Vec::new();
         };
         let mut expanded = ExpandedWords::default();
@@ -76,11 +77,20 @@ impl Interpreter<'_> {
             NodeKind::CommandSubstitution { command, .. } | NodeKind::ProcessSubstitution { command, .. } => {
                 let before = self.script.commands.len();
                 self.in_subshell(|interpreter| interpreter.node(command, execution));
-                expanded.push_value(&printed(&self.script.commands[before..]));
+                let commands = &self.script.commands[before..];
+                let is_cat =
+                    matches!(commands, [command] if command.calls.first().is_some_and(|call| call.name() == "cat"));
+                // `"$(cat <<EOF …)"` is how a long message is given, and its text is the heredoc.
+                match self.piped.take() {
+                    Some(text) if is_cat && matches!(part.kind, NodeKind::CommandSubstitution { .. }) => {
+                        expanded.push_value(text.trim_end_matches('\n'));
+                    }
+                    _ => expanded.push_value(&printed(commands)),
+                }
             }
             other => {
                 if let NodeKind::ParamExpansion { arg: Some(default), .. } = other {
-                    self.substitutions_in(default, execution.conditional());
+                    self.expand_text(default, execution.conditional());
                 }
                 expanded.push(&UNKNOWN_TEXT.to_string());
             }
@@ -122,19 +132,32 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Walks the command substitutions in text that the parser does not take apart, such as the body of a heredoc.
-    pub(super) fn substitutions_in(&mut self, mut text: &str, execution: Execution) {
+    /// Expands the variables and command substitutions in text that the parser does not take apart, such as the body of
+    /// a heredoc. Quotes are ordinary text there.
+    pub(super) fn expand_text(&mut self, mut text: &str, execution: Execution) -> String {
+        let mut expanded = String::new();
         while let Some(start) = text.find(['\\', '$', '`']) {
+            expanded += &text[..start];
             text = &text[start..];
             if let Some((command, rest)) = substitution(text) {
                 self.in_subshell(|interpreter| interpreter.source(command, Dialect::Posix, execution));
+                expanded.push(UNKNOWN_TEXT);
                 text = rest;
             } else if text.starts_with("$(") && !text.starts_with("$((") {
-                return;
+                self.script.unparsed.push(text.to_owned());
+                break;
+            } else if let Some((name, rest)) = variable_reference(text) {
+                // Beyond this length, values are left out so that a long heredoc cannot fill the memory.
+                expanded += &if expanded.len() < MAX_BYTES { self.variable(name) } else { UNKNOWN_TEXT.to_string() };
+                text = rest;
             } else {
-                text = &text[text.ceil_char_boundary(if text.starts_with('\\') { 2 } else { 1 })..];
+                let is_escape = text.starts_with('\\') && text[1..].starts_with(['\\', '$', '`']);
+                let length = 1 + usize::from(is_escape);
+                expanded += &text[length - 1..length];
+                text = &text[length..];
             }
         }
+        expanded + text
     }
 
     /// Sets a variable from `NAME=value`. Appended values, arrays and overlong values are stored as unknown.
@@ -166,6 +189,21 @@ fn printed(commands: &[SimpleCommand]) -> String {
         ["pwd"] | ["git", "rev-parse", "--show-toplevel"] if folder.is_empty() => ".".to_owned(),
         ["which", program] | ["command", "-v", program] => program.to_owned(),
         _ => UNKNOWN_TEXT.to_string(),
+    }
+}
+
+/// If `text` starts with `$NAME` or `${`, returns the name and the text after it. The name is empty for an expansion
+/// such as `${NAME:-x}`, whose inside is left in the text.
+fn variable_reference(text: &str) -> Option<(&str, &str)> {
+    let is_in_name = |character: char| character.is_ascii_alphanumeric() || character == '_';
+    let rest = text.strip_prefix('$')?;
+    let inside = rest.strip_prefix('{');
+    let start = inside.unwrap_or(rest);
+    let (name, after) = start.split_at(start.find(|character| !is_in_name(character)).unwrap_or(start.len()));
+    match inside {
+        Some(_) => Some(after.strip_prefix('}').map_or(("", after), |after| (name, after))),
+        None if name.is_empty() => None,
+        None => Some((name, after)),
     }
 }
 

@@ -10,13 +10,14 @@
 mod control_flow;
 mod expansion;
 mod simple_command;
+mod written;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rable::Node;
 
-use super::{ProgramCall, Script, limits, powershell};
+use super::{ProgramCall, Script, WriteMode, limits, powershell};
 use crate::activity::event::{Dialect, Outcome};
 
 /// How deeply shells and function calls may nest before the interpreter gives up.
@@ -84,7 +85,7 @@ struct Redirections {
     /// The text on standard input, when it is known.
     input: Option<String>,
     input_files: Vec<String>,
-    output_files: Vec<String>,
+    output_files: Vec<(String, WriteMode)>,
 }
 
 #[derive(Default)]
@@ -128,7 +129,7 @@ impl Interpreter<'_> {
         for statement in statements {
             let execution = if statement.conditional { execution.conditional() } else { execution };
             let redirections = Redirections { output_files: statement.output_files, ..Redirections::default() };
-            self.run(ProgramCall::new(statement.words), redirections, execution);
+            self.run(statement.written, ProgramCall::new(statement.words), redirections, execution);
         }
         true
     }

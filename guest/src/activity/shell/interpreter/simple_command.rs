@@ -2,9 +2,9 @@
 
 use rable::{Node, NodeKind};
 
-use super::{Execution, Interpreter, Redirections, ShellState, is_failure};
+use super::{Execution, Interpreter, Redirections, ShellState, is_failure, written};
 use crate::activity::event::Dialect;
-use crate::activity::shell::files::{self, AddedText, FileWrite};
+use crate::activity::shell::files::{self, AddedText, FileWrite, WriteMode};
 use crate::activity::shell::wrappers::{self, Target};
 use crate::activity::shell::{Program, ProgramCall, SimpleCommand, UNKNOWN_TEXT, is_option};
 use crate::base::paths;
@@ -15,6 +15,7 @@ const WRAPPER_LIMIT: usize = 32;
 impl Interpreter<'_> {
     /// Expands a command's assignments, words and redirections, and then records it.
     pub(super) fn command(&mut self, assignments: &[Node], words: &[Node], redirects: &[Node], execution: Execution) {
+        let written = written::command(assignments, words, redirects);
         let mut redirections = Redirections { input: self.piped.take(), ..Redirections::default() };
         // A bare assignment, such as `x=$(make)`, has the exit status of the command that it substitutes.
         let substituted = if words.is_empty() && assignments.len() == 1 { execution } else { execution.masked() };
@@ -28,16 +29,13 @@ impl Interpreter<'_> {
         for redirect in redirects {
             self.redirect(redirect, &mut redirections, execution.masked());
         }
-        self.run(ProgramCall::new(words), redirections, execution);
+        self.run(written, ProgramCall::new(words), redirections, execution);
     }
 
     fn redirect(&mut self, node: &Node, redirections: &mut Redirections, execution: Execution) {
         match &node.kind {
             NodeKind::HereDoc { content, quoted, .. } => {
-                if !quoted {
-                    self.substitutions_in(content, execution);
-                }
-                redirections.input = Some(content.clone());
+                redirections.input = Some(if *quoted { content.clone() } else { self.expand_text(content, execution) });
             }
             NodeKind::Redirect { op, target, .. } => {
                 let target = self.expand_unsplit(target, execution);
@@ -46,7 +44,8 @@ impl Interpreter<'_> {
                     "<<<" => redirections.input = Some(target),
                     "<" => redirections.input_files.push(target),
                     ">" | ">>" | ">|" | "&>" | "&>>" if !target.starts_with('&') => {
-                        redirections.output_files.push(target)
+                        let mode = if op.ends_with(">>") { WriteMode::Append } else { WriteMode::Overwrite };
+                        redirections.output_files.push((target, mode));
                     }
                     _ => {}
                 }
@@ -56,8 +55,15 @@ impl Interpreter<'_> {
     }
 
     /// Adds a command to the script. If it starts another shell, as `bash -c` does, that shell's commands follow it.
-    pub(super) fn run(&mut self, call: Option<ProgramCall>, redirections: Redirections, execution: Execution) {
+    pub(super) fn run(
+        &mut self,
+        written: String,
+        call: Option<ProgramCall>,
+        redirections: Redirections,
+        execution: Execution,
+    ) {
         let mut simple = SimpleCommand {
+            written,
             within: self.shell.within.clone(),
             ran: execution.ran,
             outcome: execution.outcome,
@@ -109,9 +115,9 @@ impl Interpreter<'_> {
         let added = || printed.map_or(AddedText::Unknown, |text| AddedText::Text(text.to_owned()));
         let from_shell = |path: &String| paths::join(&self.shell.folder, path);
         simple.reads.extend(redirections.input_files.iter().map(from_shell));
-        simple
-            .writes
-            .extend(redirections.output_files.iter().map(|path| FileWrite { path: from_shell(path), added: added() }));
+        for (path, mode) in &redirections.output_files {
+            simple.writes.push(FileWrite { path: from_shell(path), added: added(), mode: mode.clone() });
+        }
         if let Some(call) = simple.calls.last() {
             simple.reads.extend(files::reads(call).into_iter().map(|path| paths::join(&simple.folder, path)));
             let writes = files::writes(call, redirections.input.as_deref()).into_iter();
@@ -130,7 +136,7 @@ impl Interpreter<'_> {
             Target::Each(calls) => {
                 for call in calls {
                     self.nested(|interpreter| {
-                        interpreter.run(Some(call), Redirections::default(), execution.masked());
+                        interpreter.run(String::new(), Some(call), Redirections::default(), execution.masked());
                         true
                     });
                 }

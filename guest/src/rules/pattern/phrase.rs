@@ -1,0 +1,32 @@
+//! The text of a `say:`, `user:` or `output:` term, and the text after the `+` of `edit:` or `new:`.
+
+/// Text to search for. The empty phrase is in every text.
+#[derive(Clone, Debug)]
+pub struct Phrase {
+    pub text: String,
+    /// When this is true, `text` is in lower case.
+    pub ignores_case: bool,
+}
+
+impl Phrase {
+    /// Removes one pair of quotes around the text, if something is between them. The search ignores case unless the
+    /// text has a capital letter.
+    pub fn new(written: &str) -> Self {
+        let text = match written.as_bytes() {
+            [b'"', _, .., b'"'] | [b'\'', _, .., b'\''] => &written[1..written.len() - 1],
+            _ => written,
+        };
+        Self { text: text.to_owned(), ignores_case: !text.chars().any(char::is_uppercase) }
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        let find = |text: &str| memchr::memmem::find(text.as_bytes(), self.text.as_bytes()).is_some();
+        if !self.ignores_case {
+            find(text)
+        } else if self.text.is_ascii() {
+            find(&text.to_ascii_lowercase())
+        } else {
+            find(&text.to_lowercase())
+        }
+    }
+}
