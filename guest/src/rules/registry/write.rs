@@ -165,15 +165,13 @@ fn amendment_keys(rule: &Rule, amendment: &Amendment) -> Result<Object> {
     Ok(keys)
 }
 
-/// Warns of patterns that the rule needs in order to get verdicts, of misleading ones, and of faults that `vet` finds in its wording.
+/// Warns of patterns that are missing or misleading, and of faults that `vet` finds in the rule's wording.
 fn warnings(rule: &Rule) -> Vec<Problem> {
     if rule.ended {
         return Vec::new();
     }
     let mut warnings = Vec::from_iter(rule.missing_patterns());
-    for (_, sources) in rule.patterns.lists() {
-        warnings.extend(sources.iter().filter_map(|source| pattern::misleading(source)));
-    }
+    warnings.extend(rule.patterns.iter().filter_map(|flagged| pattern::misleading(&flagged.pattern)));
     if let Some(text) = &rule.text {
         warnings.extend(vet::vet(text, vet::Scope::Proposal));
     }
