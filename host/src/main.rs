@@ -21,7 +21,7 @@
 //! 1. [`cli`] parses the arguments, and calls `cli::judge::run` with the environment and the output.
 //! 2. [`runtime`] opens the workspace. The component decides where the project's root is, from what git says.
 //! 3. [`discovery`] finds the project's transcripts in each client's folders.
-//! 4. [`ops::judge::run`] streams the transcripts through one instance on each core, and calls `instance.judge(..)`.
+//! 4. [`ops::judge::run`] streams the transcripts through one instance on each core, and calls `judge_sessions`.
 //!    It returns data, a [`Judged`](ops::judge::Judged), and prints nothing.
 //! 5. [`render::judge::print`] prints that data, and `cli` picks the exit code.
 //!

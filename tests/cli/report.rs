@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 use crate::support::history::{self, MARKUP, TOKEN};
+use crate::support::session::call;
 
 fn change<'r>(report: &'r Value, signal: &str) -> &'r Value {
     report["changes"]
@@ -26,6 +27,25 @@ fn the_counts_outlive_their_transcripts() {
 
     std::fs::remove_dir_all(app.path("~/.claude")).unwrap();
     assert_eq!(app.json(&["report"]), report);
+}
+
+#[test]
+fn a_rule_with_conditions_is_recorded_judged_and_counted() {
+    let app = Sandbox::new();
+    let flags = "--at=2026-01-01 --if=run:build --when=run:ship --require=run:lint --unless=run:revert";
+    app.json(&[vec!["note", "--applied", "Lint what you built", "--text", "Lint what you built"], flags.split(' ').collect()].concat());
+    let sessions = ["ship", "build ship revert", "build ship lint ship", "build lint ship"];
+    for (day, commands) in (1..).zip(sessions) {
+        let calls: Vec<_> = commands.split(' ').map(|command| call(command, 0, "")).collect();
+        app.session(day, "Lint what you built", &calls);
+    }
+    let judgment = app.json(&["judge"])["judgments"][2].take();
+    assert_eq!((&judgment["occasions"], &judgment["blocked"]), (&json!({"met": 2, "recurred": 1}), &json!(0)));
+
+    let rule = app.json(&["report"])["changes"][0].take();
+    let figures = ["rank", "standing", "occasions", "blocked", "unknown", "unknown_reasons"].map(|key| &rule[key]);
+    let occasions = json!({"before": {"met": 0, "recurred": 0}, "after": {"met": 4, "recurred": 1}});
+    assert_eq!(json!(figures), json!([1, "not-enough-data", occasions, 0, 0, []]));
 }
 
 #[test]

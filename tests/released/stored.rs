@@ -164,6 +164,9 @@ fn verdicts_outlive_their_transcripts() {
     app.session(20, RULE, &[call("bin/test", 0, "")]);
     let after = pytest_rule(&app)["after"].take();
     assert_eq!([&after["recurred"], &after["met"]], [1, 3]);
+    // Only the new session has occasions, since the release stored none.
+    let occasions = json!({"before": {"met": 0, "recurred": 0}, "after": {"met": 1, "recurred": 0}});
+    assert_eq!(pytest_rule(&app)["occasions"], occasions);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::free_text::FreeText;
 use crate::failure::Result;
 use crate::ops::note::{Action, Request};
 use crate::render::progress::ReadingBar;
-use crate::runtime::wit::findings::Patterns;
+use crate::runtime::wit::registry::FlaggedPattern;
 use crate::{ops, render};
 
 const PATTERNS_HELP: &str = "\
@@ -83,6 +83,12 @@ struct PatternArgs {
     /// Ending the session without this after the last --when is the targeted action
     #[arg(long, value_name = "P")]
     then: Vec<String>,
+    /// No accusation in a session where this matches anywhere; user:TEXT is any prompt
+    #[arg(long, value_name = "P")]
+    unless: Vec<String>,
+    /// The situation arises only once this has matched
+    #[arg(long = "if", value_name = "P")]
+    only_if: Vec<String>,
     /// Work that the change may cause, and that its situation does not need
     #[arg(long, value_name = "P")]
     waste: Vec<String>,
@@ -91,9 +97,25 @@ struct PatternArgs {
     consult: Vec<String>,
 }
 
-impl From<PatternArgs> for Patterns {
-    fn from(PatternArgs { when, prevent, allow, require, since, then, waste, consult }: PatternArgs) -> Self {
-        Self { when, prevent, allow, require, since, then, waste, consult }
+impl PatternArgs {
+    fn flagged(self) -> Vec<FlaggedPattern> {
+        let lists = [
+            ("when", self.when),
+            ("prevent", self.prevent),
+            ("allow", self.allow),
+            ("require", self.require),
+            ("since", self.since),
+            ("then", self.then),
+            ("unless", self.unless),
+            ("if", self.only_if),
+            ("waste", self.waste),
+            ("consult", self.consult),
+        ];
+        let mut patterns = Vec::new();
+        for (flag, list) in lists {
+            patterns.extend(list.into_iter().map(|pattern| FlaggedPattern { flag: flag.to_owned(), pattern }));
+        }
+        patterns
     }
 }
 
@@ -109,7 +131,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
         location: args.location,
         text: args.text,
         at: args.at,
-        patterns: args.patterns.into(),
+        patterns: args.patterns.flagged(),
         transcripts: args.transcripts,
         dry_run: args.dry_run,
     };

@@ -9,9 +9,9 @@ use super::{sync, vet};
 use crate::discovery::rule_source::{self, Location};
 use crate::discovery::transcripts::Found;
 use crate::failure::{Problem, Result};
-use crate::runtime::wit::Backtest;
 use crate::runtime::wit::findings::Application;
 use crate::runtime::wit::retro::Rule;
+use crate::runtime::wit::verdicts::Backtest;
 use crate::runtime::workspace::Workspace;
 use crate::sys::environment::{Environment, current_folder};
 
@@ -75,11 +75,11 @@ impl Adoption {
     pub fn backtest(&mut self, workspace: &Workspace, found: &Found, progress: &dyn Progress) -> Result<()> {
         let (mut instance, mut previews) = (workspace.instance()?, Vec::new());
         for draft in self.drafts() {
-            previews.push(instance.preview_rule(draft)?.change);
+            previews.push(instance.preview_rule(&draft.clone().into())?.rule);
         }
         let mut digested = Digested::prepare(instance, workspace, previews, found, progress)?;
         let drafted = self.rules.iter_mut().filter(|found_rule| found_rule.number.is_some());
-        for (found_rule, backtest) in drafted.zip(digested.backtest()?) {
+        for (found_rule, backtest) in drafted.zip(digested.judge.backtest()?) {
             found_rule.backtest = Some(backtest);
         }
         self.problems = digested.unread;
@@ -101,7 +101,7 @@ impl Adoption {
             if !accepted.contains(number) || rule.change.is_some() {
                 continue;
             }
-            let noted = instance.record_rule(&workspace.project, draft)?;
+            let noted = instance.record_rule(&workspace.project, &draft.clone().into())?;
             unwritten.extend(noted.written().warnings().into_iter().filter(Problem::is_store_failure));
             self.is_incomplete |= noted.written().is_incomplete();
             rule.change = Some(noted.obs_id.clone());

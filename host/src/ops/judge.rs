@@ -3,16 +3,16 @@
 use super::reading::{self, Progress, Transcript, TypedPaths};
 use crate::discovery::transcripts::Found;
 use crate::failure::{Problem, Result};
-use crate::runtime::wit::findings::Change;
-use crate::runtime::wit::judging::{Digest, Judgment};
-use crate::runtime::wit::{Backtest, JudgeRequest, JudgeResult};
+use crate::runtime::wit::registry::{Rule, RuleList};
+use crate::runtime::wit::verdicts::{JudgmentList, RuleJudgment};
 use crate::runtime::workspace::Workspace;
-use crate::runtime::{DigestBuilder, Instance};
+use crate::runtime::{Instance, Judge, JudgeRequest};
 
 pub struct Judged {
-    pub rules: Vec<Change>,
+    /// The rules that have not ended.
+    pub rules: Vec<Rule>,
     /// One for each rule in each session.
-    pub judgments: Vec<Judgment>,
+    pub judgments: Vec<RuleJudgment>,
     pub problems: Vec<Problem>,
     /// Whether a transcript or the registry could not be read, or the verdicts could not be stored.
     pub is_incomplete: bool,
@@ -20,104 +20,102 @@ pub struct Judged {
 
 /// Judges the project's rules on the transcripts in `found`, and stores the verdicts.
 pub fn run(workspace: &Workspace, found: &Found, progress: &dyn Progress) -> Result<Judged> {
-    let mut instance = workspace.instance()?;
-    let (rules, mut problems) = active_rules(&mut instance, workspace)?;
-    let mut digested = Digested::prepare(instance, workspace, rules, found, progress)?;
-    let JudgeResult { mut judgments, problems: judge_problems } = digested.judge()?;
-    let is_incomplete =
-        !digested.unread.is_empty() || problems.iter().chain(&judge_problems).any(Problem::is_store_failure);
-    problems.extend(digested.unread);
-    problems.extend(judge_problems);
-
+    let mut digested = Digested::of_project(workspace, found, progress)?;
+    let JudgmentList { mut judgments, problems } = digested.judge.judge_sessions()?;
     let typed_paths = TypedPaths::of(found);
     for judgment in &mut judgments {
         typed_paths.restore_in(&mut judgment.evidence);
     }
-    for file in problems.iter_mut().filter_map(|problem| problem.file.as_mut()) {
-        typed_paths.restore(file);
-    }
-    Ok(Judged { rules: digested.request.changes, judgments, problems, is_incomplete })
+    let (problems, is_incomplete) = digested.all_problems(problems, &typed_paths);
+    digested.rules.retain(|rule| !rule.ended);
+    Ok(Judged { rules: digested.rules, judgments, problems, is_incomplete })
 }
 
-/// Returns the project's rules that have not been ended, and any problems in reading the registry.
-pub(super) fn active_rules(instance: &mut Instance, workspace: &Workspace) -> Result<(Vec<Change>, Vec<Problem>)> {
-    let mut list = instance.list_rules(&workspace.project)?;
-    list.changes.retain(|rule| !rule.ended);
-    Ok((list.changes, list.problems))
-}
-
-pub(super) fn request(workspace: &Workspace, rules: Vec<Change>) -> Result<JudgeRequest> {
+/// Gathers the facts that the judge needs about the project.
+pub(super) fn request(workspace: &Workspace, rules: Vec<Rule>) -> Result<JudgeRequest> {
     let worktrees = workspace.worktrees()?.iter().map(|path| path.display().to_string()).collect();
-    Ok(JudgeRequest { project: workspace.project.clone(), worktrees, changes: rules })
+    Ok(JudgeRequest { project: workspace.project.clone(), rules, worktrees })
 }
 
-/// Some rules, with a digest of each transcript: all that is needed to judge or backtest them.
+/// A judge that has a digest of each transcript, and so is ready to judge, backtest or report.
 pub(super) struct Digested {
-    /// The instance that loaded the stored digests. It is reused because its memory has already grown to hold them.
-    instance: Instance,
-    request: JudgeRequest,
-    digests: Vec<Digest>,
+    pub judge: Judge,
+    rules: Vec<Rule>,
+    registry_problems: Vec<Problem>,
     /// A problem for each folder that could not be searched, and each transcript that could not be read.
     pub unread: Vec<Problem>,
 }
 
 impl Digested {
-    /// Loads the stored digests, and reads each transcript that has none.
+    /// Prepares a judge for all the rules in the project's registry.
+    pub fn of_project(workspace: &Workspace, found: &Found, progress: &dyn Progress) -> Result<Self> {
+        let mut instance = workspace.instance()?;
+        let RuleList { rules, problems } = instance.list_rules(&workspace.project)?;
+        Ok(Self { registry_problems: problems, ..Self::prepare(instance, workspace, rules, found, progress)? })
+    }
+
+    /// Loads the stored digests for `rules`, and reads each transcript that has none.
     pub fn prepare(
         instance: Instance,
         workspace: &Workspace,
-        rules: Vec<Change>,
+        rules: Vec<Rule>,
         found: &Found,
         progress: &dyn Progress,
     ) -> Result<Self> {
         let request = request(workspace, rules)?;
-        let mut digested = Self { instance, request, digests: Vec::new(), unread: found.problems.clone() };
-        if !digested.request.changes.is_empty() {
-            let missing = digested.load_stored(Transcript::all_in(found))?;
-            digested.read(workspace, missing, progress);
+        let mut judge = Judge::open(instance, &request)?;
+        let mut unread = found.problems.clone();
+        if request.rules.iter().any(|rule| !rule.ended) {
+            let missing = recall(&mut judge, Transcript::all_in(found))?;
+            unread.extend(read(&mut judge, workspace, &request, missing, progress)?);
         }
-        Ok(digested)
+        Ok(Self { judge, rules: request.rules, registry_problems: Vec::new(), unread })
     }
 
-    /// Keeps the stored digests of `transcripts`, and returns the transcripts that have none.
-    fn load_stored<'a>(&mut self, transcripts: Vec<Transcript<'a>>) -> Result<Vec<Transcript<'a>>> {
-        let origins: Vec<_> = transcripts.iter().map(|transcript| transcript.origin.clone()).collect();
-        let stored = self.instance.recall_digests(&self.request, &origins)?;
-        let mut missing = Vec::new();
-        for (transcript, digest) in transcripts.into_iter().zip(stored) {
-            match digest {
-                Some(digest) => self.digests.push(digest),
-                None => missing.push(transcript),
-            }
+    /// Joins the judge's problems to those of preparing it, and says whether any of them left the result incomplete.
+    pub fn all_problems(&self, judge_problems: Vec<Problem>, typed_paths: &TypedPaths) -> (Vec<Problem>, bool) {
+        let mut problems = [self.registry_problems.clone(), self.unread.clone(), judge_problems].concat();
+        for file in problems.iter_mut().filter_map(|problem| problem.file.as_mut()) {
+            typed_paths.restore(file);
         }
-        Ok(missing)
+        let is_incomplete = !self.unread.is_empty() || problems.iter().any(Problem::is_store_failure);
+        (problems, is_incomplete)
     }
+}
 
-    fn read(&mut self, workspace: &Workspace, transcripts: Vec<Transcript>, progress: &dyn Progress) {
-        let request = &self.request;
-        let results = reading::read_all(workspace, transcripts, progress, |instance, transcript| {
-            let mut builder = DigestBuilder::open(instance, request, &transcript.origin, &[])?;
-            transcript.stream(progress, |piece| builder.push(piece))?;
-            builder.finish()
-        });
-        let mut unread = Vec::new();
-        for result in results {
-            match result {
-                Ok(digest) => self.digests.push(digest),
-                Err(failure) => unread.push(*failure.problem),
-            }
+/// Has the judge load the stored digests of `transcripts`, and returns the transcripts that have none.
+fn recall<'a>(judge: &mut Judge, transcripts: Vec<Transcript<'a>>) -> Result<Vec<Transcript<'a>>> {
+    let origins: Vec<_> = transcripts.iter().map(|transcript| transcript.origin.clone()).collect();
+    let mut missing = Vec::new();
+    for (transcript, is_stored) in transcripts.into_iter().zip(judge.recall(&origins)?) {
+        if !is_stored {
+            missing.push(transcript);
         }
-        unread.sort_by(|a, b| a.file.cmp(&b.file));
-        self.unread.extend(unread);
     }
+    Ok(missing)
+}
 
-    /// Judges the rules, and stores the verdicts.
-    pub fn judge(&mut self) -> Result<JudgeResult> {
-        self.instance.judge(&self.request, &self.digests)
+/// Gives the judge a new digest of each transcript, and returns a problem for each that could not be read.
+fn read(
+    judge: &mut Judge,
+    workspace: &Workspace,
+    request: &JudgeRequest,
+    transcripts: Vec<Transcript>,
+    progress: &dyn Progress,
+) -> Result<Vec<Problem>> {
+    let open_reader = || Judge::open(workspace.instance()?, request);
+    let results = reading::read_all_with(open_reader, transcripts, progress, |reader, transcript| {
+        let mut builder = reader.begin_digest(&transcript.origin, &[])?;
+        transcript.stream(progress, |piece| builder.push(piece))?;
+        builder.finish()
+    });
+    let mut unread = Vec::new();
+    for result in results {
+        match result {
+            Ok(digest) => judge.add_digest(&digest)?,
+            Err(failure) => unread.push(*failure.problem),
+        }
     }
-
-    /// Tries each rule on the transcripts, and stores nothing. The results are in the order of the rules.
-    pub fn backtest(&mut self) -> Result<Vec<Backtest>> {
-        self.instance.backtest(&self.request, &self.digests)
-    }
+    unread.sort_by(|a, b| a.file.cmp(&b.file));
+    Ok(unread)
 }

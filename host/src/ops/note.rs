@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::judge::{self, Digested};
+use super::judge::Digested;
 use super::reading::Progress;
 use crate::discovery::rule_source::{self, Location};
 use crate::discovery::transcripts::{self, Found};
 use crate::failure::{Problem, Result};
-use crate::runtime::wit::Backtest;
-use crate::runtime::wit::findings::{Amendment, Application, Change, Noted, Observation, Patterns, Preview};
+use crate::runtime::wit::findings::{Noted, Observation};
+use crate::runtime::wit::registry::{FlaggedPattern, NewRule, Rule, RuleAmendment, RulePreview};
+use crate::runtime::wit::verdicts::Backtest;
 use crate::runtime::workspace::Workspace;
 use crate::sys::environment::{Environment, current_folder};
 
@@ -20,7 +21,7 @@ pub struct Request {
     pub location: Option<String>,
     pub text: Option<String>,
     pub at: Option<String>,
-    pub patterns: Patterns,
+    pub patterns: Vec<FlaggedPattern>,
     pub transcripts: Vec<PathBuf>,
     pub dry_run: bool,
 }
@@ -90,7 +91,7 @@ pub fn run(
 
     let (id, mut warnings, noted, draft) = match row {
         Row::Written(noted) => (noted.obs_id.clone(), noted.written().warnings(), Some(noted), None),
-        Row::Previewed(preview) => (preview.change.id.clone(), preview.warnings, None, Some(preview.change)),
+        Row::Previewed(preview) => (preview.rule.id.clone(), preview.warnings, None, Some(preview.rule)),
     };
     warnings.extend(shallow_clone);
     warnings.extend(missing_file);
@@ -109,7 +110,7 @@ pub fn run(
 /// A rule's new row, which a dry run only previews.
 enum Row {
     Written(Noted),
-    Previewed(Box<Preview>),
+    Previewed(Box<RulePreview>),
 }
 
 /// Tries the rule `id` on past sessions. In a dry run that rule is `draft`, and is tried alone.
@@ -120,28 +121,26 @@ fn backtest(
     workspace: &Workspace,
     found: &Found,
     id: &str,
-    draft: Option<Change>,
+    draft: Option<Rule>,
     progress: &dyn Progress,
     warnings: &mut Vec<Problem>,
 ) -> Result<Option<Backtest>> {
     let is_recorded = draft.is_none();
-    let mut instance = workspace.instance()?;
-    let rules = match draft {
-        Some(draft) => vec![draft],
-        None => judge::active_rules(&mut instance, workspace)?.0,
+    let mut digested = match draft {
+        Some(draft) => Digested::prepare(workspace.instance()?, workspace, vec![draft], found, progress)?,
+        None => Digested::of_project(workspace, found, progress)?,
     };
-    let mut digested = Digested::prepare(instance, workspace, rules, found, progress)?;
     warnings.append(&mut digested.unread);
     if is_recorded {
-        warnings.extend(digested.judge()?.problems.into_iter().filter(Problem::is_store_failure));
+        warnings.extend(digested.judge.judge_sessions()?.problems.into_iter().filter(Problem::is_store_failure));
     }
-    Ok(digested.backtest()?.into_iter().find(|backtest| backtest.change == id))
+    Ok(digested.judge.backtest()?.into_iter().find(|backtest| backtest.rule == id))
 }
 
 impl Request {
     /// Describes a new rule. If the user gave no wording or date, they come from the lines at `location`, or else from
     /// the source commit.
-    fn rule(&self, workspace: &Workspace, mut location: Option<Location>) -> Result<Application> {
+    fn rule(&self, workspace: &Workspace, mut location: Option<Location>) -> Result<NewRule> {
         let git = workspace.git();
         let commit = self.source_commit(workspace);
         let mut text = self.wording(workspace, location.as_ref())?;
@@ -154,20 +153,23 @@ impl Request {
         }
         let blamed = || location.as_ref()?.blame_date(git);
         let at = self.at.clone().or_else(blamed).or_else(|| rule_source::commit_date(git, commit.as_ref()?));
-        Ok(Application {
+        Ok(NewRule {
             observation: self.observation(commit, location.as_ref()),
             text,
             at,
             patterns: self.patterns.clone(),
+            examples: None,
         })
     }
 
-    fn amendment(&self, workspace: &Workspace, location: Option<&Location>, ended: bool) -> Result<Amendment> {
-        Ok(Amendment {
+    fn amendment(&self, workspace: &Workspace, location: Option<&Location>, ended: bool) -> Result<RuleAmendment> {
+        Ok(RuleAmendment {
             patterns: self.patterns.clone(),
             text: self.wording(workspace, location)?,
             location: location.map(Location::spelling),
             at: self.at.clone(),
+            examples: None,
+            guard: None,
             ended,
         })
     }

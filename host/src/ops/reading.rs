@@ -59,25 +59,35 @@ impl<'a> Transcript<'a> {
 /// Calls `read` for each transcript, on all cores. The results come in no particular order.
 pub fn read_all<T: Send>(
     workspace: &Workspace,
-    mut transcripts: Vec<Transcript>,
+    transcripts: Vec<Transcript>,
     progress: &dyn Progress,
     read: impl Fn(&mut Instance, &Transcript) -> Result<T> + Sync,
+) -> Vec<Result<T>> {
+    read_all_with(|| workspace.instance(), transcripts, progress, read)
+}
+
+/// Like [`read_all`], for a reader that holds an instance. Each thread calls `open_reader` once, and again after a trap.
+pub fn read_all_with<R, T: Send>(
+    open_reader: impl Fn() -> Result<R> + Sync,
+    mut transcripts: Vec<Transcript>,
+    progress: &dyn Progress,
+    read: impl Fn(&mut R, &Transcript) -> Result<T> + Sync,
 ) -> Vec<Result<T>> {
     if transcripts.is_empty() {
         return Vec::new();
     }
     // Start with the largest, so that the threads finish at about the same time.
     transcripts.sort_by_key(|transcript| Reverse(transcript.source.size));
-    let read_one = |spare: &mut Option<Instance>, transcript: &Transcript| {
-        let mut instance = match spare.take() {
-            Some(instance) => instance,
-            None => workspace.instance()?,
+    let read_one = |spare: &mut Option<R>, transcript: &Transcript| {
+        let mut reader = match spare.take() {
+            Some(reader) => reader,
+            None => open_reader()?,
         };
-        let result = read(&mut instance, transcript);
+        let result = read(&mut reader, transcript);
         // Any failure but bad input may have been a trap, after which the instance cannot be called again.
         let may_have_trapped = result.as_ref().is_err_and(|failure| failure.kind != Kind::Input);
         if !may_have_trapped {
-            *spare = Some(instance);
+            *spare = Some(reader);
         }
         result.map_err(|failure| Failure::failed(failure.problem.in_file(transcript.source.label())))
     };

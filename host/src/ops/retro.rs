@@ -48,9 +48,11 @@ pub fn run(workspace: &Workspace, found: &Found, progress: &dyn Progress) -> Res
 
     let mut instance = workspace.instance()?;
     let repository = repository::survey(workspace, &mut instance, None)?;
-    let known = Circumstances { repository, changes: rules, judgments };
+    let mut changes = instance.list_changes(&workspace.project)?.changes;
+    changes.retain(|rule| !rule.ended);
+    let known = Circumstances { repository, changes, judgments: judgments.iter().cloned().map(Into::into).collect() };
     let findings = instance.conclude_retro(&mistakes, &known)?;
-    Ok(Retro { findings, judged: Judged { rules: known.changes, judgments: known.judgments, problems, is_incomplete } })
+    Ok(Retro { findings, judged: Judged { rules, judgments, problems, is_incomplete } })
 }
 
 /// Keeps only the session that is running this command or, if there is none, the newest session.

@@ -6,9 +6,9 @@ use super::judge;
 use super::reading::{Transcript, TypedPaths};
 use crate::discovery::transcripts::{self, Found, Source};
 use crate::failure::{Failure, Problem, Result};
-use crate::runtime::DigestBuilder;
+use crate::runtime::Judge;
 use crate::runtime::wit::GivenVerdict;
-use crate::runtime::wit::judging::Judgment;
+use crate::runtime::wit::verdicts::RuleJudgment;
 use crate::runtime::workspace::Workspace;
 use crate::sys::environment::Environment;
 
@@ -19,7 +19,7 @@ pub fn run(
     rule_id: &str,
     session: &Path,
     verdict: &GivenVerdict,
-) -> Result<Judgment> {
+) -> Result<RuleJudgment> {
     let mut instance = workspace.instance()?;
     let rule = instance.find_rule(&workspace.project, rule_id)?;
     let found = find_session(environment, workspace, session)?;
@@ -29,11 +29,11 @@ pub fn run(
         return Err(Failure::input(problem.help("name one as `takeback events` does").in_file(session.display())));
     };
 
-    let request = judge::request(workspace, vec![rule])?;
-    let mut builder = DigestBuilder::open(&mut instance, &request, &transcript.origin, &verdict.lines)?;
+    let mut judge = Judge::open(instance, &judge::request(workspace, vec![rule])?)?;
+    let mut builder = judge.begin_digest(&transcript.origin, &verdict.lines)?;
     transcript.source.read(|piece| builder.push(piece))?;
     let digest = builder.finish()?;
-    let mut judgment = instance.give_verdict(&request, &digest, verdict)?;
+    let mut judgment = judge.give_verdict(&digest, verdict)?;
     TypedPaths::of(&found).restore_in(&mut judgment.evidence);
     Ok(judgment)
 }

@@ -57,7 +57,7 @@ fn rule_json(FoundRule { file, rule, changed_at, number, backtest }: &FoundRule)
 }
 
 fn patterns_json(patterns: &Patterns) -> Value {
-    note_command::patterns_by_flag(patterns).map(|(flag, list)| (flag, json!(list))).collect()
+    patterns.by_flag().map(|(flag, list)| (flag, json!(list))).collect()
 }
 
 fn write_rules(text: &mut String, rules: &[FoundRule]) -> fmt::Result {

@@ -10,15 +10,16 @@ use super::text::one_line;
 use crate::failure::Result;
 use crate::ops::judge::Judged;
 use crate::ops::plural::count;
-use crate::runtime::wit::findings::Change;
-use crate::runtime::wit::judging::{Judgment, Period, Verdict};
+use crate::runtime::wit::judging::{Period, Verdict};
+use crate::runtime::wit::registry::Rule;
+use crate::runtime::wit::verdicts::RuleJudgment;
 
 /// If a rule was judged in more sessions than this, only those that went wrong since it was applied are listed.
 const MAX_LISTED: usize = 8;
 
 #[derive(Serialize)]
 struct Body<'a> {
-    judgments: &'a [Judgment],
+    judgments: &'a [RuleJudgment],
 }
 
 /// `sessions` is how many sessions were found. With `list_all`, the text lists every one of them.
@@ -41,15 +42,15 @@ pub fn print(output: Output, judged: &Judged, sessions: usize, list_all: bool) -
 }
 
 /// Prints the judgment that `takeback verdict` recorded.
-pub fn print_given(output: Output, given: &Judgment) -> Result<()> {
+pub fn print_given(output: Output, given: &RuleJudgment) -> Result<()> {
     output.report(&Body { judgments: std::slice::from_ref(given) }, &[], |text| {
-        writeln!(text, "Recorded for {}", one_line(&given.change))?;
+        writeln!(text, "Recorded for {}", one_line(&given.rule))?;
         judgment::write(text, given)
     })
 }
 
-fn write_rule(text: &mut String, rule: &Change, judgments: &[Judgment], list_all: bool) -> fmt::Result {
-    let judgments: Vec<_> = judgments.iter().filter(|judgment| judgment.change == rule.id).collect();
+fn write_rule(text: &mut String, rule: &Rule, judgments: &[RuleJudgment], list_all: bool) -> fmt::Result {
+    let judgments: Vec<_> = judgments.iter().filter(|judgment| judgment.rule == rule.id).collect();
     let list_all = list_all || judgments.len() <= MAX_LISTED;
     writeln!(text, "{}  {}", one_line(&rule.id), one_line(&rule.signal))?;
     for judgment in &judgments {

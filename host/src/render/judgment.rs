@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::text::one_line;
 use crate::ops::plural::count;
-use crate::runtime::wit::Backtest;
-use crate::runtime::wit::judging::{Answer, Evidence, Judgment, Period, Verdict};
+use crate::runtime::wit::judging::{Answer, Evidence, Period, Verdict};
+use crate::runtime::wit::verdicts::{Backtest, Occasions, RuleJudgment};
 
 impl Verdict {
     pub const ALL: [Self; 6] =
@@ -46,23 +46,33 @@ impl Period {
     }
 }
 
-/// Serializes as `{session, change, verdict, loaded, consulted, baseline, period, evidence, next, given?}`.
-impl Serialize for Judgment {
+/// Serializes as `{session, change, verdict, loaded, consulted, baseline, period, occasions, blocked, evidence, next,
+/// given?}`.
+impl Serialize for RuleJudgment {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("session", &self.session)?;
-        map.serialize_entry("change", &self.change)?;
+        map.serialize_entry("change", &self.rule)?;
         map.serialize_entry("verdict", self.verdict.name())?;
         map.serialize_entry("loaded", self.loaded.name())?;
         map.serialize_entry("consulted", self.consulted.name())?;
         map.serialize_entry("baseline", &(self.period == Period::Before))?;
         map.serialize_entry("period", self.period.name())?;
+        map.serialize_entry("occasions", &self.occasions)?;
+        map.serialize_entry("blocked", &self.blocked)?;
         map.serialize_entry("evidence", &self.evidence)?;
         map.serialize_entry("next", &self.next)?;
         if let Some(because) = &self.given {
             map.serialize_entry("given", because)?;
         }
         map.end()
+    }
+}
+
+/// Serializes as `{met, recurred}`.
+impl Serialize for Occasions {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        json!({ "met": self.met, "recurred": self.recurred }).serialize(serializer)
     }
 }
 
@@ -86,8 +96,8 @@ impl Serialize for Backtest {
     }
 }
 
-pub fn write(text: &mut String, judgment: &Judgment) -> fmt::Result {
-    let Judgment { session, verdict, loaded, consulted, period, evidence, next, given, .. } = judgment;
+pub fn write(text: &mut String, judgment: &RuleJudgment) -> fmt::Result {
+    let RuleJudgment { session, verdict, loaded, consulted, period, evidence, next, given, .. } = judgment;
     let period = match period {
         Period::Before => ", baseline",
         Period::After => "",

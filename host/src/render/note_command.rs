@@ -16,20 +16,12 @@ pub fn command(rule: &Application) -> String {
 /// Writes only the flags for the patterns, as in `--when run:make --prevent 'run:git push'`.
 pub fn pattern_flags(patterns: &Patterns) -> String {
     let mut flags = Vec::new();
-    for (flag, list) in patterns_by_flag(patterns) {
+    for (flag, list) in patterns.by_flag() {
         for pattern in list {
             flags.push(format!("--{flag} {}", quoted(pattern)));
         }
     }
     flags.join(" ")
-}
-
-/// Pairs each list of patterns with the name of its flag. Empty lists are left out.
-pub fn patterns_by_flag(patterns: &Patterns) -> impl Iterator<Item = (&'static str, &Vec<String>)> {
-    let Patterns { when, prevent, allow, require, since, then, waste, consult } = patterns;
-    let flags = ["when", "prevent", "allow", "require", "since", "then", "waste", "consult"];
-    let lists = flags.into_iter().zip([when, prevent, allow, require, since, then, waste, consult]);
-    lists.filter(|(_, list)| !list.is_empty())
 }
 
 /// Quotes `word` so that a shell expands nothing in it. The word may come from a transcript.

@@ -55,8 +55,8 @@ fn write_judgments(text: &mut String, judged: &Judged, sessions: usize) -> fmt::
         return writeln!(text, "\nThe applied changes were judged too: see `takeback report`.");
     }
     for judgment in judged.judgments.iter().filter(|judgment| judgment.verdict != Verdict::NotEncountered) {
-        let rule = judged.rules.iter().find(|rule| rule.id == judgment.change);
-        writeln!(text, "\n{}  {}", one_line(&judgment.change), one_line(rule.map_or("", |rule| &rule.signal)))?;
+        let rule = judged.rules.iter().find(|rule| rule.id == judgment.rule);
+        writeln!(text, "\n{}  {}", one_line(&judgment.rule), one_line(rule.map_or("", |rule| &rule.signal)))?;
         judgment::write(text, judgment)?;
     }
     Ok(())

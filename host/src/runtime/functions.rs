@@ -4,12 +4,12 @@
 //! that the function returns both become a [`Failure`](crate::failure::Failure).
 
 use super::instance::Instance;
-use super::wit::findings::{Amendment, Application, Noted, Preview};
-use super::wit::judging::Digest;
+use super::wit::findings::Noted;
+use super::wit::registry::{NewRule, Rule, RuleAmendment, RuleList, RulePreview};
 use super::wit::sessions::{Agent, Announcement, Caller};
 use super::wit::types::{Project, Timestamp};
-use super::wit::{Backtest, GivenVerdict, JudgeRequest, JudgeResult, LoadedFiles, Undelivered};
-use super::wit::{checks, findings, judging, ledger, reporting, retro, sessions, sync, vet};
+use super::wit::{LoadedFiles, Undelivered};
+use super::wit::{checks, findings, ledger, retro, sessions, sync, vet};
 use crate::failure::{Problem, Result};
 
 /// Withdrawals.
@@ -110,21 +110,21 @@ impl Instance {
         self.try_call(|guest, store| guest.takeback_core_findings().call_note(store, project, note))
     }
 
-    pub fn record_rule(&mut self, project: &Project, rule: &Application) -> Result<Noted> {
-        self.try_call(|guest, store| guest.takeback_core_findings().call_apply(store, project, rule))
+    pub fn record_rule(&mut self, project: &Project, rule: &NewRule) -> Result<Noted> {
+        self.try_call(|guest, store| guest.takeback_core_registry().call_record_rule(store, project, rule))
     }
 
-    pub fn preview_rule(&mut self, rule: &Application) -> Result<Preview> {
-        self.try_call(|guest, store| guest.takeback_core_findings().call_preview_application(store, rule))
+    pub fn preview_rule(&mut self, rule: &NewRule) -> Result<RulePreview> {
+        self.try_call(|guest, store| guest.takeback_core_registry().call_preview_rule(store, rule))
     }
 
-    pub fn amend_rule(&mut self, project: &Project, id: &str, amendment: &Amendment) -> Result<Noted> {
-        self.try_call(|guest, store| guest.takeback_core_findings().call_amend(store, project, id, amendment))
+    pub fn amend_rule(&mut self, project: &Project, id: &str, amendment: &RuleAmendment) -> Result<Noted> {
+        self.try_call(|guest, store| guest.takeback_core_registry().call_amend_rule(store, project, id, amendment))
     }
 
-    pub fn preview_amendment(&mut self, project: &Project, id: &str, amendment: &Amendment) -> Result<Preview> {
+    pub fn preview_amendment(&mut self, project: &Project, id: &str, amendment: &RuleAmendment) -> Result<RulePreview> {
         self.try_call(|guest, store| {
-            guest.takeback_core_findings().call_preview_amendment(store, project, id, amendment)
+            guest.takeback_core_registry().call_preview_amended_rule(store, project, id, amendment)
         })
     }
 
@@ -132,48 +132,21 @@ impl Instance {
         self.try_call(|guest, store| guest.takeback_core_findings().call_restore(store, project))
     }
 
-    pub fn list_rules(&mut self, project: &Project) -> Result<findings::ChangeList> {
+    pub fn list_rules(&mut self, project: &Project) -> Result<RuleList> {
+        self.call(|guest, store| guest.takeback_core_registry().call_list_rules(store, project))
+    }
+
+    /// The rules in the form that [`Self::conclude_retro`] takes.
+    pub fn list_changes(&mut self, project: &Project) -> Result<findings::ChangeList> {
         self.call(|guest, store| guest.takeback_core_findings().call_changes(store, project))
     }
 
-    pub fn find_rule(&mut self, project: &Project, id: &str) -> Result<findings::Change> {
-        self.try_call(|guest, store| guest.takeback_core_findings().call_find_change(store, project, id))
+    pub fn find_rule(&mut self, project: &Project, id: &str) -> Result<Rule> {
+        self.try_call(|guest, store| guest.takeback_core_registry().call_find_rule(store, project, id))
     }
 
     pub fn group_notes(&mut self, project: &Project, fields: &[String]) -> Result<findings::Grouping> {
         self.try_call(|guest, store| guest.takeback_core_findings().call_group(store, project, fields))
-    }
-}
-
-/// Judging rules on the digests of transcripts.
-impl Instance {
-    pub fn recall_digests(
-        &mut self,
-        request: &JudgeRequest,
-        origins: &[judging::Origin],
-    ) -> Result<Vec<Option<Digest>>> {
-        self.call(|guest, store| guest.takeback_core_judging().call_recall(store, request, origins))
-    }
-
-    pub fn judge(&mut self, request: &JudgeRequest, digests: &[Digest]) -> Result<JudgeResult> {
-        self.try_call(|guest, store| guest.takeback_core_judging().call_judge(store, request, digests))
-    }
-
-    pub fn backtest(&mut self, request: &JudgeRequest, digests: &[Digest]) -> Result<Vec<Backtest>> {
-        self.try_call(|guest, store| guest.takeback_core_judging().call_backtest(store, request, digests))
-    }
-
-    pub fn give_verdict(
-        &mut self,
-        request: &JudgeRequest,
-        digest: &Digest,
-        verdict: &GivenVerdict,
-    ) -> Result<judging::Judgment> {
-        self.try_call(|guest, store| guest.takeback_core_judging().call_give(store, request, digest, verdict))
-    }
-
-    pub fn report(&mut self, project: &Project) -> Result<reporting::Overview> {
-        self.call(|guest, store| guest.takeback_core_reporting().call_report(store, project))
     }
 }
 

@@ -3,35 +3,11 @@
 use wasmtime::component::ResourceAny;
 
 use super::instance::Instance;
-use super::wit::JudgeRequest;
-use super::wit::judging::{Digest, Origin};
+use super::wit::judging::Origin;
 use super::wit::scan::Occurrence;
 use super::wit::transcripts::Batch;
 use super::wit::types::Project;
 use crate::failure::{Problem, Result};
-
-/// Reduces one transcript to the digest that the judge works on.
-pub struct DigestBuilder<'a> {
-    instance: &'a mut Instance,
-    handle: ResourceAny,
-}
-
-impl<'a> DigestBuilder<'a> {
-    /// The digest also keeps the text of the lines `cited`, as evidence for a verdict that the user gives.
-    pub fn open(instance: &'a mut Instance, request: &JudgeRequest, origin: &Origin, cited: &[u32]) -> Result<Self> {
-        let handle = instance
-            .call(|guest, store| guest.takeback_core_judging().scan().call_open(store, request, origin, cited))?;
-        Ok(Self { instance, handle })
-    }
-
-    pub fn push(&mut self, piece: &str) -> Result<()> {
-        self.instance.call(|guest, store| guest.takeback_core_judging().scan().call_push(store, self.handle, piece))
-    }
-
-    pub fn finish(self) -> Result<Digest> {
-        self.instance.try_call(|guest, store| guest.takeback_core_judging().scan().call_finish(store, self.handle))
-    }
-}
 
 /// Lists the events of one transcript.
 pub struct EventReader<'a> {

@@ -7,12 +7,6 @@ pub use crate::bindings::takeback::core::*;
 
 // Released WIT names cannot change, so the host gives the obscure ones plain aliases.
 
-/// The project and the rules that the judge is asked about.
-pub type JudgeRequest = judging::Docket;
-/// The judge's answer: a judgment for each rule in each session.
-pub type JudgeResult = judging::Hearing;
-/// How one rule fares on past sessions.
-pub type Backtest = judging::Trial;
 /// A verdict that the user gives in place of the computed one.
 pub type GivenVerdict = judging::Ruling;
 /// The instruction files, commit and plugin that a session has at one moment.

@@ -5,10 +5,11 @@ use maud::{Markup, html};
 use crate::render::text::one_line;
 use crate::render::time::{day, moment};
 use crate::runtime::wit::judging::{Period, Verdict};
-use crate::runtime::wit::reporting::{ChangeReport, Point, Tally};
+use crate::runtime::wit::reporting::{Point, Tally};
+use crate::runtime::wit::verdicts::RuleReport;
 
 /// Draws each tally as a dot, with a bar for its confidence interval, on a shared scale from 0 to 100%.
-pub fn rates(report: &ChangeReport) -> Markup {
+pub fn rates(report: &RuleReport) -> Markup {
     html! {
         figure.rates {
             figcaption { (report.measure()) }
@@ -38,8 +39,8 @@ fn rate(label: &str, tally: &Tally) -> Markup {
 }
 
 /// Draws each session as a dot on a time axis, in one lane for each verdict. A line shows when the rule was applied.
-pub fn timeline(report: &ChangeReport) -> Markup {
-    let applied = report.change.at;
+pub fn timeline(report: &RuleReport) -> Markup {
+    let applied = report.rule.at;
     let times = || report.timeline.iter().map(|point| point.time).chain([applied]);
     let (first, last) = (times().min().unwrap_or(applied), times().max().unwrap_or(applied));
     // Leave a margin of 2% at each end, so that the first and last dots are not cut off.

@@ -1,39 +1,70 @@
-//! The report as JSON.
+//! The report as JSON. It is serialized straight from the report, since a rule's timeline can be long.
 
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
 use super::wording::CAVEAT;
 use crate::render::time::timestamp;
-use crate::runtime::wit::reporting::{Answers, Basis, ChangeReport, Point, Tally};
+use crate::runtime::wit::reporting::{Answers, Basis, Point, Tally};
+use crate::runtime::wit::verdicts::{RuleReport, UnknownSessions};
 
-pub fn body(changes: &[ChangeReport]) -> Value {
-    json!({ "changes": changes.iter().map(change).collect::<Value>(), "caveat": CAVEAT })
+#[derive(serde::Serialize)]
+pub struct Body<'a> {
+    changes: &'a [RuleReport],
+    caveat: &'static str,
 }
 
-fn change(report: &ChangeReport) -> Value {
-    let change = &report.change;
-    json!({
-        "change": change.id,
-        "signal": change.signal,
-        "text": change.text,
-        "location": change.location,
-        "source_id": change.source_id,
-        "at": timestamp(change.at),
-        "ended": change.ended,
-        "basis": if report.basis == Basis::Sessions { "sessions" } else { "situations" },
-        "before": tally(&report.before),
-        "after": tally(&report.after),
-        "apart": tally(&report.apart),
-        "trend": report.trend.name(),
-        "added_work": report.added_work,
-        "given": report.given,
-        "excused": report.excused,
-        "loaded": answers(&report.loaded),
-        "consulted": answers(&report.consulted),
-        "timeline": report.timeline.iter().map(point).collect::<Value>(),
-        "evidence": report.last_evidence,
-        "next": report.next,
-    })
+pub fn body(reports: &[RuleReport]) -> Body<'_> {
+    Body { changes: reports, caveat: CAVEAT }
+}
+
+impl Serialize for RuleReport {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let rule = &self.rule;
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("change", &rule.id)?;
+        map.serialize_entry("signal", &rule.signal)?;
+        map.serialize_entry("text", &rule.text)?;
+        map.serialize_entry("location", &rule.location)?;
+        map.serialize_entry("source_id", &rule.source_id)?;
+        map.serialize_entry("at", &timestamp(rule.at))?;
+        map.serialize_entry("ended", &rule.ended)?;
+        map.serialize_entry("rank", &self.rank)?;
+        map.serialize_entry("standing", self.standing.name())?;
+        map.serialize_entry("basis", if self.basis == Basis::Sessions { "sessions" } else { "situations" })?;
+        map.serialize_entry("before", &tally(&self.before))?;
+        map.serialize_entry("after", &tally(&self.after))?;
+        map.serialize_entry("apart", &tally(&self.apart))?;
+        map.serialize_entry("trend", self.trend.name())?;
+        map.serialize_entry("occasions", &json!({ "before": self.occasions_before, "after": self.occasions_after }))?;
+        map.serialize_entry("blocked", &self.blocked)?;
+        map.serialize_entry("unknown", &self.unknown_sessions())?;
+        map.serialize_entry("unknown_reasons", &self.unknown.iter().map(unknown_reason).collect::<Value>())?;
+        map.serialize_entry("added_work", &self.added_work)?;
+        map.serialize_entry("given", &self.given)?;
+        map.serialize_entry("excused", &self.excused)?;
+        map.serialize_entry("loaded", &answers(&self.loaded))?;
+        map.serialize_entry("consulted", &answers(&self.consulted))?;
+        map.serialize_entry("timeline", &self.timeline)?;
+        map.serialize_entry("evidence", &self.last_evidence)?;
+        map.serialize_entry("next", &self.next)?;
+        map.end()
+    }
+}
+
+impl Serialize for Point {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let point = json!({
+            "session": self.session,
+            "time": timestamp(self.time),
+            "verdict": self.verdict.name(),
+            "period": self.period.name(),
+            "loaded": self.loaded.name(),
+            "consulted": self.consulted.name(),
+            "given": self.given,
+        });
+        point.serialize(serializer)
+    }
 }
 
 fn tally(tally: &Tally) -> Value {
@@ -45,14 +76,6 @@ fn answers(answers: &Answers) -> Value {
     json!({ "yes": answers.yes, "no": answers.no, "unknown": answers.unknown })
 }
 
-fn point(point: &Point) -> Value {
-    json!({
-        "session": point.session,
-        "time": timestamp(point.time),
-        "verdict": point.verdict.name(),
-        "period": point.period.name(),
-        "loaded": point.loaded.name(),
-        "consulted": point.consulted.name(),
-        "given": point.given,
-    })
+fn unknown_reason(UnknownSessions { why, period, sessions }: &UnknownSessions) -> Value {
+    json!({ "why": why, "period": period.name(), "sessions": sessions })
 }

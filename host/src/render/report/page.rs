@@ -7,7 +7,8 @@ use super::wording::{CAVEAT, NO_CHANGES};
 use crate::ops::plural::count;
 use crate::render::text::one_line;
 use crate::render::time::moment;
-use crate::runtime::wit::reporting::{ChangeReport, Point};
+use crate::runtime::wit::reporting::Point;
+use crate::runtime::wit::verdicts::RuleReport;
 use crate::sys::decode;
 
 /// The most sessions that a rule's table lists. Its timeline shows them all.
@@ -20,7 +21,7 @@ pub fn is_ours(start: &[u8]) -> bool {
     start.starts_with(DOCTYPE.0.as_bytes()) && decode::text(start).contains(GENERATOR)
 }
 
-pub fn render(project: &str, changes: &[ChangeReport], now: i64) -> String {
+pub fn render(project: &str, changes: &[RuleReport], now: i64) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -48,7 +49,7 @@ pub fn render(project: &str, changes: &[ChangeReport], now: i64) -> String {
     page.into_string()
 }
 
-fn overview(changes: &[ChangeReport]) -> Markup {
+fn overview(changes: &[RuleReport]) -> Markup {
     html! {
         nav.card.scrolls {
             table {
@@ -56,7 +57,7 @@ fn overview(changes: &[ChangeReport]) -> Markup {
                 tbody {
                     @for (index, report) in changes.iter().enumerate() {
                         tr {
-                            td.wraps { a href={ "#change-" (index) } { (one_line(&report.change.signal)) } }
+                            td.wraps { a href={ "#change-" (index) } { (one_line(&report.rule.signal)) } }
                             td { (report.before.fraction()) }
                             td { (report.after.fraction()) }
                             td { (trend(report)) }
@@ -68,8 +69,8 @@ fn overview(changes: &[ChangeReport]) -> Markup {
     }
 }
 
-fn change(index: usize, report: &ChangeReport) -> Markup {
-    let change = &report.change;
+fn change(index: usize, report: &RuleReport) -> Markup {
+    let change = &report.rule;
     html! {
         section.card id={ "change-" (index) } {
             div.heading { h2 { (prose(&change.signal)) } (trend(report)) }
@@ -92,7 +93,7 @@ fn change(index: usize, report: &ChangeReport) -> Markup {
     }
 }
 
-fn trend(report: &ChangeReport) -> Markup {
+fn trend(report: &RuleReport) -> Markup {
     html! { span.trend.(report.trend.name()) { (report.trend.phrase()) } }
 }
 

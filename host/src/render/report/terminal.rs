@@ -4,17 +4,17 @@ use std::fmt::{self, Write};
 
 use super::wording::{CAVEAT, NO_CHANGES};
 use crate::render::text::one_line;
-use crate::runtime::wit::reporting::ChangeReport;
+use crate::runtime::wit::verdicts::RuleReport;
 
-pub fn write(text: &mut String, changes: &[ChangeReport]) -> fmt::Result {
+pub fn write(text: &mut String, changes: &[RuleReport]) -> fmt::Result {
     for report in changes {
         write_change(text, report)?;
     }
     writeln!(text, "{}", if changes.is_empty() { NO_CHANGES.to_owned() } else { CAVEAT.replace(". ", ".\n") })
 }
 
-fn write_change(text: &mut String, report: &ChangeReport) -> fmt::Result {
-    writeln!(text, "{}  {}", one_line(&report.change.id), one_line(&report.change.signal))?;
+fn write_change(text: &mut String, report: &RuleReport) -> fmt::Result {
+    writeln!(text, "{}  {}", one_line(&report.rule.id), one_line(&report.rule.signal))?;
     writeln!(text, "  {}", one_line(&report.provenance()))?;
     writeln!(text, "  {}", report.measure())?;
     let mut line = |label: &str, value: &str| writeln!(text, "    {label:<11} {}", one_line(value.trim_end()));

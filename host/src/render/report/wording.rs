@@ -2,7 +2,8 @@
 
 use crate::ops::plural::count;
 use crate::render::time::day;
-use crate::runtime::wit::reporting::{Answers, Basis, ChangeReport, Tally, Trend};
+use crate::runtime::wit::reporting::{Answers, Basis, Tally, Trend};
+use crate::runtime::wit::verdicts::{RuleReport, Standing};
 
 pub const CAVEAT: &str = "This is observation, not an experiment: tasks, models and people changed too. \
     Ranges are 95% Wilson intervals. Sessions that the transcripts cannot decide are in no count.";
@@ -26,6 +27,18 @@ impl Trend {
             Self::NoClearChange => "no clear change",
             Self::Fell => "recurs less",
             Self::Rose => "recurs more",
+        }
+    }
+}
+
+impl Standing {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OftenBroken => "often-broken",
+            Self::SometimesBroken => "sometimes-broken",
+            Self::Kept => "kept",
+            Self::NotEncountered => "not-encountered",
+            Self::NotEnoughData => "not-enough-data",
         }
     }
 }
@@ -64,7 +77,7 @@ impl Answers {
     }
 }
 
-impl ChangeReport {
+impl RuleReport {
     /// The caption that says which sessions the tallies count.
     pub fn measure(&self) -> &'static str {
         match self.basis {
@@ -80,6 +93,11 @@ impl ChangeReport {
             tallies.push(("Not loaded", &self.apart));
         }
         tallies
+    }
+
+    /// How many sessions are in no tally because their verdict is `unknown`.
+    pub fn unknown_sessions(&self) -> u32 {
+        self.unknown.iter().map(|group| group.sessions).sum()
     }
 
     /// The other figures, with their labels. A count of zero is left out.
@@ -100,7 +118,7 @@ impl ChangeReport {
 
     /// When the rule was applied and where it came from, as in `applied 2026-12-25 · AGENTS.md:4 · #12`.
     pub fn provenance(&self) -> String {
-        let rule = &self.change;
+        let rule = &self.rule;
         let mut parts = vec![format!("applied {}", day(rule.at))];
         parts.extend(rule.location.clone());
         parts.extend(rule.source_id.clone());
