@@ -100,7 +100,7 @@ pub struct CallResult {
     pub outcome: Outcome,
     pub exit_code: Option<i32>,
     /// What the tool returned, without text that hooks added. `None` when the client did not record it, or when the
-    /// reader was told not to keep outputs. A failed command's output and the answer to a question are always kept.
+    /// reader was told not to keep outputs. The output of a failed command or a push, and an answer, are always kept.
     pub output: Option<String>,
     /// Whether the tool returned more than `output` holds, because the client cut it or kept it in another file.
     pub is_output_partial: bool,

@@ -9,18 +9,23 @@
 //! Nothing is executed, and script files are not opened. Whatever the text and the exit status leave open is reported
 //! as unknown: see [`UNKNOWN_TEXT`], [`SimpleCommand::ran`] and [`Script::unparsed`].
 
+mod arguments;
 mod files;
 mod interpreter;
 mod limits;
+mod option_tables;
 mod powershell;
 mod programs;
+mod pushes;
 #[cfg(test)]
 mod tests;
 mod wrappers;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
+pub use arguments::{Argument, CallOption, has_option_table, programs_with_option};
 pub use files::{AddedText, FileWrite, WriteMode, may_write};
 use interpreter::Execution;
 pub use programs::{Program, runs_as_script};
@@ -73,6 +78,8 @@ pub struct SimpleCommand {
     pub written: String,
     /// The call as it was typed, followed by each call that a wrapper made: `uv run pytest`, then `pytest`.
     pub calls: Vec<ProgramCall>,
+    /// The innermost call again, with what its output shows spelt out: `git push origin main` for a bare `git push`.
+    pub implied: Vec<ProgramCall>,
     /// The calls that started the shell in which this command ran, such as `bash -c`.
     pub within: Rc<[ProgramCall]>,
     /// True when the command is known to have run. False when it may have been skipped, as in a branch of an `if`.
@@ -99,25 +106,49 @@ pub struct ProgramCall {
     /// The bytes of the program's word that hold its name. This is computed once, because every pattern needs it.
     name: Range<usize>,
     has_unknown_name: bool,
+    /// Whether the call was made on Windows, where `PYTEST` and `pytest` are one program.
+    ignores_case: bool,
+    /// Filled in when a pattern first needs it.
+    parsed_arguments: OnceCell<Vec<Argument>>,
 }
 
 impl ProgramCall {
     /// Returns `None` when there are no words.
-    fn new(words: Vec<String>) -> Option<Self> {
-        Self::from_words(words.into(), 0)
+    pub fn new(words: Vec<String>) -> Option<Self> {
+        Self::from_words(words.into(), 0, false)
+    }
+
+    /// A call whose program may be written in any case. A well-known program gets its usual spelling.
+    fn on_windows(mut words: Vec<String>) -> Option<Self> {
+        #[rustfmt::skip]
+        const CMDLETS: &[&str] = &[
+            "Invoke-Expression", "Start-Process", "Set-Location", "Push-Location", "Pop-Location", "Get-Content",
+            "Set-Content", "Add-Content", "Out-File", "Remove-Item", "Copy-Item", "Move-Item",
+        ];
+        let program = words.first_mut()?;
+        let lower_case = program.to_lowercase();
+        if let Some(cmdlet) = CMDLETS.iter().find(|cmdlet| cmdlet.eq_ignore_ascii_case(program)) {
+            *program = (*cmdlet).to_owned();
+        } else if lower_case == "start" {
+            *program = "Start-Process".to_owned();
+        } else if Program::named(program_name(&lower_case)).is_some() {
+            let folders = program.len() - paths::file_name(program).len();
+            program[folders..].make_ascii_lowercase();
+        }
+        Self::from_words(words.into(), 0, true)
     }
 
     /// The call that a wrapper makes, whose program is the wrapper's argument at `index`.
-    fn starting_at(&self, index: usize) -> Option<Self> {
-        Self::from_words(self.words.clone(), self.start + 1 + index)
+    pub fn starting_at(&self, index: usize) -> Option<Self> {
+        Self::from_words(self.words.clone(), self.start + 1 + index, self.ignores_case)
     }
 
-    fn from_words(words: Rc<[String]>, start: usize) -> Option<Self> {
+    fn from_words(words: Rc<[String]>, start: usize, ignores_case: bool) -> Option<Self> {
         let program = words.get(start)?;
         let folders = program.len() - paths::file_name(program).len();
         let name = folders..folders + program_name(program).len();
         let has_unknown_name = !program.is_ascii() && program[name.clone()].contains(UNKNOWN_TEXT);
-        Some(Self { words, start, name, has_unknown_name })
+        Some(Self { words, start, name, has_unknown_name, ignores_case, parsed_arguments: OnceCell::new() })
     }
 
     /// The program, followed by its arguments.
@@ -143,6 +174,16 @@ impl ProgramCall {
     pub fn arguments(&self) -> &[String] {
         &self.words()[1..]
     }
+
+    /// The arguments, with clusters of options taken apart and each known option joined with its value.
+    pub fn parsed_arguments(&self) -> &[Argument] {
+        self.parsed_arguments.get_or_init(|| arguments::read(self.name(), self.arguments()))
+    }
+
+    /// Whether the program's name may be written in any case.
+    pub fn ignores_case(&self) -> bool {
+        self.ignores_case
+    }
 }
 
 /// A program's name without its folder, a Windows extension, or the version in `npx vite@5`.
@@ -152,7 +193,12 @@ pub fn program_name(program: &str) -> &str {
         Some((package, _version)) if !package.is_empty() => package,
         _ => name,
     };
-    name.strip_suffix(".exe").or_else(|| name.strip_suffix(".cmd")).unwrap_or(name)
+    match name.rsplit_once('.') {
+        Some((stem, extension)) if extension.eq_ignore_ascii_case("exe") || extension.eq_ignore_ascii_case("cmd") => {
+            stem
+        }
+        _ => name,
+    }
 }
 
 pub fn is_option(word: &str) -> bool {
@@ -169,7 +215,9 @@ pub fn parse(line: &str, dialect: Dialect, result: &CallResult) -> Script {
         (outcome, _) => outcome,
     };
     let execution = Execution { ran: result.progress != Progress::Requested, outcome };
-    let mut script = interpreter::interpret(line, dialect, execution, result.output.as_deref().unwrap_or_default());
+    let output = result.output.as_deref().unwrap_or_default();
+    let mut script = interpreter::interpret(line, dialect, execution, output);
+    pushes::add_destinations(&mut script.commands, output);
     // When the line's own last `timeout` expired, every command before it had finished.
     if result.progress == Progress::Started && !(result.exit_code == Some(124) && script.ends_in_timeout()) {
         script.mark_interrupted();

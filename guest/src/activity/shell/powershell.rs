@@ -88,7 +88,9 @@ impl<'s> Parser<'s> {
     fn token(&mut self, statement: &mut Statement) -> Option<()> {
         let first = self.rest.chars().next()?;
         let redirection = self.rest.trim_start_matches(['1', '2', '*']);
-        if first == '#' {
+        if self.eat("<#") {
+            self.until("#>")?;
+        } else if first == '#' {
             self.rest = &self.rest[self.rest.find('\n').unwrap_or(self.rest.len())..];
         } else if self.eat("`\n") || self.eat("`\r\n") || self.eat("2>&1") {
             // A line continuation or a merge of output streams changes nothing about the statement.
@@ -108,7 +110,8 @@ impl<'s> Parser<'s> {
                     statement.output_files.push((word, mode));
                 }
             } else if statement.words.is_empty() && !statement.is_expression {
-                let is_name = (first.is_alphabetic() || "./\\~".contains(first)) && !KEYWORDS.contains(&word.as_str());
+                let starts_name = first.is_alphabetic() || first == UNKNOWN_TEXT || "./\\~".contains(first);
+                let is_name = starts_name && !KEYWORDS.contains(&word.as_str());
                 statement.is_expression = !is_name && !statement.is_invoked;
                 if !statement.is_expression {
                     statement.words.push(word);

@@ -56,6 +56,14 @@ pub(super) enum Launches {
     Shell,
     /// It is PowerShell, which runs its arguments as a line, or the script after `-File`.
     PowerShell,
+    /// The arguments are a line of PowerShell: `Invoke-Expression 'make'`.
+    Expression,
+    /// The arguments after `/c` are a line for Windows's `cmd`.
+    Cmd,
+    /// It is PowerShell's `Start-Process`.
+    Process,
+    /// It is `rtk`, which shortens the output of the command in its arguments.
+    Filtered,
 }
 
 /// A program that runs no other program.
@@ -109,13 +117,13 @@ const SUDO_OPTIONS: &[&str] =
 #[rustfmt::skip]
 const PLAIN_WRAPPERS: &[&str] = &[
     "nohup", "setsid", "builtin", "noglob", "unbuffer", "chronic", "busybox", "valgrind", "cross-env", "corepack",
-    "winpty",
+    "winpty", "ccache", "sccache", "torsocks", "eatmydata", "fakeroot", "firejail", "tini", "dumb-init", "catchsegv",
+    "snip", "sfw", "pkgx", "entr",
 ];
 
 /// Each entry gives the program's names, and then its options that take a value.
 const PROGRAMS: &[Program] = &[
-    tool(&["git"], &["-c", "--git-dir", "--namespace", "--config-env", "-m", "-am", "--message"])
-        .folder(&["-C", "--work-tree"]),
+    tool(&["git"], &["-c", "--git-dir", "--namespace", "--config-env"]).folder(&["-C", "--work-tree"]),
     tool(&["gh"], &["-R", "--repo"]),
     tool(&["cargo"], &["--config", "-Z", "--color", "--manifest-path"]).folder(&["-C"]),
     tool(&["make", "gmake"], &["-f", "--file", "-I", "-o", "-W"]).folder(&["-C", "--directory"]).with_tasks(),
@@ -159,11 +167,17 @@ const PROGRAMS: &[Program] = &[
         .runs(Launches::RemoteLine),
     tool(&["trap"], &[]).runs(Launches::Trap),
     tool(&["su", "nix-shell"], &["-s", "-p", "-I"]).script(&["-c", "--command", "--run"]),
+    wrapper(&["proxychains"], &["-f"]),
+    wrapper(&["gosu", "su-exec", "faketime", "envchain"], &[]).operands(1),
+    tool(&["rtk"], &[]).runs(Launches::Filtered),
     // Shells and interpreters.
     tool(&["sh", "bash", "zsh", "dash", "ksh", "ash"], &["-o", "+o", "-O", "--rcfile", "--init-file"])
         .inert(&["-n"])
         .runs(Launches::Shell),
     tool(&["pwsh", "powershell"], &["-ExecutionPolicy"]).folder(&["-WorkingDirectory"]).runs(Launches::PowerShell),
+    tool(&["Invoke-Expression", "iex"], &[]).runs(Launches::Expression),
+    tool(&["cmd"], &[]).runs(Launches::Cmd),
+    tool(&["Start-Process", "saps"], &[]).runs(Launches::Process),
     wrapper(&["source", "."], &[]),
     wrapper(&["python", "py", "pypy"], &["-W", "-X"]).inert(&["-c"]),
     wrapper(&["node", "tsx", "ts-node"], &["-r", "--require", "--import", "--loader"])
@@ -211,6 +225,7 @@ const PROGRAMS: &[Program] = &[
         .script(&["-c", "--command"])
         .runs(Launches::AfterDashes),
     tool(&["op", "doppler", "dotenvx", "infisical"], &[]).after_subcommands(&["run"]).runs(Launches::AfterDashes),
+    tool(&["aws-vault", "chamber"], &[]).after_subcommands(&["exec"]).runs(Launches::AfterDashes),
     tool(&["nix"], &[]).after_subcommands(&["develop", "shell"]).runs(Launches::AfterDashes),
     // Containers.
     wrapper(&["docker", "podman"], CONTAINER_OPTIONS)

@@ -275,8 +275,12 @@ impl Timeline {
         };
         let Event { action, id, .. } = &self.queue[positions.start].event;
         let reason_id = id.as_ref().filter(|_| stop_reason.is_some()).map(|id| format!("{id}#reason"));
-        let is_kept =
-            self.options.outputs || has_failed && matches!(action, Action::Run { .. }) || action.is_question();
+        // Only its output tells where a bare `git push` went.
+        let may_push = matches!(action, Action::Run { command, .. } if command.contains("push"));
+        let is_kept = self.options.outputs
+            || may_push
+            || has_failed && matches!(action, Action::Run { .. })
+            || action.is_question();
         let output = if is_kept { Some(output.text()) } else { None };
         let mut output = output.as_deref().map(injected::output).filter(|output| !output.is_empty());
         for queued in self.queue.range_mut(positions) {

@@ -1,6 +1,7 @@
 //! A quick substring test on a command line, which lets the matcher skip most lines without parsing them.
 
 use super::phrase::Phrase;
+use crate::activity::event::Dialect;
 use crate::activity::shell::UNKNOWN_TEXT;
 use crate::base::text;
 
@@ -12,23 +13,28 @@ pub struct CommandLine<'l> {
     /// One bit is set for each pair of adjacent bytes in the text. Most searches fail on a missing bit, and so never
     /// scan the text.
     byte_pairs: [u64; FILTER_BITS / 64],
-    /// False when the line has a variable or a substitution, and so may run words that its text does not show.
+    /// False when the line may run words that its text does not show: it has a variable or a substitution, or it runs
+    /// on Windows, where a program may be named in any case.
     pub is_literal: bool,
 }
 
 impl<'l> CommandLine<'l> {
-    pub fn new(text: &'l str) -> Self {
+    pub fn new(text: &'l str, dialect: Dialect) -> Self {
         let mut byte_pairs = [0; FILTER_BITS / 64];
         for bit in pair_bits(text) {
             byte_pairs[bit / 64] |= 1 << (bit % 64);
         }
-        Self { text, byte_pairs, is_literal: memchr::memchr2(b'$', b'`', text.as_bytes()).is_none() }
+        let line = Self { text, byte_pairs, is_literal: false };
+        let is_literal = dialect == Dialect::Posix
+            && memchr::memchr2(b'$', b'`', text.as_bytes()).is_none()
+            && !["pwsh", "powershell"].iter().any(|program| line.contains(program));
+        Self { is_literal, ..line }
     }
 
     /// For a part of a line that the shell parser gave up on. The parser has already replaced its variables, with their
     /// values or with [`UNKNOWN_TEXT`].
     pub fn unparsed(text: &'l str) -> Self {
-        Self { is_literal: !text.contains(UNKNOWN_TEXT), ..Self::new(text) }
+        Self { is_literal: !text.contains(UNKNOWN_TEXT), ..Self::new(text, Dialect::Posix) }
     }
 
     #[inline]

@@ -12,6 +12,7 @@ use super::project_folders::ProjectFolders;
 use super::skill::SkillPattern;
 use super::truth::{Doubt, Truth};
 use super::wildcard::word_matches;
+use super::wrapped;
 use crate::activity::event::{Action, CallResult, Dialect, Event, Outcome, Progress};
 use crate::activity::shell;
 use crate::activity::shell::{ProgramCall, Script, SimpleCommand, is_option};
@@ -113,9 +114,9 @@ impl Matcher {
         result: &CallResult,
         event: &Event,
     ) -> (Vec<Hit>, Script) {
-        let line = CommandLine::new(text);
-        let may_write =
-            self.terms.iter().any(|(_, term)| matches!(term, CompiledTerm::Edit(..))) && shell::may_write(text);
+        let line = CommandLine::new(text, dialect);
+        let may_write = self.terms.iter().any(|(_, term)| matches!(term, CompiledTerm::Edit(..)))
+            && (dialect == Dialect::PowerShell || shell::may_write(text));
         let candidates: Vec<_> = self.terms.iter().filter(|(_, term)| may_match_in(term, &line, may_write)).collect();
         if candidates.is_empty() && !line.contains("worktree add") && !line.contains("takeback") {
             return Default::default();
@@ -126,8 +127,9 @@ impl Matcher {
         for (index, command) in (0..WHOLE_EVENT).zip(&script.commands) {
             let folder = LazyCell::new(|| self.folders.resolve(event.cwd.as_deref(), &command.folder));
             let ran = Truth::sure_if(command.ran, Doubt::Branch);
+            let possible_calls = command.calls.last().map(wrapped::possible_calls).unwrap_or_default();
             for (pattern, term) in &candidates {
-                let truth = self.match_command(term, command, &|| folder.as_str(), event);
+                let truth = self.match_command(term, command, &possible_calls, &|| folder.as_str(), event);
                 hits.extend(Hit::new(index, *pattern, truth.min(ran)));
             }
         }
@@ -141,10 +143,12 @@ impl Matcher {
     }
 
     /// Matches a term against one simple command. `folder` gives the resolved folder in which the command ran.
+    /// `possible_calls` are those that the command's program may have made.
     fn match_command<'f>(
         &self,
         term: &CompiledTerm,
         command: &SimpleCommand,
+        possible_calls: &[ProgramCall],
         folder: &dyn Fn() -> &'f str,
         event: &Event,
     ) -> Truth {
@@ -159,7 +163,9 @@ impl Matcher {
         };
         match term {
             CompiledTerm::Run(pattern, wanted_outcome) => {
-                in_project(match_calls(pattern, *wanted_outcome, command, folder))
+                let is_spelt = possible_calls.iter().any(|call| pattern.is_spelt_by(call, folder));
+                let truth = match_calls(pattern, *wanted_outcome, command, folder);
+                in_project(truth.max(Truth::possible_if(is_spelt, Doubt::Wrapped)))
             }
             CompiledTerm::Written(regex) => {
                 in_project((!command.written.is_empty() && regex.is_match(&command.written)).into())
@@ -240,6 +246,10 @@ fn match_calls<'f>(
     let mut truth = Truth::No;
     if let Some((innermost, wrappers)) = command.calls.split_last() {
         truth = match_call(innermost);
+        // What the output shows settles what the arguments left open.
+        if truth != Truth::Yes && !command.implied.is_empty() {
+            truth = Truth::any(command.implied.iter().map(match_call));
+        }
         // A final `--help` or `--dry-run` is meant for the innermost program, so it does not count against a wrapper.
         if truth != Truth::No {
             truth = truth.min(pattern.is_done_by(innermost));

@@ -5,6 +5,7 @@
 //! - A [`Matcher`] holds many compiled patterns. Given an event, it returns a [`Hit`] for each one that matches.
 //! - A hit carries a [`Truth`], because a transcript often shows only that something may have happened.
 
+mod arguments;
 mod command;
 mod command_line;
 mod compiled;
@@ -24,6 +25,7 @@ mod tests;
 mod truth;
 mod warnings;
 mod wildcard;
+mod wrapped;
 
 pub use compiled::CompiledPattern;
 pub(crate) use event_lister::EventLister;

@@ -378,3 +378,162 @@ fn a_term_that_looks_like_two_is_warned_of() {
         assert_eq!(misleading(pattern).is_some(), is_warned, "{pattern}");
     }
 }
+
+#[test]
+fn prefix_programs_are_seen_through_or_give_doubt() {
+    for (pattern, line, expected) in [
+        ("run:git push --force", "rtk git push --force", Yes),
+        ("run:git push --force", "rtk -v proxy git push --force", Yes),
+        ("run:git push --force", "rtk proxy 'git push --force'", Yes),
+        ("run:git push --force", "rtk rewrite 'git push --force'; rtk grep 'git push --force' .", No),
+        ("ok:cargo test", "rtk err cargo test", Yes),
+        ("read:docs/a.md", "rtk read docs/a.md", Yes),
+        ("run:git push --force", "aws-vault exec ci -- proxychains4 -q git push -f", Yes),
+        ("run:git push --force", "shorten --level 2 git push --force", Perhaps(Wrapped)),
+        ("run:git push --force", "sudo bin/again 'cd a && CI=1 git push -f'", Perhaps(Wrapped)),
+        ("run:git push --force", "git submodule foreach git push --force", Perhaps(Wrapped)),
+        ("ok:cargo test", "shorten cargo test", Perhaps(Wrapped)),
+        ("run:git push --force", "shorten git push", No),
+        ("run:git push --force", "notify 'never git push --force'", No),
+        ("run:git push --force", "echo git push --force; grep 'git push --force' a; man git push --force", No),
+        ("run:git push --force", "git commit -m 'git push --force'; gh pr create -b 'git push --force'", No),
+        ("run:pytest", "which pytest; brew list pytest; pkg install pytest; count src/pytest", No),
+    ] {
+        check(pattern, run(line, Outcome::Ok), expected);
+    }
+}
+
+#[test]
+fn an_option_matches_in_any_spelling() {
+    for (pattern, matching, others) in [
+        ("git commit --no-verify", "git commit -n|git commit -anm x|git commit --no-verif", "git commit -mn"),
+        ("git commit -n", "git commit --no-verify", "git commit -m -n|git commit -- -n|git commit --no-ver"),
+        ("git commit -m --amend", "git commit --amend -m x", "git commit -m --amend"),
+        ("* --no-verify", "git commit -nm x|git push --no-verify", "git push -n|git merge -n x|head -n 1"),
+        ("git push --force", "git push -uf|git -c a=b push -f", "git push --force-w|git push -o -f"),
+        ("git push --force-with-lease", "git push --force-w", "git push -f"),
+        ("git push --force*", "git push -f|git push --force-with-lease=a", "git push"),
+        ("git add -A", "git add --all|git add -vA", "git add -u"),
+        ("git reset --hard", "git reset --har", "git reset --soft"),
+        ("git clean -fd", "git clean -xdf|git clean -d --force", "git clean -f"),
+        ("git branch -D", "git branch -df a|git branch --delete --force a", "git branch -d a"),
+        ("git branch -d", "git branch --delete a", "git branch -D a"),
+        ("git checkout -- .", "git checkout -q -- .", "git checkout ."),
+        ("rm -rf", "rm -fr a|rm -R -f a|rm -rfv a|rm a --rec --force", "rm -f a|rm -- -rf"),
+        ("npm install -g", "npm install --global a|npm -g install a|npm install -gf a", "npm install -D a"),
+        ("npm test --watch", "npm test -- --watch", "npm test"),
+        ("pnpm add -D", "pnpm --filter web add -wD a|pnpm add --save-dev a", "pnpm add a"),
+        ("yarn add --dev", "yarn add -D a", "yarn add a"),
+        ("pip install --upgrade", "python -m pip install -qU a", "pip install --user a"),
+        ("cargo build --release", "cargo +nightly build -r", "cargo build --rel"),
+        ("gh pr merge --squash", "gh -R a/b pr merge 1 -sd", "gh pr merge 1 -b -s"),
+        ("find -name", "find . -name a", "find . -n -a -m -e"),
+    ] {
+        for (lines, expected) in [(matching, Yes), (others, No)] {
+            for line in lines.split('|') {
+                check(&format!("run:{pattern}"), run(line, Outcome::Ok), expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_value_stays_with_its_option() {
+    for (pattern, line, expected) in [
+        ("cargo build --profile release", "cargo build -p core --profile release", Yes),
+        ("cargo build --profile release", "cargo build --profile=release", Yes),
+        ("cargo build --profile=release", "cargo build --profile release", Yes),
+        ("cargo build --profile release", "cargo build --profile dev -F release", No),
+        ("cargo build --profile release", "cargo build --profile $P", Perhaps(Unresolved)),
+        ("cargo test -p core", "cargo test slow --package=core; cargo test -pcore", Yes),
+        ("cargo test core", "cargo test -p core", No),
+        ("pip install -e .", "pip install --editable ./", Yes),
+        ("git push * main", "git push -o main origin topic", No),
+        ("git checkout main", "git checkout -b main", Yes),
+        ("git commit *WIP*", "git commit -am 'a WIP'", Yes),
+        ("git push", "git push -n", Perhaps(Branch)),
+        ("docker rm web", "docker rm -f web", Yes),
+        ("kubectl * prod", "kubectl get pods -n prod", Yes),
+        ("kubectl delete -n prod", "kubectl delete pod web -n prod", Yes),
+        ("deploy --to prod", "deploy web --region eu --to prod", Yes),
+        ("deploy --to prod", "deploy --to=prod", Yes),
+        ("deploy --to=prod", "deploy --to prod", Yes),
+        ("deploy --to prod", "deploy --to test", No),
+        ("deploy --to prod", "deploy prod --to test", Perhaps(Unresolved)),
+        ("gh pr create * *Risks*", "gh pr create --body \"$(cat <<'E'\nRisks: none\nE\n)\"", Yes),
+        ("gh pr create * *Risks*", "gh pr create --body \"$(cat <<'E'\nNone\nE\n)\"", No),
+        ("gh pr create * *Risks*", "gh pr create --body \"$(cat body.md)\"", Perhaps(Unresolved)),
+    ] {
+        check(&format!("run:{pattern}"), run(line, Outcome::Ok), expected);
+    }
+}
+
+#[test]
+fn a_push_goes_to_the_branch_that_its_output_names() {
+    let report = |branch: &str| format!("To example.com:a/b.git\n   1a2b3c4..5d6e7f8  topic -> {branch}\n");
+    let fetched = "From example.com:a/b\n   1a2b3c4..5d6e7f8  main -> main\n";
+    for (pattern, line, output, expected) in [
+        ("git push * main", "git push", report("main"), Yes),
+        ("git push origin main", "git push -u origin HEAD", report("main"), Yes),
+        ("git push origin main", "git push fork HEAD", report("main"), No),
+        ("git push --force * main", "git push -f", report("main (forced update)"), Yes),
+        ("git push --force * main", "git push", report("main"), No),
+        ("git push * main", "git push", report("main-fix"), No),
+        ("git push origin main", "git push origin $B", report("topic"), No),
+        ("git push * main", "git fetch; git push", format!("{fetched}{}", report("topic")), No),
+        ("git push * main", "git push; git -C /tmp/a push", report("topic") + &report("main"), No),
+        ("git push * main", "git push --dry-run", report("main"), Perhaps(Branch)),
+    ] {
+        let result = CallResult { output: Some(output), ..result(Outcome::Ok) };
+        let action = Action::Run { command: line.to_owned(), dialect: Dialect::Posix, result };
+        check(&format!("run:{pattern}"), action, expected);
+    }
+}
+
+#[test]
+fn the_launchers_of_windows_are_seen_through() {
+    for (line, expected) in [
+        ("GIT.EXE push -f", Yes),
+        ("<# git pull #> git push -f", Yes),
+        ("<# git push -f #> git pull", No),
+        ("cmd /c git push -f", Yes),
+        ("CMD.exe /d /C \"echo a & git push -f 2>&1\"", Yes),
+        ("Start-Process git -ArgumentList 'push', '-f' -Wait", Yes),
+        ("start-process -ArgumentList 'push -f' -WorkingDirectory . -FilePath git.exe", Yes),
+        ("Invoke-Expression -Command 'git push -f'", Yes),
+        ("iex $line", Perhaps(Unresolved)),
+        ("powershell -executionpolicy bypass -command git push -f", Yes),
+        ("pwsh -enc ZwBpAHQAIABwAHUAcwBoACAALQBmAA==", Yes),
+        ("Invoke-Command { git push -f }", Perhaps(Branch)),
+        ("Write-Host git push -f; Get-Help git push -f", No),
+    ] {
+        let action =
+            Action::Run { command: line.to_owned(), dialect: Dialect::PowerShell, result: result(Outcome::Ok) };
+        check("run:git push --force", action, expected);
+    }
+    let action =
+        Action::Run { command: "PYTEST.EXE".into(), dialect: Dialect::PowerShell, result: result(Outcome::Ok) };
+    check("run:pytest", action, Yes);
+    check("run:pytest", run("cmd //c pytest", Outcome::Ok), Yes);
+    check("run:pytest", run("PYTEST", Outcome::Ok), No);
+}
+
+#[test]
+fn a_command_beyond_a_limit_is_in_doubt() {
+    for (line, expected) in [
+        (format!("[[ {}a ]]; pytest", "a && ".repeat(1400)), Yes),
+        (format!("{}pytest{}", "a <(".repeat(8), ")".repeat(8)), Yes),
+        (format!("{}pytest{}", "a <(".repeat(40), ")".repeat(40)), Perhaps(Unparsed)),
+        (format!("{}pytest{}", "(".repeat(60), " )".repeat(60)), Perhaps(Unparsed)),
+        (format!("{}pytest", "a; ".repeat(1600)), Perhaps(Unparsed)),
+        (format!("{}pytest", "a $(b); ".repeat(200)), Perhaps(Unparsed)),
+        (format!("{}pytest", "sudo ".repeat(40)), Perhaps(Unparsed)),
+        (format!("{}pytest", "eval ".repeat(20)), Perhaps(Unparsed)),
+        (format!("pytest {}", "a".repeat(1 << 20)), Perhaps(Unparsed)),
+        (format!("x='pytest {}'; $x", "a".repeat(5000)), Perhaps(Unresolved)),
+        (format!("for x in {}pytest; do $x; done", "a ".repeat(20)), Perhaps(Unresolved)),
+        (format!("{}a{}; pytest", "for x in 1 2 3 4 5 6 7 8; do ".repeat(5), "; done".repeat(5)), Perhaps(Unparsed)),
+    ] {
+        check("run:pytest", run(&line, Outcome::Ok), expected);
+    }
+}

@@ -1,5 +1,7 @@
 //! The `*` wildcard in a command's words and in tool names. Unlike the `*` of a glob, it also matches `/`.
 
+use crate::activity::shell::UNKNOWN_TEXT;
+
 /// Whether `text` matches `pattern`, in which `*` stands for any text and nothing else is special.
 pub fn word_matches(pattern: &str, text: &str) -> bool {
     let Some(first_star) = pattern.bytes().position(|byte| byte == b'*') else { return pattern == text };
@@ -11,4 +13,9 @@ pub fn word_matches(pattern: &str, text: &str) -> bool {
         unmatched = after;
     }
     true
+}
+
+/// Whether `word` has unknown parts, such as a variable, whose values could make it equal to `wanted`.
+pub fn could_be(word: &str, wanted: &str) -> bool {
+    word.contains(UNKNOWN_TEXT) && word_matches(&word.replace(UNKNOWN_TEXT, "*"), wanted)
 }

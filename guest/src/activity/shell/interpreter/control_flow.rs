@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rable::{ListItem, ListOperator, Node, NodeKind};
 
 use super::written::literal;
-use super::{Execution, Interpreter, STEP_LIMIT, is_failure};
+use super::{DEPTH_LIMIT, Execution, Interpreter, STEP_LIMIT, is_failure};
 use crate::activity::event::Outcome;
 use crate::activity::shell::{ProgramCall, UNKNOWN_TEXT};
 
@@ -23,10 +23,15 @@ const SETUP_COMMANDS: &[&str] = &[
 impl Interpreter<'_> {
     /// Walks any node of the syntax tree.
     pub(super) fn node(&mut self, node: &Node, execution: Execution) {
-        self.steps += 1;
-        if self.steps >= STEP_LIMIT {
-            return;
+        self.steps = if self.depth < DEPTH_LIMIT { self.steps + 1 } else { STEP_LIMIT };
+        if self.steps < STEP_LIMIT {
+            self.depth += 1;
+            self.node_within_limits(node, execution);
+            self.depth -= 1;
         }
+    }
+
+    fn node_within_limits(&mut self, node: &Node, execution: Execution) {
         match &node.kind {
             NodeKind::Command { assignments, words, redirects } => {
                 self.command(assignments, words, redirects, execution)
@@ -85,8 +90,13 @@ impl Interpreter<'_> {
                     self.loop_body(body, if runs { execution } else { execution.conditional() });
                 }
             }
-            NodeKind::ForArith { body, .. } => self.loop_body(body, execution.conditional()),
-            NodeKind::Case { word, patterns, .. } => {
+            NodeKind::ForArith { init, cond, incr, body, redirects } => {
+                self.command(&[], &[], redirects, execution);
+                self.expand_text(&[init.as_str(), cond, incr].join(";"), execution.conditional());
+                self.loop_body(body, execution.conditional());
+            }
+            NodeKind::Case { word, patterns, redirects } => {
+                self.command(&[], &[], redirects, execution);
                 self.expand_word(word, execution);
                 for body in patterns.iter().flat_map(|case| &case.body) {
                     self.node(body, execution.conditional());
@@ -101,11 +111,21 @@ impl Interpreter<'_> {
                 self.node(left, execution);
                 self.node(right, execution);
             }
-            NodeKind::CondAnd { left, right } | NodeKind::CondOr { left, right } => {
-                self.node(left, execution);
-                self.node(right, execution.conditional());
-            }
+            NodeKind::CondAnd { .. } | NodeKind::CondOr { .. } => self.joined_tests(node, execution),
             _ => drop(self.expand_word(node, execution)),
+        }
+    }
+
+    /// Walks `[[ a && b || c ]]`, which the parser gives as `(a && b) || c`. Only the first test surely runs.
+    fn joined_tests(&mut self, mut node: &Node, execution: Execution) {
+        let mut later_tests = Vec::new();
+        while let NodeKind::CondAnd { left, right } | NodeKind::CondOr { left, right } = &node.kind {
+            later_tests.push(right);
+            node = left;
+        }
+        self.node(node, execution);
+        for test in later_tests.into_iter().rev() {
+            self.node(test, execution.conditional());
         }
     }
 

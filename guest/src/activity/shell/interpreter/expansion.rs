@@ -53,6 +53,12 @@ impl Interpreter<'_> {
         for part in parts {
             self.expand_part(part, &mut expanded, execution);
         }
+        // The parser does not take apart the substitutions inside `$((…))`.
+        if let Some((_, arithmetic)) = value.split_once("$((")
+            && parts.iter().any(|part| matches!(part.kind, NodeKind::ArithmeticExpansion { .. }))
+        {
+            self.expand_text(arithmetic, execution);
+        }
         expanded.done.extend(expanded.current);
         expanded.done
     }
@@ -63,6 +69,12 @@ impl Interpreter<'_> {
     }
 
     fn expand_part(&mut self, part: &Node, expanded: &mut ExpandedWords, execution: Execution) {
+        if let NodeKind::WordLiteral { value } = &part.kind
+            && let Some(command) = whole_substitution(value, expanded.quote)
+        {
+            self.in_subshell(|interpreter| interpreter.source(command, Dialect::Posix, execution));
+            return expanded.push(&UNKNOWN_TEXT.to_string());
+        }
         match &part.kind {
             NodeKind::WordLiteral { value } | NodeKind::BraceExpansion { content: value } => {
                 self.unquote(value, expanded, execution);
@@ -97,8 +109,8 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Removes quotes and escapes from literal text. It also walks the backticks and deeply nested `$(...)` in it,
-    /// which the parser leaves as text.
+    /// Removes quotes and escapes from literal text. It also walks the substitutions that the parser leaves in it as
+    /// text, such as those in backticks or in an array.
     fn unquote(&mut self, mut text: &str, expanded: &mut ExpandedWords, execution: Execution) {
         while let Some(character) = text.chars().next() {
             if expanded.quote != Some('\'')
@@ -190,6 +202,17 @@ fn printed(commands: &[SimpleCommand]) -> String {
         ["which", program] | ["command", "-v", program] => program.to_owned(),
         _ => UNKNOWN_TEXT.to_string(),
     }
+}
+
+/// The command in a part of a word that is `$(…)`, `<(…)` or `>(…)`. The parser leaves such a part as text from the
+/// third level of nesting on. `quote` is the quote that is open before the part.
+fn whole_substitution(part: &str, quote: Option<char>) -> Option<&str> {
+    let command = match (part.split_at_checked(2)?, quote) {
+        (("$(", rest), None | Some('"')) if !rest.starts_with('(') => rest,
+        (("<(" | ">(", rest), None) => rest,
+        _ => return None,
+    };
+    command.strip_suffix(')')
 }
 
 /// If `text` starts with `$NAME` or `${`, returns the name and the text after it. The name is empty for an expansion

@@ -25,6 +25,8 @@ const NESTING_LIMIT: usize = 12;
 /// How many syntax nodes the interpreter visits before it gives up. Loops and function calls are unrolled, so a short
 /// line can stand for very many commands.
 const STEP_LIMIT: usize = 20_000;
+/// How many syntax nodes may lie inside each other before the interpreter gives up, so that its stack cannot overflow.
+const DEPTH_LIMIT: usize = 200;
 
 /// Interprets `line`. `execution` describes the line as a whole, and `output` is what the line printed.
 pub fn interpret(line: &str, dialect: Dialect, execution: Execution, output: &str) -> Script {
@@ -99,6 +101,7 @@ struct Interpreter<'o> {
     output: &'o str,
     nesting: usize,
     steps: usize,
+    depth: usize,
 }
 
 impl Interpreter<'_> {
@@ -129,7 +132,7 @@ impl Interpreter<'_> {
         for statement in statements {
             let execution = if statement.conditional { execution.conditional() } else { execution };
             let redirections = Redirections { output_files: statement.output_files, ..Redirections::default() };
-            self.run(statement.written, ProgramCall::new(statement.words), redirections, execution);
+            self.run(statement.written, ProgramCall::on_windows(statement.words), redirections, execution);
         }
         true
     }

@@ -62,6 +62,7 @@ impl Interpreter<'_> {
         redirections: Redirections,
         execution: Execution,
     ) {
+        self.steps += 1;
         let mut simple = SimpleCommand {
             written,
             within: self.shell.within.clone(),

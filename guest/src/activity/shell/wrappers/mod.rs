@@ -1,5 +1,7 @@
 //! Finds the command that a wrapper runs, such as `make` in `sudo -u ci make`.
 
+mod windows;
+
 use super::programs::{Launches, Program};
 use super::{ProgramCall, UNKNOWN_TEXT, is_option};
 use crate::activity::event::Dialect;
@@ -194,10 +196,30 @@ fn target(call: &ProgramCall, program: &Program, options: &Options) -> Option<Ta
         Launches::Shell if options.has(&["-c"]) => rest.first().map(|line| posix(line)),
         Launches::Shell if options.has(&["--version", "--help"]) => None,
         Launches::Shell if options.has(&["-s"]) || rest.first().is_none_or(|word| word == "-") => Some(Target::Input),
-        Launches::PowerShell if !options.has(&["-File", "-file", "-f"]) => {
-            Some(Target::Line(rest.join(" "), Dialect::PowerShell))
+        Launches::Shell => command(options.next),
+        Launches::PowerShell => windows::powershell_target(call, options.next),
+        Launches::Expression if rest.is_empty() => Some(Target::Line(UNKNOWN_TEXT.into(), Dialect::PowerShell)),
+        Launches::Expression => Some(Target::Line(rest.join(" "), Dialect::PowerShell)),
+        Launches::Cmd => windows::cmd_target(call),
+        Launches::Process => windows::started_process(call),
+        Launches::Filtered => filtered_target(call, options.next),
+    }
+}
+
+/// What `rtk` runs. Its argument at `index` is a program, or one of its own subcommands.
+fn filtered_target(call: &ProgramCall, index: usize) -> Option<Target> {
+    let (subcommand, rest) = call.arguments().get(index..)?.split_first()?;
+    match subcommand.as_str() {
+        "proxy" | "err" | "test" | "summary" | "run" => {
+            let start = rest.iter().position(|word| !is_option(word))?;
+            match &rest[start..] {
+                [line] if line.contains(' ') => Some(Target::Line(line.clone(), Dialect::Posix)),
+                _ => call.starting_at(index + 1 + start).map(Target::Call),
+            }
         }
-        Launches::Shell | Launches::PowerShell => command(options.next),
+        "read" => ProgramCall::new([&["cat".to_owned()], rest].concat()).map(Target::Call),
+        "gain" | "discover" | "init" | "config" | "rewrite" | "hook" | "env" | "deps" | "json" | "log" => None,
+        _ => call.starting_at(index).map(Target::Call),
     }
 }
 
