@@ -59,8 +59,10 @@ mod plugin;
 mod protocol;
 pub mod setup;
 mod site;
+mod step;
 pub mod transcripts;
 
 pub use call::{Call, PayloadError};
 pub use clients::{Surface, UnknownSurface};
 pub use protocol::Moment;
+pub use step::{Step, Tool, ToolResult};

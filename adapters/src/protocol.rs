@@ -6,6 +6,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
+use crate::step::{Fields, Step};
+
 /// How one client talks to a hook.
 pub(crate) struct Protocol {
     /// Says how much a payload from an unknown sender looks like one of this client's.
@@ -39,8 +41,12 @@ pub enum Moment {
     Compacted,
     /// The user sent a prompt.
     Prompt,
+    /// A tool is about to run. A guard can deny the call.
+    BeforeTool,
     /// A tool succeeded or failed.
     ToolResult,
+    /// The agent is about to end its turn. A guard can send it back to work.
+    Stop,
     /// Any other event. The hook does nothing.
     Other,
 }
@@ -56,6 +62,17 @@ pub(crate) enum Reply {
     NamingEvent(&'static str, fn(&str, &str) -> Value),
 }
 
+/// How a client takes part in guards.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GuardProtocol {
+    /// Reads what the agent did from the payload's keys. Returns `None` for an event that reports no step of its own.
+    pub read_step: fn(&Fields<'_>, Moment) -> Option<Step>,
+    /// Builds the reply that denies a call, from the reason.
+    pub deny: fn(&str) -> Value,
+    /// Builds the reply that sends a stopping agent back to work, from the reason. `None` if the client cannot do that.
+    pub send_back: Option<fn(&str) -> Value>,
+}
+
 /// The meaning of an event that takeback has no use for.
 pub(crate) const IGNORED: (Moment, Reply) = (Moment::Other, Reply::Unheard);
 
@@ -67,12 +84,14 @@ pub(crate) struct Event<'a> {
     pub subagent: Option<&'a str>,
     pub parent: Option<&'a str>,
     pub is_lost_on_resume: bool,
+    /// `None` if guards are off for this client.
+    pub guards: Option<GuardProtocol>,
 }
 
 impl<'a> Event<'a> {
     /// An event of a session's main agent.
     pub fn new(session: &'a str, moment: Moment, reply: Reply) -> Self {
-        Self { moment, reply, session, subagent: None, parent: None, is_lost_on_resume: false }
+        Self { moment, reply, session, subagent: None, parent: None, is_lost_on_resume: false, guards: None }
     }
 }
 

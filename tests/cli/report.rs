@@ -33,7 +33,13 @@ fn the_counts_outlive_their_transcripts() {
 fn a_rule_with_conditions_is_recorded_judged_and_counted() {
     let app = Sandbox::new();
     let flags = "--at=2026-01-01 --if=run:build --when=run:ship --require=run:lint --unless=run:revert";
-    app.json(&[vec!["note", "--applied", "Lint what you built", "--text", "Lint what you built"], flags.split(' ').collect()].concat());
+    app.json(
+        &[
+            vec!["note", "--applied", "Lint what you built", "--text", "Lint what you built"],
+            flags.split(' ').collect(),
+        ]
+        .concat(),
+    );
     let sessions = ["ship", "build ship revert", "build ship lint ship", "build lint ship"];
     for (day, commands) in (1..).zip(sessions) {
         let calls: Vec<_> = commands.split(' ').map(|command| call(command, 0, "")).collect();

@@ -6,7 +6,8 @@ mod tests;
 use std::path::PathBuf;
 
 use crate::clients::Surface;
-use crate::protocol::{Moment, Payload, Reply, Resemblance, non_empty};
+use crate::protocol::{GuardProtocol, Moment, Payload, Reply, Resemblance, non_empty};
+use crate::step::Step;
 
 /// One run of the hook.
 ///
@@ -31,6 +32,7 @@ pub struct Call {
     /// Whether the client drops the text of this call's reply when the session is resumed.
     pub is_lost_on_resume: bool,
     reply: Reply,
+    guards: Option<GuardProtocol>,
 }
 
 /// Why a payload cannot be used.
@@ -65,6 +67,7 @@ impl Call {
             history: payload.history(),
             is_lost_on_resume: event.is_lost_on_resume,
             reply: event.reply,
+            guards: event.guards,
         })
     }
 
@@ -80,6 +83,27 @@ impl Call {
             Reply::Plain(format) => format(text).to_string(),
             Reply::NamingEvent(event, format) => format(event, text).to_string(),
         }
+    }
+
+    /// What the agent did or is about to do. `payload` is the one that this call was parsed from.
+    ///
+    /// Returns `None` if the event reports no step, or if guards are off for this client.
+    pub fn step(&self, payload: &[u8]) -> Option<Step> {
+        let read_step = self.guards?.read_step;
+        let text = String::from_utf8_lossy(payload);
+        let fields = serde_json::from_str(&text[text.find('{')?..]).ok()?;
+        read_step(&fields, self.moment)
+    }
+
+    /// What the hook prints to deny the call at [`Moment::BeforeTool`], or to send the agent back at [`Moment::Stop`].
+    /// Returns `None` if the client cannot do that. To warn and let the call run, use [`reply`](Self::reply).
+    pub fn refusal(&self, reason: &str) -> Option<String> {
+        let format = match self.moment {
+            Moment::BeforeTool => self.guards?.deny,
+            Moment::Stop => self.guards?.send_back?,
+            _ => return None,
+        };
+        Some(format(reason).to_string())
     }
 
     /// What the hook prints when it has nothing to say.

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{Call, PayloadError};
 use crate::clients::Surface::{self, Antigravity, ClaudeCode, Codex, Copilot, Cursor, OpenCode};
 use crate::protocol::Moment;
+use crate::step::{Step, Tool, ToolResult};
 
 /// Payloads that were recorded from the real clients.
 const RECORDED: &str = include_str!("recorded.json");
@@ -46,7 +47,7 @@ fn recorded_payloads_mean_the_same_through_any_clients_file() {
         ("claude-code/PostToolUseFailure-subagent-failing", "ToolResult a12d/df7d", nested("PostToolUseFailure")),
         ("claude-code/PostToolBatch", "ToolResult 7434", nested("PostToolBatch")),
         ("claude-code/PostCompact-auto-subagent", "Other 469f/d5be", waits()),
-        ("claude-code/PreToolUse", "Other 7434", waits()),
+        ("claude-code/PreToolUse", "BeforeTool 7434", nested("PreToolUse")),
         ("codex/SessionStart-startup", "Start cb59", nested("SessionStart")),
         ("codex/SessionStart-compact", "Compacted b2cd", nested("SessionStart")),
         ("codex/SubagentStart", "Start 4a3b/01b5", nested("SubagentStart")),
@@ -76,6 +77,36 @@ fn recorded_payloads_mean_the_same_through_any_clients_file() {
             assert_eq!((call.surface, summary(&call)), (client, format!("{meaning} {reply}")), "{name}");
             assert_eq!(call.cwd.as_deref(), Some(Path::new("/home/dev/app")), "{name}");
         }
+    }
+}
+
+#[test]
+fn claude_code_reports_steps_and_can_be_refused() {
+    let read = |event: &str, rest: &str| {
+        let payload = format!(r#"{{"session_id":"s","hook_event_name":"{event}",{rest}}}"#);
+        let call = Call::parse(ClaudeCode, None, payload.as_bytes()).unwrap();
+        (call.step(payload.as_bytes()), call.refusal("R"))
+    };
+    let call = r#""tool_name":"Bash","tool_input":{"command":"ls"},"tool_use_id":"t""#;
+    let tool = || Tool { id: Some("t".into()), name: "Bash".into(), input: r#"{"command":"ls"}"#.into() };
+    let denial = r#"{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"R"}}"#;
+    assert_eq!(read("PreToolUse", call), (Some(Step::ToolRequest(tool())), Some(denial.into())));
+    assert_eq!(
+        read("Stop", r#""last_assistant_message":"Done.""#),
+        (Some(Step::Stop { last_message: Some("Done.".into()) }), Some(r#"{"decision":"block","reason":"R"}"#.into()))
+    );
+    assert_eq!(read("UserPromptSubmit", r#""prompt":"Go.""#), (Some(Step::Prompt("Go.".into())), None));
+    assert_eq!(read("PostToolBatch", r#""tool_calls":[]"#), (None, None));
+
+    let results = [
+        ("PostToolUse", r#""tool_response":{"stdout":"a","stderr":"b"}"#, Some(true), Some("a\nb")),
+        ("PostToolUse", r#""tool_response":{"backgroundTaskId":"b1"}"#, None, None),
+        ("PostToolUse", r#""tool_response":{"stdout":"cut \ud83d"}"#, Some(true), None),
+        ("PostToolUseFailure", r#""error":"Exit code 2""#, Some(false), Some("Exit code 2")),
+    ];
+    for (event, result, succeeded, output) in results {
+        let expected = Step::ToolResult(tool(), ToolResult { succeeded, output: output.map(str::to_owned) });
+        assert_eq!(read(event, &format!("{call},{result}")), (Some(expected), None), "{result}");
     }
 }
 

@@ -8,8 +8,9 @@ use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
 use crate::edit::hook_file::{HookCommand, HookFormat, TIMEOUT_SECONDS};
 use crate::instructions::{Imports, Instructions, Launch, Source};
 use crate::obstacle::{Obstacle, read_json};
-use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
+use crate::protocol::{Event, GuardProtocol, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
 use crate::site::{ClientFolder, Site};
+use crate::step::{Fields, Step, Tool, ToolResult};
 use crate::transcripts::{
     Head, LooseSubagents, Project, Search, Transcripts, entries, file_name, is_jsonl, start_folder,
 };
@@ -79,13 +80,60 @@ pub(super) fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Optio
         "SessionStart" => (payload.moment_of_start(), reply_to("SessionStart")),
         "SubagentStart" => (Moment::Start, reply_to("SubagentStart")),
         "UserPromptSubmit" => (Moment::Prompt, reply_to("UserPromptSubmit")),
+        "PreToolUse" => (Moment::BeforeTool, reply_to("PreToolUse")),
+        "Stop" => (Moment::Stop, Reply::Unheard),
         "PostToolUse" => (Moment::ToolResult, reply_to("PostToolUse")),
         "PostToolUseFailure" => (Moment::ToolResult, reply_to("PostToolUseFailure")),
         "PostToolBatch" => (Moment::ToolResult, reply_to("PostToolBatch")),
         _ => IGNORED,
     };
     let session = non_empty(&payload.session_id)?;
-    Some(Event { subagent: non_empty(&payload.agent_id), ..Event::new(session, moment, reply) })
+    Some(Event { subagent: non_empty(&payload.agent_id), guards: Some(GUARDS), ..Event::new(session, moment, reply) })
+}
+
+const GUARDS: GuardProtocol = GuardProtocol {
+    read_step,
+    deny: |reason| {
+        json!({ "hookSpecificOutput": {
+            "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason,
+        } })
+    },
+    send_back: Some(|reason| json!({ "decision": "block", "reason": reason })),
+};
+
+/// `PostToolBatch` has no `tool_name`, and so is no step. Each call in it that ran has had an event of its own.
+fn read_step(fields: &Fields<'_>, moment: Moment) -> Option<Step> {
+    let tool = || {
+        let input = fields.raw("tool_input")?.to_owned();
+        Some(Tool { id: fields.get("tool_use_id"), name: fields.get("tool_name")?, input })
+    };
+    match moment {
+        Moment::Prompt => Some(Step::Prompt(fields.get("prompt")?)),
+        Moment::BeforeTool => Some(Step::ToolRequest(tool()?)),
+        Moment::ToolResult => Some(Step::ToolResult(tool()?, read_result(fields))),
+        Moment::Stop => Some(Step::Stop { last_message: fields.get("last_assistant_message") }),
+        _ => None,
+    }
+}
+
+fn read_result(fields: &Fields<'_>) -> ToolResult {
+    if fields.raw("error").is_some() {
+        let was_interrupted = fields.get("is_interrupt") == Some(true);
+        return ToolResult { succeeded: if was_interrupted { None } else { Some(false) }, output: fields.get("error") };
+    }
+    let Some(response) = fields.object("tool_response") else {
+        return ToolResult { succeeded: None, output: fields.get("tool_response") };
+    };
+    // A command that exits with 1 to say "no match" is reported as a success, with an interpretation of that code.
+    let is_unsure = response.get("interrupted") == Some(true)
+        || response.raw("backgroundTaskId").is_some()
+        || response.raw("returnCodeInterpretation").is_some();
+    let output = match response.get::<String>("stdout") {
+        Some(stdout) => Some(format!("{stdout}\n{}", response.get::<String>("stderr").unwrap_or_default())),
+        // The person's answers to a question.
+        None => response.raw("answers").map(str::to_owned),
+    };
+    ToolResult { succeeded: if is_unsure { None } else { Some(true) }, output }
 }
 
 fn nested_reply(event: &str, text: &str) -> Value {

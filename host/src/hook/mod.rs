@@ -81,7 +81,7 @@ fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
 
     let cache = idle::IdleCache::of(environment, &call);
     let is_idle = match call.moment {
-        Moment::Other => true,
+        Moment::Other | Moment::BeforeTool | Moment::Stop => true,
         Moment::ToolResult => cache.is_current(),
         Moment::Prompt => cache.is_current() && cache.has_same_loaded_files(),
         _ => false,

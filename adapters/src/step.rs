@@ -1,0 +1,61 @@
+//! The parts of a payload that only guards need: a tool's call, its result, a prompt and a last message.
+//!
+//! They can be large, so they are read in a second pass over the payload, and only in a project that has guards.
+
+use std::collections::HashMap;
+
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+/// One thing that an agent or its person did, or that the agent is about to do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    /// A prompt, as the client reports it. It may hold text that the client or a hook added.
+    Prompt(String),
+    /// The agent asks to run a tool.
+    ToolRequest(Tool),
+    /// A tool has run.
+    ToolResult(Tool, ToolResult),
+    /// The agent is about to end its turn.
+    Stop { last_message: Option<String> },
+}
+
+/// A call to a tool, in the client's own words. The guest knows every client's tool names and argument keys.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tool {
+    /// The client's id for the call. It is the same before and after the tool runs.
+    pub id: Option<String>,
+    pub name: String,
+    /// The arguments as JSON: an object, or a string that holds an object or a patch.
+    pub input: String,
+}
+
+/// What a payload says about the end of a call.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ToolResult {
+    /// Whether the tool worked, or the command exited with 0. `None` if the payload does not say, or the command still
+    /// runs in the background.
+    pub succeeded: Option<bool>,
+    pub output: Option<String>,
+}
+
+/// The keys of a JSON object. A value is decoded only when it is asked for, so the others may hold lone surrogates.
+#[derive(Default, serde::Deserialize)]
+pub(crate) struct Fields<'a>(#[serde(borrow)] HashMap<String, &'a RawValue>);
+
+impl<'a> Fields<'a> {
+    /// The JSON text of a value.
+    pub fn raw(&self, key: &str) -> Option<&'a str> {
+        self.0.get(key).map(|value| value.get())
+    }
+
+    /// A value, if it is there and has the wanted type.
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        serde_json::from_str(self.raw(key)?).ok()
+    }
+
+    /// The keys of a nested object.
+    pub fn object(&self, key: &str) -> Option<Self> {
+        serde_json::from_str(self.raw(key)?).ok()
+    }
+}
