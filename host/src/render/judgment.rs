@@ -72,7 +72,7 @@ impl Serialize for RuleJudgment {
 /// Serializes as `{met, recurred}`.
 impl Serialize for Occasions {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        json!({ "met": self.met, "recurred": self.recurred }).serialize(serializer)
+        serializer.collect_map([("met", self.met), ("recurred", self.recurred)])
     }
 }
 

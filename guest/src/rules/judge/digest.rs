@@ -76,16 +76,16 @@ pub struct DigestEvent {
     /// A short excerpt to show as evidence, with credentials masked.
     pub text: Box<str>,
     pub hits: Box<[Hit]>,
-    pub output_quotes: Box<[OutputQuote]>,
+    pub quotes: Box<[Quote]>,
 }
 
-/// The line of a tool's output in which an `output:` pattern found its text.
+/// The line of an output, an edit or a long message in which a pattern found its text.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct OutputQuote {
+pub struct Quote {
     /// The pattern's number.
     pub pattern: u32,
-    /// The line of the transcript that holds the tool's result.
-    pub line: u32,
+    /// The line of the transcript that holds the tool's result. `None` unless the quote is from that result.
+    pub result_line: Option<u32>,
     pub text: String,
 }
 

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::digest::{self, DigestEvent, Ending, OutputQuote, TranscriptDigest};
+use super::digest::{self, DigestEvent, Ending, Quote, TranscriptDigest};
 use super::excerpt::{describe, excerpt};
 use super::loaded_rules::LoadedRules;
 use super::request::{EncodedDigest, JudgeRequest, TranscriptInfo};
-use crate::activity::event::{Action, Event, Header, Instructions, Stop};
-use crate::activity::shell::Script;
+use crate::activity::event::{Action, CallResult, Event, Header, Instructions, Stop};
+use crate::activity::shell::{AddedText, Script};
 use crate::base::text;
 use crate::base::time::Timestamp;
 use crate::rules::evaluate::{EventRole, RuleSet};
@@ -156,18 +156,34 @@ impl EventCollector {
             background_end: event.action.result().and_then(|result| result.ended).map(Box::new),
             id: event.id.as_deref().map(|id| text::hash([id])),
             loaded_state: self.loaded_rules.state_of(&event.agent),
-            text: describe(&event.action, &hits, script, length).into(),
-            output_quotes: hits.iter().filter_map(|hit| self.quote_output(event, hit, length)).collect(),
+            text: describe(&event.action, &hits, script, &self.matcher.folders, length).into(),
+            quotes: hits.iter().filter_map(|hit| self.quote(event, hit, script, length)).collect(),
             hits: hits.into(),
         }
     }
 
-    fn quote_output(&self, event: &Event, hit: &Hit, length: usize) -> Option<OutputQuote> {
-        if hit.command_index != WHOLE_EVENT {
-            return None;
+    /// Quotes the line in which the hit's pattern found its text, if the event's own excerpt may not show it.
+    fn quote(&self, event: &Event, hit: &Hit, script: &Script, length: usize) -> Option<Quote> {
+        let quote = |text, result_line| Quote { pattern: hit.pattern, result_line, text: excerpt(text, length) };
+        if hit.command_index == WHOLE_EVENT
+            && let Some(CallResult { output: Some(output), line, .. }) = event.action.result()
+            && let Some(text) = self.matcher.matching_output_line(hit.pattern, output)
+        {
+            return Some(quote(text, Some(line.unwrap_or(event.line))));
         }
-        let result = event.action.result()?;
-        let text = self.matcher.matching_output_line(hit.pattern, result.output.as_deref()?)?;
-        Some(OutputQuote { pattern: hit.pattern, line: result.line.unwrap_or(event.line), text: excerpt(text, length) })
+        let find_in = |text| self.matcher.matching_line(hit.pattern, text);
+        let text = match &event.action {
+            Action::Edit { added, .. } => find_in(added),
+            Action::Say(text) | Action::User(text) if text.len() > length => find_in(text),
+            Action::Run { command, .. } if command.len() > length => {
+                let writes = &script.commands.get(usize::from(hit.command_index))?.writes;
+                writes.iter().find_map(|write| match &write.added {
+                    AddedText::Text(added) => find_in(added),
+                    _ => None,
+                })
+            }
+            _ => None,
+        };
+        Some(quote(text?, None))
     }
 }

@@ -3,20 +3,20 @@
 use crate::activity::event::Action;
 use crate::activity::shell::{Script, SimpleCommand, UNKNOWN_TEXT};
 use crate::base::{secrets, text};
-use crate::rules::pattern::{Hit, WHOLE_EVENT};
+use crate::rules::pattern::{Hit, ProjectFolders, WHOLE_EVENT};
 
 /// At most this many commands of a long command line are quoted.
 const QUOTED_COMMANDS: usize = 12;
 
 /// Describes an action in about `length` bytes.
-pub fn describe(action: &Action, hits: &[Hit], script: &Script, length: usize) -> String {
+pub fn describe(action: &Action, hits: &[Hit], script: &Script, folders: &ProjectFolders, length: usize) -> String {
     let has_matching_command = hits.iter().any(|hit| hit.command_index != WHOLE_EVENT);
     match action {
         Action::Run { command, .. } if command.len() > length && has_matching_command => {
             describe_matching_commands(hits, script, length)
         }
-        Action::Read { path, .. } => format!("read {}", excerpt(path, length)),
-        Action::Edit { path, .. } => format!("edit {}", excerpt(path, length)),
+        Action::Read { path, .. } => format!("read {}", excerpt(folders.shorten(path), length)),
+        Action::Edit { path, .. } => format!("edit {}", excerpt(folders.shorten(path), length)),
         Action::Run { command: text, .. }
         | Action::Tool { name: text, .. }
         | Action::Say(text)

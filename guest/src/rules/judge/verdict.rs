@@ -148,7 +148,7 @@ fn truth_of(occurrence: &Option<Occurrence>) -> Truth {
     occurrence.as_ref().map_or(Truth::No, |occurrence| occurrence.truth)
 }
 
-/// The occurrence's events in order, each followed by the lines of its output that the rule's patterns matched.
+/// The occurrence's events in order, each with the lines of its text or its output that the rule's patterns matched.
 fn evidence(rule: &CompiledRule, session: &Session, occurrence: Occurrence) -> Vec<Evidence> {
     let missing = describe_missing(rule, &occurrence);
     let mut indices = occurrence.supporting_events;
@@ -158,16 +158,19 @@ fn evidence(rule: &CompiledRule, session: &Session, occurrence: Occurrence) -> V
     let mut evidence = Vec::new();
     for index in indices {
         let event = &session.events[index];
-        let mut line = event.evidence();
+        let (mut line, mut outputs) = (event.evidence(), Vec::new());
+        for quote in event.digested.quotes.iter().filter(|quote| rule.all.contains(&quote.pattern)) {
+            match quote.result_line {
+                Some(result_line) => outputs.push(event.transcript.evidence(result_line, &quote.text)),
+                None if line.text.contains(&quote.text) => {}
+                None => line.text += &format!(" [matched: {}]", quote.text),
+            }
+        }
         if index == occurrence.event {
             line.text += &missing;
         }
         evidence.push(line);
-        for quote in &event.digested.output_quotes {
-            if rule.all.contains(&quote.pattern) {
-                evidence.push(event.transcript.evidence(quote.line, &quote.text));
-            }
-        }
+        evidence.extend(outputs);
     }
     evidence
 }

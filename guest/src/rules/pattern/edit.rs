@@ -32,6 +32,15 @@ impl EditPattern {
         }
     }
 
+    /// The first line of `added` that has the phrase or matches the regex.
+    pub fn matching_line<'t>(&self, added: &'t str) -> Option<&'t str> {
+        match self {
+            Self::Changes(None) | Self::Creates(None) => None,
+            Self::Changes(Some(phrase)) | Self::Creates(Some(phrase)) => added.lines().find(|line| phrase.is_in(line)),
+            Self::AddsMatch(regex) => added.lines().find(|line| regex.is_match(line)),
+        }
+    }
+
     /// Matches a write by a shell command. A command line does not show whether the file existed, or what it held.
     pub fn matches_write(&self, write: &FileWrite) -> Truth {
         match (self, &write.mode, &write.added) {

@@ -93,17 +93,25 @@ impl Matcher {
         (hits, script)
     }
 
+    /// The first line of the text that an edit added, or of a message, in which a term of the pattern finds its text.
+    pub fn matching_line<'t>(&self, pattern: u32, text: &'t str) -> Option<&'t str> {
+        self.terms_of(pattern).find_map(|term| match term {
+            CompiledTerm::Edit(_, edit) => edit.matching_line(text),
+            CompiledTerm::Say(phrase) | CompiledTerm::User(phrase) => phrase.matching_passage(text),
+            _ => None,
+        })
+    }
+
     /// The first line of `output` in which an `output:` term of the pattern finds its text.
     pub fn matching_output_line<'o>(&self, pattern: u32, output: &'o str) -> Option<&'o str> {
-        for (index, term) in &self.terms {
-            if *index == pattern
-                && let CompiledTerm::Output(phrase) = term
-                && let Some(line) = output.lines().find(|line| phrase.is_in(line))
-            {
-                return Some(line);
-            }
-        }
-        None
+        self.terms_of(pattern).find_map(|term| match term {
+            CompiledTerm::Output(phrase) => output.lines().find(|line| phrase.is_in(line)),
+            _ => None,
+        })
+    }
+
+    fn terms_of(&self, pattern: u32) -> impl Iterator<Item = &CompiledTerm> {
+        self.terms.iter().filter(move |(index, _)| *index == pattern).map(|(_, term)| term)
     }
 
     /// Parsing is slow, so a line is parsed only if it could match a term, add a worktree or run takeback.

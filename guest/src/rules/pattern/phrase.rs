@@ -19,6 +19,12 @@ impl Phrase {
         Self { text: text.to_owned(), ignores_case: !text.chars().any(char::is_uppercase) }
     }
 
+    /// The first sentence of `prose` that has the phrase, or the first such line if the phrase spans sentences.
+    pub fn matching_passage<'t>(&self, prose: &'t str) -> Option<&'t str> {
+        let line = prose.lines().find(|line| !self.text.is_empty() && self.is_in(line))?;
+        Some(line.split_inclusive(". ").find(|sentence| self.is_in(sentence)).unwrap_or(line))
+    }
+
     pub fn is_in(&self, text: &str) -> bool {
         let find = |text: &str| memchr::memmem::find(text.as_bytes(), self.text.as_bytes()).is_some();
         if !self.ignores_case {

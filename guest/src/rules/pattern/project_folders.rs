@@ -51,6 +51,12 @@ impl ProjectFolders {
         paths::normalize(&path)
     }
 
+    /// `path` from the root of its checkout, or else from the session's folder. A path outside both stays as it is.
+    pub fn shorten<'p>(&self, path: &'p str) -> &'p str {
+        let in_checkout = self.roots.iter().filter_map(|root| below(path, root)).min_by_key(|rest| rest.len());
+        in_checkout.or_else(|| below(path, self.start.as_deref()?)).filter(|rest| !rest.is_empty()).unwrap_or(path)
+    }
+
     /// Whether the resolved `folder` is inside the project.
     pub(super) fn contains(&self, folder: &str) -> Truth {
         if self.bases().any(|base| below(folder, base).is_some()) {

@@ -105,21 +105,3 @@ fn the_most_broken_rule_ranks_first() {
     let report = crate::rules::report::report(&machine.memory, &machine.request(), &[]).unwrap();
     assert_eq!(report.rules.iter().map(|report| report.rank).collect::<Vec<_>>(), [3, 2, 1]);
 }
-
-#[test]
-fn evidence_names_the_duties_that_were_missing() {
-    for (patterns, steps, expected) in [
-        (
-            json!({"when": "run:git commit", "require": ["run:fmt", "run:lint", "ok:test"]}),
-            "$ lint / $ git commit",
-            "git commit [missing before it: run:fmt, ok:test]",
-        ),
-        (
-            json!({"when": "run:make", "then": ["run:a", "run:b"]}),
-            "$ a / $ make",
-            "make [missing after it: run:a, run:b]",
-        ),
-    ] {
-        assert_eq!(TestMachine::new(patterns).judge(&[("s", steps)])[0].evidence.last().unwrap().text, expected);
-    }
-}

@@ -1,4 +1,5 @@
 mod counts;
+mod evidence;
 mod history;
 mod table;
 
