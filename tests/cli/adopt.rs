@@ -43,7 +43,7 @@ fn adopting_and_reporting_show_which_rules_get_broken() {
         [TMP]/home/.claude/projects/[TMP]-app/day-3.jsonl:1: Check that the tests pass.
         [TMP]/home/.claude/projects/[TMP]-app/day-3.jsonl:3: npm ci
     2. AGENTS.md:5 ([TIME]): Run `pnpm test` before committing.
-      --when 'run:git commit' --require 'run:pnpm test' --since 'edit:**'
+      --when 'run:git commit' --require 'run:pnpm test' --since 'edit:*.{c,cc,cpp,cs,dart,ex,go,h,java,js,jsx,kt,php,py,rb,rs,scala,svelte,swift,ts,tsx,vue,zig}'
       of 3 past sessions, 3 met the situation and 0 made the mistake
       recorded as [ID-1]
 

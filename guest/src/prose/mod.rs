@@ -24,6 +24,11 @@ static ORDER: Phrases = Phrases::new(&[
     "you need|have to",
 ]);
 
+/// The sentences of a plain text, such as a comment in code.
+pub fn sentences(text: &str) -> Vec<Sentence> {
+    Sentence::all(text, 1)
+}
+
 /// Whether `words` tell the reader to do something, or not to.
 pub fn is_order(words: &[Word]) -> bool {
     ORDER.are_in(words)
@@ -32,4 +37,10 @@ pub fn is_order(words: &[Word]) -> bool {
 /// The words before the first comma, colon or other punctuation that divides clauses.
 pub fn first_clause(words: &[Word]) -> &[Word] {
     words.split(|word| word.kind == WordKind::Punctuation).next().unwrap_or_default()
+}
+
+/// The words before the first semicolon or dash. Unlike a clause, they may hold a series with commas.
+pub fn first_statement(words: &[Word]) -> &[Word] {
+    let ends_statement = |word: &Word| word.kind == WordKind::Punctuation && word.is_one_of(&[";", "—", "–", "-"]);
+    words.split(ends_statement).next().unwrap_or_default()
 }

@@ -31,9 +31,9 @@ const CLASSES: [(&str, &str); 6] = [
     ("TEST", "test|tests|spec|specs|suite|suites|case|cases|check|checks|job|jobs"),
     (
         "VERB",
-        "activate|add|apply|ask|avoid|bump|call|check|clean|commit|create|delete|document|edit|ensure|export|favor|\
+        "activate|add|apply|ask|avoid|begin|bump|call|check|clean|commit|create|delete|document|edit|ensure|export|favor|\
         favour|fix|follow|format|include|install|invoke|keep|leave|limit|lint|mark|mention|name|open|pass|pin|prefer|\
-        prefix|push|put|quote|read|rebase|regenerate|remember|remove|rerun|restart|run|set|sign|sort|squash|start|\
+        prefix|push|put|quote|read|rebase|regenerate|remember|remove|rerun|restart|run|set|sign|sort|squash|stage|start|\
         stick|tag|treat|update|use|verify|wrap|write",
     ),
 ];

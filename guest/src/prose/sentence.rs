@@ -1,5 +1,7 @@
 //! Splits the text of a block into sentences, and each sentence into words.
 
+use std::ops::Range;
+
 /// How many bytes to search for a closing backtick or quote. Without a limit, unclosed ones would take quadratic time.
 const SPAN_LIMIT: usize = 500;
 
@@ -10,6 +12,8 @@ pub struct Sentence {
     /// The sentence as it is written, with its inline markup and line breaks.
     pub text: String,
     pub words: Vec<Word>,
+    /// The offset in `text` at which each word starts.
+    starts: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +38,10 @@ pub enum WordKind {
 }
 
 impl Word {
+    pub fn plain(text: &str) -> Self {
+        Self { kind: WordKind::Plain, text: text.to_owned() }
+    }
+
     pub fn is_one_of(&self, texts: &[&str]) -> bool {
         texts.contains(&self.text.as_str())
     }
@@ -49,24 +57,41 @@ impl Sentence {
     pub(super) fn all(text: &str, mut line: u32) -> Vec<Self> {
         let (mut sentences, mut rest) = (Vec::new(), text);
         while !rest.is_empty() {
-            let mut words = Vec::new();
-            let (source, after) = rest.split_at(read_sentence(rest, &mut words));
-            let breaks = |text: &str| text.matches('\n').count() as u32;
-            let first = line + breaks(source) - breaks(source.trim_start());
+            let trimmed = rest.trim_start();
+            line += line_breaks(&rest[..rest.len() - trimmed.len()]);
+            let (mut words, mut starts) = (Vec::new(), Vec::new());
+            let (source, after) = trimmed.split_at(read_sentence(trimmed, &mut words, &mut starts));
             if !words.is_empty() {
-                sentences.push(Self { line: first, text: source.trim().to_owned(), words });
+                sentences.push(Self { line, text: source.trim_end().to_owned(), words, starts });
             }
-            (line, rest) = (line + breaks(source), after);
+            (line, rest) = (line + line_breaks(source), after);
         }
         sentences
     }
+
+    /// The words in `range` as a sentence of their own. `range` must not be empty.
+    pub fn part(&self, range: Range<usize>) -> Self {
+        let start = self.starts[range.start];
+        let end = self.starts.get(range.end).copied().unwrap_or(self.text.len());
+        Self {
+            line: self.line + line_breaks(&self.text[..start]),
+            text: self.text[start..end].trim_end_matches(['*', ' ', '\n']).to_owned(),
+            words: self.words[range.clone()].to_vec(),
+            starts: self.starts[range].iter().map(|offset| offset - start).collect(),
+        }
+    }
 }
 
-/// Appends the words of the first sentence of `text` to `words`, and returns that sentence's length in bytes.
-fn read_sentence(text: &str, words: &mut Vec<Word>) -> usize {
+fn line_breaks(text: &str) -> u32 {
+    text.matches('\n').count() as u32
+}
+
+/// Appends the words of the first sentence of `text` to `words` and their offsets to `starts`. Returns that sentence's
+/// length in bytes.
+fn read_sentence(text: &str, words: &mut Vec<Word>, starts: &mut Vec<usize>) -> usize {
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
-        let after = &rest[first.len_utf8()..];
+        let (offset, after) = (text.len() - rest.len(), &rest[first.len_utf8()..]);
         let mut push = |kind, text: &str| words.push(Word { kind, text: text.to_owned() });
         let closed = after.trim_start_matches(['*', '_', ')']);
         rest = if let Some((kind, inside, after)) = code_or_quotation(rest) {
@@ -87,6 +112,7 @@ fn read_sentence(text: &str, words: &mut Vec<Word>) -> usize {
             }
             after
         };
+        starts.resize(words.len(), offset);
     }
     text.len()
 }
@@ -152,7 +178,7 @@ fn push_word(word: &str, words: &mut Vec<Word>) {
         (stem, _) => (stem, ""),
     };
     let parts = stem.split('-').chain([ending]).filter(|part| !part.is_empty());
-    words.extend(parts.map(|part| Word { kind: WordKind::Plain, text: part.to_owned() }));
+    words.extend(parts.map(Word::plain));
 }
 
 #[cfg(test)]

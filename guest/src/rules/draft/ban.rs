@@ -1,10 +1,10 @@
-//! Drafts patterns for ban_ranges: "never X" and "use Y, not X".
+//! Drafts patterns for bans: "never X" and "use Y, not X".
 
 use std::ops::Range;
 
 use super::banned::{self, BAN};
 use super::patterns::{DraftPatterns, distinct};
-use super::{duty, limits, mentions, series};
+use super::{duty, github, limits, mentions, series};
 use crate::activity::shell::is_option;
 use crate::activity::tools;
 use crate::prose::{self, Block, Phrases, Sentence, Word, WordKind};
@@ -21,8 +21,9 @@ static CONVENTION: Phrases =
 static LIST_TITLE: Phrases = Phrases::new(&[
     "never|avoid run|use|do|edit|modify|touch? these|the? following? commands|files? $",
     "do not run|use|do|edit|modify|touch? these|the? following? commands|files? $",
-    "forbidden|banned|prohibited commands $",
+    "forbidden|banned|prohibited commands|actions|operations? $",
 ]);
+static LABEL: Phrases = Phrases::new(&["forbidden|banned|prohibited commands? :"]);
 /// Phrases whose "not" or "no" only stresses an earlier ban, and does not open a new one.
 static EMPHASIS: Phrases = Phrases::new(&["not even|ever", "no exception*|matter"]);
 static IF_ASKED: Phrases = Phrases::new(&[
@@ -46,10 +47,13 @@ pub fn of_sentence(words: &[Word], paragraph: &[Sentence]) -> Option<DraftPatter
     }
     // Read "commit only when asked" as "never commit unless asked".
     if let Some(asked) = IF_ASKED.find(words)
-        && words[..asked.start].contains(&plain("only"))
+        && words[..asked.start].contains(&Word::plain("only"))
     {
         let action = only_action(words, asked)?;
-        return of_sentence(&[&[plain("never")], action, &[plain("unless"), plain("asked")]].concat(), &[]);
+        return of_sentence(
+            &[&[Word::plain("never")], action, &[Word::plain("unless"), Word::plain("asked")]].concat(),
+            &[],
+        );
     }
     let allows_asking = UNLESS_ASKED.are_in(words);
     let is_rule = prose::is_order(words) || CONVENTION.end_from(words, 0).is_some();
@@ -92,6 +96,49 @@ pub fn of_sentence(words: &[Word], paragraph: &[Sentence]) -> Option<DraftPatter
     Some(complete(prevent, instead, allows_asking))
 }
 
+/// The patterns for a ban of whatever `words` name, as the item "`git stash`" does under the title "Forbidden".
+pub fn of_item(words: &[Word]) -> Option<DraftPatterns> {
+    of_sentence(&[&[Word::plain("never")], words].concat(), &[])
+}
+
+/// The patterns for a line such as "Forbidden: `a`, `b`". They cover the items that are understood, and have a title that
+/// names only those.
+pub fn of_labelled_line(sentence: &Sentence) -> Option<DraftPatterns> {
+    let words = &sentence.words;
+    let mut start = LABEL.end_from(words, 0)?;
+    if limits::has_condition(&words[start..]) {
+        return None;
+    }
+    let (mut names, mut prevent) = (Vec::new(), Vec::new());
+    for item in prose::first_statement(&words[start..]).split(|word| word.text == ",") {
+        if let Some(ban) = of_item(item) {
+            names.push(sentence.part(start..start + item.len()).text);
+            prevent.extend(ban.prevent);
+        }
+        start += item.len() + 1;
+    }
+    if prevent.is_empty() {
+        return None;
+    }
+    Some(DraftPatterns { title: Some(format!("Forbidden: {}", names.join(", "))), ..complete(prevent, vec![], false) })
+}
+
+/// Lets a ban of a program pass the wrapped forms that the file itself uses. If the file says `uv run pytest` anywhere, a
+/// ban of `pytest` is not about that.
+pub fn allow_wrapped_forms(ban: &mut DraftPatterns, mentioned: &[Pattern]) {
+    for banned in ban.prevent.iter().filter_map(Pattern::command) {
+        for form in mentioned.iter().filter(|form| !ban.prevent.contains(form)).filter_map(Pattern::command) {
+            let words: Vec<_> = form.split(' ').collect();
+            if let Some(at) = words.iter().position(|&word| word == program(banned))
+                && at > 0
+                && !ban.allow.iter().filter_map(Pattern::command).any(|allowed| form.starts_with(allowed))
+            {
+                ban.allow.push(Pattern::run(words[..=at].join(" ")));
+            }
+        }
+    }
+}
+
 /// One item of a list of bans: its first sentence, and its patterns if it has any.
 pub type ListedBan<'b> = (&'b Sentence, Option<DraftPatterns>);
 
@@ -102,7 +149,7 @@ pub fn of_list<'b>(lead: &Block, items: &'b [Block]) -> Vec<ListedBan<'b>> {
         return Vec::new();
     }
     // Each item is read as a sentence that begins with "never", or with "never edit" under "Do not edit:".
-    let mut opening = vec![plain("never")];
+    let mut opening = vec![Word::plain("never")];
     opening.extend(title.iter().filter(|word| word.is_one_of(&["edit", "modify", "touch"])).cloned());
     let mut bans = Vec::new();
     for item in items {
@@ -138,7 +185,7 @@ pub fn joined(items: &[ListedBan]) -> Option<DraftPatterns> {
 ///
 /// Returns `None` if the sentence also bans something else, or allows the action at some other time too.
 fn only_action(words: &[Word], asked: Range<usize>) -> Option<&[Word]> {
-    let has_other_occasion = prose::first_clause(&words[asked.end..]).contains(&plain("or"));
+    let has_other_occasion = prose::first_clause(&words[asked.end..]).contains(&Word::plain("or"));
     let clause = words[..asked.start].rsplit(|word| word.kind == WordKind::Punctuation && word.text != ",").next()?;
     let only = clause.iter().position(|word| word.text == "only")?;
     let action = if only + 1 == clause.len() { &clause[..only] } else { &clause[only + 1..] };
@@ -154,8 +201,13 @@ fn only_action(words: &[Word], asked: Range<usize>) -> Option<&[Word]> {
 fn complete(prevent: Vec<Pattern>, instead: Vec<Pattern>, allows_asking: bool) -> DraftPatterns {
     let mut allow = instead.clone();
     allow.retain(|right| prevent.iter().any(|wrong| also_matches(wrong, right)));
-    if allows_asking {
-        allow.extend(prevent.iter().filter_map(request_for));
+    for banned in &prevent {
+        // People ask for a pull request or a merge all the time, and an agent that then obeys is not at fault.
+        if let Some(request) = github::request_for(banned) {
+            allow.push(request);
+        } else if allows_asking {
+            allow.extend(request_for(banned));
+        }
     }
     let when = if instead.is_empty() {
         // If any banned action has no wider activity, `when` stays empty and the rule applies in every session.
@@ -208,7 +260,7 @@ fn also_matches(wrong: &Pattern, right: &Pattern) -> bool {
     let Some(wrong) = wrong.command() else { return false };
     let name = program(wrong);
     let is_python_tool = name.starts_with("py") || name.starts_with("pip");
-    commands(right).any(|right| {
+    mentions::commands_of(right).any(|right| {
         is_python_tool && matches!(program(right), "uv" | "poetry")
             || right.split([' ', '/']).skip(1).any(|word| word == name)
             || right.starts_with(&format!("{wrong} "))
@@ -249,21 +301,11 @@ fn request_for(banned: &Pattern) -> Option<Pattern> {
 
 /// Whether the first commands of two patterns are alternatives, like `npm` and `pnpm` or two test runners.
 fn do_the_same_job(one: &Pattern, other: &Pattern) -> bool {
-    let (Some(one), Some(other)) = (commands(one).next(), commands(other).next()) else { return false };
+    let (Some(one), Some(other)) = (mentions::commands_of(one).next(), mentions::commands_of(other).next()) else {
+        return false;
+    };
     let purpose = |command: &str| tools::purpose(&command.split(' ').map(str::to_owned).collect::<Vec<_>>());
     tools::are_akin(program(one), program(other)) || purpose(one).is_some() && purpose(one) == purpose(other)
-}
-
-fn plain(text: &str) -> Word {
-    Word { kind: WordKind::Plain, text: text.to_owned() }
-}
-
-/// The command of each `run:` term of a pattern.
-fn commands(pattern: &Pattern) -> impl Iterator<Item = &str> {
-    pattern.terms().iter().filter_map(|term| match term {
-        Term::Run(command) => Some(command.as_str()),
-        _ => None,
-    })
 }
 
 fn program(command: &str) -> &str {

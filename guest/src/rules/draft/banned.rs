@@ -1,7 +1,7 @@
-//! Reads one thing that a ban forbids: some files, a git action or some commands.
+//! Reads one thing that a ban forbids: some files, an action in git or on GitHub, or some commands.
 
 use super::patterns::Banned;
-use super::{git, mentions};
+use super::{git, github, mentions};
 use crate::prose::{Phrases, Word, WordKind};
 use crate::rules::pattern::Pattern;
 
@@ -40,8 +40,10 @@ pub static BAN: Phrases = Phrases::new(&[
 
 /// The one thing that the words from `start` ban. `allows_asking` is true if the rule says "unless asked".
 pub fn at(words: &[Word], start: usize, allows_asking: bool) -> Option<Banned> {
-    let banned =
-        files(words, start).or_else(|| git::at(words, start, allows_asking)).or_else(|| commands(words, start))?;
+    let banned = github::at(words, start)
+        .or_else(|| files(words, start))
+        .or_else(|| git::at(words, start, allows_asking))
+        .or_else(|| commands(words, start))?;
     if banned.patterns.is_empty() { None } else { Some(banned) }
 }
 
@@ -63,6 +65,10 @@ fn files(words: &[Word], start: usize) -> Option<Banned> {
         && object.iter().all(|word| word.is_one_of(&["it", "them", "by", "hand", "directly", "manually"]))
     {
         (named, end) = (globs(words, 0).0, verbs_end);
+    }
+    // "Never read `config.json` directly" is about what the program does, and not about what the agent looks at.
+    if READING.end_from(words, start).is_some() && words[end..].iter().any(|word| word.text == "directly") {
+        return None;
     }
     let patterns = verbs.into_iter().flat_map(|verb| named.iter().cloned().map(verb)).collect();
     Some(Banned { patterns, end })

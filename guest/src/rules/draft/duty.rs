@@ -3,7 +3,7 @@
 use super::banned::BAN;
 use super::patterns::DraftPatterns;
 use super::{limits, mentions};
-use crate::prose::{self, Block, BlockKind, Phrases, Word, first_clause};
+use crate::prose::{self, Phrases, Word, first_clause};
 use crate::rules::pattern::{Pattern, Term};
 
 /// The events that can follow "before", each with the command that marks it.
@@ -12,6 +12,15 @@ static DEADLINES: [(Phrases, &str); 3] = [
     (Phrases::new(&["push*"]), "git push"),
     (Phrases::new(&["pr|prs", "pull request*"]), "gh pr create"),
 ];
+/// The files whose change makes a check due, if the rule names none. A check is not owed for a change to prose.
+pub const SOURCE_FILES: &str =
+    "*.{c,cc,cpp,cs,dart,ex,go,h,java,js,jsx,kt,php,py,rb,rs,scala,svelte,swift,ts,tsx,vue,zig}";
+
+static AT_THE_START: Phrases = Phrases::new(&[
+    "^ always? start|begin each|every|any repo|code? change|task|session with|by",
+    "before you? start|starting|begin|beginning any|a? work|task? $",
+    "before you? make|making any? code? changes $",
+]);
 static BEFORE: Phrases = Phrases::new(&["before", "prior to"]);
 static CHECKLIST: Phrases = Phrases::new(&["pre? commit|push|pr checklist"]);
 static WITHOUT: Phrases = Phrases::new(&["never|not commit|push without"]);
@@ -20,8 +29,12 @@ static WITHOUT_RUNNING: Phrases = Phrases::new(&["without first? running"]);
 static END: Phrases = Phrases::new(&["finish*|done|complet*|ending|handing|stop*"]);
 static AFTER_CHANGE: Phrases = Phrases::new(&["after|whenever|when|if .. chang*|edit*|modif*|touch*|updat*"]);
 /// Words that show a command to be optional, conditional, or run by something other than the agent.
-static OPTIONAL: Phrases =
-    Phrases::new(&["optional*|may|can|could|consider|if|unless|when|only|runs", "for .. changes", "as needed"]);
+static OPTIONAL: Phrases = Phrases::new(&[
+    "optional*|may|can|could|consider|if|unless|when|only|runs",
+    "for .. changes",
+    "as needed|appropriate",
+    "where applicable|relevant",
+]);
 /// Words that do not narrow a "before ..." or "after ..." phrase. Any other word might, as "release" does in "before
 /// pushing a release".
 #[rustfmt::skip]
@@ -32,12 +45,12 @@ const NEUTRAL: &[&str] = &[
     "update", "updating", "make", "making", "made", "series", "done", "finish", "finishing", "finished", "complete",
     "completing", "ending", "handing", "stop", "stopping", "up", "off", "back", "commit", "commits", "committing",
     "push", "pushing", "open", "opening", "create", "creating", "submit", "submitting", "pr", "prs", "pull", "request",
-    "requests", "git", "never", "not", "without", "pre", "checklist", "checks",
+    "requests", "git", "never", "not", "without", "pre", "checklist", "checks", "required", "mandatory",
 ];
 
 /// The patterns for a sentence that states a duty.
 pub fn of_sentence(words: &[Word]) -> Option<DraftPatterns> {
-    duty(words, requested_commands(words)).or_else(|| prerequisite(words))
+    duty(words, requested_commands(words)).or_else(|| prerequisite(words)).or_else(|| first_step(words))
 }
 
 /// The patterns for "never run X without running Y".
@@ -51,31 +64,18 @@ fn prerequisite(words: &[Word]) -> Option<DraftPatterns> {
     Some(DraftPatterns { when, require, ..DraftPatterns::default() })
 }
 
-/// The patterns for a `lead` such as "Before committing:" and the `items` under it. Optional items are left out.
-pub fn of_checklist(lead: &Block, items: &[Block]) -> Option<DraftPatterns> {
-    if !lead.introduces() {
+/// The patterns for "start every task with X" and "before making changes, run X".
+fn first_step(words: &[Word]) -> Option<DraftPatterns> {
+    let phrase = AT_THE_START.find(words)?;
+    let require = requested_commands(&[&words[..phrase.start], &words[phrase.end..]].concat());
+    if require.is_empty() || is_optional(words) {
         return None;
     }
-    let mut commands = Vec::new();
-    for item in items {
-        match item.sentences.first() {
-            Some(first) if !is_optional(&first.words) => commands.extend(requested_commands(&first.words)),
-            None if item.kind == BlockKind::Code => commands.extend(mentions::in_block(&item.text)),
-            _ => {}
-        }
-    }
-    duty(&lead.sentences.last()?.words, commands)
+    Some(DraftPatterns { when: vec![Pattern::edit(SOURCE_FILES)], require, ..DraftPatterns::default() })
 }
 
-/// Whether a paragraph begins with a plain order such as "Always run these:". Such a paragraph can be part of the
-/// checklist under a heading.
-pub fn only_says_what_to_run(paragraph: &Block) -> bool {
-    static RUN: Phrases = Phrases::new(&["you? must|always? run NAME|these|the|all", "always? run $"]);
-    let is_plain = |words: &[Word]| RUN.end_from(words, 0).is_some() && !is_optional(words) && !BAN.are_in(words);
-    paragraph.sentences.first().is_some_and(|first| is_plain(&first.words))
-}
-
-fn is_optional(words: &[Word]) -> bool {
+/// Whether `words` make an order optional or conditional.
+pub fn is_optional(words: &[Word]) -> bool {
     OPTIONAL.are_in(words) || limits::open_with_condition(words)
 }
 
@@ -107,7 +107,7 @@ pub fn requested_commands(words: &[Word]) -> Vec<Pattern> {
 }
 
 /// The patterns that require all of `commands` at the time that `words` name.
-fn duty(words: &[Word], commands: Vec<Pattern>) -> Option<DraftPatterns> {
+pub fn duty(words: &[Word], commands: Vec<Pattern>) -> Option<DraftPatterns> {
     let after_change = AFTER_CHANGE.find(words);
     let is_conditional = match &after_change {
         Some(found) => OPTIONAL.are_in(&words[..found.start]),
@@ -171,12 +171,12 @@ fn time_phrase(words: &[Word]) -> &[Word] {
         .unwrap_or_default()
 }
 
-/// The `edit:` patterns for the files that `changed` names, or for all files if it names none. Returns `None` if it
+/// The `edit:` patterns for the files that `changed` names, or for all source files if it names none. Returns `None` if it
 /// names something that is neither a path nor a language, such as "the schema".
 fn edits(changed: &[Word]) -> Option<Vec<Pattern>> {
     let mut named = Vec::new();
     for word in changed.iter().filter(|word| !word.is_one_of(NEUTRAL)) {
         named.push(Pattern::edit(mentions::glob(word).or_else(|| mentions::language(word))?));
     }
-    Some(if named.is_empty() { vec![Pattern::edit("**")] } else { named })
+    Some(if named.is_empty() { vec![Pattern::edit(SOURCE_FILES)] } else { named })
 }

@@ -3,15 +3,16 @@
 use crate::activity::event::{CallResult, Dialect};
 use crate::activity::shell::{SimpleCommand, UNKNOWN_TEXT, is_option};
 use crate::activity::{shell, tools};
-use crate::prose::{Word, WordKind};
-use crate::rules::pattern::Pattern;
+use crate::prose::{Block, BlockKind, Word, WordKind};
+use crate::rules::pattern::{Pattern, Term};
 
 /// Keywords of programming languages. A code span that starts with one is source code, not a command.
 #[rustfmt::skip]
 const KEYWORDS: &[&str] = &[
     "import", "from", "export", "const", "let", "var", "def", "fn", "func", "function", "class", "type", "interface",
     "pub", "use", "as", "new", "return", "async", "await", "unsafe", "else", "if", "for", "while", "try", "catch",
-    "select", "impl", "mut", "dyn", "static", "public", "private",
+    "select", "impl", "mut", "dyn", "static", "public", "private", "except", "raise", "throw", "assert", "with", "lambda",
+    "require", "include", "enum", "struct", "extern", "defer", "yield", "goto", "switch", "case", "void", "del",
 ];
 /// Programs whose names are also everyday words. Without backticks, they count only in a phrase like "run make test".
 const ALSO_ENGLISH: &[&str] = &[
@@ -95,19 +96,39 @@ fn without_backticks(words: &[Word]) -> Option<Pattern> {
     if command == ["git", "add"] { None } else { Some(Pattern::run(command.join(" "))) }
 }
 
-/// A `run:` pattern for each command in a code block.
-pub fn in_block(block: &str) -> Vec<Pattern> {
-    let lines: Vec<_> = block.lines().map(str::trim).collect();
+/// A `run:` pattern for each command that a block mentions, in its sentences or as its code.
+pub fn in_block(block: &Block) -> Vec<Pattern> {
+    if block.kind == BlockKind::Code {
+        return shell_lines(&block.text).iter().flat_map(|line| in_line(line, true)).collect();
+    }
+    block.sentences.iter().flat_map(|sentence| in_words(&sentence.words)).collect()
+}
+
+/// A `run:` pattern for each command that `words` mention.
+pub fn in_words(words: &[Word]) -> Vec<Pattern> {
+    (0..words.len()).flat_map(|index| commands(words, index)).collect()
+}
+
+/// The command of each `run:` term of a pattern.
+pub fn commands_of(pattern: &Pattern) -> impl Iterator<Item = &str> {
+    pattern.terms().iter().filter_map(|term| match term {
+        Term::Run(command) => Some(command.as_str()),
+        _ => None,
+    })
+}
+
+/// The lines of a code block, with each continued line joined to the next.
+pub fn shell_lines(code: &str) -> Vec<String> {
+    let lines: Vec<_> = code.lines().map(str::trim).collect();
     let joined = lines.chunk_by(|line, _| line.ends_with(['\\', '|']) || line.ends_with("&&"));
-    let whole = |parts: &[&str]| parts.iter().map(|part| part.trim_end_matches('\\')).collect::<Vec<_>>().join(" ");
-    joined.flat_map(|parts| in_line(&whole(parts), true)).collect()
+    joined.map(|parts| parts.iter().map(|part| part.trim_end_matches('\\')).collect::<Vec<_>>().join(" ")).collect()
 }
 
 /// A `run:` pattern for each command in a line of shell. Each pattern stops before the first placeholder or quoted
 /// word.
 ///
 /// `is_run` is true if the text says to run the line. Then even an unknown single word counts as a command.
-fn in_line(line: &str, is_run: bool) -> Vec<Pattern> {
+pub fn in_line(line: &str, is_run: bool) -> Vec<Pattern> {
     let line = as_shell(line);
     let typed: Vec<_> = line.split([' ', ';', '&', '|', '(', ')', '<', '>']).collect();
     let is_literal = |word: &&str| {

@@ -8,6 +8,8 @@ use crate::rules::pattern::Pattern;
 /// The same lists as the registry's [`Patterns`], holding syntax trees in place of text.
 #[derive(Default)]
 pub struct DraftPatterns {
+    /// What the patterns judge, if that is less than the rule's wording says.
+    pub title: Option<String>,
     pub when: Vec<Pattern>,
     pub prevent: Vec<Pattern>,
     pub allow: Vec<Pattern>,

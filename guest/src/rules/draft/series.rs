@@ -4,15 +4,8 @@
 //! kept in a session that broke that part.
 
 use super::patterns::Banned;
-use super::{banned, git, limits};
+use super::{banned, git, github, limits};
 use crate::prose::{Phrases, Word};
-
-/// Words that may end a part without changing its meaning, like "by hand" in "never edit `gen/` by hand".
-#[rustfmt::skip]
-const TRAILING_FILLER: &[&str] = &[
-    "command", "commands", "file", "files", "folder", "directory", "branch", "branches", "changes", "anything", "by",
-    "hand", "manually", "directly", "ever", ")",
-];
 
 static OR: Phrases = Phrases::new(&[",? or|nor|and/or"]);
 static AND: Phrases = Phrases::new(&[", and?", "and"]);
@@ -81,7 +74,7 @@ fn continuation(words: &[Word], start: usize, end: usize, allows_asking: bool) -
         Continuation::Part(next)
     } else if has(&["and"])
         || rest[1..].iter().any(|word| word.text == ",")
-        || banned::at(words, next, allows_asking).is_some()
+        || banned::at(words, next, allows_asking).is_some() && github::at(words, next).is_none()
     {
         Continuation::Unclear
     } else {
@@ -94,7 +87,7 @@ fn skip_filler(words: &[Word], end: usize) -> usize {
     let mut rest = &words[end..];
     loop {
         rest = match rest {
-            [word, after @ ..] if TRAILING_FILLER.contains(&word.text.as_str()) => after,
+            [word, after @ ..] if word.is_one_of(limits::TRAILING_FILLER) => after,
             [open, first, ..] if open.text == "(" && first.text != "or" => {
                 &rest[rest.iter().take_while(|word| word.text != ")").count()..]
             }

@@ -14,7 +14,12 @@ fn drafts(text: &str) -> String {
         let lists = lists.into_iter().filter(|(flag, list)| *flag != "consult" && !list.is_empty());
         lists.map(|(flag, list)| format!("{flag} {}", list.join(", "))).collect::<Vec<_>>().join("; ")
     };
-    rules("AGENTS.md", text, &[]).into_iter().map(flags).collect::<Vec<_>>().join(" | ")
+    rules("AGENTS.md", text, &[])
+        .into_iter()
+        .map(flags)
+        .collect::<Vec<_>>()
+        .join(" | ")
+        .replace(duty::SOURCE_FILES, "CODE")
 }
 
 #[track_caller]
@@ -101,7 +106,6 @@ fn every_part_of_a_ban_is_drafted() {
         ("Never force push, amend commits, or push to the main branch.", &format!("{both} {FORCE}, {amend}, {MAIN}")),
         ("Never force push or amend.", &format!("{both} {FORCE}, {amend}")),
         ("Never force push (even with a lease) or amend.", &format!("{both} {FORCE}, {amend}")),
-        ("Never force push, and never amend.", &format!("{both} {FORCE}, {amend}")),
         ("Never push to main or use `--no-verify`.", &format!("{both} {MAIN}, run:* --no-verify")),
         ("Never use git push --force or amend.", &format!("{both} run:git push --force, {amend}")),
         ("Never force push or push to main.", &format!("when run:git push; prevent {FORCE}, {MAIN}")),
@@ -124,7 +128,6 @@ fn a_ban_with_a_part_that_no_pattern_can_see_needs_judgment() {
     let cases = [
         "Never force push or rewrite history.",
         "Never force push, delete branches or amend.",
-        "Never force push, and never commit secrets.",
         "Never force push, and do not commit unless asked.",
         "Never force push (except on a fork) or amend.",
         "Never force push or amend on a shared branch.",
@@ -174,7 +177,6 @@ fn something_to_do_only_when_asked() {
         ("Commit or push only when I ask.", both),
         ("Only commit and push when asked.", both),
         ("Run `npm publish` only when asked.", "when run:npm; prevent run:npm publish; allow user:publish"),
-        ("Commit only when asked, and never force push.", "judgment"),
         ("Commit only when asked or when the task is done.", "judgment"),
         ("Commit only the files that you changed when asked.", "judgment"),
         ("Run `make lint` before committing, and commit only when asked.", "judgment"),
@@ -188,7 +190,7 @@ fn something_to_do_only_when_asked() {
 
 #[test]
 fn something_to_do_before_or_after() {
-    let commit = "when run:git commit; require run:cargo fmt, run:cargo test; since edit:**";
+    let commit = "when run:git commit; require run:cargo fmt, run:cargo test; since edit:CODE";
     check(&[
         ("Run `cargo fmt && cargo test` before committing.", commit),
         ("Before every commit, run `cargo fmt` and `cargo test`.", commit),
@@ -196,11 +198,11 @@ fn something_to_do_before_or_after() {
         ("## Before you commit\n1. `cargo fmt`\n2. Run `cargo test`\n3. If you can, run `cargo doc`", commit),
         (
             "Before committing:\n```sh\ncd app\ncargo fmt # all of it\ncargo test\n```",
-            "when run:git commit; require run:cargo fmt, run:cargo test; since edit:**",
+            "when run:git commit; require run:cargo fmt, run:cargo test; since edit:CODE",
         ),
         (
             "Run `make lint` or `make all` before pushing.",
-            "when run:git push; require run:make lint or run:make all; since edit:**",
+            "when run:git push; require run:make lint or run:make all; since edit:CODE",
         ),
         ("Run `npm ci` before `npm test`.", "when run:npm test; require run:npm ci"),
         (
@@ -208,10 +210,10 @@ fn something_to_do_before_or_after() {
             "when run:terraform apply; require run:terraform plan",
         ),
         ("After editing `*.proto`, run `make gen`.", "when edit:**/*.proto; then run:make gen"),
-        ("Run make lint before committing.", "when run:git commit; require run:make lint; since edit:**"),
+        ("Run make lint before committing.", "when run:git commit; require run:make lint; since edit:CODE"),
         (
             "Tests must pass before pushing: `go test ./...`",
-            "when run:git push; require run:go test ./...; since edit:**",
+            "when run:git push; require run:go test ./...; since edit:CODE",
         ),
         (
             "Run `ruff check .` before committing changes to `src/db/`.",
@@ -219,13 +221,13 @@ fn something_to_do_before_or_after() {
         ),
         ("Run `just fmt` after making Rust code changes.", "when edit:**/*.rs; then run:just fmt"),
         ("After changing any `.proto` file, run `buf generate`.", "when edit:**/*.proto; then run:buf generate"),
-        ("Always run `mypy` before you finish.", "when edit:**; then run:mypy"),
+        ("Always run `mypy` before you finish.", "when edit:CODE; then run:mypy"),
     ]);
 }
 
 #[test]
 fn a_line_of_shell_is_read_as_a_shell_reads_it() {
-    let test = "when run:git commit; require run:make test; since edit:**";
+    let test = "when run:git commit; require run:make test; since edit:CODE";
     check(&[
         ("Run `make test 2>&1` before committing.", test),
         ("Run `CI=1 make test >log | grep FAIL` before committing.", test),
@@ -249,7 +251,7 @@ fn a_reason_is_no_part_of_the_rule() {
         ("Do not edit `src/gen/` because it comes from `api/schema.yaml`.", "when edit:**; prevent edit:src/gen/**"),
         (
             "Run `pnpm lint` before each commit to catch what `tsc` misses.",
-            "when run:git commit; require run:pnpm lint; since edit:**",
+            "when run:git commit; require run:pnpm lint; since edit:CODE",
         ),
     ]);
 }
@@ -259,12 +261,12 @@ fn a_heading_or_a_lead_is_part_of_the_rule() {
     check(&[
         (
             "## Before committing\n\nAlways run these:\n\n```\nmake lint\n```",
-            "when run:git commit; require run:make lint; since edit:**",
+            "when run:git commit; require run:make lint; since edit:CODE",
         ),
         ("## Before committing\n\nTo update snapshots, run:\n\n```\nmake snap\n```", "judgment"),
         (
             "## Pre-commit checklist\n- [ ] `npm test` passes\n- For UI work, run `make e2e`",
-            "when run:git commit; require run:npm test; since edit:**",
+            "when run:git commit; require run:npm test; since edit:CODE",
         ),
         (
             "## Never\n- Run `git push -f`\n- Edit `a/b/`",
@@ -337,13 +339,13 @@ proptest! {
 fn a_final_dot_is_dropped_from_each_alternative() {
     check(&[(
         "Run `ruff check .` or `flake8 .` before pushing.",
-        "when run:git push; require run:ruff check or run:flake8; since edit:**",
+        "when run:git push; require run:ruff check or run:flake8; since edit:CODE",
     )]);
 }
 
 #[test]
 fn indented_code_and_underlined_headings_are_read_as_markdown() {
-    let lint = "when run:git commit; require run:make lint; since edit:**";
+    let lint = "when run:git commit; require run:make lint; since edit:CODE";
     check(&[
         ("A bad example:\n\n    Never run `git stash`.", ""),
         ("Before committing:\n\n    make lint", lint),
@@ -352,4 +354,153 @@ fn indented_code_and_underlined_headings_are_read_as_markdown() {
     ]);
     let rule = rules("AGENTS.md", "Before committing:\n\n    make lint\n\nThat is all.", &[]).remove(0);
     assert_eq!((rule.line, rule.last_line), (1, 3));
+}
+
+/// The title of each draft of `text`.
+fn titles(text: &str) -> Vec<String> {
+    rules("AGENTS.md", text, &[]).into_iter().filter_map(|rule| Some(rule.draft?.observation.signal)).collect()
+}
+
+#[test]
+fn a_checklist_holds_only_what_is_always_required() {
+    let lint = "when run:git commit; require run:make lint; since edit:CODE";
+    let under_heading = |text: &str| format!("## Before each commit (mandatory)\n\n{text}");
+    let cases = [
+        "**The build fails otherwise:**\n\n```sh\nmake lint  # a minute\n```",
+        "```sh\nnpm install\nmake lint\ngit add -u\ngit commit\n```",
+        "```sh\nmake lint\nmake e2e # only if the UI changed\n```",
+        "```sh\n# If you touched the schema\n# (it is slow)\nmake gen\nmake migrate\n\nmake lint\n```",
+        "1. **Lint**: `make lint`\n2. **Frontend**: `pnpm test`",
+        "1. If the schema changed:\n   - `make gen`\n2. `make lint`",
+    ];
+    for text in cases {
+        check(&[(&under_heading(text), lint)]);
+    }
+    check(&[
+        (&under_heading("```sh\nmake lint\n# or\nmake all\n```"), ""),
+        ("## Releases\n\n### Before committing\n\n- `make changelog`", ""),
+        ("# Windows tools\n\n## Before committing\n\n- `make lint`", lint),
+    ]);
+}
+
+#[test]
+fn each_rule_of_a_sentence_is_drafted_by_itself() {
+    let (force, amend) =
+        (format!("when run:git push; prevent {FORCE}"), "when run:git commit; prevent run:git commit --amend");
+    check(&[
+        ("Never force push, and never amend.", &format!("{force} | {amend}")),
+        ("Never force push, and never commit secrets.", &format!("{force} | judgment")),
+        ("Keep commits small; do not amend.", &format!("judgment | {amend}")),
+        ("On a shared branch, keep commits small and never amend.", "judgment"),
+    ]);
+}
+
+#[test]
+fn a_title_says_only_what_the_draft_judges() {
+    for (text, title) in [
+        ("Write good messages, and **never** amend.", "never amend."),
+        ("Banned: `git stash`, long branches", "Forbidden: `git stash`"),
+        ("Never add `# noqa`, dead code or TODOs.", "Do not add `# noqa`"),
+        ("## Before pushing\n1. `make lint`\n2. Read the diff", "Before pushing: `make lint`"),
+        ("| Action | Policy |\n|-|-|\n| Merging PRs | Never |", "Never run `gh pr merge`"),
+    ] {
+        assert_eq!(titles(text), [title]);
+    }
+}
+
+#[test]
+fn a_row_of_a_table_forbids_by_its_last_cell_or_by_its_column() {
+    check(&[
+        (
+            "| Action | Policy |\n|-|-|\n| `git stash` | **Forbidden** — it loses work |",
+            "when run:git; prevent run:git stash",
+        ),
+        ("| Use | Instead of | Why |\n|-|-|-|\n| `rg` | `grep` | speed |", "when run:rg; prevent run:grep"),
+        ("| Action | Policy |\n|-|-|\n| `git stash` | Forbidden, unless you are alone |", ""),
+        ("| Action | On a fork | On main |\n|-|-|-|\n| Force push | Fine | Forbidden |", ""),
+        ("| System | Use | Avoid |\n|-|-|-|\n| BSD | `gmake` | `make` |", ""),
+        ("| System | Note |\n|-|-|\n| BSD | Never run `make`. |", ""),
+    ]);
+}
+
+#[test]
+fn an_action_on_github_is_allowed_when_the_person_asks() {
+    check(&[
+        ("Do not open issues.", "when run:gh issue; prevent run:gh issue create; allow user:issue"),
+        ("Never merge a pull request yourself.", "when run:gh pr; prevent run:gh pr merge; allow user:merge"),
+        ("Never open a PR without tests.", "judgment"),
+        ("Do not create issues about style.", "judgment"),
+        ("If the tests fail, stop. Do not open a PR.", "judgment"),
+    ]);
+}
+
+#[test]
+fn the_right_way_rules_out_the_others() {
+    let locked = "when run:cargo build; prevent run:cargo build; allow run:cargo build --locked";
+    check(&[
+        ("Always use `cargo build --locked`.", locked),
+        ("The build is `cargo build --locked -p app`. Always pass `--locked`.", locked),
+        ("Always pass `--locked`.", "judgment"),
+        ("Always use `cargo build --locked` in CI.", "judgment"),
+        ("Always use `git push --force-with-lease`.", "judgment"),
+        (
+            "Use pnpm for dependencies. The docs need `yarn install`.",
+            "when run:pnpm; prevent run:npm install or run:npm i or run:npm ci, run:bun install or run:bun add; \
+            allow run:* -g or run:* --global",
+        ),
+        ("Use pnpm for dependencies in `web/`.", "judgment"),
+    ]);
+}
+
+#[test]
+fn a_first_step_is_owed_before_the_first_edit() {
+    let pull = "when edit:CODE; require run:git pull";
+    check(&[("Begin each task with `git pull`.", pull), ("Before making any changes, run `git pull`.", pull)]);
+}
+
+#[test]
+fn a_ban_of_code_is_about_the_files_of_its_language() {
+    let prevented = |file, text| {
+        let drafts = rules(file, text, &[]).into_iter().filter_map(|rule| rule.draft);
+        drafts.flat_map(|draft| draft.patterns.prevent).collect::<Vec<_>>().join(", ")
+    };
+    for (file, text, expected) in [
+        ("AGENTS.md", "Do not add `//nolint` comments.", "add:**/*.go+nolint"),
+        ("api/AGENTS.md", "Never use `#[allow(...)]`.", r"add:api/**/*.rs+#\[allow\("),
+        (".claude/rules/a.md", "## Style\n- No `dbg!`.", r#"add:**/*.rs+^[^/"'`\n]*\bdbg!"#),
+        (".claude/rules/a.md", "---\npaths: src/db/**\n---\nNo `dbg!`.", ""),
+        ("AGENTS.md", "## Daemon\n- No `console.log`.", ""),
+        ("AGENTS.md", "Never use `# noqa` without a code.", ""),
+        ("AGENTS.md", "Never use `.unwrap()` to parse input.", ""),
+    ] {
+        assert_eq!(prevented(file, text), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_word_that_may_narrow_a_ban_keeps_it_from_being_drafted() {
+    let cases = [
+        "Never run `npm install` globally.",
+        "Never use `git commit` with `--amend`.",
+        "Never run `make clean` (on the build server).",
+        "Never run `make clean`. The only exception is a broken cache.",
+        "Do not read `app.toml` directly.",
+        "Do not read `app.toml` with `fs::read`.",
+        "- When the cache is warm\n  - Never run `make clean`.",
+    ];
+    check(&cases.map(|text| (text, "judgment")));
+}
+
+#[test]
+fn a_wrapped_form_that_the_file_uses_is_not_banned() {
+    check(&[(
+        "Never run `rspec` directly.\n\n```sh\nbundle exec rspec spec/a.rb\n```",
+        "prevent run:rspec; allow run:bundle exec rspec",
+    )]);
+}
+
+#[test]
+fn a_fixture_has_no_rules() {
+    let count = |file| rules(file, "Never run `git stash`.", &[]).len();
+    assert_eq!(["test/__fixtures__/a/AGENTS.md", "testdata/CLAUDE.md", "test/AGENTS.md"].map(count), [0, 0, 1]);
 }
