@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::edit::hook_file::HookFormat;
 use crate::instructions::Instructions;
 use crate::obstacle::Obstacle;
+use crate::one_shot::OneShot;
 use crate::protocol::Protocol;
 use crate::site::{ClientFolder, Scope, Site};
 use crate::transcripts::Transcripts;
@@ -26,6 +27,8 @@ pub(crate) struct Client {
     pub plugins: Option<Plugins>,
     pub instructions: Instructions,
     pub transcripts: Transcripts,
+    /// `None` if the client cannot be asked a question without tools, hooks and a saved session.
+    pub one_shot: Option<OneShot>,
 }
 
 /// What shows that a client is in use. Any one sign is enough.

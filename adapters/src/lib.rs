@@ -55,6 +55,7 @@ mod clients;
 mod edit;
 pub mod instructions;
 mod obstacle;
+pub mod one_shot;
 mod plugin;
 mod protocol;
 pub mod setup;

@@ -1,7 +1,7 @@
 //! `adopt`, for a project that has rules and sessions but has never used takeback.
 
 use insta::assert_snapshot;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 use crate::support::session::call;
@@ -34,9 +34,6 @@ fn adopting_and_reporting_show_which_rules_get_broken() {
     assert_snapshot!(app.run(&["adopt", "--accept", "2"]), @"
     exit code 0
     --- stdout
-    These need judgment, since no pattern can tell whether they were kept:
-      AGENTS.md:4 ([TIME]): Keep functions short.
-
     1. AGENTS.md:3 ([TIME]): Use `pnpm`, not `npm`.
       --when run:pnpm --prevent run:npm --consult run:pnpm
       of 3 past sessions, 3 met the situation and 2 made the mistake
@@ -47,7 +44,7 @@ fn adopting_and_reporting_show_which_rules_get_broken() {
       of 3 past sessions, 3 met the situation and 0 made the mistake
       recorded as [ID-1]
 
-    2 of 3 rules got a draft.
+    1 other rule got no draft. `--all` lists such rules, and `--with CLIENT` lets a model draft them.
     Recorded 1 change. See `takeback report`, and commit .lisa/.
     ");
     assert_eq!(app.json(&["adopt", "--accept", "all"])["recorded"].as_array().unwrap().len(), 1);
@@ -174,4 +171,95 @@ fn an_automatic_sync_follows_a_write_and_nothing_else() {
     assert!(!starts_a_sync(&["adopt"]));
     assert!(starts_a_sync(&["adopt", "--accept", "1"]));
     assert_eq!(app.git(&["--git-dir=../app.git", "show", "refs/takeback/ledger:FINDINGS.jsonl"]).lines().count(), 1);
+}
+
+/// A draft of the rule on line 3, whose example of a breach is `npm install`.
+fn draft(banned: &str) -> Value {
+    json!({
+        "file": "AGENTS.md", "line": 3, "rule": format!("No {banned}"),
+        "flags": ["--unless", "user:use npm", "--when", "run:pnpm", "--prevent", format!("run:{banned}")],
+        "breaks": [[{ "run": "npm install" }]], "keeps": [[{ "user": "Use npm today" }, { "run": "npm install" }]],
+    })
+}
+
+#[test]
+fn a_models_drafts_are_checked_backtested_and_recorded_with_their_examples() {
+    let app = project();
+    app.write("../answer.json", json!({ "drafts": [draft("yarn"), draft("npm")] }).to_string());
+    assert_snapshot!(app.run(&["adopt", "--drafts", "../answer.json"]), @r#"
+    exit code 0
+    --- stdout
+    1. AGENTS.md:3 ([TIME]): No npm
+      the file says: - Use `pnpm`, not `npm`.
+      --when run:pnpm --prevent run:npm --unless 'user:use npm'
+      of 3 past sessions, 3 met the situation and 2 made the mistake
+        [TMP]/home/.claude/projects/[TMP]-app/day-3.jsonl:1: Check that the tests pass.
+        [TMP]/home/.claude/projects/[TMP]-app/day-3.jsonl:3: npm ci
+
+    The answer has 1 draft that passed the examples.
+    Nothing was recorded. Choose drafts with `takeback adopt --drafts ../answer.json --accept 1,2` or `--accept all`.
+    --- stderr
+    warning: AGENTS.md:3: the draft "No yarn" is refused: it does not accuse example 1 of `breaks`
+    "#);
+
+    let accept = || app.json(&["adopt", "--drafts", "../answer.json", "--accept", "all"])["recorded"].take();
+    assert_eq!([accept(), accept()].map(|recorded| recorded.as_array().unwrap().len()), [1, 0]);
+    let row: Value = serde_json::from_str(&app.read(".lisa/FINDINGS.jsonl")).unwrap();
+    assert_eq!(
+        (&row["text"], &row["examples"]["breaks"]),
+        (&json!("- Use `pnpm`, not `npm`."), &draft("npm")["breaks"])
+    );
+}
+
+#[test]
+fn an_answer_without_drafts_is_an_error() {
+    assert_snapshot!(project().run_with(&["adopt", "--drafts", "-", "--accept", "all"], "Sorry."), @r#"
+    exit code 2
+    --- stderr
+    error: -: the answer is not the JSON that the brief asks for: it has no "drafts", and begins "Sorry."
+    hint: give one object, {"drafts": [...]}, as `takeback adopt --brief` describes
+    "#);
+}
+
+#[test]
+fn the_brief_has_the_files_and_the_tasks_and_no_transcript() {
+    let app = project();
+    app.write("package.json", r#"{"scripts": {"test": "vitest"}}"#);
+    app.write("testdata/AGENTS.md", "- A sample.\n");
+    let brief = app.run(&["adopt", "--brief"]).ok();
+    assert_snapshot!(brief[brief.find("## The project's tasks").unwrap()..], @r#"
+    ## The project's tasks
+
+    A duty to run a command is also met by a task that runs it.
+
+    - In "package.json": "test"
+
+    ## The file "AGENTS.md"
+
+    1| # Rules
+    2|
+    3| - Use `pnpm`, not `npm`.
+    4| - Keep functions short.
+    5| - Run `pnpm test` before committing.
+
+    ## Your answer
+
+    That was the last file. Answer with the JSON object, and nothing else.
+    "#);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_failed_repair_costs_no_draft_that_had_passed() {
+    let app = project();
+    let answer = json!({ "drafts": [draft("yarn"), draft("npm")] });
+    app.script(
+        "../bin/codex",
+        &format!("grep -q '^## Repair' && echo 'ERROR: no quota' >&2 && exit 1\necho '{answer}'"),
+    );
+    let with_codex = format!("PATH={}:$PATH takeback adopt --with codex --json", app.beside("bin").display());
+    let ran = app.shell(&with_codex, "");
+    assert_eq!(ran.problem_codes(), ["draft-refused", "repair-failed"]);
+    let later = app.json(&["adopt", "--drafts", ran.json()["saved"].as_str().unwrap()]);
+    assert_eq!(later["rules"][0]["title"], "No npm");
 }

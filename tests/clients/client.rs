@@ -1,9 +1,9 @@
 //! How to run each real client: its binary, its settings, and its names for the tools that a script needs.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+use std::{env, fs};
 
 use serde_json::{Value, json};
 
@@ -173,6 +173,20 @@ impl Rig {
                 ("npm_config_offline", "true"),
             ]),
         };
+        command
+    }
+
+    /// `takeback`, with the client's environment, and the client first on its PATH.
+    pub fn takeback_beside_client(&self) -> Command {
+        let (client, mut command) = (self.command(), self.app.command("takeback"));
+        for (name, value) in client.get_envs() {
+            let mut value = value.unwrap().to_owned();
+            if name == "PATH" {
+                let folder = self.client.program().parent().unwrap().to_owned();
+                value = env::join_paths([folder].into_iter().chain(env::split_paths(&value))).unwrap();
+            }
+            command.env(name, value);
+        }
         command
     }
 

@@ -67,7 +67,7 @@ fn bad_input_is_an_error_that_the_agent_can_read() {
 fn every_parameter_is_a_flag_of_its_command() {
     let app = Sandbox::new();
     let tools = session(&app, &[]).remove(0)["tools"].take();
-    for name in ["list", "withdraw", "reinstate", "note", "judge"] {
+    for name in ["list", "withdraw", "reinstate", "note", "judge", "adopt"] {
         let tool = tools.as_array().unwrap().iter().find(|tool| tool["name"] == name).unwrap();
         let help = app.run(&[name, "--help"]).ok();
         for parameter in tool["inputSchema"]["properties"].as_object().unwrap().keys() {
@@ -105,4 +105,25 @@ fn a_draft_or_the_project_is_scanned() {
     let first = |result: &Value| json!([result["isError"], result["structuredContent"]["copies"][0]["file"]]);
     let found: Value = results[1..].iter().map(first).collect();
     assert_eq!(found, json!([[false, "-"], [false, null], [false, "AGENTS.md"]]));
+}
+
+#[test]
+#[ignore = "needs Node and the MCP SDK"]
+fn an_agent_drafts_from_the_brief_and_records_what_is_accepted() {
+    let app = Sandbox::new();
+    app.write("AGENTS.md", "- Leave the stash alone.\n");
+    let drafts = json!([{
+        "file": "AGENTS.md", "line": 1, "rule": "No stash", "flags": ["--when", "run:git", "--prevent", "run:git stash"],
+        "breaks": [[{ "run": "git stash" }]], "keeps": [[{ "run": "git status" }]],
+    }]);
+    let calls = [
+        ("brief", json!({})),
+        ("adopt", json!({ "drafts": drafts })),
+        ("adopt", json!({ "drafts": drafts, "accept": "1" })),
+    ];
+    let brief = app.run(&["adopt", "--brief"]).ok();
+    let results: Vec<_> = session(&app, &calls).iter().map(|result| result["structuredContent"].clone()).collect();
+    assert_eq!(results[1]["brief"], brief);
+    assert_eq!((&results[2]["rules"][0]["title"], &results[2]["recorded"]), (&json!("No stash"), &json!([])));
+    assert_eq!(results[3]["recorded"], json!([results[3]["rules"][0]["change"]]));
 }

@@ -281,6 +281,8 @@ macro_rules! stories {
     )*};
 }
 
+pub(crate) use stories;
+
 stories! {
     a_withdrawal_arrives_once: ClaudeCode Codex Copilot OpenCode1 OpenCode2;
     doubled_hooks_announce_once: ClaudeCode Codex Copilot OpenCode1 OpenCode2;

@@ -48,6 +48,7 @@ pub(super) static CLIENT: Client = Client {
     plugins: None,
     instructions: Instructions { loaded: loaded_instructions, file_names: &["GEMINI.md"], ..Instructions::NONE },
     transcripts: Transcripts { find: find_transcripts, is_companion_file: is_shortened_copy, ..Transcripts::NONE },
+    one_shot: None,
 };
 
 /// The hook file groups events under the name of the hook that handles them.

@@ -8,6 +8,7 @@ use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
 use crate::edit::hook_file::{HookCommand, HookFormat, TIMEOUT_SECONDS};
 use crate::instructions::{Imports, Instructions, Launch, Source};
 use crate::obstacle::{Obstacle, read_json};
+use crate::one_shot::{Invocation, OneShot, Printed};
 use crate::protocol::{Event, GuardProtocol, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
 use crate::site::{ClientFolder, Site};
 use crate::step::{Fields, Step, Tool, ToolResult};
@@ -64,6 +65,12 @@ pub(super) static CLIENT: Client = Client {
         loose_subagents: Some(LooseSubagents { name_prefix: "agent-", parent_key: "sessionId" }),
         ..Transcripts::NONE
     },
+    one_shot: Some(OneShot {
+        program: "claude",
+        needs_version: false,
+        invocation: |_| one_shot(),
+        answer: one_shot_answer,
+    }),
 };
 
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
@@ -291,5 +298,24 @@ fn find_transcripts(data_folder: &Path, project: &dyn Project, search: &mut dyn 
                 search.add_subagents_of(&file);
             }
         }
+    }
+}
+
+fn one_shot() -> Invocation {
+    let mut invocation =
+        Invocation::new("-p --safe-mode --strict-mcp-config --no-session-persistence --output-format json");
+    invocation.arguments.extend(["--tools", "", "--system-prompt", "Do what the message asks."].map(str::to_owned));
+    // By default, Claude Code retries a refused request in silence for minutes.
+    invocation.with_variable("CLAUDE_CODE_MAX_RETRIES", "1")
+}
+
+fn one_shot_answer(printed: &Printed) -> Result<String, String> {
+    let output: Value = serde_json::from_str(&printed.stdout).unwrap_or_default();
+    // With the setting `verbose`, the result is the last item of a list.
+    let result = output.as_array().and_then(|messages| messages.last()).unwrap_or(&output);
+    match result["result"].as_str() {
+        Some(text) if printed.succeeded && result["is_error"] != true => Ok(text.to_owned()),
+        Some(reason) => Err(reason.to_owned()),
+        None => Err(printed.last_words()),
     }
 }

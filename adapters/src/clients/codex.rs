@@ -12,6 +12,7 @@ use crate::edit::handler::calls_hook;
 use crate::edit::hook_file::{HookCommand, HookFormat};
 use crate::instructions::{Instructions, Launch, Source};
 use crate::obstacle::{Obstacle, not_strict_json, read_json, read_toml, toml_at};
+use crate::one_shot::{Circumstances, Invocation, OneShot, Printed};
 use crate::plugin;
 use crate::protocol::{Event, Moment, Payload, Protocol, Resemblance, non_empty};
 use crate::site::{ClientFolder, Scope, Site};
@@ -57,6 +58,7 @@ pub(super) static CLIENT: Client = Client {
         ..Instructions::NONE
     },
     transcripts: Transcripts { find: find_transcripts, ids_in_first_line, ..Transcripts::NONE },
+    one_shot: Some(OneShot { program: "codex", needs_version: false, invocation: one_shot, answer: one_shot_answer }),
 };
 
 const HOOK_FORMAT: HookFormat = HookFormat {
@@ -231,4 +233,26 @@ fn ids_in_first_line(line: &str) -> Option<SessionIds> {
         return None;
     }
     Some(SessionIds { own: json_string(line, "id"), parent: json_string(line, "parent_thread_id") })
+}
+
+fn one_shot(circumstances: &Circumstances<'_>) -> Invocation {
+    let mut invocation = Invocation::new(
+        "exec --ephemeral --skip-git-repo-check -s read-only --disable hooks --disable shell_tool --disable code_mode_host \
+        --disable apps --disable plugins -c agents.enabled=false -c web_search=disabled -c notify=[]",
+    );
+    // No option switches off all of the user's MCP servers.
+    let config = read_toml(&circumstances.own_folder.join("config.toml"));
+    if let Some(servers) = config.get("mcp_servers").and_then(Item::as_table_like) {
+        for (name, _) in servers.iter() {
+            invocation.arguments.extend(["-c".to_owned(), format!("mcp_servers.{name}.enabled=false")]);
+        }
+    }
+    invocation.arguments.push("-".to_owned());
+    invocation
+}
+
+/// Codex repeats the question on standard error, so only the last error there is its reason.
+fn one_shot_answer(printed: &Printed) -> Result<String, String> {
+    let last_error = printed.stderr.lines().rev().find_map(|line| line.strip_prefix("ERROR: "));
+    printed.bare_answer().map_err(|last_words| last_error.map_or(last_words, str::to_owned))
 }

@@ -11,6 +11,7 @@ use crate::edit::handler::POWERSHELL_GUARD;
 use crate::edit::hook_file::{HookCommand, HookFormat, TIMEOUT_SECONDS};
 use crate::instructions::{Instructions, Launch, Source};
 use crate::obstacle::{Obstacle, read_json};
+use crate::one_shot::{Circumstances, Invocation, OneShot, Printed};
 use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
 use crate::site::{ClientFolder, Scope, Site};
 use crate::transcripts::{Project, Search, Transcripts, began_in, entries, is_jsonl};
@@ -49,6 +50,12 @@ pub(super) static CLIENT: Client = Client {
     plugins: Some(Plugins { lists: &["settings.json", "config.json"], root_variable: None, obstacle: |_| None }),
     instructions: Instructions { loaded: loaded_instructions, ..Instructions::NONE },
     transcripts: Transcripts { find: find_transcripts, ..Transcripts::NONE },
+    one_shot: Some(OneShot {
+        program: "copilot",
+        needs_version: false,
+        invocation: one_shot,
+        answer: Printed::bare_answer,
+    }),
 };
 
 const HOOK_FORMAT: HookFormat = HookFormat { events_key: "hooks", has_version: true, entry: hook_entry };
@@ -169,4 +176,17 @@ fn find_transcripts(data_folder: &Path, project: &dyn Project, search: &mut dyn 
         let file = if is_jsonl(&entry) { entry } else { entry.join("events.jsonl") };
         search.add_if(&file, &|head| began_in(project, head));
     }
+}
+
+/// Copilot has no option that leaves out hooks or the saved session, so it is given a folder of its own. That folder
+/// names the user's account, by which Copilot finds its token in the system's keychain. No token is copied.
+fn one_shot(circumstances: &Circumstances<'_>) -> Invocation {
+    let config = read_json(&circumstances.own_folder.join("config.json"));
+    let keys = ["loggedInUsers", "lastLoggedInUser"].into_iter();
+    let account: serde_json::Map<_, _> =
+        keys.filter_map(|key| Some((key.to_owned(), config.get(key)?.clone()))).collect();
+    // An empty list of tools would leave every tool available.
+    let mut invocation = Invocation::new("-s --available-tools=none --no-custom-instructions --disable-builtin-mcps");
+    invocation.files.push((circumstances.scratch.join("config.json"), Value::Object(account).to_string()));
+    invocation.with_variable("COPILOT_HOME", circumstances.scratch)
 }

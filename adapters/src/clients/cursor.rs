@@ -42,6 +42,7 @@ pub(super) static CLIENT: Client = Client {
     plugins: Some(Plugins { lists: &[], root_variable: Some("CURSOR_PLUGIN_ROOT"), obstacle: |_| None }),
     instructions: Instructions { loaded: loaded_instructions, ..Instructions::NONE },
     transcripts: Transcripts { find: find_transcripts, ..Transcripts::NONE },
+    one_shot: None,
 };
 
 const RULE_FRONT_MATTER: &str = "---\ndescription: Withdrawn claims\nalwaysApply: true\n---\n";

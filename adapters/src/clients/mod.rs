@@ -13,6 +13,7 @@ use std::str::FromStr;
 
 use crate::client::Client;
 use crate::instructions::Instructions;
+use crate::one_shot::OneShot;
 use crate::transcripts::Transcripts;
 
 /// Defines [`Surface`] from rows of the form `Variant => module`, where the module has a `CLIENT`.
@@ -87,6 +88,11 @@ impl Surface {
     /// Which instruction and memory files the client loads.
     pub fn instructions(self) -> &'static Instructions {
         &self.client().instructions
+    }
+
+    /// How to ask the client's model one question, if that can be done.
+    pub fn one_shot(self) -> Option<&'static OneShot> {
+        self.client().one_shot.as_ref()
     }
 
     /// Where the client keeps its transcripts.

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::client::{Client, Content, Events, File, Setup, Signs};
 use crate::instructions::{Instructions, Launch, Source};
+use crate::one_shot::{Circumstances, Invocation, OneShot, Printed};
 use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
 use crate::site::ClientFolder;
 use crate::transcripts::{Project, Search, Transcripts, entries, file_name};
@@ -50,6 +51,7 @@ pub(super) static CLIENT: Client = Client {
     plugins: None,
     instructions: Instructions { loaded: loaded_instructions, reloads_changed_files: true, ..Instructions::NONE },
     transcripts: Transcripts { find: find_databases, is_database_name, ..Transcripts::NONE },
+    one_shot: Some(OneShot { program: "opencode", needs_version: true, invocation: one_shot, answer: one_shot_answer }),
 };
 
 const SCRIPT: &str = include_str!("../../opencode/takeback.js");
@@ -102,4 +104,38 @@ fn find_databases(data_folder: &Path, project: &dyn Project, search: &mut dyn Se
 
 fn is_database_name(name: &str) -> bool {
     name.starts_with("opencode") && name.ends_with(".db")
+}
+
+fn one_shot(circumstances: &Circumstances<'_>) -> Invocation {
+    let version = circumstances.version.trim_start_matches(|character: char| !character.is_ascii_digit());
+    let invocation = if version.starts_with("1.") {
+        Invocation::new("run --pure --title takeback --format json")
+            .with_variable("OPENCODE_PERMISSION", json!({ "*": "deny" }).to_string())
+    } else {
+        // OpenCode 2 has no option that leaves out all plugins, so only takeback's own is switched off.
+        let config = json!({ "permission": { "*": "deny" }, "plugins": ["-takeback"] });
+        Invocation::new("run --standalone --title takeback --format json")
+            .with_variable("OPENCODE_CONFIG_CONTENT", config.to_string())
+    };
+    invocation.with_variable("OPENCODE_DB", ":memory:")
+}
+
+/// OpenCode prints one JSON event on each line.
+fn one_shot_answer(printed: &Printed) -> Result<String, String> {
+    let mut answer = String::new();
+    for line in printed.stdout.lines() {
+        let event: serde_json::Value = serde_json::from_str(line).unwrap_or_default();
+        if event["type"] == "text" {
+            answer += event["part"]["text"].as_str().unwrap_or_default();
+        } else if event["type"] == "error" {
+            // OpenCode 1 has the details under `data`, and another name for the HTTP status.
+            let error = event["error"].get("data").unwrap_or(&event["error"]);
+            let message = error["message"].as_str().map_or_else(|| error.to_string(), str::to_owned);
+            return Err(match error.get("status").or(error.get("statusCode")) {
+                Some(status) => format!("{message} (HTTP {status})"),
+                None => message,
+            });
+        }
+    }
+    if printed.succeeded { Ok(answer) } else { Err(printed.last_words()) }
 }

@@ -4,6 +4,7 @@
 mod allocator;
 mod checkouts;
 mod checks;
+mod drafting;
 mod findings;
 mod imported;
 mod judging;

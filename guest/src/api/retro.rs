@@ -35,6 +35,6 @@ impl Guest for Component {
     }
 
     fn rules(project: Project, file: String, text: String) -> Vec<Rule> {
-        draft::rules(&file, &text, &registry::rules(&Imported, &project).rules)
+        draft::rules(&file, &text, &registry::rules(&Imported, &project).rules).into_iter().map(Rule::from).collect()
     }
 }

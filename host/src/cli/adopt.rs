@@ -3,18 +3,23 @@ use std::io::{self, IsTerminal};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use takeback_adapters::Surface;
+
 use super::context::{Context, Outcome};
 use crate::discovery::{instructions, transcripts};
 use crate::failure::{Failure, Problem, Result};
 use crate::ops::adopt::Adoption;
+use crate::ops::drafting;
 use crate::ops::plural::count;
+use crate::render::adopt::{Drafter, View};
 use crate::render::progress::ReadingBar;
 use crate::render::{self, terminal};
 
-/// Draft applied changes from the rules that a project already has, and record those that you accept
+/// Draft patterns for the rules that a project already has, and record those that you accept
 ///
-/// It lists each rule with its date. For one that names a command or a path it drafts patterns, and tries them on past
-/// sessions. The others take judgment: give their verdicts with `takeback verdict`.
+/// Each draft is tried on past sessions. Without a model, only a few forms of rule get one. A model can draft most of the
+/// others: use --with, or give --brief to any model and its answer to --drafts.
 #[derive(clap::Args)]
 pub struct Args {
     /// Instruction files [default: this project's]
@@ -23,12 +28,46 @@ pub struct Args {
     /// Record these drafts, such as 1,3-5 or all [default: ask at a terminal, and otherwise record none]
     #[arg(long, value_name = "NUMBERS")]
     accept: Option<String>,
+    /// Also list the rules that got no draft
+    #[arg(long, group = "drafter")]
+    all: bool,
+    /// Send the instruction files to this client's model, and check its drafts
+    #[arg(long, value_name = "CLIENT", group = "drafter", value_parser = clients_that_answer())]
+    with: Option<Surface>,
+    /// Print the prompt that asks a model for drafts
+    #[arg(long, group = "drafter", conflicts_with = "accept")]
+    brief: bool,
+    /// Check the drafts in a model's answer; - is standard input
+    #[arg(long, value_name = "ANSWER", group = "drafter")]
+    drafts: Option<PathBuf>,
+}
+
+fn clients_that_answer() -> impl TypedValueParser<Value = Surface> {
+    let clients = Surface::ALL.into_iter().filter(|surface| surface.one_shot().is_some());
+    PossibleValuesParser::new(clients.map(Surface::name)).try_map(|name| name.parse::<Surface>())
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     let (workspace, progress) = (cx.workspace()?, ReadingBar::new());
-    let files = instructions::named_or_project(args.files, &cx.environment, &workspace);
-    let mut adoption = Adoption::read(&workspace, &files)?;
+    let paths = instructions::named_or_project(args.files.clone(), &cx.environment, &workspace);
+    let files = drafting::read_files(&workspace, &paths)?;
+    if args.brief {
+        render::adopt::print_brief(cx.output, &drafting::brief(&workspace, &files)?)?;
+        return Ok(Outcome::Done);
+    }
+    let (drafts, drafter) = if let Some(surface) = args.with {
+        let drafts =
+            drafting::ask(&cx.environment, &workspace, &files, surface, |step| render::adopt::announce(surface, step))?;
+        let saved = drafts.saved.clone();
+        (drafts, Drafter::Client { saved })
+    } else if let Some(answer) = args.drafts {
+        (drafting::check_file(&workspace, &files, &answer)?, Drafter::Answer(answer))
+    } else {
+        (drafting::without_model(&workspace, &files)?, Drafter::Takeback { lists_all: args.all })
+    };
+    let view = View { output: cx.output, drafter, named_files: args.files };
+
+    let mut adoption = Adoption::new(&workspace, drafts);
     let mut accepted = parse_numbers(args.accept.as_deref().unwrap_or_default(), adoption.draft_count())?;
     let found = transcripts::find(&[], &cx.environment, &workspace)?;
     adoption.backtest(&workspace, &found, &progress)?;
@@ -36,11 +75,11 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     let is_at_terminal = !cx.output.json && io::stdin().is_terminal() && io::stdout().is_terminal();
     let asks = args.accept.is_none() && is_at_terminal && adoption.has_unrecorded_draft();
     if asks {
-        render::adopt::print_choices(cx.output, &adoption)?;
+        view.print_choices(&adoption)?;
         accepted = ask(adoption.draft_count())?;
     }
     adoption.record(&cx.environment, &workspace, &found, &accepted, &progress)?;
-    render::adopt::print(cx.output, &adoption, asks)?;
+    view.print(&adoption, asks)?;
     Ok(Outcome::found_if(adoption.is_incomplete))
 }
 

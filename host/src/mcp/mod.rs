@@ -11,7 +11,7 @@ use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
 use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::failure::{Failure, Problem, Result};
 use crate::sys::decode;
@@ -89,6 +89,22 @@ impl Server {
         self.run("note", Some("signal"), given).await
     }
 
+    /// Get the project's instruction files, the pattern language and the form of a draft, in order to draft patterns for
+    /// the project's rules. Then call `adopt`.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn brief(&self, Parameters(given): Parameters<parameters::Brief>) -> CallToolResult {
+        self.run("adopt", Some("files"), json!({ "brief": true, "files": given.files })).await
+    }
+
+    /// Check drafts of rules against their own examples, and try them on past sessions. `problems` says why a draft was
+    /// refused. Show the others to the person, and call again with `accept` for those that they approve.
+    #[tool(annotations(destructive_hint = false, idempotent_hint = true, open_world_hint = false))]
+    async fn adopt(&self, Parameters(given): Parameters<parameters::Adopt>) -> CallToolResult {
+        let source = if given.drafts.is_some() { Some("-") } else { None };
+        let flags = json!({ "drafts": source, "accept": given.accept, "files": given.files });
+        self.run_with_input(json!({ "drafts": given.drafts }).to_string(), "adopt", Some("files"), flags).await
+    }
+
     /// Judge each applied change on session transcripts: did the action that it targets recur?
     #[tool(annotations(destructive_hint = false, idempotent_hint = true, open_world_hint = false))]
     async fn judge(&self, Parameters(given): Parameters<parameters::Judge>) -> CallToolResult {
@@ -122,7 +138,7 @@ impl Server {
     ) -> CallToolResult {
         let mut command = Command::new(&self.program);
         command.current_dir(&self.folder).args([name, "--json"]);
-        command.args(arguments(&serde_json::json!(given), positional));
+        command.args(arguments(&json!(given), positional));
         let joined = tokio::task::spawn_blocking(move || output(&mut command, &input)).await;
         match joined.unwrap_or_else(|error| Err(error.into())) {
             Ok(output) => result(&output),

@@ -114,3 +114,23 @@ pub struct Scan {
     #[serde(default)]
     pub paths: Vec<String>,
 }
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Brief {
+    /// Instruction files; by default, this project's
+    #[serde(default)]
+    pub files: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Adopt {
+    /// Your drafts, in the form that `brief` describes; by default, the few that takeback drafts by itself
+    pub drafts: Option<Vec<serde_json::Map<String, serde_json::Value>>>,
+    /// The numbers of the drafts to record, such as `1,3-5` or `all`; by default, none
+    pub accept: Option<String>,
+    /// The same instruction files that `brief` was given
+    #[serde(default)]
+    pub files: Vec<String>,
+}

@@ -4,6 +4,7 @@
 
 // Shared by the operations.
 pub mod hook_trace;
+mod one_shot;
 pub mod plural;
 pub mod reading;
 mod scratch;
@@ -16,6 +17,7 @@ pub mod check;
 pub mod component;
 pub mod demo;
 pub mod doctor;
+pub mod drafting;
 pub mod events;
 pub mod install;
 pub mod judge;

@@ -1,7 +1,8 @@
 //! Writes a draft as the `takeback note` command that would record it, quoted for a POSIX shell.
 
 use super::text::one_line;
-use crate::runtime::wit::findings::{Application, Patterns};
+use crate::runtime::wit::findings::Application;
+use crate::runtime::wit::registry::{FlaggedPattern, NewRule};
 
 pub fn command(rule: &Application) -> String {
     let mut command = format!("takeback note --applied {}", quoted(&rule.observation.signal));
@@ -10,21 +11,16 @@ pub fn command(rule: &Application) -> String {
             command += &format!(" --{flag} {}", quoted(value));
         }
     }
-    format!("{command} {}", pattern_flags(&rule.patterns))
+    format!("{command} {}", pattern_flags(&NewRule::from(rule.clone()).patterns))
 }
 
 /// Writes only the flags for the patterns, as in `--when run:make --prevent 'run:git push'`.
-pub fn pattern_flags(patterns: &Patterns) -> String {
-    let mut flags = Vec::new();
-    for (flag, list) in patterns.by_flag() {
-        for pattern in list {
-            flags.push(format!("--{flag} {}", quoted(pattern)));
-        }
-    }
-    flags.join(" ")
+pub fn pattern_flags(patterns: &[FlaggedPattern]) -> String {
+    let flags = patterns.iter().map(|FlaggedPattern { flag, pattern }| format!("--{flag} {}", quoted(pattern)));
+    flags.collect::<Vec<_>>().join(" ")
 }
 
 /// Quotes `word` so that a shell expands nothing in it. The word may come from a transcript.
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     shlex::try_quote(&one_line(word)).expect("only NUL cannot be quoted, and `one_line` escapes it").into_owned()
 }

@@ -25,6 +25,11 @@ pub fn to_stdout(write: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Resul
     }
 }
 
+/// Says on standard error what a command is doing, so that standard output holds only the result.
+pub fn tell(line: &str) {
+    let _ = writeln!(anstream::stderr().lock(), "{}", one_line(line));
+}
+
 pub fn warn(problem: &Problem) {
     diagnose(WARNING, "warning", problem);
 }

@@ -4,6 +4,7 @@
 //! that the function returns both become a [`Failure`](crate::failure::Failure).
 
 use super::instance::Instance;
+use super::wit::drafting::{CheckedDrafts, FoundRule, SourceFile};
 use super::wit::findings::Noted;
 use super::wit::registry::{NewRule, Rule, RuleAmendment, RuleList, RulePreview};
 use super::wit::sessions::{Agent, Announcement, Caller};
@@ -160,10 +161,6 @@ impl Instance {
         self.try_call(|guest, store| guest.takeback_core_retro().call_conclude(store, mistakes, circumstances))
     }
 
-    pub fn draft_rules(&mut self, project: &Project, file: &str, text: &str) -> Result<Vec<retro::Rule>> {
-        self.call(|guest, store| guest.takeback_core_retro().call_rules(store, project, file, text))
-    }
-
     pub fn vet(&mut self, text: &str, scope: vet::Scope) -> Result<Vec<Problem>> {
         self.call(|guest, store| guest.takeback_core_vet().call_vet(store, text, scope))
     }
@@ -181,5 +178,38 @@ impl Instance {
 
     pub fn assess_runs(&mut self, check: &str, runs: &[checks::Run]) -> Result<Option<Problem>> {
         self.call(|guest, store| guest.takeback_core_checks().call_assess(store, check, runs))
+    }
+}
+
+/// Drafts of rules.
+impl Instance {
+    pub fn draft_rules(&mut self, project: &Project, files: &[SourceFile]) -> Result<Vec<FoundRule>> {
+        self.call(|guest, store| guest.takeback_core_drafting().call_find_rules(store, project, files))
+    }
+
+    pub fn select_task_files(&mut self, paths: &[String]) -> Result<Vec<String>> {
+        self.call(|guest, store| guest.takeback_core_drafting().call_task_files(store, paths))
+    }
+
+    pub fn write_brief(
+        &mut self,
+        project: &Project,
+        files: &[SourceFile],
+        task_files: &[SourceFile],
+    ) -> Result<String> {
+        self.call(|guest, store| guest.takeback_core_drafting().call_brief(store, project, files, task_files))
+    }
+
+    pub fn check_answers(
+        &mut self,
+        project: &Project,
+        files: &[SourceFile],
+        answers: &[String],
+    ) -> Result<CheckedDrafts> {
+        self.try_call(|guest, store| guest.takeback_core_drafting().call_check_answers(store, project, files, answers))
+    }
+
+    pub fn write_repair_brief(&mut self, brief: &str, answer: &str, problems: &[Problem]) -> Result<String> {
+        self.call(|guest, store| guest.takeback_core_drafting().call_repair_brief(store, brief, answer, problems))
     }
 }

@@ -34,6 +34,10 @@ struct State {
     requests: Vec<(&'static str, String)>,
     /// The prompt of an agent whose context is full, until its client has asked for a summary.
     overflowed: Option<&'static str>,
+    /// Whether a request without tools plays a step too. Usually it is a client's own, such as for a title.
+    answers_without_tools: bool,
+    /// The HTTP status with which every request is refused.
+    refusal: Option<u16>,
 }
 
 pub struct Model {
@@ -57,6 +61,14 @@ impl Model {
         self.state.lock().unwrap().scripts.push((prompt, steps.into_iter().collect()));
     }
 
+    pub fn answer_requests_without_tools(&self) {
+        self.state.lock().unwrap().answers_without_tools = true;
+    }
+
+    pub fn refuse_with(&self, status: u16) {
+        self.state.lock().unwrap().refusal = Some(status);
+    }
+
     /// How often `text` occurs in each request of the agent that got `prompt`.
     pub fn sightings(&self, prompt: &str, text: &str) -> Vec<usize> {
         let state = self.state.lock().unwrap();
@@ -78,13 +90,19 @@ impl Drop for Model {
 /// Anything but a model request is refused. That includes the client's traffic to other hosts, as this is its proxy.
 fn answer(state: &Mutex<State>, mut request: tiny_http::Request) {
     let body = Api::at(request.url()).and_then(|api| Some((api, serde_json::from_reader(request.as_reader()).ok()?)));
-    let response = match body {
-        Some((api, body)) => {
+    let refusal = state.lock().unwrap().refusal;
+    let response = match (body, refusal) {
+        (Some(_), Some(status)) => Response::from_string(r#"{"error":{"type":"scripted","message":"Refused"}}"#)
+            .with_status_code(status)
+            .with_header(Header::from_bytes("content-type", "application/json").unwrap())
+            .with_header(Header::from_bytes("retry-after-ms", "1").unwrap())
+            .with_header(Header::from_bytes("retry-after", "1").unwrap()),
+        (Some((api, body)), None) => {
             let step = state.lock().unwrap().next_step(&body).unwrap_or_else(|| Step::Say("Done.".into()));
             let (kind, text) = api.reply(&step, &body);
             Response::from_string(text).with_header(Header::from_bytes("content-type", kind).unwrap())
         }
-        None => Response::from_string("").with_status_code(404),
+        (None, _) => Response::from_string("").with_status_code(404),
     };
     // The client may have exited without waiting for a title.
     let _ = request.respond(response);
@@ -95,7 +113,7 @@ impl State {
         if let Some(prompt) = self.overflowed.take_if(|_| wire::asks_for_summary(body)) {
             return Some(Step::Say(format!("<summary>\n## Objective\n{prompt}\n</summary>")));
         }
-        let said = wire::user_text(body).filter(|_| !wire::is_aside(body))?;
+        let said = wire::user_text(body).filter(|_| self.answers_without_tools || !wire::is_aside(body))?;
         let scripts = self.scripts.iter_mut().filter_map(|script| Some((said.rfind(script.0)?, script)));
         let (_, (prompt, steps)) = scripts.max_by_key(|(at, _)| *at)?;
         self.requests.push((prompt, body.to_string()));

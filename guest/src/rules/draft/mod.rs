@@ -14,6 +14,8 @@
 //!
 //! `series`, `banned`, `git` and `github` read what a ban forbids, and `mentions` recognises commands and paths. A wrong
 //! draft would accuse an agent falsely, so there is none where `limits` or `place` finds what may be a condition.
+//!
+//! Most rules have none of these forms. [`model`] lets a model draft those, and checks its drafts.
 
 mod ban;
 mod banned;
@@ -21,10 +23,12 @@ mod checklist;
 mod choice;
 mod code;
 mod duty;
+mod found;
 mod git;
 mod github;
 mod limits;
 mod mentions;
+pub mod model;
 mod passages;
 mod patterns;
 mod place;
@@ -33,15 +37,21 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
+
 use passages::Passage;
 
-use crate::base::wit::findings::{Application, Patterns};
-use crate::base::wit::retro::Rule as FoundRule;
-use crate::base::{input, paths, secrets, text};
-use crate::rules::registry::{self, Observation, Rule};
+pub use crate::base::wit::drafting::{FoundRule, SourceFile};
+use crate::base::{paths, text};
+use crate::rules::registry::Rule;
 
-/// The most bytes of a rule's wording that go into its signal, the one-line summary in the registry.
-const SIGNAL_LIMIT: usize = 200;
+/// The rules of all `files`. A rule is listed only once, even if the project has copied it into each client's file.
+pub fn distinct_rules(files: &[SourceFile], recorded: &[Rule]) -> Vec<FoundRule> {
+    let mut found: Vec<_> = files.iter().flat_map(|file| rules(&file.path, &file.text, recorded)).collect();
+    let mut seen = BTreeSet::new();
+    found.retain(|rule| seen.insert((rule.text.clone(), rule.draft.is_some())));
+    found
+}
 
 /// The rules in the Markdown `source` of `file`. `recorded` are the rules that the registry already has.
 pub fn rules(file: &str, source: &str, recorded: &[Rule]) -> Vec<FoundRule> {
@@ -53,7 +63,8 @@ pub fn rules(file: &str, source: &str, recorded: &[Rule]) -> Vec<FoundRule> {
 
 /// Whether the file at `path` is a sample for some test, or belongs to another project. Its rules bind nobody here.
 fn is_fixture(path: &str) -> bool {
-    const FOLDERS: [&str; 7] = ["fixture", "fixtures", "testdata", "test-data", "node_modules", "vendor", "third_party"];
+    const FOLDERS: [&str; 7] =
+        ["fixture", "fixtures", "testdata", "test-data", "node_modules", "vendor", "third_party"];
     let mut folders = path.rsplit('/').skip(1).map(|name| name.trim_matches('_'));
     !paths::is_absolute(path) && folders.any(|name| FOLDERS.contains(&name) || name.ends_with("-fixtures"))
 }
@@ -61,21 +72,14 @@ fn is_fixture(path: &str) -> bool {
 /// Builds the rule of a passage. It has a draft only if the registry would accept it.
 fn rule(file: &str, passage: Passage, recorded: &[Rule]) -> FoundRule {
     let Passage { line, wording, list_title, patterns } = passage;
-    let last_line = line + wording.matches('\n').count() as u32;
-    let location = if last_line == line { format!("{file}:{line}") } else { format!("{file}:{line}-{last_line}") };
-    let text = list_title.map_or_else(|| wording.clone(), |title| format!("{title}: {wording}"));
-    let title = patterns.as_ref().and_then(|patterns| patterns.title.as_deref()).unwrap_or(&text);
-    let signal = text::shorten(&text::unwrapped(title).replace("**", ""), SIGNAL_LIMIT).into_owned();
-    let observation = Observation { signal, source_id: None, location: Some(location), producer: None };
+    let shown = list_title.map_or_else(|| wording.clone(), |title| format!("{title}: {wording}"));
+    let draft = patterns.and_then(|patterns| {
+        let title = patterns.title.as_deref().unwrap_or(&shown).replace("**", "");
+        found::new_rule(file, line, &wording, &title, patterns.flagged()).ok()
+    });
     let has_same_wording = |rule: &Rule| {
         rule.text.as_deref().is_some_and(|text| text::unwrapped(text).contains(&*text::unwrapped(&wording)))
     };
-    let change = recorded.iter().find(|rule| !rule.ended && has_same_wording(rule)).map(|rule| rule.id.clone());
-    let draft = match patterns.map(Patterns::from) {
-        Some(patterns) if registry::check_patterns(&patterns.flagged()).is_ok() && input::text("it", &wording).is_ok() => {
-            Some(Application { observation, text: Some(wording), at: None, patterns })
-        }
-        _ => None,
-    };
-    FoundRule { line, last_line, text: secrets::mask(&text).into_owned(), draft, change }
+    let recorded = recorded.iter().find(|rule| !rule.ended && has_same_wording(rule)).map(|rule| rule.id.clone());
+    FoundRule { draft, recorded, ..found::rule(file, line, &shown) }
 }

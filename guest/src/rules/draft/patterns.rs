@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::wit::findings::Patterns;
 use crate::rules::pattern::Pattern;
+use crate::rules::registry::{Flag, FlaggedPattern};
 
-/// The same lists as the registry's [`Patterns`], holding syntax trees in place of text.
+/// The syntax trees of a draft's patterns, under their flags.
 #[derive(Default)]
 pub struct DraftPatterns {
     /// What the patterns judge, if that is less than the rule's wording says.
@@ -19,19 +19,19 @@ pub struct DraftPatterns {
     pub consult: Vec<Pattern>,
 }
 
-impl From<DraftPatterns> for Patterns {
-    fn from(draft: DraftPatterns) -> Self {
-        let print = |patterns: Vec<Pattern>| patterns.iter().map(Pattern::to_string).collect();
-        Self {
-            when: print(draft.when),
-            prevent: print(draft.prevent),
-            allow: print(draft.allow),
-            require: print(draft.require),
-            since: print(draft.since),
-            then: print(draft.then),
-            waste: Vec::new(),
-            consult: print(draft.consult),
-        }
+impl DraftPatterns {
+    /// The patterns as the registry takes them.
+    pub fn flagged(&self) -> Vec<FlaggedPattern> {
+        let lists = [
+            (Flag::When, &self.when),
+            (Flag::Prevent, &self.prevent),
+            (Flag::Allow, &self.allow),
+            (Flag::Require, &self.require),
+            (Flag::Since, &self.since),
+            (Flag::Then, &self.then),
+            (Flag::Consult, &self.consult),
+        ];
+        lists.iter().flat_map(|(flag, list)| list.iter().map(|pattern| flag.with(pattern.to_string()))).collect()
     }
 }
 

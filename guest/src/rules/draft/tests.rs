@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::rules::registry;
 
 const FORCE: &str = "run:git push --force, run:git push -f, run:git push * +*";
 const MAIN: &str = "run:git push * main, run:git push * *:main, run:git push * *refs/heads/main, run:git push * +main";
@@ -9,7 +10,7 @@ const MAIN: &str = "run:git push * main, run:git push * *:main, run:git push * *
 fn drafts(text: &str) -> String {
     let flags = |rule: FoundRule| {
         let Some(draft) = rule.draft else { return "judgment".to_owned() };
-        let patterns = draft.patterns.flagged();
+        let patterns = draft.patterns;
         let lists = registry::Flag::ALL.map(|flag| (flag.name(), flag.select(&patterns).collect::<Vec<_>>()));
         let lists = lists.into_iter().filter(|(flag, list)| *flag != "consult" && !list.is_empty());
         lists.map(|(flag, list)| format!("{flag} {}", list.join(", "))).collect::<Vec<_>>().join("; ")
@@ -330,7 +331,7 @@ proptest! {
         text in "(never |run |before |commit |push |to |force |amend |only |when |asked |and |main |\\(|edit |not |or |git |`npm i` |`a/` |`--a-b` |`` |:\n|\n- |```\n|, |\\. ){0,24}"
     ) {
         for rule in rules("AGENTS.md", &text, &[]) {
-            prop_assert!(rule.draft.is_none_or(|draft| registry::check_patterns(&draft.patterns.flagged()).is_ok()));
+            prop_assert!(rule.draft.is_none_or(|draft| registry::check_patterns(&draft.patterns).is_ok()));
         }
     }
 }
@@ -353,7 +354,7 @@ fn indented_code_and_underlined_headings_are_read_as_markdown() {
         ("On Windows\n==========\n\nNever use `make`.", "judgment"),
     ]);
     let rule = rules("AGENTS.md", "Before committing:\n\n    make lint\n\nThat is all.", &[]).remove(0);
-    assert_eq!((rule.line, rule.last_line), (1, 3));
+    assert_eq!((rule.line, rule.end_line), (1, 3));
 }
 
 /// The title of each draft of `text`.
@@ -462,7 +463,8 @@ fn a_first_step_is_owed_before_the_first_edit() {
 fn a_ban_of_code_is_about_the_files_of_its_language() {
     let prevented = |file, text| {
         let drafts = rules(file, text, &[]).into_iter().filter_map(|rule| rule.draft);
-        drafts.flat_map(|draft| draft.patterns.prevent).collect::<Vec<_>>().join(", ")
+        let patterns: Vec<_> = drafts.flat_map(|draft| draft.patterns).collect();
+        registry::Flag::Prevent.select(&patterns).collect::<Vec<_>>().join(", ")
     };
     for (file, text, expected) in [
         ("AGENTS.md", "Do not add `//nolint` comments.", "add:**/*.go+nolint"),
