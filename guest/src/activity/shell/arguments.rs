@@ -1,7 +1,11 @@
 //! Reads a call's arguments as its program would: `-anm x` is `--all`, `--no-verify`, and `--message` with the value `x`.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::is_option;
-use super::option_tables::{ABBREVIATING_PROGRAMS, BRANCH_SHORTHANDS, OptionTable, TABLES};
+use super::option_tables::{ABBREVIATING_PROGRAMS, BRANCH_SHORTHANDS, TABLES};
 use super::programs::Program;
 
 /// One argument of a call.
@@ -99,7 +103,7 @@ pub fn programs_with_option(spelling: &str) -> impl Iterator<Item = &'static str
 
 /// Whether some options of `program` can be written in several ways.
 pub fn has_option_table(program: &str) -> bool {
-    tables_of(program).next().is_some()
+    tables_of(program).is_some()
 }
 
 impl<'w> Reader<'w> {
@@ -173,23 +177,41 @@ impl<'w> Reader<'w> {
     }
 }
 
+/// The tables of one program, by subcommand.
+type ProgramTables = FxHashMap<&'static str, &'static str>;
+
+fn tables_of(program: &str) -> Option<&'static ProgramTables> {
+    static INDEX: LazyLock<FxHashMap<&str, ProgramTables>> = LazyLock::new(|| {
+        let mut index = FxHashMap::<_, ProgramTables>::default();
+        for table in TABLES {
+            for program in table.programs.split(' ') {
+                let subcommands = table.subcommands.split(',');
+                index.entry(program).or_default().extend(subcommands.map(|name| (name, table.options)));
+            }
+        }
+        index
+    });
+    INDEX.get(program)
+}
+
 fn options_under(program: &str, subcommand: &str) -> Option<&'static str> {
-    let mut tables = tables_of(program);
-    tables.find(|table| table.subcommands.split(',').any(|name| name == subcommand)).map(|table| table.options)
+    tables_of(program)?.get(subcommand).copied()
 }
 
 fn has_subcommand_tables(program: &str) -> bool {
-    tables_of(program).any(|table| !table.subcommands.is_empty())
+    tables_of(program).is_some_and(|tables| tables.keys().any(|subcommand| !subcommand.is_empty()))
 }
 
-fn tables_of(program: &str) -> impl Iterator<Item = &'static OptionTable> {
-    TABLES.iter().filter(move |table| {
-        table.programs.as_bytes().split(|&byte| byte == b' ').any(|name| name == program.as_bytes())
-    })
-}
-
+/// The entry that has `spelling`. Only the entries that hold its text are taken apart.
 fn find(options: &'static str, spelling: &str) -> Option<KnownOption> {
-    entries(options).find(|known| known.spellings().any(|own| own == spelling))
+    for at in memchr::memmem::find_iter(options.as_bytes(), spelling) {
+        let start = options[..at].rfind(' ').map_or(0, |space| space + 1);
+        let known = entries(&options[start..]).next()?;
+        if known.spellings().any(|own| own == spelling) {
+            return Some(known);
+        }
+    }
+    None
 }
 
 fn entries(options: &'static str) -> impl Iterator<Item = KnownOption> {
