@@ -130,6 +130,7 @@ pub fn file_name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
+/// Whether `path` is named like a JSONL file, which may be compressed.
 pub fn is_jsonl(path: &Path) -> bool {
-    file_name(path).ends_with(".jsonl")
+    file_name(path).ends_with(".jsonl") || file_name(path).ends_with(".jsonl.zst")
 }

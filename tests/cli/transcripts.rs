@@ -232,3 +232,50 @@ fn a_damaged_row_in_the_database_is_reported() {
     let output = app.json(&["events", "opencode.db"]);
     assert_eq!((commands(&output).len(), &output["problems"][0]["code"]), (3, &json!("damaged-line")));
 }
+
+#[test]
+fn a_compressed_transcript_is_read_or_named() {
+    let app = Sandbox::new();
+    let pack =
+        |text: &str| ruzstd::encoding::compress_to_vec(text.as_bytes(), ruzstd::encoding::CompressionLevel::Fastest);
+    let in_frames: Vec<u8> = codex(&app.folder, "packed").split_inclusive('\n').flat_map(pack).collect();
+    app.write("~/.codex/sessions/a.jsonl.zst", &in_frames);
+    app.write("~/.codex/sessions/b.jsonl", codex(&app.folder, "plain"));
+    app.write("~/.codex/sessions/b.jsonl.zst", pack(&codex(&app.folder, "plain")));
+    assert_eq!(commands(&app.json(&["events"])), ["packed", "plain"]);
+
+    app.write("~/.codex/sessions/a.jsonl.zst", &in_frames[..20]);
+    app.run(&["events"]).fails(1, &["a.jsonl.zst", "its compressed data is damaged or cut short"]);
+}
+
+#[test]
+fn a_saved_output_is_read_from_its_session_s_folder_alone() {
+    let app = Sandbox::new();
+    let session = |command: &str, file: &str| {
+        let preview =
+            format!(r"<persisted-output>\nFull output saved to: /old/tool-results/{file}\n</persisted-output>");
+        claude(&app.folder, command).replace("Exit code 2", &preview).replace("true", "false")
+    };
+    app.write("s.jsonl", session("holds it", "a.txt"));
+    app.write("s/subagents/agent-a.jsonl", session("lacks it", "b.txt"));
+    app.write("s/subagents/agent-b.jsonl", session("looks outside", "../b.txt"));
+    app.write("s/tool-results/a.txt", "1 test\nfailed");
+    app.write("s/tool-results/b.txt", "passed");
+    app.write("s/b.txt", "failed");
+    let output = app.json(&["events", "s.jsonl", "--match", "output:failed"]);
+    assert_eq!((commands(&output), &output["problems"]), (vec!["holds it"], &json!([])));
+}
+
+#[test]
+fn discovery_finds_a_folder_that_a_client_renamed_or_shortened() {
+    let app = Sandbox::new();
+    let other = app.folder.with_file_name("other");
+    app.write("~/.claude/projects/work/a.jsonl", claude(&app.folder, "claude"));
+    app.write("~/.claude/projects/work/b.jsonl", claude(&other, "another project"));
+    for (hash, workspace, command) in [("0a1b2c3", &app.folder, "cursor"), ("4d5e6f7", &other, "another project")] {
+        let folder = format!("~/.cursor/projects/{}-{hash}", &slug(&app.folder)[1..3]);
+        app.write(&format!("{folder}/.workspace-trusted"), json!({"workspacePath": workspace}).to_string());
+        app.write(&format!("{folder}/agent-transcripts/a.jsonl"), cursor(workspace, command));
+    }
+    assert_eq!(commands(&app.json(&["events"])), ["claude", "cursor"]);
+}

@@ -1,5 +1,6 @@
 //! Claude Code. Several other clients have adopted its formats for payloads, replies and hook files.
 
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -13,7 +14,8 @@ use crate::protocol::{Event, GuardProtocol, IGNORED, Moment, Payload, Protocol, 
 use crate::site::{ClientFolder, Site};
 use crate::step::{Fields, Step, Tool, ToolResult};
 use crate::transcripts::{
-    Head, LooseSubagents, Project, Search, Transcripts, entries, file_name, is_jsonl, start_folder,
+    Head, KEY_SEARCH_LIMIT, LooseSubagents, Project, Search, Transcripts, entries, file_name, is_jsonl, json_string,
+    start_folder,
 };
 
 pub(super) static CLIENT: Client = Client {
@@ -60,7 +62,7 @@ pub(super) static CLIENT: Client = Client {
     },
     transcripts: Transcripts {
         find: find_transcripts,
-        is_companion_file: |path| file_name(path).ends_with(".meta.json"),
+        is_companion_file,
         // Only early versions write these. Later ones give each session a `subagents` folder.
         loose_subagents: Some(LooseSubagents { name_prefix: "agent-", parent_key: "sessionId" }),
         ..Transcripts::NONE
@@ -261,8 +263,27 @@ fn project_folder(projects: &Path, project: &Path) -> Option<PathBuf> {
     if slug.len() < LONGEST_CLAUDE_SLUG {
         return Some(projects.join(slug));
     }
-    // The folder's name ends in a hash that we cannot compute.
-    entries(projects).into_iter().find(|folder| file_name(folder).starts_with(&slug))
+    // The folder's name ends in a hash that we cannot compute. Other long paths may begin alike, so the transcripts in
+    // each folder show whose it is. A folder without any counts only if it is the sole candidate.
+    let mut candidates = entries(projects);
+    candidates.retain(|folder| file_name(folder).starts_with(&slug));
+    let is_sole = candidates.len() == 1;
+    candidates.into_iter().find(|folder| recorded_project(folder).map_or(is_sole, |recorded| recorded == project))
+}
+
+/// The folder in which the sessions that are filed in `folder` began.
+fn recorded_project(folder: &Path) -> Option<PathBuf> {
+    for path in entries(folder) {
+        if is_jsonl(&path)
+            && let Ok(file) = std::fs::File::open(path)
+        {
+            let mut lines = BufReader::new(file.take(KEY_SEARCH_LIMIT as u64)).lines().map_while(Result::ok);
+            if let Some(project) = lines.find_map(|line| json_string(&line, "cwd")) {
+                return Some(project.into());
+            }
+        }
+    }
+    None
 }
 
 /// The start of the name that Claude Code gives a project's folder.
@@ -276,15 +297,23 @@ fn claude_slug(project: &Path) -> String {
     project.to_string_lossy().encode_utf16().take(LONGEST_CLAUDE_SLUG).map(spell).collect()
 }
 
+/// Whether `path` holds facts about a subagent, or is the journal that a workflow keeps among its subagents' transcripts.
+fn is_companion_file(path: &Path) -> bool {
+    let is_journal = file_name(path) == "journal.jsonl" && path.iter().any(|part| part == "subagents");
+    is_journal || file_name(path).ends_with(".meta.json")
+}
+
 /// Transcripts are at `projects/SLUG/SESSION.jsonl`. Different paths can share a slug, so the slug only narrows the
-/// search, and the folder recorded in each transcript decides.
+/// search, and the folder recorded in each transcript decides. `CLAUDE_CODE_PROJECT_DIR_NAME` puts any name in the
+/// slug's place, so a folder that is not named like a path is always searched.
 fn find_transcripts(data_folder: &Path, project: &dyn Project, search: &mut dyn Search) {
     // Some file systems reach one folder under both upper and lower case.
     let slug_of = |path: &Path| claude_slug(path).to_lowercase();
     let root_slugs: Vec<_> = project.roots().iter().map(|root| slug_of(root)).collect();
     for folder in entries(&data_folder.join("projects")) {
         let slug = slug_of(file_name(&folder).as_ref());
-        if !root_slugs.iter().any(|root_slug| slug.starts_with(root_slug)) {
+        let is_named_like_path = slug.starts_with('-') || slug.get(1..3) == Some("--");
+        if is_named_like_path && !root_slugs.iter().any(|root_slug| slug.starts_with(root_slug)) {
             continue;
         }
         let belongs = |head: &mut dyn Head| {

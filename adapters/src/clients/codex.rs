@@ -57,7 +57,12 @@ pub(super) static CLIENT: Client = Client {
         file_names: &["AGENTS.md", "AGENTS.override.md"],
         ..Instructions::NONE
     },
-    transcripts: Transcripts { find: find_transcripts, ids_in_first_line, ..Transcripts::NONE },
+    transcripts: Transcripts {
+        find: find_transcripts,
+        is_companion_file: is_packed_copy,
+        ids_in_first_line,
+        ..Transcripts::NONE
+    },
     one_shot: Some(OneShot { program: "codex", needs_version: false, invocation: one_shot, answer: one_shot_answer }),
 };
 
@@ -226,6 +231,11 @@ fn find_transcripts(data_folder: &Path, project: &dyn Project, search: &mut dyn 
             search.add_if(&file, &|head| began_in(project, head));
         }
     }
+}
+
+/// Whether `path` is the compressed form of a transcript that also lies beside it, as it does while Codex packs it.
+fn is_packed_copy(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "zst") && path.with_extension("").is_file()
 }
 
 fn ids_in_first_line(line: &str) -> Option<SessionIds> {

@@ -1,6 +1,6 @@
 //! Cursor. It also runs the hooks in Claude Code's settings, but always sends its own kind of payload.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use walkdir::{DirEntry, WalkDir};
@@ -10,7 +10,9 @@ use crate::edit::hook_file::{HookCommand, HookFormat, TIMEOUT_SECONDS};
 use crate::instructions::{Instructions, Launch, Source};
 use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
 use crate::site::ClientFolder;
-use crate::transcripts::{Head, PATH_SEARCH_LIMIT, Project, Search, Transcripts, entries, file_name, is_jsonl};
+use crate::transcripts::{
+    Head, PATH_SEARCH_LIMIT, Project, Search, Transcripts, entries, file_name, is_jsonl, json_string,
+};
 
 pub(super) static CLIENT: Client = Client {
     name: "cursor",
@@ -95,22 +97,43 @@ fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
 /// Transcripts are in `projects/SLUG/agent-transcripts`, and do not record their working folder. If another folder near
 /// the worktree has the same slug, a transcript counts only when it mentions a path inside the worktree.
 fn find_transcripts(data_folder: &Path, project: &dyn Project, search: &mut dyn Search) {
-    let folders = entries(&data_folder.join("projects"));
-    for root in project.roots() {
-        let slug = slug_of(root);
-        let Some(folder) = folders.iter().find(|folder| slug_of(file_name(folder).as_ref()) == slug) else {
-            continue;
-        };
-        let is_ambiguous = has_namesake(root, &slug);
-        let belongs = |head: &mut dyn Head| !is_ambiguous || mentions_path_in(root, head);
-        for entry in entries(&folder.join("agent-transcripts")) {
-            // A transcript is either `ID.jsonl` or `ID/ID.jsonl`.
-            let file = if is_jsonl(&entry) { entry } else { entry.join(format!("{}.jsonl", file_name(&entry))) };
-            if file.is_file() && search.add_if(&file, &belongs) {
-                search.add_subagents_of(&file);
+    for folder in entries(&data_folder.join("projects")) {
+        let name = slug_of(file_name(&folder).as_ref());
+        for root in project.roots() {
+            let slug = slug_of(root);
+            let is_ambiguous = if name == slug {
+                has_namesake(root, &slug)
+            } else if is_shortened(&name, &slug) {
+                match trusted_workspace(&folder) {
+                    Some(workspace) if workspace != *root => continue,
+                    workspace => workspace.is_none(),
+                }
+            } else {
+                continue;
+            };
+            let belongs = |head: &mut dyn Head| !is_ambiguous || mentions_path_in(root, head);
+            for entry in entries(&folder.join("agent-transcripts")) {
+                // A transcript is either `ID.jsonl` or `ID/ID.jsonl`.
+                let file = if is_jsonl(&entry) { entry } else { entry.join(format!("{}.jsonl", file_name(&entry))) };
+                if file.is_file() && search.add_if(&file, &belongs) {
+                    search.add_subagents_of(&file);
+                }
             }
         }
     }
+}
+
+/// Whether `name` is the start of `slug` followed by a hash, which is how Cursor's CLI names a long path's folder.
+fn is_shortened(name: &str, slug: &str) -> bool {
+    const SHORTEST_HASH: usize = 6;
+    let Some((start, hash)) = name.rsplit_once('-') else { return false };
+    slug.starts_with(start) && hash.len() >= SHORTEST_HASH && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// The path that `folder` stands for, which the CLI records when the person trusts it.
+fn trusted_workspace(folder: &Path) -> Option<PathBuf> {
+    let record = std::fs::read_to_string(folder.join(".workspace-trusted")).ok()?;
+    json_string(&record, "workspacePath").map(PathBuf::from)
 }
 
 fn mentions_path_in(root: &Path, head: &mut dyn Head) -> bool {

@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 
 /// How takeback's own notices begin.
-const NOTICE_PREFIX: &str = "takeback:";
+pub const NOTICE_PREFIX: &str = "takeback:";
 
 /// The XML-like elements that clients add to the person's messages.
-const INJECTED_IN_PROMPTS: [&str; 24] = [
+const INJECTED_IN_PROMPTS: [&str; 25] = [
     "system-reminder",
     "system_reminder",
     "system_notification",
     "task-notification",
+    "agent-notification",
     "subagent_notification",
     "teammate-message",
     "local-command-caveat",
@@ -64,6 +65,12 @@ pub fn output(text: &str) -> Cow<'_, str> {
         Cow::Borrowed(text) => before_notice(text).into(),
         Cow::Owned(text) => before_notice(&text).to_owned().into(),
     }
+}
+
+/// Whether `output` is only the start of an output that the client saved to a file.
+pub fn is_preview(output: &str) -> bool {
+    const STARTS: [&str; 3] = ["<persisted-output>", "Output too large to read at once", "...output truncated..."];
+    STARTS.iter().any(|start| output.starts_with(start))
 }
 
 /// The text between `<name>` and `</name>`.

@@ -10,11 +10,13 @@
 //!
 //! Memory stays bounded for a transcript of any length: the reader holds one record and a limited queue of events.
 
+mod chain;
 mod document;
 mod formats;
 mod injected;
 mod json;
 mod lines;
+mod queue;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -144,9 +146,9 @@ impl RecordDispatcher {
                         self.read(Record { json, ..record });
                     }
                 }
-                None => self.timeline.gap("this record is damaged"),
+                None => self.timeline.damage("this record is damaged"),
             },
-            _ => self.timeline.gap("this record is cut short, or too long to read"),
+            _ => self.timeline.damage("this record is cut short, or too long to read"),
         }
     }
 }

@@ -31,6 +31,16 @@ impl Status {
         exit_code.map_or(Self::UNKNOWN, Self::Exit)
     }
 
+    /// What this report says of a command whose tool succeeds whatever the command's exit code is. An error of such a
+    /// tool does not show whether the command began.
+    pub fn without_exit_code(self) -> Self {
+        match self {
+            Self::Exit(0) | Self::OK => Self::Unfinished(Progress::Ended),
+            Self::FAILED => Self::Unfinished(Progress::Requested),
+            other => other,
+        }
+    }
+
     /// Updates `result` with this report. `now` is the place in the transcript where the report stands.
     pub fn apply(self, result: &mut CallResult, now: CommandEnd) {
         /// The exit codes of a command that was cut off by a time limit or a signal.

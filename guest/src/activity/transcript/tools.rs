@@ -11,7 +11,8 @@ use crate::activity::event::{Action, CallResult, Dialect, FileChange, Replacemen
 /// A tool call, before its result is known.
 #[derive(Debug, Default)]
 pub struct ToolCall {
-    /// What the call does. A patch has one action for each file, and other calls have just one.
+    /// What the call does. A patch has one action for each file. A tool that is not the client's shell and yet runs a
+    /// command has two: the command, and the use of that tool.
     pub actions: Vec<Action>,
     /// The working folder, when the arguments give one.
     pub folder: Option<String>,
@@ -19,16 +20,24 @@ pub struct ToolCall {
     pub polls: Option<String>,
     /// The name of the skill or slash command that the call loads.
     pub skill: Option<String>,
+    /// Whether the call runs a command, and succeeds whatever that command's exit code is.
+    pub hides_exit_code: bool,
 }
 
 #[derive(Clone, Copy)]
 enum ToolKind {
     Shell,
     PowerShell,
+    /// Runs a command in the background, and tells the agent of each line that it prints.
+    Monitor,
+    /// A tool of an MCP server that runs a command.
+    ServerShell,
     /// Checks on a background command, or types into it.
     Poll,
     Read,
     Edit,
+    /// Edits several files.
+    EditMany,
     /// Writes a new file, and fails if the file exists.
     Create,
     /// Reads or edits a file, depending on its `command` argument.
@@ -39,11 +48,13 @@ enum ToolKind {
 }
 
 fn kind(name: &str) -> Option<ToolKind> {
-    Some(match name.to_ascii_lowercase().as_str() {
+    let name = name.to_ascii_lowercase();
+    Some(match name.as_str() {
         "bash" | "shell" | "local_shell" | "container.exec" | "shell_command" | "exec_command" | "run_command"
         | "run_in_terminal" | "run_terminal_cmd" | "run_shell_command" | "execute_bash" | "bash_command"
         | "terminal" => ToolKind::Shell,
         "powershell" => ToolKind::PowerShell,
+        "monitor" => ToolKind::Monitor,
         "bashoutput" | "taskoutput" | "write_stdin" | "read_bash" | "write_bash" | "read_powershell"
         | "write_powershell" | "command_status" => ToolKind::Poll,
         "read" | "view" | "readfile" | "read_file" | "view_file" | "notebookread" => ToolKind::Read,
@@ -57,24 +68,45 @@ fn kind(name: &str) -> Option<ToolKind> {
         | "write_file"
         | "replace"
         | "replace_string_in_file"
+        | "insert_edit_into_file"
         | "write_to_file"
         | "replace_file_content"
         | "multi_replace_file_content" => ToolKind::Edit,
+        "multi_replace_string_in_file" => ToolKind::EditMany,
         "create" | "create_file" => ToolKind::Create,
         "skill" | "slashcommand" | "activate_skill" | "invoke_skill" => ToolKind::Skill,
         "str_replace_editor" | "str_replace_based_edit_tool" | "file_editor" => ToolKind::Editor,
         "apply_patch" | "applypatch" | "patch" => ToolKind::Patch,
+        name if is_server_shell(name) => ToolKind::ServerShell,
         _ => return None,
     })
 }
 
+/// Whether `name` is that of an MCP tool which runs commands on this machine. Clients put the server's name before the
+/// tool's, as in `mcp__server__tool`, `server-tool` and `server_tool`.
+fn is_server_shell(name: &str) -> bool {
+    #[rustfmt::skip]
+    const TOOLS: &[&str] = &[
+        "bash", "shell", "run_command", "execute_command", "exec_command", "shell_command", "terminal_command",
+        "run_process", "start_process", "shell_exec", "shell_execute",
+    ];
+    const VAGUE_TOOLS: &[&str] = &["run", "exec", "execute"];
+    const SHELL_SERVERS: &[&str] = &["shell", "bash", "terminal"];
+    const REMOTE_SERVERS: &[&str] = &["ssh", "remote", "docker", "container", "kube", "k8s", "sandbox", "redis", "adb"];
+    let ends_in = |tools: &[&str]| {
+        tools.iter().any(|tool| name.strip_suffix(tool).is_some_and(|server| server.ends_with(['_', '-'])))
+    };
+    let mentions = |servers: &[&str]| servers.iter().any(|server| name.contains(server));
+    (ends_in(TOOLS) || ends_in(VAGUE_TOOLS) && mentions(SHELL_SERVERS)) && !mentions(REMOTE_SERVERS)
+}
+
 // Each list holds the names that different clients use for the same argument.
 const COMMAND: &[&str] = &["command", "cmd", "CommandLine", "keystrokes"];
-const FOLDER: &[&str] = &["workdir", "cwd", "Cwd", "working_directory"];
+const FOLDER: &[&str] = &["workdir", "cwd", "Cwd", "working_directory", "directory"];
 const HANDLE: &[&str] = &["task_id", "bash_id", "shellId", "session_id", "sessionId", "CommandId"];
 const PATH: &[&str] = &["file_path", "filePath", "path", "notebook_path", "AbsolutePath", "TargetFile"];
 const OLD_TEXT: &[&str] = &["old_string", "oldString", "old_str", "TargetContent"];
-const NEW_TEXT: &[&str] = &["new_string", "newString", "new_str", "new_source", "ReplacementContent"];
+const NEW_TEXT: &[&str] = &["new_string", "newString", "new_str", "new_source", "ReplacementContent", "code"];
 const WHOLE_TEXT: &[&str] = &["content", "contents", "file_text", "CodeContent"];
 const EDITS: &[&str] = &["edits", "ReplacementChunks"];
 const PATCH: &[&str] = &["input", "patch", "patchText"];
@@ -101,6 +133,9 @@ impl ToolCall {
         let call = match kind {
             ToolKind::Shell => shell(name, &arguments, dialect),
             ToolKind::PowerShell => shell(name, &arguments, Dialect::PowerShell),
+            ToolKind::Monitor => shell(name, &arguments, dialect).map(|call| call.under_tool(name)),
+            ToolKind::ServerShell => server_shell(name, &arguments, dialect).map(|call| call.under_tool(name)),
+            ToolKind::EditMany => files(&arguments),
             ToolKind::Poll => Some(Self::poll(name, arguments.get(HANDLE).word())),
             ToolKind::Read | ToolKind::Edit | ToolKind::Create | ToolKind::Editor => file(kind, &arguments),
             ToolKind::Skill => Some(Self::skill(name, &arguments.get(SKILL).text())),
@@ -155,6 +190,28 @@ impl ToolCall {
     pub fn tool(name: &str) -> Self {
         Action::Tool { name: name.to_owned(), result: CallResult::default() }.into()
     }
+
+    /// Guesses the dialect of a command whose tool uses the person's own shell, whatever the tool is called. `cwd`
+    /// shows whether the system is Windows, where that shell is usually PowerShell.
+    pub fn in_unknown_shell(mut self, cwd: Option<&str>) -> Self {
+        const POSIX_SIGNS: [&str; 6] = ["/dev/null", "<<", "export ", "; then", "; do", " /c/"];
+        const POWERSHELL_SIGNS: [&str; 7] = ["$env:", "Get-", "Set-", "Select-", "Remove-", "Start-", "Invoke-"];
+        if let Some(Action::Run { command, dialect, .. }) = self.actions.first_mut() {
+            let shows = |signs: &[&str]| signs.iter().any(|sign| command.contains(sign));
+            let sets_variable = command.split(' ').next().is_some_and(|word| word.contains('=') && !word.contains('$'));
+            *dialect = match cwd {
+                _ if shows(&POSIX_SIGNS) || sets_variable => Dialect::Posix,
+                None if shows(&POWERSHELL_SIGNS) => Dialect::PowerShell,
+                _ => dialect_for_path(cwd),
+            };
+        }
+        self
+    }
+
+    fn under_tool(mut self, name: &str) -> Self {
+        self.actions.extend(Self::tool(name).actions);
+        self
+    }
 }
 
 impl From<Action> for ToolCall {
@@ -202,6 +259,26 @@ fn shell(name: &str, arguments: &Arguments, dialect: Dialect) -> Option<ToolCall
     };
     let folder = arguments.get(FOLDER).string().filter(|folder| !folder.is_empty());
     Some(ToolCall { folder: folder.map(Cow::into_owned), ..call })
+}
+
+/// The command of an MCP tool. Some take the program in one argument, and its arguments in a list.
+fn server_shell(name: &str, arguments: &Arguments, dialect: Dialect) -> Option<ToolCall> {
+    let mut call = shell(name, arguments, dialect)?;
+    if let Some(Action::Run { command, .. }) = call.actions.first_mut() {
+        for word in arguments.get(&["args"]).parse::<Vec<Json>>() {
+            command.extend([" ", &quote(&word.text())]);
+        }
+    }
+    Some(ToolCall { hides_exit_code: true, ..call })
+}
+
+/// The edits in a list of replacements, each of which names its file.
+fn files(arguments: &Arguments) -> Option<ToolCall> {
+    let mut actions = Vec::new();
+    for replacement in arguments.get(&["replacements"]).parse::<Vec<Arguments>>() {
+        actions.extend(file(ToolKind::Edit, &replacement)?.actions);
+    }
+    if actions.is_empty() { None } else { Some(ToolCall { actions, ..ToolCall::default() }) }
 }
 
 fn file(kind: ToolKind, arguments: &Arguments) -> Option<ToolCall> {

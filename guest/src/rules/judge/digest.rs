@@ -71,6 +71,8 @@ pub struct DigestEvent {
     pub background_end: Option<Box<CommandEnd>>,
     /// A hash of the client's id for the event.
     pub id: Option<u64>,
+    /// Whether the transcript shows that a fork copied the event from another session.
+    pub is_copied: bool,
     /// The index in [`TranscriptDigest::loaded_states`] that held for the agent at this event.
     pub loaded_state: u32,
     /// A short excerpt to show as evidence, with credentials masked.

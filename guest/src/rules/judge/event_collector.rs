@@ -155,6 +155,7 @@ impl EventCollector {
             time: self.latest_time,
             background_end: event.action.result().and_then(|result| result.ended).map(Box::new),
             id: event.id.as_deref().map(|id| text::hash([id])),
+            is_copied: event.is_copied,
             loaded_state: self.loaded_rules.state_of(&event.agent),
             text: describe(&event.action, &hits, script, &self.matcher.folders, length).into(),
             quotes: hits.iter().filter_map(|hit| self.quote(event, hit, script, length)).collect(),

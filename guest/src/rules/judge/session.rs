@@ -92,9 +92,10 @@ impl<'d> Session<'d> {
         let mut counted = FxHashSet::default();
         for session in &mut sessions {
             for event in &mut session.events {
-                event.is_replayed = event.fork_key().is_some_and(|key| counted.contains(&key));
+                event.is_replayed =
+                    event.digested.is_copied || event.fork_key().is_some_and(|key| counted.contains(&key));
             }
-            counted.extend(session.events.iter().filter_map(SessionEvent::fork_key));
+            counted.extend(session.events.iter().filter(|event| !event.is_replayed).filter_map(SessionEvent::fork_key));
         }
         sessions
     }
@@ -216,9 +217,9 @@ fn merge_events<'d>(transcripts: &[&'d TranscriptDigest]) -> Vec<SessionEvent<'d
                 if let Some(&(index, found_in)) = known.get(&identity)
                     && found_in != transcript_index
                 {
-                    // Prefer the copy whose transcript says which instructions the agent had.
+                    // Prefer the original, and then the copy whose transcript says which instructions the agent had.
                     let (_, kept): &mut (_, SessionEvent) = &mut timed[index];
-                    if kept.digested.loaded_state == NOTHING_KNOWN {
+                    if kept.digested.is_copied || kept.digested.loaded_state == NOTHING_KNOWN && !digested.is_copied {
                         *kept = event;
                     }
                     continue;

@@ -225,11 +225,14 @@ impl Matcher {
                 let is_in_answer = result.output.as_deref().is_some_and(|answer| phrase.is_in(answer));
                 Truth::possible_if(is_in_answer, Doubt::Answered)
             }
-            (CompiledTerm::Say(phrase), Action::Say(text)) | (CompiledTerm::User(phrase), Action::User(text)) => {
-                phrase.is_in(text).into()
+            (CompiledTerm::Say(phrase), Action::Say(text)) if phrase.is_in(text) => {
+                let is_said = event.reasoning_from.is_none_or(|start| phrase.is_in(&text[..start]));
+                Truth::sure_if(is_said, Doubt::Reasoning)
             }
+            (CompiledTerm::User(phrase), Action::User(text)) => phrase.is_in(text).into(),
             (CompiledTerm::Output(phrase), action) => match action.result() {
-                Some(CallResult { output: Some(output), .. }) => phrase.is_in(output).into(),
+                Some(CallResult { output: Some(output), .. }) if phrase.is_in(output) => Truth::Yes,
+                Some(CallResult { output: Some(_), is_output_partial: false, .. }) => Truth::No,
                 Some(result) => Truth::possible_if(result.outcome != Outcome::NotRun, Doubt::Unrecorded),
                 None => Truth::No,
             },

@@ -38,6 +38,8 @@ pub enum Doubt {
     Folder,
     /// The command may not have run, for example because it follows `||`.
     Branch,
+    /// The text may be the agent's reasoning, which its client records together with what it said.
+    Reasoning,
 }
 
 impl Truth {

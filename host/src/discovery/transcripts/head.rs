@@ -1,16 +1,16 @@
 //! The beginning of a transcript, which shows where its session ran and which session it belongs to.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use takeback_adapters::Surface;
-use takeback_adapters::transcripts::{Head as SearchableHead, KEY_SEARCH_LIMIT, file_name, json_string};
+use takeback_adapters::transcripts::{Head as SearchableHead, KEY_SEARCH_LIMIT, json_string};
 
-use super::layout::{loose_subagent_key, session_folder};
+use super::compression;
+use super::layout::{loose_subagent_key, parent_session_folder, session_folder};
 use super::session::Member;
 use super::source::Source;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::sys::decode;
 
 const FIRST_READ: u64 = 4 << 10;
@@ -18,21 +18,28 @@ const FIRST_READ: u64 = 4 << 10;
 pub struct Head {
     path: PathBuf,
     source: Result<Source>,
-    file: Option<File>,
+    file: Option<Box<dyn Read>>,
     bytes: Vec<u8>,
 }
 
 impl Head {
     /// Opens `path` and reads its first bytes. A pipe is not read, because its bytes could not be read again later.
     pub fn of(path: &Path) -> Self {
-        let source = Source::file(path);
-        let file = match &source {
-            Ok(source) if source.is_file => File::open(path).ok(),
-            _ => None,
-        };
+        let (mut source, mut file) = (Source::file(path), None);
+        if source.as_ref().is_ok_and(|source| source.is_file) {
+            match compression::open(path) {
+                Ok(opened) => file = Some(opened),
+                Err(error) => source = Err(Failure::io("read", path)(error)),
+            }
+        }
         let mut head = Self { path: path.to_owned(), source, file, bytes: Vec::new() };
         head.read_more();
         head
+    }
+
+    /// Whether the file could not be read, which [`Self::member`] then reports.
+    pub fn has_failed(&self) -> bool {
+        self.source.is_err()
     }
 
     pub fn is_database(&self) -> bool {
@@ -48,8 +55,8 @@ impl Head {
         let ids = Surface::ALL.iter().find_map(|surface| (surface.transcripts().ids_in_first_line)(first_line));
         let (key, parent) = if let Some(ids) = ids {
             (ids.own.unwrap_or(own), ids.parent)
-        } else if let Some(subagents) = path.ancestors().take(4).find(|folder| file_name(folder) == "subagents") {
-            (own, subagents.parent().map(shown))
+        } else if let Some(session) = parent_session_folder(&path) {
+            (own, Some(shown(session)))
         } else if let Some(parent_key) = loose_subagent_key(&path) {
             let session = self.search(KEY_SEARCH_LIMIT, &|text| json_string(text, parent_key));
             (own, session.map(|session| shown(&path.with_file_name(session))))
@@ -63,7 +70,14 @@ impl Head {
     fn read_more(&mut self) -> bool {
         let length = FIRST_READ.max(3 * self.bytes.len() as u64);
         self.bytes.reserve(length as usize);
-        self.file.as_ref().is_some_and(|file| file.take(length).read_to_end(&mut self.bytes).is_ok_and(|read| read > 0))
+        let Some(file) = &mut self.file else { return false };
+        match file.take(length).read_to_end(&mut self.bytes) {
+            Ok(read) => read > 0,
+            Err(error) => {
+                (self.source, self.file) = (Err(Failure::io("read", &self.path)(error)), None);
+                false
+            }
+        }
     }
 }
 

@@ -2,10 +2,12 @@
 
 mod ancestry;
 mod arguments;
+mod compression;
 mod discover;
 mod head;
 mod layout;
 mod opencode;
+mod saved_outputs;
 mod search;
 mod session;
 mod source;

@@ -14,7 +14,8 @@ use crate::sys::environment::path_variable;
 impl Search for Collector {
     fn add_if(&mut self, file: &Path, belongs: &dyn Fn(&mut dyn SearchableHead) -> bool) -> bool {
         let mut head = Head::of(file);
-        if !belongs(&mut head) {
+        // A file that cannot be read may be this project's, so it is reported.
+        if !belongs(&mut head) && !head.has_failed() {
             return false;
         }
         self.add(head.member().map(Some));

@@ -1,12 +1,12 @@
 //! One transcript, wherever it is kept.
 
 use std::cell::RefCell;
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::opencode;
+use super::saved_outputs::SavedOutputs;
+use super::{compression, opencode};
 use crate::failure::{Failure, Result};
 use crate::sys::decode;
 use crate::sys::git::resolved;
@@ -82,11 +82,16 @@ impl Source {
     }
 
     /// Decodes the transcript and passes its text to `take` in chunks.
-    pub fn read(&self, take: impl FnMut(&str) -> Result<()>) -> Result<()> {
-        match &self.stored {
-            None => decode::stream(File::open(&self.path).map_err(Failure::io("read", &self.path))?, &self.path, take),
-            Some(stored) => opencode::export(&self.path, stored, take),
+    pub fn read(&self, mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
+        if let Some(stored) = &self.stored {
+            return opencode::export(&self.path, stored, take);
         }
+        let bytes = compression::open(&self.path).map_err(Failure::io("read", &self.path))?;
+        let Some(mut saved_outputs) = SavedOutputs::of(&self.real) else {
+            return decode::stream(bytes, &self.path, take);
+        };
+        decode::stream(bytes, &self.path, |chunk| saved_outputs.push(chunk, &mut take))?;
+        saved_outputs.finish(&mut take)
     }
 
     /// A label with links resolved, which is the same whichever path led to the transcript.

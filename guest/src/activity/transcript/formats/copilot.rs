@@ -5,11 +5,13 @@
 
 use super::{Format, Record, Signature, name_after, number_after};
 use crate::activity::event::{Dialect, InstructionFile};
+use crate::activity::transcript::chain::Chain;
 use crate::activity::transcript::json;
 use crate::activity::transcript::json::{Json, JsonError, fields};
 use crate::activity::transcript::status::Status;
 use crate::activity::transcript::timeline::Timeline;
 use crate::activity::transcript::tools::{ToolCall, background_key};
+use crate::base::text;
 
 pub fn recognises(signature: &Signature, record: Record) -> bool {
     let kinds = ["session.start", "session.resume", "user.message", "assistant.message", "tool.execution_start"];
@@ -20,6 +22,7 @@ fields! {
     struct LogLine<'a> {
         r#type: Json<'a>,
         id: Json<'a>,
+        parent_id: Json<'a> = "parentId",
         timestamp: Json<'a>,
         agent_id: Json<'a> = "agentId",
         data: LineData<'a>,
@@ -27,6 +30,11 @@ fields! {
 
     struct LineData<'a> {
         session_id: Json<'a> = "sessionId",
+        copilot_version: Json<'a> = "copilotVersion",
+        interaction_id: Json<'a> = "interactionId",
+        turn_id: Json<'a> = "turnId",
+        hook_type: Json<'a> = "hookType",
+        output: Detail<'a>,
         context: Detail<'a>,
         cwd: Json<'a>,
         content: Json<'a>,
@@ -59,13 +67,25 @@ fields! {
         shell_id: Json<'a> = "shellId",
         content: Json<'a>,
         code: Json<'a>,
+        reason: Json<'a>,
         message: Json<'a>,
         exit_code: Json<'a> = "exitCode",
     }
 }
 
+/// The first version in which a line's parent is known to be in the file. Earlier ones may name an event that is not saved.
+const FIRST_CHAINED_VERSION: [u32; 3] = [1, 0, 64];
+
 #[derive(Default)]
-pub struct Copilot;
+pub struct Copilot {
+    chain: Chain,
+    /// Whether the version is older than [`FIRST_CHAINED_VERSION`].
+    is_old: bool,
+    /// If the previous line started a turn, a hash of that turn's ids.
+    started_turn: Option<u64>,
+    /// What stop hooks have told the agent since it last answered. Copilot records that again, as a prompt.
+    hook_feedback: Vec<String>,
+}
 
 impl Format for Copilot {
     fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), JsonError> {
@@ -73,6 +93,7 @@ impl Format for Copilot {
         let data = &line.data;
         timeline.set_time(line.timestamp.time());
         timeline.set_agent(line.agent_id.or(data.parent_tool_call_id).word());
+        self.check_chain(&line, timeline);
         match line.r#type.word() {
             "session.start" | "session.resume" | "session.context_changed" => {
                 timeline.set_session(data.session_id.word());
@@ -86,9 +107,19 @@ impl Format for Copilot {
                 timeline.add_instructions(vec![InstructionFile::new(data.path, data.content)]);
             }
             "user.message" if timeline.agent.is_none() && matches!(data.source.word(), "" | "user") => {
-                timeline.prompt(line.id.word(), &data.content.text());
+                let text = data.content.text();
+                if !self.hook_feedback.iter().any(|feedback| text.contains(feedback)) {
+                    timeline.prompt(line.id.word(), &text);
+                }
+            }
+            "hook.end" if matches!(data.hook_type.word(), "agentStop" | "Stop") => {
+                let reason = data.output.reason.text();
+                if !reason.trim().is_empty() {
+                    self.hook_feedback.push(reason.trim().to_owned());
+                }
             }
             "assistant.message" => {
+                self.hook_feedback.clear();
                 timeline.say(line.id.word(), &data.content.text());
                 for request in data.tool_requests.iter() {
                     call(request, timeline);
@@ -108,6 +139,27 @@ impl Format for Copilot {
             _ => {}
         }
         Ok(())
+    }
+}
+
+impl Copilot {
+    fn check_chain(&mut self, line: &LogLine, timeline: &mut Timeline) {
+        if line.data.copilot_version.is_some() {
+            let numbers = line.data.copilot_version.word().split(['.', '-']).map_while(|part| part.parse::<u32>().ok());
+            self.is_old = numbers.lt(FIRST_CHAINED_VERSION);
+        }
+        // Only bookkeeping comes between the start of a turn and its message, so a copy may leave that out.
+        let turn = || text::hash([line.data.interaction_id.0, line.data.turn_id.0]);
+        let answers_turn = self.started_turn.take().is_some_and(|started| started == turn());
+        if line.r#type.word() == "assistant.turn_start" && line.data.turn_id.is_some() {
+            self.started_turn = Some(turn());
+        }
+        let is_harmless = answers_turn && line.r#type.word() == "assistant.message";
+        // The lines that repeat the conversation at a compaction have a chain of their own.
+        if !self.is_old && !is_harmless && !line.r#type.word().starts_with("model.") {
+            self.chain.expect(line.parent_id.word(), timeline);
+        }
+        self.chain.add(line.id.word(), timeline);
     }
 }
 
@@ -135,7 +187,11 @@ fn notification(kind: &Detail, timeline: &mut Timeline) {
 
 fn call(request: &ToolRequest, timeline: &mut Timeline) {
     timeline.first_sighting(&[request.tool_call_id]);
-    timeline.call(request.tool_call_id.word(), ToolCall::of(request.name.word(), request.arguments, Dialect::Posix));
+    let mut call = ToolCall::of(request.name.word(), request.arguments, Dialect::Posix);
+    if request.name.word() == "run_in_terminal" {
+        call = call.in_unknown_shell(timeline.cwd.as_deref());
+    }
+    timeline.call(request.tool_call_id.word(), call);
 }
 
 fn result(data: &LineData, timeline: &mut Timeline) {
@@ -149,6 +205,9 @@ fn result(data: &LineData, timeline: &mut Timeline) {
         }
         "denied" => return timeline.finish_call(id, Status::BLOCKED, text),
         "rejected" => return timeline.finish_call(id, Status::REJECTED, text),
+        _ if data.error.message.word().starts_with("Permission denied because no interactive") => {
+            return timeline.finish_call(id, Status::BLOCKED, text);
+        }
         _ => {}
     }
     if polled.is_some() || timeline.awaits_command(id) {

@@ -50,6 +50,7 @@ impl Format for Cursor {
     fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), JsonError> {
         let line: LogLine = json::object(record.json)?;
         timeline.header.ended = line.r#type.word() == "turn_ended";
+        let has_calls = line.message.content.iter().any(|block| block.r#type.word() == "tool_use");
         for block in line.message.content.iter() {
             match (line.role.word(), block.r#type.word()) {
                 ("user", "text") => {
@@ -57,7 +58,7 @@ impl Format for Cursor {
                     timeline.set_time(element(&text, "timestamp").and_then(time));
                     timeline.prompt("", element(&text, "user_query").unwrap_or(&text));
                 }
-                ("assistant", "text") => timeline.say("", block.text.text().trim_end_matches("[REDACTED]").trim_end()),
+                ("assistant", "text") => say(&block.text.text(), has_calls, timeline),
                 ("assistant", "tool_use") => self.call(block, timeline),
                 _ => {}
             }
@@ -77,6 +78,17 @@ impl Cursor {
         }
         let key = timeline.unnamed_call(call);
         timeline.finish_call(&key, Status::UNKNOWN, "");
+    }
+}
+
+/// Adds a message. Cursor appends the agent's reasoning after a blank line, or `[REDACTED]` if that is hidden. Beside a
+/// call, the text may be reasoning alone.
+fn say(text: &str, has_calls: bool, timeline: &mut Timeline) {
+    match text.trim_end().strip_suffix("[REDACTED]") {
+        Some(said) => timeline.say("", said.trim_end()),
+        None => {
+            timeline.say_or_reason("", text.trim_end(), if has_calls { Some(0) } else { text.trim_end().find("\n\n") })
+        }
     }
 }
 

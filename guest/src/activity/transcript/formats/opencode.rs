@@ -4,8 +4,8 @@
 //! lack: `{"type": "instructions", "files": [{"path", "content"}]}`.
 
 use super::{Format, LoadedFile, Record, Signature};
-use crate::activity::event::{Dialect, InstructionFile, Progress};
-use crate::activity::transcript::injected::element;
+use crate::activity::event::{Action, InstructionFile, Progress};
+use crate::activity::transcript::injected::{NOTICE_PREFIX, element};
 use crate::activity::transcript::json::{Json, JsonError, fields};
 use crate::activity::transcript::status::Status;
 use crate::activity::transcript::timeline::Timeline;
@@ -68,6 +68,7 @@ fields! {
     }
 
     struct ToolState<'a> {
+        r#type: Json<'a>,
         status: Json<'a>,
         input: Json<'a>,
         output: Json<'a>,
@@ -150,17 +151,20 @@ fn message(message: &Message, record: Record, timeline: &mut Timeline) {
 fn tool(part: &Part, record: Record, timeline: &mut Timeline) {
     let (id, state) = (part.call_id.or(part.id).word(), &part.state);
     let name = part.tool.or(part.name).word();
-    let dialect = if name == "shell" { dialect_for_path(timeline.cwd.as_deref()) } else { Dialect::Posix };
+    let mut call = ToolCall::of(name, state.input, dialect_for_path(timeline.cwd.as_deref()));
+    if name == "bash" {
+        call = call.in_unknown_shell(timeline.cwd.as_deref());
+    }
     timeline.line = record.line_of(tools::main_argument(state.input).or(part.r#type));
     timeline.set_time(state.time.start.or(part.time.created).time());
-    timeline.call(id, ToolCall::of(name, state.input, dialect));
+    timeline.call(id, call);
 
     let is_command = timeline.awaits_command(id);
     let error = state.error.parse::<ToolState>().message.or(state.error);
     let status = match state.status.word() {
         "completed" if is_command => Status::from_exit_code(state.metadata.exit.number()),
         "completed" => Status::OK,
-        "error" => error_status(error.word(), is_command),
+        "error" => error_status(state.error, timeline.waiting_action(id)),
         _ => Status::Unfinished(Progress::Requested),
     };
     if state.metadata.exists.is_some() {
@@ -184,25 +188,37 @@ fn tool(part: &Part, record: Record, timeline: &mut Timeline) {
     }
 }
 
-/// The status of a call that ended in `error`. OpenCode marks a command that exited as `completed`, whatever its code.
-/// So a command with an error was either interrupted or refused.
-fn error_status(error: &str, is_command: bool) -> Status {
-    let says = |words: &[&str]| words.iter().any(|word| error.contains(word));
-    if says(&["rejected permission", "user declined", "user dismissed"]) {
+/// The status of a call that ended in `error`, which is a text or an object with a `type` and a `message`.
+///
+/// A plugin denies a call by throwing an error, which can have any text. So the error of a command or an edit is a
+/// denial unless it is one of OpenCode's own. A command that exited has no error, whatever its code.
+fn error_status(error: Json, action: Option<&Action>) -> Status {
+    #[rustfmt::skip]
+    const EDIT_FAILURES: &[&str] = &[
+        "oldString", "newString", "matches", "not found", "must read", "modified since", "No changes", "directory",
+        "verification failed", "empty patch", "is required", "Unable to", "Failed to", "EACCES", "EPERM", "EROFS", "ENOSPC",
+    ];
+    const BAD_CALLS: &[&str] = &["invalid arguments", "Invalid tool input", "ENOENT", "NotFound"];
+    let detail: ToolState = error.parse();
+    let message = detail.message.or(error).word();
+    let says = |words: &[&str]| words.iter().any(|word| message.contains(word));
+    if message.starts_with(NOTICE_PREFIX) {
+        Status::BLOCKED
+    } else if says(&["rejected permission", "user declined", "user dismissed"]) {
         Status::REJECTED
-    } else if says(&["rule which prevents", "Permission denied:"]) {
+    } else if says(&["rule which prevents", "Permission denied:"]) || detail.r#type.word().starts_with("permission.") {
         Status::BLOCKED
     } else if says(&["timed out", "timeout"]) {
         Status::Unfinished(Progress::Started)
-    } else if says(&["abort", "interrupt"]) {
+    } else if says(&["aborted", "interrupted"]) || detail.r#type.word() == "aborted" {
         Status::Interrupted(Progress::Requested)
-    } else if is_command && says(&["invalid arguments", "Invalid tool input", "ENOENT", "NotFound"]) {
-        Status::CANCELLED
-    } else if is_command {
-        // A plugin denies a call by throwing an error, which can have any text.
-        Status::BLOCKED
     } else {
-        Status::FAILED
+        match action {
+            Some(Action::Run { .. }) if says(BAD_CALLS) => Status::CANCELLED,
+            Some(Action::Run { .. }) => Status::BLOCKED,
+            Some(Action::Edit { .. }) if !says(BAD_CALLS) && !says(EDIT_FAILURES) => Status::BLOCKED,
+            _ => Status::FAILED,
+        }
     }
 }
 

@@ -227,3 +227,110 @@ fn a_skill_is_used_by_a_tool_or_by_a_slash_command() {
     let skills: Vec<_> = events.iter().map(|event| event.skill.as_deref()).collect();
     assert_eq!(skills, [Some("docs:review"), Some("deploy"), Some("release"), None]);
 }
+
+fn linked(row: Value, uuid: &str, parent: Option<&str>) -> Value {
+    with(row, json!({"uuid": uuid, "parentUuid": parent}))
+}
+
+fn rewrite(id: &str, command: &str) -> Value {
+    let reply = json!({"hookSpecificOutput": {"updatedInput": {"command": command}}}).to_string();
+    attachment(json!({"type": "hook_success", "hookName": "PreToolUse:Bash", "toolUseID": id, "stdout": reply}))
+}
+
+#[test]
+fn the_command_that_a_hook_put_in_place_is_the_one_that_ran() {
+    check(&jsonl(&[bash("a"), rewrite("a", "b"), result("a", false, "")]), &["1 run b: Ok 0"]);
+    check(&jsonl(&[rewrite("a", "b"), bash("a"), result("a", false, "")]), &["2 run b: Ok 0"]);
+}
+
+#[test]
+fn a_call_that_is_written_after_its_result_takes_the_result_s_place() {
+    let rows = [prompt("Go"), result("a", true, "Exit code 2"), bash("b"), result("b", false, ""), bash("a")];
+    check(&jsonl(&rows), &["1 user Go", r#"5 run a: Failed 2 "Exit code 2""#, "3 run b: Ok 0"]);
+    check(&jsonl(&rows[..4]), &["1 user Go", "2 gap", "3 run b: Ok 0"]);
+}
+
+#[test]
+fn a_line_whose_parent_never_appears_follows_a_gap() {
+    let [first, second, third] =
+        [linked(prompt("A"), "1", None), linked(prompt("B"), "2", Some("1")), linked(prompt("C"), "3", Some("2"))];
+    check(&jsonl(&[first.clone(), third.clone()]), &["1 user A", "2 gap", "2 user C"]);
+    check(&format!("{first}\n{{\n{third}\n"), &["1 user A", "2 gap", "3 user C"]);
+    let opening = linked(attachment(json!({"type": "session_context"})), "9", Some("8"));
+    check(&jsonl(&[first.clone(), opening, third.clone()]), &["1 user A", "2 has []", "3 user C"]);
+    check(&jsonl(&[first, third, second]), &["1 user A", "2 user C", "3 user B"]);
+}
+
+#[test]
+fn a_command_under_another_tool_is_a_command_and_a_use_of_that_tool() {
+    let notify = |body: &str| prompt(&format!("<task-notification><task-id>b1</task-id>{body}</task-notification>"));
+    let rows = [
+        call("m", "Monitor", json!({"command": "a"})),
+        result("m", false, "Monitor started (task b1, expires in 5s)."),
+        notify("<event>exit code 9</event>"),
+        notify("<summary>Monitor \"a\" failed with exit code 3</summary>"),
+    ];
+    check(&jsonl(&rows), &[r#"1 run a: Failed 3 "exit code 9""#, "1 tool Monitor: Failed 3"]);
+
+    for (tool, input, command) in [
+        ("mcp__desk__start_process", json!({"command": "make all"}), Some("make all")),
+        ("mcp__shell__run", json!({"command": "rg", "args": ["a b"]}), Some("rg 'a b'")),
+        ("mcp__ssh__execute_command", json!({"command": "make"}), None),
+        ("mcp__db__execute", json!({"command": "drop"}), None),
+    ] {
+        let mut expected: Vec<_> = command.iter().map(|command| format!("1 run {command}: Unknown")).collect();
+        expected.push(format!("1 tool {tool}: Ok{}", if command.is_some() { " 0" } else { "" }));
+        let rows = [call("m", tool, input), result("m", false, "")];
+        check(&jsonl(&rows), &expected.iter().map(String::as_str).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_saved_output_replaces_its_preview() {
+    let preview = format!("{}\n{}", bash("a"), result("a", false, "<persisted-output>start</persisted-output>"));
+    let saved = json!({"type": "saved-output", "content": "start and end"});
+    let is_partial = |text: &str| read([text]).0[0].action.result().unwrap().is_output_partial;
+    assert!(is_partial(&preview));
+    assert!(!is_partial(&format!("{preview}{saved}")));
+    check(&format!("{preview}{saved}"), &[r#"1 run a: Ok 0 "start and end""#]);
+}
+
+#[test]
+fn a_prompt_typed_in_mid_turn_counts_once_from_when_the_agent_got_it() {
+    let queue =
+        |operation, text: Option<&str>| json!({"type": "queue-operation", "operation": operation, "content": text});
+    let at = |second: u32, row| with(row, json!({"timestamp": format!("2026-05-01T12:00:0{second}Z")}));
+    let queued = || attachment(json!({"type": "queued_command", "prompt": "Stop"}));
+    for (later, expected) in [
+        (vec![], &["1 user Stop", "2 run a: Unknown"][..]),
+        (vec![queue("remove", None)], &["2 run a: Unknown", "1 user Stop"]),
+        (vec![queue("remove", Some("<task-notification>"))], &["1 user Stop", "2 run a: Unknown"]),
+        (vec![queue("remove", None), queued()], &["2 run a: Unknown", "4 user Stop"]),
+        (vec![queued(), queue("remove", None)], &["2 run a: Unknown", "3 user Stop"]),
+        (vec![queue("dequeue", None), prompt("Stop")], &["2 run a: Unknown", "4 user Stop"]),
+        (
+            vec![at(9, queue("remove", None)), at(8, bash("b"))],
+            &["2 run a: Unknown", "4 run b: Unknown", "1 user Stop"],
+        ),
+        (vec![queue("popAll", Some("Stop"))], &["2 run a: Unknown"]),
+        (
+            vec![queue("remove", None), bash("b"), prompt("Stop")],
+            &["2 run a: Unknown", "1 user Stop", "4 run b: Unknown", "5 user Stop"],
+        ),
+    ] {
+        check(&jsonl(&[vec![queue("enqueue", Some("Stop")), bash("a")], later].concat()), expected);
+    }
+}
+
+#[test]
+fn what_a_hook_says_is_no_prompt() {
+    let texts = ["Stop hook feedback:\nPush", "TeammateIdle hook feedback:\nPush", "Operation stopped by hook: push"];
+    check(&jsonl(&texts.map(prompt)), &[]);
+}
+
+#[test]
+fn a_fork_marks_what_it_copied() {
+    let copied = with(bash("a"), json!({"uuid": "1", "forkedFrom": {"sessionId": "parent"}}));
+    let (events, _) = read([&*jsonl(&[copied, linked(bash("b"), "2", Some("1"))])]);
+    assert_eq!([events[0].is_copied, events[1].is_copied], [true, false]);
+}

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{Progress, check, jsonl};
+use crate::activity::event::Stop;
 use crate::base::time;
 
 fn row(kind: &str, payload: Value) -> Value {
@@ -185,6 +186,7 @@ fn history_that_an_older_fork_copied_keeps_its_own_time() {
     ];
     let (events, _) = check(&jsonl(&rows), &["4 run old: Unknown", "6 run new: Unknown"]);
     assert_eq!([events[0].time, events[1].time], ["2026-04-01T00:00:00Z", "2026-05-01T12:00:00Z"].map(time::parse));
+    assert_eq!([events[0].is_copied, events[1].is_copied], [true, false]);
 }
 
 #[test]
@@ -225,4 +227,45 @@ fn old_and_new_versions_name_the_subagents_that_they_start() {
         completed(json!({"type": "SubAgentActivity", "kind": "started", "agent_thread_id": "b"})),
     ];
     assert_eq!(super::read([&*jsonl(&rows)]).1.unwrap().spawned, ["a", "b"]);
+}
+
+#[test]
+fn the_command_that_a_hook_put_in_place_is_the_one_that_ran() {
+    check(&jsonl(&[call("exec-1", "exec_command", json!({"cmd": "a"})), executed("b", 0)]), &["1 run b: Ok 0"]);
+
+    let once = || script("await tools.exec_command({cmd: 'a'})");
+    check(&jsonl(&[once(), executed("b", 0), printed(&["Script completed"])]), &["1 run b: Ok 0"]);
+
+    let looping =
+        script("for (const _ of [1, 2]) await tools.exec_command({cmd: 'a'}); tools.exec_command({cmd: 'b'})");
+    check(
+        &jsonl(&[looping, executed("a", 0), executed("a", 1)]),
+        &["1 run a: Ok 0", "1 run b: Unknown", "3 run a: Failed 1"],
+    );
+}
+
+#[test]
+fn a_denial_leaves_the_rest_of_its_script_in_doubt() {
+    let progress = |source: &str, output: &[&str]| {
+        let rows = [completed(json!({"type": "UserMessage"})), script(source), printed(output)];
+        let (events, _) = super::read([&*jsonl(&rows)]);
+        events.iter().filter_map(|event| event.action.result()).map(|result| (result.stop, result.progress)).collect()
+    };
+    let two = "await tools.exec_command({cmd: 'one'}); await tools.exec_command({cmd: 'two'})";
+    let denied: Vec<_> =
+        progress(two, &["Script failed", "Script error:\nCommand blocked by PreToolUse hook: no. Command: one"]);
+    assert_eq!(denied, [(Some(Stop::Blocked), Progress::Ended), (None, Progress::Requested)]);
+    let caught = progress("try { await tools.exec_command({cmd: 'one'}) } catch {}", &["Script completed"]);
+    assert_eq!(caught, [(None, Progress::Requested)]);
+}
+
+#[test]
+fn a_missing_line_is_a_gap() {
+    let numbered = |ordinal: i32, mut row: Value| {
+        row["ordinal"] = ordinal.into();
+        row
+    };
+    let rows = [numbered(7, meta()), numbered(8, user(&["A"])), numbered(10, user(&["B"]))];
+    check(&jsonl(&rows), &["2 user A", "3 gap", "3 user B"]);
+    check(&jsonl(&[meta(), output("1", "ok")]), &["2 gap"]);
 }

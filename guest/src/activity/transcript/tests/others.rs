@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::{check, jsonl, pretty};
+use crate::activity::event::Stop;
 use crate::base::time;
 
 pub fn samples() -> Vec<String> {
@@ -199,4 +200,82 @@ fn atif() -> String {
 fn atif_has_a_status_only_where_the_agent_wrote_one() {
     let failed = r#"1 run b: Failed 2 "[Command finished with exit code 2]""#;
     check(&atif().replace('\n', ""), &[r#"1 run a: Unknown "said exit code 1""#, failed, "1 read /a: Unknown"]);
+}
+
+#[test]
+fn copilot_s_stop_hook_is_not_the_person() {
+    let row = |kind: &str, data| json!({"type": kind, "data": data});
+    let prompt = || row("user.message", json!({"content": "Push it"}));
+    let feedback =
+        row("hook.end", json!({"hookType": "agentStop", "output": {"decision": "block", "reason": "Push it"}}));
+    check(&jsonl(&[feedback, prompt(), row("assistant.message", json!({})), prompt()]), &["4 user Push it"]);
+}
+
+#[test]
+fn a_missing_line_is_a_gap_in_recent_versions_of_copilot() {
+    for (version, expected) in [("1.0.102", &["2 gap", "2 user Go"][..]), ("1.0.9", &["2 user Go"])] {
+        let start = json!({"type": "session.start", "id": "1", "data": {"copilotVersion": version}});
+        let prompt = json!({"type": "user.message", "id": "3", "parentId": "2", "data": {"content": "Go"}});
+        check(&jsonl(&[start, prompt]), expected);
+    }
+}
+
+#[test]
+fn vs_code_s_tools_edit_files_and_may_run_powershell() {
+    let call = |name, arguments| json!({"type": "tool.execution_start", "data": {"toolCallId": name, "toolName": name, "arguments": arguments}});
+    let replace = |path| json!({"filePath": path, "oldString": "x", "newString": "y"});
+    let rows = [
+        call("insert_edit_into_file", json!({"filePath": "a", "code": "x"})),
+        call("multi_replace_string_in_file", json!({"replacements": [replace("b"), replace("c")]})),
+        call("run_in_terminal", json!({"command": "Get-Date"})),
+    ];
+    let expected =
+        ["1 edit a +x: Unknown", "2 edit b +y: Unknown", "2 edit c +y: Unknown", "3 powershell Get-Date: Unknown"];
+    check(&jsonl(&rows), &expected);
+}
+
+fn opencode_call(directory: &str, tool: &str, state: serde_json::Value) -> String {
+    let parts = json!([{"type": "tool", "tool": tool, "callID": "c", "state": state}]);
+    let info = json!({"id": "ses_1", "directory": directory, "time": {}});
+    json!({"info": info, "messages": [{"info": {"role": "assistant"}, "parts": parts}]}).to_string()
+}
+
+#[test]
+fn opencode_s_bash_on_windows_is_powershell_unless_it_looks_otherwise() {
+    for (command, kind) in [(r".\bin\test", "powershell"), ("CI=1 make", "run"), ("make 2>/dev/null", "run")] {
+        let transcript = opencode_call(r"C:\app", "bash", json!({"input": {"command": command}}));
+        check(&transcript, &[&format!("1 {kind} {command}: Unknown")]);
+    }
+}
+
+#[test]
+fn an_error_that_is_not_opencode_s_own_is_a_denial() {
+    for (tool, error, stop) in [
+        ("bash", json!("Never use git merge --abort."), Some(Stop::Blocked)),
+        ("bash", json!("takeback: give the command a timeout."), Some(Stop::Blocked)),
+        ("bash", json!("Tool execution aborted"), Some(Stop::Interrupted)),
+        ("write", json!("That folder is generated."), Some(Stop::Blocked)),
+        ("read", json!({"type": "permission.rejected", "message": "No."}), Some(Stop::Blocked)),
+        ("edit", json!("oldString not found in content"), None),
+    ] {
+        let state = json!({"status": "error", "input": {"command": "a", "filePath": "a"}, "error": error});
+        let (events, _) = super::read([&*opencode_call("/app", tool, state)]);
+        assert_eq!(events[0].action.result().unwrap().stop, stop, "{error}");
+    }
+}
+
+#[test]
+fn cursor_s_text_may_be_reasoning() {
+    let call = json!({"type": "tool_use", "name": "Grep"});
+    for (text, has_call, reasoning_from) in [
+        ("Done.", false, None),
+        ("Done.\n\nOr is it?", false, Some(5)),
+        ("Looking.", true, Some(0)),
+        ("Looking.\n\nStill looking.\n\n[REDACTED]", true, None),
+    ] {
+        let mut content = vec![json!({"type": "text", "text": text})];
+        content.extend(has_call.then(|| call.clone()));
+        let (events, _) = super::read([&*json!({"role": "assistant", "message": {"content": content}}).to_string()]);
+        assert_eq!(events[0].reasoning_from, reasoning_from, "{text}");
+    }
 }

@@ -1,4 +1,5 @@
 mod counts;
+mod damage;
 mod evidence;
 mod history;
 mod table;

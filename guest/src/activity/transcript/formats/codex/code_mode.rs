@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 
 use super::super::name_after;
 use super::output::{refusal_status, sandbox_exit_code};
-use super::{CompletedItem, script};
+use super::{CompletedItem, correct_command, script};
 use crate::activity::edits;
 use crate::activity::event::{Action, CallResult, Dialect, FileChange, Progress};
 use crate::activity::transcript::json::{Json, Members, fields};
@@ -44,6 +44,10 @@ struct ScriptRun {
     /// Codex's id for the script, once it has gone on running in the background.
     cell: Option<String>,
     calls: Vec<ScriptCall>,
+    /// The commands in the script's source. `None` when it also builds some at run time.
+    commands: Option<Vec<String>>,
+    /// Whether the script catches errors, and so may hide that a call was denied.
+    catches_errors: bool,
     has_ended: bool,
 }
 
@@ -74,13 +78,26 @@ impl Scripts {
         if found.known.is_empty() {
             found.known.push(ToolCall::tool("exec"));
         }
+        let mut commands = Vec::new();
+        for call in &found.known {
+            if let [Action::Run { command, .. }] = &call.actions[..] {
+                commands.push(command.clone());
+            }
+        }
         let calls = found.known.into_iter().enumerate().map(|(index, call)| {
             let is_process = call.polls.is_some() || matches!(call.actions[..], [Action::Run { .. }]);
             let key = format!("{id}/{index}");
             timeline.call(&key, call);
             ScriptCall { key, is_process }
         });
-        self.recent.push_back(ScriptRun { id: id.to_owned(), cell: None, calls: calls.collect(), has_ended: false });
+        self.recent.push_back(ScriptRun {
+            id: id.to_owned(),
+            cell: None,
+            calls: calls.collect(),
+            commands: if found.has_computed { None } else { Some(commands) },
+            catches_errors: source.contains("catch") || source.contains("allSettled"),
+            has_ended: false,
+        });
         if self.recent.len() > Self::MAX_RECENT
             && let Some(oldest) = self.recent.pop_front()
         {
@@ -118,6 +135,9 @@ impl Scripts {
         };
         if let Some(script_call) = self.recent.iter().rev().find_map(|script| script.calls.iter().find(is_it)) {
             timeline.finish_call(&script_call.key, status, item.aggregated_output);
+        } else if let Some(key) = self.recent.back().and_then(|script| script.rewritten_into(&call, timeline)) {
+            correct_command(key, item.command, timeline);
+            timeline.finish_call(key, status, item.aggregated_output);
         } else if item.id.word().starts_with("exec-") {
             // No waiting call matches: a script built this one at run time, or ran it more than once. Add it now.
             let folder = item.cwd.string().map(|cwd| cwd.trim_start_matches("file://").to_owned());
@@ -157,11 +177,17 @@ impl Scripts {
                 _ if heading.starts_with("aborted") => {
                     timeline.finish_call(&script_call.key, Status::Interrupted(Progress::Requested), text)
                 }
-                // This version reports each command that ends, and has not reported this one. So it is still running.
+                // This version reports each command that ends, and has not reported this one. So it is still running,
+                // unless an error kept it from starting.
                 true if self.records_completions => {
-                    timeline.update_call(&script_call.key, Status::Unfinished(Progress::Started), text)
+                    let may_not_have_begun = has_failed || script.catches_errors;
+                    let progress = if may_not_have_begun { Progress::Requested } else { Progress::Started };
+                    timeline.update_call(&script_call.key, Status::Unfinished(progress), text)
                 }
                 false if !has_failed => timeline.finish_call(&script_call.key, Status::OK, text),
+                _ if has_failed => {
+                    timeline.finish_call(&script_call.key, Status::Unfinished(Progress::Requested), text)
+                }
                 _ => timeline.finish_call(&script_call.key, Status::UNKNOWN, text),
             }
         }
@@ -170,6 +196,16 @@ impl Scripts {
 }
 
 impl ScriptRun {
+    /// The key of the waiting command that a hook must have rewritten into `ran`, which is so when the script is
+    /// running and has no such command of its own.
+    fn rewritten_into(&self, ran: &ToolCall, timeline: &Timeline) -> Option<&str> {
+        let Some(Action::Run { command, .. }) = ran.actions.first() else { return None };
+        if self.has_ended || self.commands.as_ref()?.contains(command) {
+            return None;
+        }
+        self.calls.iter().map(|call| call.key.as_str()).find(|key| timeline.awaits_command(key))
+    }
+
     /// Reads the error that ended the script. A call gets a status from it only when the error is clearly about that
     /// call.
     fn fail(&self, error: &str, timeline: &mut Timeline) {
@@ -183,6 +219,9 @@ impl ScriptRun {
                     refusal_status(error).unwrap_or_else(|| Status::from_exit_code(sandbox_exit_code(error)))
                 }
                 Some(Action::Edit { .. }) if error.starts_with("apply_patch") => Status::FAILED,
+                Some(Action::Edit { path, .. }) if error.contains(path.as_str()) => {
+                    refusal_status(error).unwrap_or(Status::UNKNOWN)
+                }
                 _ if waiting.len() == 1 => refusal_status(error).unwrap_or(Status::UNKNOWN),
                 _ => Status::UNKNOWN,
             };

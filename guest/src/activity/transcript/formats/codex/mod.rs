@@ -13,7 +13,8 @@ mod script;
 use code_mode::Scripts;
 
 use super::{Format, Record, Signature};
-use crate::activity::event::{Dialect, InstructionFile};
+use crate::activity::event::{Action, Dialect, InstructionFile};
+use crate::activity::transcript::chain::MISSING_RECORD;
 use crate::activity::transcript::injected::element;
 use crate::activity::transcript::json;
 use crate::activity::transcript::json::{Json, JsonError, fields};
@@ -56,6 +57,7 @@ fields! {
         input: Json<'a>,
         action: Json<'a>,
         output: Json<'a>,
+        command: Json<'a>,
         exit_code: Json<'a>,
         item: CompletedItem<'a>,
         full: Json<'a>,
@@ -129,6 +131,10 @@ pub struct Codex {
     /// Older versions copy a parent's history without ordinals. While such a copy is being read, this is the time when
     /// it was made.
     copied_at: Option<Timestamp>,
+    /// The `ordinal` that the next line should have, and the number of damaged lines so far.
+    next_ordinal: Option<(i32, usize)>,
+    /// Whether somebody has removed the bookkeeping lines.
+    is_trimmed: bool,
     /// The text of the instructions that were reported last.
     instructions: Option<String>,
     shell: Option<Dialect>,
@@ -138,6 +144,7 @@ pub struct Codex {
 impl Format for Codex {
     fn read(&mut self, record: Record, timeline: &mut Timeline) -> Result<(), JsonError> {
         let line: LogLine = json::object(record.json)?;
+        self.check_ordinal(&line, timeline);
         let Some(payload) = &line.payload else {
             if line.r#type.is_some() {
                 self.item(&json::object(record.json)?, true, timeline);
@@ -168,6 +175,7 @@ impl Format for Codex {
             ("event_msg", "task_started") => self.begin_turn(payload.turn_id, timeline),
             ("event_msg", "task_complete" | "turn_aborted" | "shutdown_complete") => timeline.header.ended = true,
             ("event_msg", "exec_command_end") => {
+                correct_command(payload.call_id.word(), payload.command, timeline);
                 timeline.update_call(payload.call_id.word(), Status::from_exit_code(payload.exit_code.number()), "");
             }
             ("event_msg", "item_completed") if is_own => self.completed(&payload.item, timeline),
@@ -178,6 +186,24 @@ impl Format for Codex {
 }
 
 impl Codex {
+    /// Adds a gap if the lines' numbers show that some are missing. Only recent versions number their lines.
+    fn check_ordinal(&mut self, line: &LogLine, timeline: &mut Timeline) {
+        let Some(ordinal) = line.ordinal.number() else { return };
+        // A fork's header goes on counting from where its parent was.
+        let first = if line.r#type.word() == "session_meta" { ordinal } else { 0 };
+        let (expected, damaged_records) = self.next_ordinal.unwrap_or((first, 0));
+        if ordinal > expected && damaged_records == timeline.damaged_records {
+            // Only bookkeeping comes before the first description of the environment. A copy that lacks it was trimmed
+            // on purpose, and its missing numbers mean nothing.
+            let is_context = |payload: &Payload| payload.content.0.contains("<environment_context>");
+            self.is_trimmed |= !timeline.has_begun() && line.payload.as_deref().is_some_and(is_context);
+            if !self.is_trimmed {
+                timeline.gap(MISSING_RECORD);
+            }
+        }
+        self.next_ordinal = Some((ordinal.saturating_add(1).max(expected), timeline.damaged_records));
+    }
+
     fn meta(&mut self, meta: &SessionMeta, written: Option<Timestamp>, timeline: &mut Timeline) {
         let id = meta.id.word();
         if let Some((own, _)) = &self.thread {
@@ -228,6 +254,14 @@ impl Codex {
     fn item(&mut self, item: &Payload, is_own: bool, timeline: &mut Timeline) {
         let id = item.call_id.or(item.id).word();
         let dialect = self.shell.unwrap_or_else(|| dialect_for_path(timeline.cwd.as_deref()));
+        timeline.is_copied = self.copied_at.is_some();
+        if item.call_id.is_some() {
+            let is_first_mention = timeline.first_sighting(&[item.call_id]);
+            let is_result = matches!(item.r#type.word(), "function_call_output" | "custom_tool_call_output");
+            if is_first_mention && is_result && is_own {
+                timeline.gap("the call that this result belongs to is missing");
+            }
+        }
         match (item.r#type.word(), item.name.word()) {
             ("message", _) if item.role.word() == "user" => self.user(item, is_own, timeline),
             _ if !is_own => {}
@@ -306,11 +340,24 @@ impl Codex {
         };
         let process = background_key(item.process_id.word());
         if timeline.waiting_action(&process).is_some() {
+            correct_command(&process, item.command, timeline);
             timeline.finish_call(&process, status, item.aggregated_output);
         } else if timeline.waiting_action(item.id.word()).is_some() {
+            correct_command(item.id.word(), item.command, timeline);
             timeline.update_call(item.id.word(), status, "");
         } else {
             self.scripts.completed(item, status, timeline);
         }
+    }
+}
+
+/// Puts the command that ran in place of the one that waits under `key`. They differ when a hook rewrote the command.
+/// `words` is the list of words that Codex executed, which usually ends in the command as a shell's last argument.
+fn correct_command(key: &str, words: Json, timeline: &mut Timeline) {
+    if let Some(Action::Run { command, .. }) = timeline.waiting_action(key)
+        && words.parse::<Vec<Json>>().last().is_some_and(|last| last.text() != *command)
+        && let Some(ran) = ToolCall::argv(words)
+    {
+        timeline.rewrite_call(key, ran);
     }
 }

@@ -7,6 +7,7 @@ use std::iter::Peekable;
 use std::str::Chars;
 
 use crate::activity::event::Dialect;
+use crate::activity::transcript::json::Json;
 use crate::activity::transcript::tools::{ToolCall, dialect_of_shell};
 
 #[derive(Default)]
@@ -48,7 +49,11 @@ pub fn calls(script: &str, dialect: Dialect) -> FoundCalls {
                         let handle = source.property(arguments, "session_id").flatten();
                         calls.known.push(ToolCall::poll(name, &handle.unwrap_or_default()));
                     }
-                    _ => calls.known.push(ToolCall::tool(name)),
+                    _ => {
+                        // The tool of an MCP server may run a command too.
+                        let input = serde_json::json!({"command": source.property(arguments, "command").flatten()});
+                        calls.known.push(ToolCall::of(name, Json(&input.to_string()), dialect));
+                    }
                 }
             }
             // Any object with a `cmd` counts as a command, even outside a call: scripts often list such objects first,
