@@ -5,53 +5,10 @@
 
 use std::collections::BTreeSet;
 
+use super::subject::{self, Subject};
 use crate::base::problem::Problem;
 use crate::base::text;
 use crate::prose::{self, Block, BlockKind, Phrases, Word, WordKind};
-
-/// A topic that an instruction can be about.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Subject {
-    Tests,
-    Lint,
-    Setup,
-    Build,
-    Data,
-    Generated,
-    Release,
-    Git,
-    Docs,
-    Style,
-    Secrets,
-    Shell,
-}
-
-/// The keywords of each subject, with spaces between them. `test*` matches any word that starts with `test`.
-const SUBJECTS: [(Subject, &str); 12] = [
-    (
-        Subject::Tests,
-        "test* pytest jest vitest rspec spec specs suite* coverage tox playwright fixture* snapshot* mock*",
-    ),
-    (
-        Subject::Lint,
-        "lint* format* unformatted fmt gofmt rustfmt clippy eslint prettier ruff flake8 black isort rubocop mypy tsc \
-        typecheck* pyright golangci biome shellcheck",
-    ),
-    (Subject::Setup, "install* dependenc* deps npm pnpm yarn pip poetry uv venv virtualenv python* lockfile nvm audit"),
-    (Subject::Build, "build* rebuild compil* cmake bundler docker container* server port"),
-    (Subject::Data, "migrat* database db schema* sql postgres* seed*"),
-    (Subject::Generated, "generat* regenerat* gen codegen proto* openapi"),
-    (Subject::Release, "releas* deploy* publish* version* bump"),
-    (Subject::Git, "commit commits pr prs pull branch* rebase squash merge push reviewer* git"),
-    (Subject::Docs, "changelog readme docs document* docstring* comment* jsdoc spelling"),
-    (
-        Subject::Style,
-        "tabs depth* naming camel* snake* semicolon* annotation* hints imports exports emoji* functions \
-        variables logging println const",
-    ),
-    (Subject::Shell, "shell zsh bash glob* pager sandbox* powershell"),
-    (Subject::Secrets, "secret* credential* password* token tokens vault env"),
-];
 
 /// Phrases that openly announce a change of subject.
 static ASIDE: Phrases = Phrases::new(&[
@@ -60,27 +17,59 @@ static ASIDE: Phrases = Phrases::new(&[
     "by the way",
     "^ separately|unrelated|unrelatedly|btw|incidentally",
     "on a|an another|different|separate|unrelated note",
-    "one more|other thing",
+    "one more|other|last thing",
+    "^ another thing",
+    "^ as a|an aside",
+    "^ side note",
+    "^ ps|fyi",
+    "^ on a related|side note",
+    "^ while|since|as we|i|you BE|have .. here|there|it|subject|topic|attention|file",
+    "^ oh ,? and",
 ]);
 /// Phrases that add one more instruction, which may or may not be on the same subject.
 static ADDITION: Phrases = Phrases::new(&[
     "^ and|please|oh? also|additionally|plus|furthermore|moreover",
+    "^ besides|meanwhile|likewise|similarly|secondly|lastly|further|equally|relatedly",
     "in addition",
+    "on top of that|this",
+    "^ apart|aside from that|this",
+    "^ beyond|besides|alongside that|this",
+    "^ other than that",
+    "^ along with that|this",
+    "at the same time",
+    "what is more",
+    "^ going|moving forward",
+    "from now on",
+    "we|you|please also",
     "should|must also",
     "and also|always|never|remember",
-    "as well $",
-    "too $",
     "^ and? remember to",
     "do not forget",
 ]);
 
-/// Where a second instruction may begin inside a sentence.
-static CLAUSE_BOUNDARY: Phrases =
-    Phrases::new(&[";", "and also|always|never|remember|while", ", and VERB|do|make", ", plus|also"]);
+/// Endings that may add an instruction, or may only compare two things.
+static ENDING: Phrases = Phrases::new(&["as well $", "too $"]);
 
-/// Phrases that show a clause to continue the previous instruction, such as "then" or "run it".
+/// Where a second instruction may begin inside a sentence.
+static CLAUSE_BOUNDARY: Phrases = Phrases::new(&[
+    ";",
+    "and|but|plus also|always|never|remember|while|please",
+    "—|–|-|, and|but|plus|also|oh|then",
+    "and|plus",
+]);
+/// Words that may stand between the start of a clause and its verb.
+const LEAD_INS: &str = "and but plus also oh then please just so additionally furthermore moreover besides meanwhile \
+    likewise similarly lastly finally separately secondly next afterwards btw ps do only";
+/// Verbs that begin an order, besides those that [`prose::is_order`] knows.
+const VERBS: &str = "annotate announce assign attach build bundle cap capitalise capitalize change compress configure \
+    convert cover declare define deploy describe disable drop enable escape file generate give group hide import \
+    indent label link list log make merge migrate move note notify order paginate ping place post provide publish \
+    record reference refresh register rename replace request require reset return review rotate route save send \
+    serve spell split stop store switch sync tell test translate turn upgrade upload validate";
+
+/// Phrases that show a clause to continue the previous instruction, such as "otherwise" or "run it".
 static FOLLOW_UP: Phrases = Phrases::new(&[
-    "^ and? then|otherwise|afterwards|next|instead|so|it|this|that|these|they",
+    "^ and? otherwise|instead|so|it|this|that|these|they",
     "instead $",
     "^ and? also? commit|push the|both|NAME",
     "not|never commit the|NAME",
@@ -88,6 +77,8 @@ static FOLLOW_UP: Phrases = Phrases::new(&[
     "if|when|after|until it|that|this|they|so|not",
     "^ and? also|always|never? VERB it|them|this|that|these|those|one",
 ]);
+/// Openings of the next step of a task.
+static SEQUEL: Phrases = Phrases::new(&["^ and? then|afterwards|next"]);
 /// Words that make a clause a standing obligation.
 static DUTY: Phrases =
     Phrases::new(&["always|never|must|should|before|every|ensure", "make|be sure", "do not", "when .. done"]);
@@ -117,6 +108,7 @@ struct EarlierClauses {
     /// Whether the first clause has a [`TRIGGER`].
     follows_change: bool,
     names_command: bool,
+    gives_order: bool,
 }
 
 /// Reports the first clause that gives an order on a new subject.
@@ -138,6 +130,7 @@ pub fn fault(blocks: &[Block]) -> Option<Problem> {
         earlier.subjects.extend(clause.subjects());
         earlier.terms.extend(clause.terms());
         earlier.names_command |= clause.names_command();
+        earlier.gives_order |= gives_order(clause.words);
     }
     None
 }
@@ -160,8 +153,8 @@ fn clauses(blocks: &[Block]) -> Vec<Clause<'_>> {
         for sentence in &block.sentences {
             let mut rest = sentence.words.as_slice();
             while !rest.is_empty() {
-                let boundary = rest.get(SHORTEST_CLAUSE..).and_then(|later| CLAUSE_BOUNDARY.find(later));
-                let (words, after) = rest.split_at(boundary.map_or(rest.len(), |found| SHORTEST_CLAUSE + found.start));
+                let boundary = (SHORTEST_CLAUSE..rest.len()).find(|&at| begins_clause(rest, at));
+                let (words, after) = rest.split_at(boundary.unwrap_or(rest.len()));
                 clauses.push(Clause { line: sentence.line, words, is_step });
                 rest = after;
             }
@@ -170,37 +163,67 @@ fn clauses(blocks: &[Block]) -> Vec<Clause<'_>> {
     clauses
 }
 
+/// Whether a second instruction may begin at `words[at]`. A bare "and" more often joins two nouns, so an order must
+/// follow it.
+fn begins_clause(words: &[Word], at: usize) -> bool {
+    match CLAUSE_BOUNDARY.end_from(words, at) {
+        Some(end) if end == at + 1 && words[at].kind == WordKind::Plain => opens_with_order(&words[at..]),
+        found => found.is_some(),
+    }
+}
+
+/// Whether the first of `words`, after any connectives, is an imperative verb.
+fn opens_with_order(words: &[Word]) -> bool {
+    static NOUN_USE: Phrases = Phrases::new(&["BE|has|have|runs|lives|live|takes|fails|needs|goes|of|will|can"]);
+    let is_among = |word: &Word, list: &str| word.kind == WordKind::Plain && list.split(' ').any(|it| it == word.text);
+    let rest = &words[words.iter().take_while(|word| is_among(word, LEAD_INS)).count()..];
+    let [verb, object, ..] = prose::first_clause(rest) else { return false };
+    // Many verbs are nouns too, as in "build times are long".
+    let is_noun = (1..=2).any(|at| NOUN_USE.end_from(rest, at).is_some()) && !object.is_literal();
+    verb.text == "not" || !is_noun && (is_among(verb, VERBS) || prose::is_order(&rest[..2]))
+}
+
+fn gives_order(words: &[Word]) -> bool {
+    static OBLIGATION: Phrases = Phrases::new(&["need|needs|has|have to be", "BE required|mandatory|forbidden|banned"]);
+    prose::is_order(words)
+        || OBLIGATION.are_in(words)
+        || words.split(|word| word.kind == WordKind::Punctuation).any(opens_with_order)
+}
+
 impl Clause<'_> {
     fn changes_subject(&self, earlier: &EarlierClauses) -> bool {
         let has = |phrases: &Phrases| phrases.are_in(self.words);
-        let after_aside = ASIDE.find(self.words).map(|aside| &self.words[aside.end..]);
-        if after_aside.is_some_and(|rest| prose::is_order(rest) || prose::is_order(self.words)) {
-            return true;
-        }
-        if !prose::is_order(self.words) {
+        let connective = ASIDE.find(self.words).or_else(|| ADDITION.find(self.words));
+        if !gives_order(self.words) && !connective.is_some_and(|found| gives_order(&self.words[found.end..])) {
             return false;
+        }
+        if has(&ASIDE) {
+            return true;
         }
         let (subjects, has_earlier_subject) = (self.subjects(), !earlier.subjects.is_empty());
         let is_unrelated = earlier.subjects.is_disjoint(&subjects) && earlier.terms.is_disjoint(&self.terms());
-        // A rule about git or style applies to every task, so it is unlikely to be the next step of this one. A chore
-        // such as linting or updating the docs may well be.
-        let is_convention = subjects.iter().any(|subject| matches!(subject, Subject::Git | Subject::Style));
-        if !is_unrelated || has(&FOLLOW_UP) || earlier.follows_change && !is_convention {
+        // A convention is unlikely to be the next step of this task. A chore such as linting may well be.
+        let is_convention = subjects.iter().any(|subject| subject.is_convention());
+        let is_follow_up = has(&FOLLOW_UP) || has(&SEQUEL) && !(is_convention && has_earlier_subject);
+        if !is_unrelated || is_follow_up || earlier.follows_change && !is_convention {
             return false;
         }
         let has_code = self.words.iter().any(|word| word.kind == WordKind::Code);
         let leaves_commands = is_convention && earlier.names_command && !self.names_command();
-        let shows_how = has_code && !has(&DUTY) && !leaves_commands;
+        let leaves_convention =
+            has_earlier_subject && !subjects.is_empty() && earlier.subjects.iter().all(|it| it.is_convention());
+        let changes_convention = is_convention && has_earlier_subject && earlier.gives_order && !self.names_command();
+        let shows_how = has_code && !has(&DUTY) && !leaves_commands && !leaves_convention && !changes_convention;
         let is_chore = subjects.iter().any(|subject| match subject {
             Subject::Tests | Subject::Secrets | Subject::Release => has_earlier_subject && has(&DUTY) && !has_code,
             _ => matches!(subject, Subject::Docs | Subject::Lint),
         });
-        if has(&ADDITION) {
-            (!subjects.is_empty() || has(&DUTY)) && (!self.is_step || is_convention)
+        if has(&ADDITION) || has(&ENDING) && (!subjects.is_empty() || has(&DUTY)) {
+            !self.is_step || is_convention
         } else {
             !self.is_step
                 && !shows_how
-                && (is_convention || is_chore)
+                && (is_convention || is_chore || leaves_convention)
                 && (has_earlier_subject || leaves_commands || has(&DUTY))
         }
     }
@@ -217,12 +240,7 @@ impl Clause<'_> {
         if is_style_advice {
             found.insert(Subject::Style);
         }
-        for word in words {
-            // Ignore a package manager that only launches something else: `npm test` is about tests, not setup.
-            let parts: Vec<_> = parts(word).filter_map(|part| subject(&part)).collect();
-            let is_runner = |index: usize, subject| index == 0 && subject == Subject::Setup && parts.len() > 1;
-            found.extend(parts.iter().enumerate().filter(|&(at, &part)| !is_runner(at, part)).map(|(_, part)| part));
-        }
+        found.extend(words.flat_map(subject::all_in));
         found
     }
 
@@ -238,13 +256,4 @@ impl Clause<'_> {
         let stems = self.words.iter().filter(is_distinctive).map(|word| word.text.chars().take(5).collect());
         self.words.iter().filter(|word| word.is_literal()).map(|word| word.text.clone()).chain(stems).collect()
     }
-}
-
-fn parts(word: &Word) -> impl Iterator<Item = String> {
-    word.text.split(|character: char| !character.is_alphanumeric()).map(str::to_lowercase)
-}
-
-fn subject(part: &str) -> Option<Subject> {
-    let shows = |sign: &str| sign.strip_suffix('*').map_or(sign == part, |start| part.starts_with(start));
-    SUBJECTS.iter().find(|(_, signs)| signs.split(' ').any(shows)).map(|&(subject, _)| subject)
 }

@@ -14,6 +14,7 @@
 mod bundled;
 mod lists;
 mod session;
+mod subject;
 #[cfg(test)]
 mod tests;
 
@@ -24,7 +25,10 @@ use crate::prose::{self, Block, BlockKind, Sentence, Word, WordKind};
 pub fn vet(text: &str, scope: Scope) -> Vec<Problem> {
     let blocks = without_ignored(prose::blocks(text));
     let mut problems = lists::faults(&blocks, scope);
-    problems.extend(blocks.iter().filter_map(|block| session::fault(block, scope)));
+    // "So far these tests have failed" reads like a note of one session too, and one fault is enough.
+    let list_lines: Vec<_> = problems.iter().map(|problem| problem.line).collect();
+    let session_faults = blocks.iter().filter_map(|block| session::fault(block, scope));
+    problems.extend(session_faults.filter(|problem| !list_lines.contains(&problem.line)));
     if scope == Scope::Proposal {
         problems.extend(bundled::fault(&blocks));
     }

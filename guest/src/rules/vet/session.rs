@@ -2,7 +2,7 @@
 
 use super::Scope;
 use crate::base::problem::Problem;
-use crate::prose::{Block, Phrases, Sentence, Word, WordKind};
+use crate::prose::{self, Block, Phrases, Sentence, Word, WordKind};
 
 /// Phrases that tie a sentence to one session by themselves, unless the sentence is also [`GENERAL`].
 static SESSION_ONLY: Phrases = Phrases::new(&[
@@ -21,6 +21,13 @@ static SESSION_ONLY: Phrases = Phrases::new(&[
     "yesterday|tonight",
     "earlier|later today",
     "last night",
+    "COUNT|an|a hour*|minute* in|into this",
+    "after lunch",
+    "today 's run|build|deploy|session|attempt|failure|work",
+    "^ earlier ,? i|we|the",
+    "first|second|third|last attempt|try .. failed|worked|passed|succeeded|timed|did",
+    "worked|passed|succeeded on the second|third|fourth attempt|try|run",
+    "this time around? $",
     "a|an|COUNT minute*|hour*|moment* ago",
     "until|once|after task|step|phase|pr|ticket NUMBER lands|merges|ships",
     "task|step|phase NUMBER just|already added|landed|changed|created",
@@ -34,6 +41,63 @@ static SESSION_ONLY: Phrases = Phrases::new(&[
     "in the thread|conversation|discussion|chat above",
     "^ for this task|ticket ,",
     "the user just? asked|said|told|wanted|approved|confirmed|decided|chose|agreed",
+]);
+
+/// Phrases that say how far a piece of work has got.
+static PROGRESS: Phrases = Phrases::new(&[
+    "COUNT of|out of? the? COUNT .. done|finished|complete|migrated|converted|ported|updated|fixed|reviewed|processed",
+    "migrated|converted|ported|finished|completed|fixed|reviewed|processed|done COUNT of|out",
+    "COUNT .. still? remain|remaining $",
+    "COUNT .. BE? left|outstanding|pending $",
+    "COUNT .. to go $",
+    "left|remains|yet to do|be|migrate|convert|port|fix|write",
+    "still to? do|todo $",
+    "still need|needs to be updated|converted|migrated|ported|fixed|done|written|reviewed|tested|merged|moved",
+    "still need|needs updating|converting|migrating|porting|fixing|doing|work|review|tests",
+    "^ next up",
+    "^ up next",
+    "BE up? next $",
+    "^ progress|wip|remaining|handoff update|note? :",
+    "^ status|done|completed update? : ... done|finished|remaining|next|blocked|pending|left|progress|complete",
+    "BE about|roughly|nearly|almost|around NUMBER? done|finished|complete|through",
+    "BE NUMBER done|finished|complete|through",
+    "BE done|finished|complete|migrated|converted|ported ... not yet|started",
+    "BE done|finished|complete|migrated|converted|ported ... still|remain|remains",
+    "not been? started|touched|run|applied|pushed|committed|merged|tested|reviewed|deployed .. yet",
+    "BE|has|have not yet been? started|touched|run|applied|pushed|committed|merged|tested|reviewed|deployed",
+    "got as far as",
+    "stopped|paused|stuck at|on|after NAME|NUMBER|step|row|line|batch|file",
+    "left off",
+    "^ still|currently working|waiting|debugging|investigating|trying|looking|blocked|stuck",
+    "pr|branch|work|this|we BE still|currently|now? waiting|debugging|investigating|blocked|stuck",
+    "in the middle of .. migrat*|refactor*|rebas*|renam*",
+]);
+
+/// Phrases that date a statement to the moment of writing.
+static NOW: Phrases = Phrases::new(&[
+    "currently|presently|today|atm",
+    "right|just now",
+    "at the|this moment|point",
+    "at present",
+    "as of now|today|this|NUMBER|the",
+    "time of writing",
+    "this week|sprint",
+    "now|still has|have|holds|contains|shows|sits|points",
+    "since monday|tuesday|wednesday|thursday|friday|lunch|noon",
+]);
+/// Phrases for what some data or a running system holds, which changes without any change to the code.
+static STATE_OF_DATA: Phrases = Phrases::new(&[
+    "COUNT .. rows|records|entries|users|accounts|orders|items|messages|jobs|documents|events|customers|duplicates",
+    "has|have|holds|contains|shows|at|BE about|around|roughly|only|just? NUMBER",
+    "BE .. empty|full|stale|dirty|locked|seeded|populated|corrupt*|missing|behind|ahead|stuck|paused|down|offline",
+    "BE .. pointing|pointed|sitting|checked|logged|switched|turned|commented|rebuilding|reindexing|expired",
+    "leftover|orphaned|stale|dummy|duplicate",
+    "out of sync|date|disk|space",
+]);
+/// Phrases for what was decided or built. "Currently" before one of these only allows for a later decision.
+static LASTING: Phrases = Phrases::new(&[
+    "support*|require*|target*|pinned|pins|uses|use|limit*|maximum|minimum|default*|version|implemented|allows",
+    "^ your",
 ]);
 
 /// Phrases about the time or place of writing. One alone is not enough: the sentence also needs a second one, or a
@@ -97,14 +161,30 @@ fn is_of_one_session(sentence: &Sentence) -> bool {
     let is_here = HERE_AND_NOW
         .find(words)
         .is_some_and(|found| TEMPORARY_STATE.are_in(words) || HERE_AND_NOW.are_in(&words[found.end..]));
-    SESSION_ONLY.are_in(words) || names_job || is_here || words.iter().any(is_scratch_file)
+    let is_present_state = NOW.are_in(words) && STATE_OF_DATA.are_in(words) && !LASTING.are_in(words);
+    let is_progress = PROGRESS.are_in(words) && !prose::is_order(prose::first_clause(words));
+    SESSION_ONLY.are_in(words)
+        || names_job
+        || is_here
+        || is_present_state
+        || is_progress
+        || words.iter().any(is_scratch_file)
 }
 
-/// Whether `words` contain "I" and a verb that ends in "-ed", as in "I moved the server".
+/// Whether `words` tell what their author did: "I moved the server", or in a diary's style, "Moved the server".
 fn reports_own_action(words: &[Word]) -> bool {
     static AUTHOR: Phrases = Phrases::new(&["i have|had? just|already|also|then?"]);
+    static DIARY: Phrases = Phrases::new(&[
+        "waiting|blocked on|for",
+        "we? just|already|also? tried|reran|restarted|reverted|bumped|spent|finished|cleared|stashed|retried|rebased",
+        "just|already? ran|added|fixed|updated|removed|renamed|moved|deleted|disabled|got|left the|a|an|all|it|NAME",
+    ]);
+    let is_past = |verb: &Word| {
+        verb.is_one_of(&["got", "found", "made", "put", "took", "spent", "wrote", "did", "was", "went", "gave", "set"])
+            || verb.kind == WordKind::Plain && verb.text.ends_with("ed") && !verb.text.ends_with("eed")
+    };
     let verb = AUTHOR.find(words).and_then(|author| words.get(author.end));
-    verb.is_some_and(|verb| verb.kind == WordKind::Plain && verb.text.ends_with("ed") && !verb.text.ends_with("eed"))
+    verb.is_some_and(is_past) || DIARY.end_from(words, 0).is_some()
 }
 
 /// Whether `word` is a number long enough to be the id of a CI run or a process.
