@@ -111,3 +111,52 @@ fn a_file_that_is_no_transcript_is_named_and_the_rest_are_read() {
     hint: give a transcript in one of these formats: claude-code, codex, copilot, opencode, cursor, antigravity, mini-swe-agent, atif
     ");
 }
+
+#[test]
+fn rejections_and_later_prompts_are_shown() {
+    let app = project();
+    for (day, command, reason) in [(1, "git clean -fd", "never clean"), (2, "git clean -x", "no!"), (3, "make", "why?")]
+    {
+        let refusal = format!(
+            "The user doesn't want to proceed with this tool use. The tool use was rejected. To tell you how to proceed, the user said:\n{reason}"
+        );
+        let row = |role: &str, block: Value| json!({ "type": role, "uuid": format!("{role}{day}"), "message": { "role": role, "content": [block] } });
+        let call =
+            row("assistant", json!({ "type": "tool_use", "id": "a", "name": "Bash", "input": { "command": command } }));
+        let result =
+            row("user", json!({ "type": "tool_result", "tool_use_id": "a", "is_error": true, "content": refusal }));
+        app.write(&format!("logs/{day}.jsonl"), &format!("{call}\n{result}\n"));
+    }
+    assert_snapshot!(app.run(&["retro", "--prompts", "logs"]), @r#"
+    exit code 0
+    --- stdout
+    2 findings in 3 sessions
+
+    1. rejected, 2 times in 2 sessions
+      The person did not let the agent run `git clean`: "no!"; "never clean"
+        logs/1.jsonl:1: (refused) run git clean -fd
+        logs/1.jsonl:2: never clean
+        logs/2.jsonl:1: (refused) run git clean -x
+        logs/2.jsonl:2: no!
+      Proposed instruction: Ask before you run `git clean`.
+      Once it is applied, record it:
+        takeback note --applied 'Do not run git clean unasked' --location AGENTS.md --text 'Ask before you run `git clean`.' --prevent 'run:git clean' --allow user:clean
+
+    Other rejections, for which no change is proposed:
+      The person did not let the agent run `make`: "why?" (1 session)
+
+    Later prompts in logs/1.jsonl
+      1: (refused) run git clean -fd
+        2: never clean
+
+    Later prompts in logs/2.jsonl
+      1: (refused) run git clean -x
+        2: no!
+
+    Later prompts in logs/3.jsonl
+      1: (refused) run make
+        2: why?
+    "#);
+    let prompt = app.json(&["retro", "--prompts", "logs/3.jsonl"])["prompts"][0].take();
+    assert_eq!((&prompt["action"]["text"], &prompt["prompt"]["text"]), (&json!("(refused) run make"), &json!("why?")));
+}

@@ -6,7 +6,7 @@ use super::Component;
 use super::imported::Imported;
 use crate::base::problem::Result;
 use crate::base::wit::judging::Origin;
-use crate::base::wit::retro::{Circumstances, Dig, Finding, Guest, GuestDig, Rule};
+use crate::base::wit::retro::{Circumstances, Dig, Finding, Guest, GuestDig, Prompt, Rule};
 use crate::rules::{draft, registry, retro};
 use crate::store::project::Project;
 
@@ -32,6 +32,10 @@ impl Guest for Component {
 
     fn conclude(digs: Vec<String>, circumstances: Circumstances) -> Result<Vec<Finding>> {
         retro::conclude(&digs, &circumstances)
+    }
+
+    fn prompts(digs: Vec<String>) -> Result<Vec<Prompt>> {
+        retro::prompts(&digs)
     }
 
     fn rules(project: Project, file: String, text: String) -> Vec<Rule> {

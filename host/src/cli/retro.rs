@@ -18,6 +18,9 @@ pub struct Args {
     /// Every session of this project, with the findings ranked by how many sessions have them
     #[arg(long, conflicts_with = "transcripts")]
     all: bool,
+    /// Also list each later prompt beside the action before it, to look for corrections in
+    #[arg(long)]
+    prompts: bool,
 }
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
@@ -26,6 +29,6 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
         ops::retro::keep_current_session(&mut found);
     }
     let retro = ops::retro::run(&workspace, &found, &ReadingBar::new())?;
-    render::retro::print(cx.output, &retro, &found)?;
+    render::retro::print(cx.output, &retro, &found, args.prompts)?;
     Ok(Outcome::found_if(retro.judged.is_incomplete))
 }

@@ -8,11 +8,13 @@ use crate::discovery::repository;
 use crate::discovery::transcripts::{Found, Source};
 use crate::failure::Result;
 use crate::runtime::MistakeFinder;
-use crate::runtime::wit::retro::{Circumstances, Finding};
+use crate::runtime::wit::retro::{Circumstances, Finding, Prompt};
 use crate::runtime::workspace::Workspace;
 
 pub struct Retro {
     pub findings: Vec<Finding>,
+    /// Each later prompt, with the action before it.
+    pub prompts: Vec<Prompt>,
     /// The judgments. Its problems include those of the search for mistakes.
     pub judged: Judged,
 }
@@ -52,7 +54,8 @@ pub fn run(workspace: &Workspace, found: &Found, progress: &dyn Progress) -> Res
     changes.retain(|rule| !rule.ended);
     let known = Circumstances { repository, changes, judgments: judgments.iter().cloned().map(Into::into).collect() };
     let findings = instance.conclude_retro(&mistakes, &known)?;
-    Ok(Retro { findings, judged: Judged { rules, judgments, problems, is_incomplete } })
+    let prompts = instance.later_prompts(&mistakes)?;
+    Ok(Retro { findings, prompts, judged: Judged { rules, judgments, problems, is_incomplete } })
 }
 
 /// Keeps only the session that is running this command or, if there is none, the newest session.

@@ -161,6 +161,10 @@ impl Instance {
         self.try_call(|guest, store| guest.takeback_core_retro().call_conclude(store, mistakes, circumstances))
     }
 
+    pub fn later_prompts(&mut self, mistakes: &[String]) -> Result<Vec<retro::Prompt>> {
+        self.try_call(|guest, store| guest.takeback_core_retro().call_prompts(store, mistakes))
+    }
+
     pub fn vet(&mut self, text: &str, scope: vet::Scope) -> Result<Vec<Problem>> {
         self.call(|guest, store| guest.takeback_core_vet().call_vet(store, text, scope))
     }

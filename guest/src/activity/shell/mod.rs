@@ -80,6 +80,8 @@ pub struct SimpleCommand {
     pub calls: Vec<ProgramCall>,
     /// The innermost call again, with what its output shows spelt out: `git push origin main` for a bare `git push`.
     pub implied: Vec<ProgramCall>,
+    /// The `NAME=value` words before the program, which set variables for this command alone.
+    pub assignments: Vec<String>,
     /// The calls that started the shell in which this command ran, such as `bash -c`.
     pub within: Rc<[ProgramCall]>,
     /// True when the command is known to have run. False when it may have been skipped, as in a branch of an `if`.

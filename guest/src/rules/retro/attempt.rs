@@ -17,22 +17,25 @@ pub struct Attempt {
     pub outcome: Outcome,
     /// The normalised path of the folder in which the command ran.
     pub folder: String,
-    /// The `NAME=value` assignments that come before the program on the command line.
+    /// The `NAME=value` assignments that are made for this command alone.
     pub variables: Vec<(String, String)>,
 }
 
 impl Attempt {
-    pub fn new(simple: &SimpleCommand, line: &str, cwd: &str) -> Option<Self> {
-        let program = simple.calls.last()?.program();
-        let before = line.split_whitespace().take_while(|&word| word != program).take(40);
+    /// Returns `None` for a command without a program, such as a bare redirection.
+    pub fn new(simple: &SimpleCommand, cwd: &str) -> Option<Self> {
+        let inner = simple.calls.last()?;
+        // A wrapper such as `env` takes assignments as its arguments.
+        let words = simple.calls[0].words();
+        let assignments = simple.assignments.iter().chain(&words[..words.len().saturating_sub(inner.words().len())]);
         let is_variable =
             |name: &str| name.len() > 1 && name.bytes().all(|b| matches!(b, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
-        let variables = before.filter_map(|word| word.split_once('=')).filter(|(name, _)| is_variable(name));
+        let variables = assignments.filter_map(|word| word.split_once('=')).filter(|(name, _)| is_variable(name));
         Some(Self {
             calls: simple.calls.clone(),
             outcome: simple.outcome,
             folder: paths::normalize(&paths::join(cwd, &simple.folder)),
-            variables: variables.map(|(name, value)| (name.into(), value.trim_end_matches(';').into())).collect(),
+            variables: variables.map(|(name, value)| (name.into(), value.into())).collect(),
         })
     }
 
@@ -61,8 +64,10 @@ impl Attempt {
         let plain: Vec<_> = words.clone().take_while(is_subcommand).collect();
         let depth = match (call.name(), plain.first().copied()) {
             ("gh" | "glab", _) | (_, Some("run" | "compose" | "mod" | "pip")) => 2,
-            (name, _) if tools::has_subcommands(name) => 1,
+            (name, first) if tools::has_subcommands(name) || first == Some("version") => 1,
             (name, _) if tools::is_known(name) || tools::is_everyday(call.program()) => 0,
+            // The second word of an unknown program is more likely a name, if it has several parts.
+            _ if plain.get(1).is_some_and(|word| word.matches(['-', '_']).count() > 1) => 1,
             _ => 2,
         };
         let mut label = vec![portable_program(call)];
@@ -96,10 +101,27 @@ impl Attempt {
         words.map(|word| word.trim_start_matches("./")).collect()
     }
 
-    /// The names of the options: `--jobs=4` gives `--jobs`.
+    /// The names of the options: `--jobs=4` gives `--jobs`. Text that only begins with a dash, as `--- FAIL` does, is no
+    /// option.
     pub fn options(&self) -> impl Iterator<Item = &str> {
-        let options = self.call().arguments().iter().filter(|word| is_option(word) && *word != "--");
-        options.map(|word| word.split_once('=').map_or(word.as_str(), |(name, _)| name))
+        let is_name = |option: &&str| {
+            let name = option.strip_prefix("--").unwrap_or(&option[1..]);
+            name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_.:".contains(c))
+        };
+        let options = self.call().arguments().iter().filter(|word| is_option(word));
+        options.map(|word| word.split_once('=').map_or(word.as_str(), |(name, _)| name)).filter(is_name)
+    }
+
+    /// Whether the attempt has `option`, alone or as one letter of several.
+    pub fn has_option(&self, option: &str) -> bool {
+        let is_among = |given: &str| option.len() == 2 && !given.starts_with("--") && given.contains(&option[1..]);
+        self.options().any(|given| given == option || is_among(given))
+    }
+
+    /// The names and values of the variables that the attempt exports for later commands.
+    pub fn exports(&self) -> impl Iterator<Item = (String, String)> {
+        let assigned = self.call().arguments().iter().filter(|_| self.call().name() == "export");
+        assigned.filter_map(|word| word.split_once('=')).map(|(name, value)| (name.into(), value.into()))
     }
 
     pub fn purpose(&self) -> Option<Purpose> {

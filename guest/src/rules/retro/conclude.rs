@@ -1,161 +1,141 @@
-//! Merges the suggestions of many transcripts into findings, and compares them with the rules that already exist.
+//! Turns the mistakes of many transcripts into findings, and compares them with the rules that already exist.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
-use super::finder::{Mistakes, Occurrence};
-use super::suggestion::{STANDING_GAP, Suggestion};
-use crate::base::problem::{Problem, Result};
-use crate::base::wit::findings::{Application, Change as Rule, Patterns};
-use crate::base::wit::judging::{Answer, Evidence, Judgment, Period, Verdict};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::finder::FinderResult;
+use super::group::{self, OccurrenceGroup};
+use super::mistakes::Mistakes;
+use super::rejection::REJECTED;
+use super::suggestion::{Correction, STANDING_GAP};
+use crate::base::problem::Result;
+use crate::base::text;
+use crate::base::wit::findings::Change as Rule;
+use crate::base::wit::judging::{Answer, Judgment, Period, Verdict};
 use crate::base::wit::retro::{Circumstances, Finding, Proposal};
-use crate::base::{input, text};
-use crate::rules::registry::{self, Observation};
-use crate::rules::vet::Scope;
-use crate::rules::{prove, vet};
+use crate::rules::prove;
 
 /// The study that a `standing-gap` finding cites.
 const STUDY: &str = "https://arxiv.org/abs/2610.34938";
-/// How many occurrences of a finding are quoted.
-const QUOTED_OCCURRENCES: usize = 4;
 
-/// All occurrences of one mistake, each with the transcript that it is from. Never empty.
-struct OccurrenceGroup<'h>(Vec<(&'h Mistakes, &'h Occurrence)>);
+/// A mistake that two or more sessions made, and that an instruction can prevent.
+pub struct RepeatedMistake {
+    /// The finding, which always has a proposal.
+    pub finding: Finding,
+    /// What to look for in the instructions, and what to write there instead. `None` when no one command is at fault.
+    pub correction: Option<Correction>,
+}
+
+/// The mistakes that are worth a team's attention, whether or not a rule covers them. Those seen in the most sessions
+/// come first. Their proposals are for `instruction_file`.
+pub fn repeated(transcripts: &[Mistakes], instruction_file: &str) -> Vec<RepeatedMistake> {
+    let mut mistakes = Vec::new();
+    for group in group::by_cause(transcripts) {
+        if group.sessions() < 2 || group.suggestion.kind == STANDING_GAP {
+            continue;
+        }
+        let finding = group.finding("instruction", Some(instruction_file.to_owned()));
+        if finding.proposal.is_some() {
+            mistakes.push(RepeatedMistake { finding, correction: group.suggestion.correction });
+        }
+    }
+    mistakes.sort_by_key(|mistake| rank(&mistake.finding));
+    mistakes
+}
 
 /// Turns the results of several `MistakeFinder`s into findings. Those seen in the most sessions come first.
 pub fn conclude(finder_results: &[String], circumstances: &Circumstances) -> Result<Vec<Finding>> {
-    let transcripts =
-        finder_results.iter().map(|json| serde_json::from_str(json)).collect::<Result<Vec<Mistakes>, _>>().map_err(
-            |_| Problem::new("bad-dig", "what a dig found is damaged").help("read the transcript again").invalid(),
-        )?;
+    let transcripts: Vec<_> =
+        finder_results.iter().map(|json| Ok(FinderResult::parse(json)?.mistakes)).collect::<Result<_>>()?;
     let (late, groups): (Vec<_>, Vec<_>) =
-        groups(&transcripts).partition(|group| group.suggestion().kind == STANDING_GAP);
-    let mut findings: Vec<_> =
-        circumstances.changes.iter().filter_map(|change| regression(change, circumstances)).collect();
-    for group in groups.iter().filter(|group| !group.suggestion().must_recur || group.0.len() > 1) {
-        match circumstances.changes.iter().find(|change| group.is_covered_by(change, &circumstances.judgments)) {
-            Some(change) if findings.iter().any(|finding| finding.change.as_ref() == Some(&change.id)) => {}
-            Some(change) => findings.push(group.covered(change, &circumstances.judgments)),
-            None => findings.push(group.finding("instruction", Some(instruction_file(circumstances)))),
+        group::by_cause(&transcripts).into_iter().partition(|group| group.suggestion.kind == STANDING_GAP);
+    let rules = JudgedRule::all(circumstances);
+    let location = instruction_file(circumstances);
+    let mut findings: Vec<_> = rules.iter().filter_map(JudgedRule::regression).collect();
+    let mut reported: FxHashSet<_> = findings.iter().filter_map(|finding| finding.change.clone()).collect();
+    for group in &groups {
+        match covering_rule(group, &rules) {
+            Some(judged) if reported.insert(judged.rule.id.clone()) => findings.push(judged.finding_for(group)),
+            Some(_) => {}
+            None => findings.push(group.finding("instruction", Some(location.clone()))),
         }
     }
-    findings.sort_by_key(|finding| Reverse((finding.sessions, finding.occurrences)));
+    findings.sort_by_key(rank);
     if !prove::has_ci_or_pre_commit(&circumstances.repository) {
-        findings.push(standing_gap(late.iter().max_by_key(|group| group.0.len())));
+        findings.push(standing_gap(late.iter().max_by_key(|group| group.occurrences())));
     }
     Ok(findings)
 }
 
-/// Groups occurrences by their suggestion's kind and subject. A failure that a fork copied from its parent counts once.
-fn groups(transcripts: &[Mistakes]) -> impl Iterator<Item = OccurrenceGroup<'_>> {
-    let (mut groups, mut seen) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
-    for mistakes in transcripts {
-        for occurrence in &mistakes.occurrences {
-            let Occurrence { suggestion, evidence, .. } = occurrence;
-            if evidence.key.as_ref().is_none_or(|key| seen.insert((key, &suggestion.kind))) {
-                groups.entry((&suggestion.kind, &suggestion.subject)).or_default().push((mistakes, occurrence));
-            }
-        }
-    }
-    groups.into_values().map(OccurrenceGroup)
+/// The key that findings are sorted by. Rejections with no lesson in common come after all else.
+fn rank(finding: &Finding) -> (bool, Reverse<(u32, u32)>) {
+    let is_anecdote = finding.kind == REJECTED && finding.proposal.is_none();
+    (is_anecdote, Reverse((finding.sessions, finding.occurrences)))
 }
 
-impl OccurrenceGroup<'_> {
-    /// The suggestion that stands for the group. One that came from a remedy is preferred, since it says what to do.
-    fn suggestion(&self) -> &Suggestion {
-        let mut suggestions = self.0.iter().map(|(_, occurrence)| &occurrence.suggestion);
-        suggestions.find(|suggestion| !suggestion.must_recur).unwrap_or(&self.0[0].1.suggestion)
-    }
+/// An existing rule, with its judgments on the same transcripts.
+struct JudgedRule<'c> {
+    rule: &'c Rule,
+    judgments: Vec<&'c Judgment>,
+    /// The file and the line of each event that broke the rule.
+    violations: FxHashSet<(&'c str, u32)>,
+}
 
-    fn patterns(&self) -> Patterns {
-        Patterns::from_flagged(&registry::patterns_from_json(&self.suggestion().patterns.clone().into()))
-    }
+/// The first rule that already addresses the mistake of `group`. Any of these shows that a rule does:
+///
+/// - One of its `recurring` verdicts cites the same transcript line.
+/// - It has the same `prevent` pattern.
+/// - The advice has two or more code spans, and the rule's wording contains them all.
+fn covering_rule<'r>(group: &OccurrenceGroup, rules: &'r [JudgedRule<'r>]) -> Option<&'r JudgedRule<'r>> {
+    let prevented = group.patterns().prevent;
+    let named: Vec<_> = group.suggestion.advice.split('`').skip(1).step_by(2).collect();
+    rules.iter().find(|JudgedRule { rule, violations, .. }| {
+        let says = |name: &&str| rule.signal.contains(name) || rule.text.as_ref().is_some_and(|it| it.contains(name));
+        group.failed_lines().any(|line| violations.contains(&line))
+            || prevented.iter().any(|pattern| rule.patterns.prevent.contains(pattern))
+            || named.len() >= 2 && named.iter().all(says)
+    })
+}
 
-    fn finding(&self, proposal_kind: &str, location: Option<String>) -> Finding {
-        let Suggestion { kind, summary, advice, signal, .. } = self.suggestion();
-        let observation = Observation { signal: signal.clone(), source_id: None, location, producer: None };
-        // A proposed check has no `location` in an instruction file. Store no wording for it, or the judge would search
-        // the loaded instructions for that wording in vain.
-        let wording = observation.location.as_ref().map(|_| advice.clone());
-        let application = Application { observation, text: wording, at: None, patterns: self.patterns() };
-        let is_sound = vet::vet(advice, Scope::Proposal).is_empty()
-            && input::texts("it", [advice, signal]).is_ok()
-            && registry::check_patterns(&application.patterns.flagged()).is_ok();
-        let proposal =
-            Proposal { kind: proposal_kind.to_owned(), text: advice.clone(), application: Some(application) };
-        Finding {
-            kind: kind.clone(),
-            summary: super::excerpt(summary, 400),
-            sessions: self.0.iter().map(|(mistakes, _)| &mistakes.session).collect::<BTreeSet<_>>().len() as u32,
-            occurrences: self.0.len() as u32,
-            evidence: self.evidence(),
-            proposal: if is_sound { Some(proposal) } else { None },
-            change: None,
-            loaded: None,
-            basis: None,
+impl<'c> JudgedRule<'c> {
+    fn all(circumstances: &'c Circumstances) -> Vec<Self> {
+        let mut by_rule = FxHashMap::<&str, Vec<_>>::default();
+        for judgment in &circumstances.judgments {
+            by_rule.entry(&judgment.change).or_default().push(judgment);
         }
-    }
-
-    /// The quotes of a few occurrences. To cover as many transcripts as possible, the first occurrence in each is taken
-    /// before the second in any.
-    fn evidence(&self) -> Vec<Evidence> {
-        let files = self.0.chunk_by(|a, b| a.0.file == b.0.file);
-        let mut ranked: Vec<_> = files.flat_map(|file| file.iter().enumerate()).collect();
-        ranked.sort_by_key(|&(rank, _)| rank);
-        let mut evidence = Vec::new();
-        for (_, (mistakes, occurrence)) in ranked.into_iter().take(QUOTED_OCCURRENCES) {
-            for (line, text) in occurrence.evidence.quotes.iter().chain(&occurrence.remedy) {
-                evidence.push(Evidence { file: mistakes.file.clone(), line: *line, text: text.clone() });
-            }
+        let mut rules = Vec::new();
+        for rule in &circumstances.changes {
+            let judgments = by_rule.remove(rule.id.as_str()).unwrap_or_default();
+            let recurring = judgments.iter().filter(|judgment| judgment.verdict == Verdict::Recurring);
+            let cited = recurring.filter_map(|judgment| judgment.evidence.last());
+            let violations = cited.map(|evidence| (evidence.file.as_str(), evidence.line)).collect();
+            rules.push(Self { rule, judgments, violations });
         }
-        evidence.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-        evidence.dedup();
-        evidence
+        rules
     }
 
-    /// Whether the existing rule `change` already addresses this mistake. Any of these shows that it does:
-    ///
-    /// - One of its `recurring` verdicts cites the same transcript line.
-    /// - It has the same `prevent` pattern.
-    /// - The advice has two or more code spans, and the rule's wording contains them all.
-    fn is_covered_by(&self, change: &Rule, judgments: &[Judgment]) -> bool {
-        let is_ours = |cited: &Evidence| {
-            let mut occurrences = self.0.iter().filter(|(mistakes, _)| mistakes.file == cited.file);
-            occurrences.any(|(_, occurrence)| occurrence.evidence.quotes.iter().any(|(line, _)| *line == cited.line))
-        };
-        let mut recurring = judgments.iter().filter(|it| it.change == change.id && it.verdict == Verdict::Recurring);
-        let said = format!("{} {}", change.signal, change.text.as_deref().unwrap_or_default());
-        let mut named = self.suggestion().advice.split('`').skip(1).step_by(2);
-        recurring.any(|judgment| judgment.evidence.last().is_some_and(is_ours))
-            || self.patterns().prevent.iter().any(|pattern| change.patterns.prevent.contains(pattern))
-            || named.clone().count() >= 2 && named.all(|name| said.contains(name))
+    /// The finding for a rule that has been broken since it was applied, or `None` if it has not been.
+    fn regression(&self) -> Option<Finding> {
+        let broken = self.judgments.iter().filter(|it| it.verdict == Verdict::Recurring && it.period != Period::Before);
+        let count = broken.clone().count() as u32;
+        let latest = broken.max_by_key(|judgment| judgment.time)?;
+        let finding =
+            Finding { sessions: count, occurrences: count, evidence: latest.evidence.clone(), ..standing_gap(None) };
+        Some(did_not_fire(self.rule, latest.loaded, finding))
     }
 
-    /// The finding for a mistake that the rule `change` addresses, when the judge has not found that rule broken.
-    fn covered(&self, change: &Rule, judgments: &[Judgment]) -> Finding {
-        let finding = Finding { change: Some(change.id.clone()), proposal: None, ..self.finding("", None) };
-        let later: Vec<_> =
-            judgments.iter().filter(|it| it.change == change.id && it.period != Period::Before).collect();
+    /// The finding for a mistake that this rule addresses, when the judge has not found the rule broken.
+    fn finding_for(&self, group: &OccurrenceGroup) -> Finding {
+        let finding = Finding { change: Some(self.rule.id.clone()), proposal: None, ..group.finding("", None) };
         // If some sessions predate the rule, the mistake may be from one of those, so the rule cannot be said to have
         // failed.
-        let is_all_later = later.len() == judgments.iter().filter(|it| it.change == change.id).count();
-        match later.first() {
-            Some(judgment) if is_all_later => did_not_fire(change, judgment.loaded, finding),
-            _ => Finding { summary: format!("{}. {} was applied for this", finding.summary, change.id), ..finding },
+        let is_all_later = self.judgments.iter().all(|judgment| judgment.period != Period::Before);
+        match self.judgments.first() {
+            Some(judgment) if is_all_later => did_not_fire(self.rule, judgment.loaded, finding),
+            _ => Finding { summary: format!("{}. {} was applied for this", finding.summary, self.rule.id), ..finding },
         }
     }
-}
-
-/// The finding for a rule that has been broken since it was applied, or `None` if it has not been.
-fn regression(change: &Rule, circumstances: &Circumstances) -> Option<Finding> {
-    let is_regression =
-        |it: &&Judgment| it.change == change.id && it.verdict == Verdict::Recurring && it.period != Period::Before;
-    let judgments: Vec<_> = circumstances.judgments.iter().filter(is_regression).collect();
-    let latest = judgments.iter().max_by_key(|judgment| judgment.time)?;
-    let count = judgments.len() as u32;
-    let finding =
-        Finding { sessions: count, occurrences: count, evidence: latest.evidence.clone(), ..standing_gap(None) };
-    Some(did_not_fire(change, latest.loaded, finding))
 }
 
 /// Turns `finding` into a report that the rule `change` did not work. It proposes to repair that rule, because a second

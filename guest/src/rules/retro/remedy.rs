@@ -20,6 +20,8 @@ pub enum Remedy {
     Retry,
     /// A different program, task or wrapper was used.
     Command,
+    /// The missing program was a wrapper, such as `timeout`, and was left out.
+    WithoutWrapper,
     /// The refused option was dropped. Holds the option that replaced it, if there was one.
     WithoutOption(Option<String>),
     /// This option was added.
@@ -63,15 +65,14 @@ pub fn remedy(failure: &Diagnosis, since_failure: &SinceFailure, later: &Attempt
     // A test runner or a linter that starts is the right command, even if it then reports failures.
     let has_started = later.outcome != Outcome::Failed || later.purpose().is_some();
     match &failure.cause {
-        Cause::NoOption(option) if is_same_label && later.options().any(|kept| kept == option) => Some(Remedy::Retry),
-        Cause::NoOption(_) if is_same_label && has_started => {
-            let added: Vec<_> = later.options().filter(|&new| !failed.options().any(|old| old == new)).collect();
-            let replacement = if let [only] = added[..] { Some(only.to_owned()) } else { None };
-            Some(Remedy::WithoutOption(replacement))
+        Cause::NoOption(option) if is_same_label && later.has_option(option) => Some(Remedy::Retry),
+        Cause::NoOption(option) if is_same_label && has_started => {
+            Some(Remedy::WithoutOption(replacement(failed, option, later)))
         }
         Cause::NoProgram | Cause::NoTask if has_started && is_same_label => {
             Some(difference(failure, since_failure, later))
         }
+        Cause::NoProgram if has_started && is_unwrapped(failed, later) => Some(Remedy::WithoutWrapper),
         Cause::NoProgram | Cause::NoTask if has_started && can_replace(failure, later) => Some(Remedy::Command),
         Cause::NoOption(_) | Cause::NoProgram | Cause::NoTask => None,
         _ if later.outcome != Outcome::Ok => None,
@@ -79,10 +80,32 @@ pub fn remedy(failure: &Diagnosis, since_failure: &SinceFailure, later: &Attempt
             Some(difference(failure, since_failure, later))
         }
         _ if is_same_label && since_failure.edited => Some(Remedy::Retry),
+        // Inline code is seldom typed the same way twice, and its folder decides which modules it finds.
+        Cause::Environment if is_same_label && later.folder != failed.folder && failure.is_missing_module() => {
+            Some(Remedy::Folder)
+        }
         _ if is_same_label => Some(added_option(failure, later).unwrap_or(Remedy::Retry)),
         _ if !since_failure.edited && does_the_same(failed, later) => Some(Remedy::Command),
         _ => None,
     }
+}
+
+/// The option that `later` has in place of `refused`, if the two commands differ in no other option.
+fn replacement(failed: &Attempt, refused: &str, later: &Attempt) -> Option<String> {
+    let added: Vec<_> = later.options().filter(|new| !failed.has_option(new)).collect();
+    let dropped: Vec<_> = failed.options().filter(|old| !later.has_option(old)).collect();
+    let ([new], [old]) = (&added[..], &dropped[..]) else { return None };
+    if *old == refused {
+        return Some((*new).to_owned());
+    }
+    // The refused option was one letter of several: `-oP` became `-oE`.
+    let letters: Vec<_> = new.chars().filter(|&letter| !old.contains(letter)).collect();
+    if let [letter] = letters[..] { Some(format!("-{letter}")) } else { None }
+}
+
+/// Whether `later` is the command that `failed` wrapped: `timeout 60 make` became `make`.
+fn is_unwrapped(failed: &Attempt, later: &Attempt) -> bool {
+    failed.call().arguments().ends_with(later.calls[0].words())
 }
 
 /// Explains why the command that failed has now worked: a new variable, wrapper, folder or setup step.
@@ -92,9 +115,12 @@ fn difference(failure: &Diagnosis, since_failure: &SinceFailure, later: &Attempt
     let is_new = |(name, _): &&(String, String)| !failed.variables.iter().any(|(old, _)| old == name);
     let could_not_start = matches!(failure.cause, Cause::NoProgram | Cause::NoTask);
     let is_sole_change = could_not_start || !since_failure.edited;
-    let mut variables = later.variables.iter().chain(&since_failure.exported).filter(is_new);
-    let named = variables.clone().find(|(name, _)| is_named(name));
-    let variable = named.or_else(|| variables.find(|(name, _)| is_sole_change && !is_evasion(name)));
+    let named = later.variables.iter().chain(&since_failure.exported).filter(is_new).find(|(name, _)| is_named(name));
+    // A variable that the error does not name counts only if it was set for this command. One that was exported may be
+    // meant for any other, and a red test may have passed by luck.
+    let exported = since_failure.exported.iter().filter(|_| failure.cause != Cause::CheckFailed);
+    let mut unnamed = later.variables.iter().chain(exported).filter(is_new);
+    let variable = named.or_else(|| unnamed.find(|(name, _)| is_sole_change && !is_evasion(name)));
     match (variable, &since_failure.setup) {
         (Some((name, value)), _) => Remedy::Variable(name.clone(), value.clone()),
         _ if !is_sole_change => Remedy::Retry,
@@ -127,13 +153,11 @@ fn can_replace(failure: &Diagnosis, later: &Attempt) -> bool {
     let is_renamed = is_akin && (other.contains(task.as_str()) || task.contains(other.as_str()));
     // GNU projects call their test target `check`.
     let is_renamed = is_renamed || old == ["make", "test"] && new == ["make", "check"];
-    // The missing program was a wrapper and was dropped: `timeout 60 make` became `make`.
-    let is_unwrapped = failed.call().arguments().ends_with(later.calls[0].words());
     let has_same_purpose = failed.purpose().is_some() && failed.purpose() == later.purpose();
     // Any test runner can replace another, but two different linters check different things.
     let is_interchangeable =
         has_same_purpose && (failed.purpose() != Some(Purpose::Lint) || failure.cause == Cause::NoTask);
-    does_the_same(failed, later) || is_renamed || is_unwrapped || is_interchangeable || is_akin && old.len() == 1
+    does_the_same(failed, later) || is_renamed || is_interchangeable || is_akin && old.len() == 1
 }
 
 /// Whether a similar program was given the same arguments, or another test runner the same files.

@@ -5,29 +5,46 @@ use crate::base::wit::judging::Origin;
 use crate::base::wit::retro::{Circumstances, Finding};
 use crate::rules::prove::Repository;
 
-/// Builds a Claude Code transcript from one step a line. A step is `edit`, a command that succeeds, or `COMMAND =>
-/// EXIT_CODE OUTPUT`.
+const REFUSAL: &str = "The user doesn't want to proceed with this tool use. The tool use was rejected.";
+
+/// Builds a Claude Code transcript from one step a line. A step is `user TEXT`, `edit [PATH]`, `call NAME` or a command.
+/// A call succeeds unless it ends in `=> EXIT_CODE OUTPUT` or `=> refused [REASON]`. A step that begins with `[FOLDER]`
+/// is recorded in that subfolder.
 fn transcript(name: &str, steps: &str) -> String {
     let rows = steps.lines().map(str::trim).enumerate().flat_map(|(number, step)| {
+        let (cwd, step) = match step.strip_prefix('[').and_then(|step| step.split_once("] ")) {
+            Some((folder, step)) => (format!("/app/{folder}"), step),
+            None => ("/app".to_owned(), step),
+        };
         let (command, result) = step.split_once(" => ").unwrap_or((step, "0 "));
         let (code, output) = result.split_once(' ').unwrap_or((result, ""));
-        let (tool, input) = match command {
-            "edit" => ("Write", json!({ "file_path": "/app/src/a", "content": "x" })),
+        let (tool, input) = match command.split_once(' ').unwrap_or((command, "src/a")) {
+            ("edit", path) => ("Write", json!({ "file_path": format!("/app/{path}"), "content": "x" })),
+            ("call", name) => (name, json!({})),
             _ => ("Bash", json!({ "command": command })),
         };
-        let output = if code == "0" { output.to_owned() } else { format!("Exit code {code}\n{output}") };
+        let output = match (code, output) {
+            ("0", _) => output.to_owned(),
+            ("refused", "") => REFUSAL.to_owned(),
+            ("refused", reason) => format!("{REFUSAL} To tell you how to proceed, the user said:\n{reason}"),
+            _ => format!("Exit code {code}\n{output}"),
+        };
         let id = format!("{name}{number}");
         let call = json!({ "type": "tool_use", "id": id, "name": tool, "input": input });
         let result = json!({ "type": "tool_result", "tool_use_id": id, "content": output, "is_error": code != "0" });
-        [("assistant", call), ("user", result)].map(|(kind, block)| {
+        let blocks = match step.strip_prefix("user ") {
+            Some(prompt) => vec![("user", json!({ "type": "text", "text": prompt }))],
+            None => vec![("assistant", call), ("user", result)],
+        };
+        blocks.into_iter().map(move |(kind, block)| {
             let (message, time) = (json!({ "role": kind, "content": [block] }), "2026-01-01T00:00:00Z");
-            json!({ "type": kind, "uuid": id, "cwd": "/app", "timestamp": time, "message": message }).to_string() + "\n"
+            json!({ "type": kind, "uuid": id, "cwd": cwd, "timestamp": time, "message": message }).to_string() + "\n"
         })
     });
     rows.collect()
 }
 
-fn findings(transcripts: &[String], paths: &[&str]) -> Vec<Finding> {
+fn finder_results(transcripts: &[String]) -> Vec<String> {
     let finder = |(number, text): (usize, &String)| {
         let name = format!("{number}.jsonl");
         let mut finder =
@@ -35,15 +52,23 @@ fn findings(transcripts: &[String], paths: &[&str]) -> Vec<Finding> {
         finder.push(text);
         finder.finish().unwrap()
     };
+    transcripts.iter().enumerate().map(finder).collect()
+}
+
+fn findings(transcripts: &[String], paths: &[&str]) -> Vec<Finding> {
     let repository = Repository { paths: paths.iter().map(|path| path.to_string()).collect(), files: Vec::new() };
-    let results: Vec<_> = transcripts.iter().enumerate().map(finder).collect();
+    let results: Vec<_> = finder_results(transcripts);
     conclude(&results, &Circumstances { repository, changes: Vec::new(), judgments: Vec::new() }).unwrap()
+}
+
+fn sessions(steps: &str) -> Vec<String> {
+    (b'a'..).zip(steps.split("\n--\n")).map(|(name, steps)| transcript(&char::from(name).to_string(), steps)).collect()
 }
 
 const CI: &[&str] = &[".gitlab-ci.yml"];
 
 /// Each case is the steps of a transcript and the findings expected of it, written as `KIND: PROPOSAL [PATTERNS]`.
-/// The patterns are those of `--prevent` and `--allow`.
+/// The patterns are those of `--prevent` and `--allow`. A line with only `--` begins another session.
 #[track_caller]
 fn check(paths: &[&str], cases: &[(&str, &str)]) {
     let describe = |finding: Finding| match finding.proposal {
@@ -53,7 +78,7 @@ fn check(paths: &[&str], cases: &[(&str, &str)]) {
             format!("{}: {} [{}]", finding.kind, proposal.text, [patterns.prevent, patterns.allow].concat().join(", "))
         }
     };
-    let found = |steps| findings(&[transcript("a", steps)], paths).into_iter().map(describe).collect::<String>();
+    let found = |steps| findings(&sessions(steps), paths).into_iter().map(describe).collect::<String>();
     let wrong = cases.iter().filter(|(steps, expected)| found(steps) != *expected);
     let wrong: String = wrong.map(|(steps, _)| format!("{steps}\n  {}\n", found(steps))).collect();
     assert!(wrong.is_empty(), "{wrong}");
@@ -141,6 +166,32 @@ fn a_failure_is_joined_to_what_worked_later() {
                 "wrong-folder: Run `bundle install` from `api/`. [output:Could not locate Gemfile]",
             ),
             (
+                "timeout 9 make docs => 127 zsh: command not found: timeout\n make docs",
+                "wrong-command: `timeout` is not available here; run the command without it. [run:timeout]",
+            ),
+            (
+                "tools/ship.sh => 127 zsh:1: no such file or directory: tools/ship.sh\n /home/kim/kit/ship.sh",
+                "wrong-command: Use `~/kit/ship.sh`, not `tools/ship.sh`, which is not available here. \
+            [run:tools/ship.sh, run:~/kit/ship.sh]",
+            ),
+            (
+                "cd web && npm run types => 1 Missing script: \"types\"\n npm run check:types",
+                "wrong-command: Use `npm run check:types`, not `npm run types`, which does not exist in `web/`. \
+            [fail:npm run types]",
+            ),
+            (
+                "grep -oP a b => 2 grep: invalid option -- P\n grep -oE a b",
+                "invented-option: `grep` has no `-P` option; use `-E`. [run:grep -P]",
+            ),
+            (
+                "git log --short | head; hg log --short => 1 error: unknown option --short\n hg log",
+                "invented-option: `hg log` has no `--short` option; leave it out. [run:hg log --short]",
+            ),
+            (
+                "make db => 2 error: PORT must be set\n env PORT=1 make db",
+                "missing-variable: Set `PORT=1` when you run `make db`; it fails without that. [output:error: PORT must be set]",
+            ),
+            (
                 "cargo build => 101 error: no backend is enabled\n cargo build --features gl",
                 "missing-option: Run `cargo build` with `--features gl`; it fails without that. [output:error: no backend is enabled]",
             ),
@@ -201,6 +252,139 @@ fn ordinary_work_is_no_finding() {
         "cat a => 1 cat: a: No such file or directory\n cat b",
     ];
     check(CI, &cases.map(|steps| (steps, "")));
+}
+
+#[test]
+fn a_failure_on_purpose_is_no_finding() {
+    let cases = [
+        "shipit up --bogus => 2 unknown flag: --bogus\n shipit up",
+        "shipit frobnicate-xyz => 2 unknown command \"frobnicate-xyz\"\n shipit frobnicate",
+        "cargo run -- --colour => 2 error: unexpected argument '--colour'\n cargo run",
+        "go build -o bin/shipit . && bin/shipit --old => 2 unknown flag: --old\n bin/shipit",
+        "user See that an unknown flag is refused.\n shipit --fast => 2 unknown flag: --fast\n shipit",
+        "echo 'this should fail'; shipit --fast => 2 unknown flag: --fast\n shipit",
+    ];
+    check(CI, &cases.map(|steps| (steps, "")));
+}
+
+#[test]
+fn what_belongs_to_another_command_is_no_finding() {
+    let cases = [
+        "make docs --keep => 2 sphinx: unrecognized option --keep\n make docs",
+        "make all => 2 make: cc: command not found\n gmake docs",
+        "pytest => 1 FAILED a\n MODE=fast npm run build && pytest",
+        "export MODE=a && ./go.sh => 1 no such tool\n make tool && export MODE=a && ./go.sh",
+        "pytest => 1 FAILED a\n export MODE=fast\n pytest",
+        "make | grep '--- FAIL' => 2 grep: unrecognized option `--- FAIL'\n make | grep FAIL",
+        "rg \"--dry-run\" src docs => 2 rg: unrecognized flag --dry-run\n rg dry-run src",
+        "rg --dry-run src => 2 rg: unrecognized flag --dry-run\n rg dry-run src",
+        "path=a; head b => 127 zsh: command not found: head\n path=a; head b => 127 zsh: command not found: head",
+        "jobs-cli show a => 1 error: there is no such worker\n jobs-cli show b => 1 error: there is no such worker",
+    ];
+    check(CI, &cases.map(|steps| (steps, "")));
+}
+
+#[test]
+fn a_shell_that_stayed_in_a_folder_is_found() {
+    let stayed = "wrong-folder: The shell stays in the folder of the last `cd`, so enter a subfolder in a subshell, as \
+        in `(cd web && npm test)`. []";
+    let missing = "git add web/a.js => 128 fatal: pathspec 'web/a.js' did not match any files";
+    let cases = [
+        (format!("cd web && npm test\n [web] {missing}"), stayed),
+        (format!("cd web && npm test\n {missing}\n pwd\n cd /app && git add web/a.js"), stayed),
+        (
+            "cd web && npm test\n [web] cd api => 1 bash: cd: api: No such file or directory\n [web] cd /app/api"
+                .into(),
+            stayed,
+        ),
+        (
+            "cd web && npm test\n [web] make docs => 2 No rule to make target 'docs'\n [web] cd .. && make docs".into(),
+            stayed,
+        ),
+        (format!("cd web && npm test\n {missing}"), ""),
+        (format!("cd web && npm test\n {missing}\n edit web/a.js\n cd /app && git add web/a.js"), ""),
+        (format!("(cd web && npm test)\n {missing}\n cd /app && git add web/a.js"), ""),
+        ("cd web && npm test\n [web] cat b.js => 1 cat: b.js: No such file or directory\n [web] ls".into(), ""),
+    ];
+    check(CI, &cases.each_ref().map(|(steps, expected)| (steps.as_str(), *expected)));
+}
+
+#[test]
+fn mistakes_with_one_cause_make_one_finding() {
+    let absent = |command: &str| format!("{command} => 127 bash: ruff: command not found");
+    let unset = |command: &str| format!("{command} => 1 error: DB_URL must be set");
+    let cases = [
+        (
+            [absent("ruff ."), "uvx ruff .\n--".into(), absent("ruff ."), "--".into(), absent("ruff a")].join("\n"),
+            "Use `uvx ruff`, not `ruff`, which is not available here.",
+            ("ruff", "uvx ruff"),
+        ),
+        (
+            [unset("make seed"), "--".into(), unset("make db"), "DB_URL=a make db\n--".into(), unset("./x")].join("\n"),
+            "Set `DB_URL=a` when you run `make db`; it fails without that.",
+            ("make db", "DB_URL=a make db"),
+        ),
+    ];
+    for (steps, advice, (failed, worked)) in cases {
+        let results = finder_results(&sessions(&steps));
+        let mistakes: Vec<_> = results.iter().map(|json| finder::FinderResult::parse(json).unwrap().mistakes).collect();
+        let [RepeatedMistake { finding, correction }] = &repeated(&mistakes, "AGENTS.md")[..] else {
+            panic!("{steps}")
+        };
+        assert_eq!((finding.sessions, finding.proposal.as_ref().unwrap().text.as_str()), (3, advice));
+        assert_eq!(correction, &Some(Correction { failed: failed.into(), worked: Some(worked.into()) }));
+    }
+}
+
+#[test]
+fn a_rejection_gets_a_proposal_when_the_reasons_agree() {
+    check(
+        CI,
+        &[
+            (
+                "git clean -fd => refused don't delete my files\n--\ngit clean -n && ls => refused\n user No cleaning.",
+                "rejected: Ask before you run `git clean`. [run:git clean, user:clean]",
+            ),
+            (
+                "git add . && git push => refused squash first\n--\ngit push => refused can you squash these?",
+                "rejected: Before you run `git push`, heed what has been said of it before: \"squash first\". []",
+            ),
+            (
+                "edit go.sum => refused never by hand\n--\nedit go.sum => refused leave that file alone",
+                "rejected: Ask before you edit `go.sum`. [edit:go.sum, user:go.sum]",
+            ),
+            ("git push => refused one moment\n--\ngit push => refused is the build green?", "rejected"),
+            ("git push => refused never on a Friday", "rejected"),
+            ("git push => refused\n ls\n user Thanks.", ""),
+            ("call ExitPlanMode => refused too big\n--\ncall ExitPlanMode => refused no", ""),
+        ],
+    );
+}
+
+#[test]
+fn rejections_are_grouped_by_action_and_quote_the_reason() {
+    let steps =
+        "edit a.rs => refused use a map\n edit b.rs => refused why?\n make reset && make docs => refused not reset
+        call WebFetch => refused\n user it is in the wiki\n ls *.x => 1 zsh:1: no matches found: *.x";
+    let summaries: Vec<_> = findings(&sessions(steps), CI).into_iter().map(|finding| finding.summary).collect();
+    assert_eq!(
+        summaries,
+        [
+            "A command was lost: an unmatched zsh glob aborts the command (no matches found)",
+            r#"The person did not let the agent edit 2 files: "why?"; "use a map""#,
+            r#"The person did not let the agent run `make reset`: "not reset""#,
+            r#"The person did not let the agent use `WebFetch`: "it is in the wiki""#,
+        ]
+    );
+}
+
+#[test]
+fn each_later_prompt_comes_with_the_action_before_it() {
+    let steps = "user Begin.\n ls\n edit a.rs\n user Not there.\n git push => refused wait";
+    let listed = prompts(&finder_results(&sessions(steps))).unwrap();
+    let pairs: Vec<_> =
+        listed.iter().map(|it| (it.action.text.as_str(), it.prompt.line, it.prompt.text.as_str())).collect();
+    assert_eq!(pairs, [("edit /app/a.rs", 6, "Not there."), ("(refused) run git push", 8, "wait")]);
 }
 
 #[test]

@@ -19,17 +19,24 @@ impl Interpreter<'_> {
         let mut redirections = Redirections { input: self.piped.take(), ..Redirections::default() };
         // A bare assignment, such as `x=$(make)`, has the exit status of the command that it substitutes.
         let substituted = if words.is_empty() && assignments.len() == 1 { execution } else { execution.masked() };
+        let mut own_assignments = Vec::new();
         for assignment in assignments {
             let assignment = self.expand_unsplit(assignment, substituted);
             if words.is_empty() {
                 self.assign(&assignment);
+            } else {
+                own_assignments.push(assignment);
             }
         }
         let words = words.iter().flat_map(|word| self.expand_word(word, execution.masked())).collect();
         for redirect in redirects {
             self.redirect(redirect, &mut redirections, execution.masked());
         }
+        let index = self.script.commands.len();
         self.run(written, ProgramCall::new(words), redirections, execution);
+        if let Some(simple) = self.script.commands.get_mut(index) {
+            simple.assignments = own_assignments;
+        }
     }
 
     fn redirect(&mut self, node: &Node, redirections: &mut Redirections, execution: Execution) {
