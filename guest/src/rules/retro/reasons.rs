@@ -13,7 +13,7 @@ use crate::prose::{self, Phrases, WordKind};
 
 /// How many reasons a summary quotes.
 const QUOTED_REASONS: usize = 2;
-/// When this many sessions have refused one action, it is enough that one of them objects to the action itself.
+/// When this many sessions have refused one command, it is enough that one of them objects to the command itself.
 const HABIT: usize = 3;
 
 /// Phrases that object to an action itself, unlike a question or a change of plan.
@@ -107,7 +107,8 @@ fn agreement(members: &[Member], is_edit: bool) -> Option<Agreement> {
     if is_edit {
         return None;
     }
-    if objecting == 1 && count_sessions(members) >= HABIT {
+    let is_command = members[0].1.suggestion.subject.starts_with("run ");
+    if is_command && objecting == 1 && count_sessions(members) >= HABIT {
         return Some(Agreement::Objection);
     }
     let mut by_word = BTreeMap::<_, Vec<_>>::new();

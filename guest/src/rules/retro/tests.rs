@@ -354,6 +354,11 @@ fn a_rejection_gets_a_proposal_when_the_reasons_agree() {
                 "rejected: Ask before you edit `go.sum`. [edit:go.sum, user:go.sum]",
             ),
             ("git push => refused one moment\n--\ngit push => refused is the build green?", "rejected"),
+            (
+                "make e2e => refused too slow\n--\nmake e2e => refused\n--\nmake e2e => refused",
+                "rejected: Ask before you run `make e2e`. [run:make e2e, user:e2e]",
+            ),
+            ("call Task => refused not now\n--\ncall Task => refused\n--\ncall Task => refused", "rejected"),
             ("git push => refused never on a Friday", "rejected"),
             ("git push => refused\n ls\n user Thanks.", ""),
             ("call ExitPlanMode => refused too big\n--\ncall ExitPlanMode => refused no", ""),
