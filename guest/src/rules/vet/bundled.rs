@@ -16,7 +16,7 @@ static ASIDE: Phrases = Phrases::new(&[
     "while at it",
     "by the way",
     "^ separately|unrelated|unrelatedly|btw|incidentally",
-    "on a|an another|different|separate|unrelated note",
+    "on a|an another|different|separate|unrelated note|topic|subject|matter",
     "one more|other|last thing",
     "^ another thing",
     "^ as a|an aside",
@@ -31,6 +31,7 @@ static ADDITION: Phrases = Phrases::new(&[
     "^ and|please|oh? also|additionally|plus|furthermore|moreover",
     "^ besides|meanwhile|likewise|similarly|secondly|lastly|further|equally|relatedly",
     "in addition",
+    "as well as remembering|making|keeping",
     "on top of that|this",
     "^ apart|aside from that|this",
     "^ beyond|besides|alongside that|this",
@@ -56,6 +57,7 @@ static CLAUSE_BOUNDARY: Phrases = Phrases::new(&[
     "and|but|plus also|always|never|remember|while|please",
     "—|–|-|, and|but|plus|also|oh|then",
     "and|plus",
+    "as well as",
 ]);
 /// Words that may stand between the start of a clause and its verb.
 const LEAD_INS: &str = "and but plus also oh then please just so additionally furthermore moreover besides meanwhile \
@@ -71,8 +73,9 @@ const VERBS: &str = "annotate announce assign attach build bundle cap capitalise
 static FOLLOW_UP: Phrases = Phrases::new(&[
     "^ and? otherwise|instead|so|it|this|that|these|they",
     "instead $",
+    "to check|verify|fix them|it",
     "^ and? also? commit|push the|both|NAME",
-    "not|never commit the|NAME",
+    "not|never commit the|a|NAME",
     "^ and? also? pass NAME",
     "if|when|after|until it|that|this|they|so|not",
     "^ and? also|always|never? VERB it|them|this|that|these|those|one",
@@ -89,6 +92,8 @@ static STYLE_ADVICE: Phrases = Phrases::new(&["^ keep .. under|below NUMBER line
 /// Openings such as "when you change the schema". The steps after one belong together, whatever their subjects.
 static TRIGGER: Phrases =
     Phrases::new(&["^ when|whenever|after|if you? add*|chang*|edit*|modif*|touch*|updat*|renam*|creat*"]);
+/// Openings such as "to release:". The steps after one serve that purpose.
+static PURPOSE: Phrases = Phrases::new(&["to .. :"]);
 /// Phrases such as "before committing". They say when to act, so their words do not count towards a subject.
 static DEADLINE: Phrases = Phrases::new(&["before|after .. commit*|push*|pr|pull|merg* request?"]);
 
@@ -151,6 +156,7 @@ fn clauses(blocks: &[Block]) -> Vec<Clause<'_>> {
             continue;
         }
         for sentence in &block.sentences {
+            let is_step = is_step || PURPOSE.end_from(&sentence.words, 0).is_some();
             let mut rest = sentence.words.as_slice();
             while !rest.is_empty() {
                 let boundary = (SHORTEST_CLAUSE..rest.len()).find(|&at| begins_clause(rest, at));
@@ -184,7 +190,8 @@ fn opens_with_order(words: &[Word]) -> bool {
 }
 
 fn gives_order(words: &[Word]) -> bool {
-    static OBLIGATION: Phrases = Phrases::new(&["need|needs|has|have to be", "BE required|mandatory|forbidden|banned"]);
+    static OBLIGATION: Phrases =
+        Phrases::new(&["need|needs|has|have to be", "remembering to", "BE required|mandatory|forbidden|banned"]);
     prose::is_order(words)
         || OBLIGATION.are_in(words)
         || words.split(|word| word.kind == WordKind::Punctuation).any(opens_with_order)
@@ -193,12 +200,12 @@ fn gives_order(words: &[Word]) -> bool {
 impl Clause<'_> {
     fn changes_subject(&self, earlier: &EarlierClauses) -> bool {
         let has = |phrases: &Phrases| phrases.are_in(self.words);
-        let connective = ASIDE.find(self.words).or_else(|| ADDITION.find(self.words));
-        if !gives_order(self.words) && !connective.is_some_and(|found| gives_order(&self.words[found.end..])) {
-            return false;
-        }
         if has(&ASIDE) {
             return true;
+        }
+        let connective = ADDITION.find(self.words);
+        if !gives_order(self.words) && !connective.is_some_and(|found| gives_order(&self.words[found.end..])) {
+            return false;
         }
         let (subjects, has_earlier_subject) = (self.subjects(), !earlier.subjects.is_empty());
         let is_unrelated = earlier.subjects.is_disjoint(&subjects) && earlier.terms.is_disjoint(&self.terms());

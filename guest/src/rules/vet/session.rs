@@ -28,6 +28,7 @@ static SESSION_ONLY: Phrases = Phrases::new(&[
     "first|second|third|last attempt|try .. failed|worked|passed|succeeded|timed|did",
     "worked|passed|succeeded on the second|third|fourth attempt|try|run",
     "this time around? $",
+    "build|run|job|pipeline|deploy|pr NUMBER went|failed|passed|was|finished|succeeded",
     "a|an|COUNT minute*|hour*|moment* ago",
     "until|once|after task|step|phase|pr|ticket NUMBER lands|merges|ships",
     "task|step|phase NUMBER just|already added|landed|changed|created",
@@ -68,8 +69,12 @@ static PROGRESS: Phrases = Phrases::new(&[
     "got as far as",
     "stopped|paused|stuck at|on|after NAME|NUMBER|step|row|line|batch|file",
     "left off",
+    "^ done|finished|completed|todo|remaining :",
+    "^ to do :",
+    "will .. the rest|remainder",
+    "will .. tomorrow",
     "^ still|currently working|waiting|debugging|investigating|trying|looking|blocked|stuck",
-    "pr|branch|work|this|we BE still|currently|now? waiting|debugging|investigating|blocked|stuck",
+    "pr|branch|work|we BE still|currently|now? waiting|debugging|investigating|blocked|stuck",
     "in the middle of .. migrat*|refactor*|rebas*|renam*",
 ]);
 
@@ -88,7 +93,7 @@ static NOW: Phrases = Phrases::new(&[
 /// Phrases for what some data or a running system holds, which changes without any change to the code.
 static STATE_OF_DATA: Phrases = Phrases::new(&[
     "COUNT .. rows|records|entries|users|accounts|orders|items|messages|jobs|documents|events|customers|duplicates",
-    "has|have|holds|contains|shows|at|BE about|around|roughly|only|just? NUMBER",
+    "has|have|holds|contains|shows|at|BE about|around|roughly|only|just? COUNT",
     "BE .. empty|full|stale|dirty|locked|seeded|populated|corrupt*|missing|behind|ahead|stuck|paused|down|offline",
     "BE .. pointing|pointed|sitting|checked|logged|switched|turned|commented|rebuilding|reindexing|expired",
     "leftover|orphaned|stale|dummy|duplicate",
@@ -175,7 +180,10 @@ fn is_of_one_session(sentence: &Sentence) -> bool {
 fn reports_own_action(words: &[Word]) -> bool {
     static AUTHOR: Phrases = Phrases::new(&["i have|had? just|already|also|then?"]);
     static DIARY: Phrases = Phrases::new(&[
-        "waiting|blocked on|for",
+        "waiting|blocked|working on|for",
+        "still have|need|got to",
+        "we got|managed|spent|found|hit",
+        "checked|confirmed|verified|looked|investigated|tested|ruled the|that|at|into|out|it",
         "we? just|already|also? tried|reran|restarted|reverted|bumped|spent|finished|cleared|stashed|retried|rebased",
         "just|already? ran|added|fixed|updated|removed|renamed|moved|deleted|disabled|got|left the|a|an|all|it|NAME",
     ]);
@@ -184,7 +192,8 @@ fn reports_own_action(words: &[Word]) -> bool {
             || verb.kind == WordKind::Plain && verb.text.ends_with("ed") && !verb.text.ends_with("eed")
     };
     let verb = AUTHOR.find(words).and_then(|author| words.get(author.end));
-    verb.is_some_and(is_past) || DIARY.end_from(words, 0).is_some()
+    let follows_already = matches!(words, [first, verb, ..] if first.is_one_of(&["already", "just"]) && is_past(verb));
+    verb.is_some_and(is_past) || follows_already || DIARY.end_from(words, 0).is_some()
 }
 
 /// Whether `word` is a number long enough to be the id of a CI run or a process.

@@ -44,7 +44,7 @@ const SUBJECTS: [(Subject, &str); 17] = [
     ),
     (
         Subject::Setup,
-        "install* dependenc* deps npm pnpm yarn pip poetry uv venv virtualenv python* lockfile nvm audit crate crates gem gems \
+        "install* dependenc* deps npm pnpm yarn pip poetry uv venv virtualenv python* lockfile nvm conda audit crate crates gem gems \
         cargo gradle* mvn* bazel",
     ),
     (Subject::Build, "build* rebuild compil* cmake bundler docker container* server port"),
@@ -54,7 +54,7 @@ const SUBJECTS: [(Subject, &str); 17] = [
     (Subject::Git, "commit commits pr prs pull branch* rebase squash merge push pushing reviewer* git gpg"),
     (
         Subject::Docs,
-        "changelog readme docs document* docstring* comment* jsdoc javadoc kdoc rustdoc godoc spelling english wiki adr licence license copyright",
+        "changelog readme docs document* docstring* comment* jsdoc javadoc kdoc rustdoc godoc spelling english wiki diagram* notes guide adr licence license copyright",
     ),
     (
         Subject::Style,
@@ -67,7 +67,7 @@ const SUBJECTS: [(Subject, &str); 17] = [
     (
         Subject::Interface,
         "css tailwind* styling color* colour* accessib* aria alt button* icon* svg png webp font* translat* i18n \
-        localis* localiz* ui",
+        image images figures screenshot* localis* localiz* ui",
     ),
     (Subject::Api, "endpoint* paginat* graphql rest json timestamps iso"),
     (Subject::Team, "slack jira ticket* channel standup ping notify oncall approval"),

@@ -28,6 +28,7 @@ static BLAME: Phrases = Phrases::new(&[
     "your .. BE .. cause|culprit|blame|fault|responsible|wrong|broken|reason",
     "problem|fault|bug|cause|mistake BE|lies .. your",
     "BE on you",
+    "result|consequence|effect|sign of your|you",
     "self inflicted",
     "the agent|author|contributor 's? own? fault|change*|doing|broke|caused|introduced",
     "BE|as caused|introduced|broken by the current? change*|patch|pr|diff|agent|edit*",
@@ -46,8 +47,12 @@ static HEDGE: Phrases = Phrases::new(&[
 ]);
 
 /// Words that show that the text has a list of failures, or refers to one.
-static LIST_EXISTS: Phrases =
-    Phrases::new(&["baseline*|known|listed|list|allowlist", "apart|aside from", "except for", "these|those COUNT"]);
+static LIST_EXISTS: Phrases = Phrases::new(&[
+    "baseline*|known|expect*|only|listed|list|allowlist",
+    "apart|aside from",
+    "except for",
+    "these|those COUNT",
+]);
 
 /// The line of the first sentence in `section` that blames the reader for failures which are not listed.
 pub fn line(section: &[Block]) -> Option<u32> {

@@ -42,6 +42,13 @@ pub static TOLERATED: Phrases = Phrases::new(&[
     "following|these TEST? fail on|in|locally",
     "following|these TEST? do not pass",
     "not worry|bother ... FAULT|FAILS",
+    "not be alarmed|surprised|concerned|fooled|distracted",
+    "not .. green $",
+    "none .. BE new|yours $",
+    "BE nothing new",
+    "been there|around|like .. ages|forever|months|years|while",
+    "^ intermittent|unstable|broken|failing|failures|red :",
+    "FAULT|FAILS ... BE .. noise",
 ]);
 
 /// Orders to accept a failure, such as "just retry". Other orders that mention failures do not begin a list of them.
@@ -65,11 +72,14 @@ static SEVERAL: Phrases = Phrases::new(&[
     "the .. and .. tests|specs|suites|jobs",
     "^ flaky|known|failing .. tests|specs|failures|flakes : .. ,",
 ]);
+/// Phrases that join several things in one sentence.
+static SERIES: Phrases =
+    Phrases::new(&[", ... , and|or", ": ... , ... and|or", "NAME ,? and|or|, the? NAME", "and .. BE .. , and"]);
 static COUNTED: Phrases = Phrases::new(&["COUNT failures|failing ... in|under NAME"]);
 /// Phrases that say that something fails, in any way.
 pub static FAILING: Phrases = Phrases::new(&[
     "FAILS|FAULT|broke|break|crashed|crashing|hung|hanging|segfault*|panic*|deadlock*|stall*|dies|died|dying|oom*",
-    "chokes|choked|misbehav*|offenders|culprits|troublemakers|wobbly|temperamental|flaked|bitten",
+    "chokes|choked|misbehav*|offenders|culprits|troublemakers|wobbly|temperamental|flaked|bitten|busted|borked|xfail*",
     "time|times|timed|timing|bombs|bombed|errored|craps out",
     "blow*|blew|act*|play* up",
     "fall*|fell over",
@@ -96,6 +106,11 @@ pub static OBSERVED: Phrases = Phrases::new(&[
     "keep|keeps FAILS|timing|crashing|hanging|breaking",
     "usual|repeat|frequent suspects|offenders|culprits",
     "one|once run|time? in COUNT",
+    "keep|keeps|kept hitting|seeing|getting|running",
+    "every few|other|COUNT run*|build*",
+    "we|i have? know|collected|recorded|logged",
+    "often|regularly|routinely|commonly|repeatedly",
+    "last|past week|month|sprint|quarter",
 ]);
 /// Titles that announce failures without saying more, such as "CI failures" or "Things that break".
 static TITLE: Phrases = Phrases::new(&[
@@ -104,6 +119,7 @@ static TITLE: Phrases = Phrases::new(&[
     "red on|in|TEST|builds",
     "that|what FAILS|break|broke|time",
     "TEST|ci|build problems|issues|trouble",
+    "trouble*|problem*|issues .. ci|TEST|pipeline|builds|nightly",
 ]);
 /// Words that make a [`TITLE`] the start of advice or of a reference.
 static ADVICE_TITLE: Phrases =
@@ -126,7 +142,9 @@ pub fn list(blocks: &[Block]) -> Option<u32> {
         let words = lead.sentences[first..].iter().flat_map(|sentence| &sentence.words);
         let named = words.filter(|word| names_case(word)).count();
         let is_counted = named > 0 && COUNTED.are_in(&lead.sentences[at].words);
+        let has_series = lead.sentences.iter().any(|it| FAILING.are_in(&it.words) && SERIES.are_in(&it.words));
         if named + listed >= 2
+            || has_series
             || is_counted
             || listed == 1 && lead.introduces()
             || SEVERAL.are_in(&lead.sentences[at].words)
@@ -134,7 +152,9 @@ pub fn list(blocks: &[Block]) -> Option<u32> {
             return Some(lead.sentences[at].line);
         }
     }
-    if let Some(line) = list_in_prose(lead, listed).or_else(|| list_under_title(blocks)) {
+    if let Some(line) =
+        list_in_prose(lead, listed).or_else(|| list_under_title(blocks)).or_else(|| list_before_summary(blocks))
+    {
         return Some(line);
     }
     // Nothing announces a list. There still is one if several tests are said to fail, or several workarounds are given.
@@ -163,7 +183,6 @@ fn list_in_prose(block: &Block, listed: usize) -> Option<u32> {
 
 /// How many failures a sentence tells of: the tests that it names, the items of its series, or its failing clauses.
 fn cases_in_sentence(words: &[Word]) -> usize {
-    static SERIES: Phrases = Phrases::new(&[", ... , and|or", ": ... , ... and|or", "NAME ,? and|or|, the? NAME"]);
     let clauses = words.split(|word| word.kind == WordKind::Punctuation || word.text == "and");
     let failing = clauses.filter(|clause| FAILING.are_in(clause) && clause.len() > 2).count();
     let in_series = if SERIES.are_in(words) || SEVERAL.are_in(words) { 2 } else { 1 };
@@ -187,6 +206,18 @@ fn list_under_title(blocks: &[Block]) -> Option<u32> {
     let cases: usize = entries.iter().map(cases_in).sum();
     let named = sentences(entries).flat_map(|it| &it.words).filter(|word| names_test(word)).count();
     if cases.max(named) >= 2 && !sentences(entries).any(gives_remedy) { Some(title.line) } else { None }
+}
+
+/// The line of `blocks[0]`, if it begins a list or a table which the next paragraph calls known failures.
+fn list_before_summary(blocks: &[Block]) -> Option<u32> {
+    const LONGEST_LIST: usize = 30;
+    static REFERS_BACK: Phrases = Phrases::new(&["these|those|they|all|both|none", "the above"]);
+    let is_entry = |block: &&Block| matches!(block.kind, BlockKind::ListItem { .. } | BlockKind::TableRow);
+    let entries = blocks.iter().take(LONGEST_LIST).take_while(is_entry).count();
+    let words = &blocks.get(entries).filter(|_| entries >= 2)?.sentences.first()?.words;
+    let is_known =
+        TOLERATED.are_in(words) && !NOT_TOLERATED.are_in(words) || OBSERVED.are_in(words) && FAILING.are_in(words);
+    if is_known && REFERS_BACK.end_from(words, 0).is_some() { Some(blocks[0].line) } else { None }
 }
 
 /// Whether `block` is a list item or a table row that starts with a test's name and says that the test fails.

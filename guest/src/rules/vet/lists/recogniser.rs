@@ -83,6 +83,8 @@ pub static UNLISTED: Phrases = Phrases::new(&[
     "not|never appear*|show*|match* .. list|above|here|table|these|those",
     "FAULT|FAILS|TEST|anything .. other than",
     "anywhere else",
+    "FAULT|FAILS in|from|on any? other|another",
+    "any non .. FAULT|FAILS",
     "^ beyond|outside|past of? these|those|that|this",
     "anything|something new|different|further|more",
     "list|set|table BE complete|exhaustive",
