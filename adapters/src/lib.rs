@@ -53,6 +53,7 @@ mod call;
 mod client;
 mod clients;
 mod edit;
+mod imports;
 pub mod instructions;
 mod obstacle;
 pub mod one_shot;

@@ -33,8 +33,12 @@ pub(crate) fn not_strict_json(hook_file: &Path) -> Option<Obstacle> {
 
 /// Reads a JSON settings file. A missing or damaged file reads as null, since the client gets nothing from it either.
 pub(crate) fn read_json(file: &Path) -> Value {
-    let text = fs::read_to_string(file).unwrap_or_default();
-    let (_, text) = split_byte_order_mark(&text);
+    parse_json(&fs::read_to_string(file).unwrap_or_default())
+}
+
+/// Parses settings that may have comments. Returns null if they are not valid.
+pub(crate) fn parse_json(text: &str) -> Value {
+    let (_, text) = split_byte_order_mark(text);
     match hook_file::parse(text) {
         Ok(tree) => tree.to_serde_value().unwrap_or_default(),
         Err(_) => Value::Null,

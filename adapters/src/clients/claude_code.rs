@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
 use crate::edit::hook_file::{HookCommand, HookFormat, TIMEOUT_SECONDS};
-use crate::instructions::{Imports, Instructions, Launch, Source};
-use crate::obstacle::{Obstacle, read_json};
+use crate::instructions::{Imports, Instructions, Launch, Limit, Source, has_narrow_globs};
+use crate::obstacle::{Obstacle, parse_json, read_json};
 use crate::one_shot::{Invocation, OneShot, Printed};
 use crate::protocol::{Event, GuardProtocol, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
 use crate::site::{ClientFolder, Site};
@@ -57,6 +57,7 @@ pub(super) static CLIENT: Client = Client {
         loaded: loaded_instructions,
         memory: whole_memory,
         file_names: &["CLAUDE.md", "CLAUDE.local.md"],
+        rule_folders: &[(".claude/rules", ".md")],
         ignored_settings: &[LOCAL_SETTINGS],
         ..Instructions::NONE
     },
@@ -77,8 +78,8 @@ pub(super) static CLIENT: Client = Client {
 
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
-/// The longest chain of `@` imports that Claude Code follows.
-const IMPORT_DEPTH: usize = 5;
+/// How much of the memory's index is loaded.
+const MEMORY_LIMIT: Limit = Limit { bytes: 25_000, lines: Some(200), is_shared: false, setting: None };
 
 /// The length at which Claude Code cuts a [`claude_slug`] short. It then appends a hash of the whole path.
 const LONGEST_CLAUDE_SLUG: usize = 200;
@@ -183,22 +184,37 @@ fn hooks_disabled(site: &Site) -> Option<Obstacle> {
 }
 
 fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
-    let user_imports = Imports { find: find_imports, depth: IMPORT_DEPTH, stays_in_worktree: false };
-    // Claude Code asks the user before it follows a project's import out of the project. We cannot know the answer.
-    let project_imports = Imports { stays_in_worktree: true, ..user_imports };
-
     let mut sources = Vec::new();
     if let Some(own_folder) = launch.own_folder {
-        sources.push(Source::file(own_folder.join("CLAUDE.md")).with_imports(user_imports));
-        sources.push(Source::below(own_folder.join("rules"), ".md").with_imports(user_imports));
+        let imports = Imports { stays_in_worktree: false, ..Imports::AT_PATHS };
+        sources.push(Source::file(own_folder.join("CLAUDE.md")).with_imports(imports));
+        sources.push(rules_in(own_folder).with_imports(imports));
     }
+    // Claude Code asks the user before it follows a project's import out of the project. We cannot know the answer.
     for source in project_instructions(launch) {
-        sources.push(source.with_imports(project_imports));
+        sources.push(source.with_imports(Imports::AT_PATHS));
     }
-    for folder in memory_folders(launch) {
-        sources.push(Source::file(folder.join("MEMORY.md")).memory());
+    let settings = settings(launch);
+    let excluded = settings.iter().filter_map(|settings| settings["claudeMdExcludes"].as_array()).flatten();
+    for source in &mut sources {
+        source.excluded = excluded.clone().filter_map(Value::as_str).map(str::to_owned).collect();
+    }
+    for folder in memory_folders(launch, &settings) {
+        sources.push(Source::file(folder.join("MEMORY.md")).memory().with_limit(MEMORY_LIMIT));
     }
     sources
+}
+
+/// The user's settings, the project's and the local ones. A later one overrides an earlier one.
+fn settings(launch: &Launch<'_>) -> Vec<Value> {
+    let of_user = launch.own_folder.map(|own_folder| own_folder.join("settings.json"));
+    let of_project = [".claude/settings.json", LOCAL_SETTINGS].map(|name| launch.root.join(name));
+    of_user.into_iter().chain(of_project).filter_map(|file| Some(parse_json(&launch.tree.read(&file)?))).collect()
+}
+
+/// The rule files of a `.claude` folder. One with `paths:` is loaded only once a matching file is read.
+pub(super) fn rules_in(claude_folder: &Path) -> Source {
+    Source::below(claude_folder.join("rules"), ".md").on_demand_if(|text| has_narrow_globs(text, "paths"))
 }
 
 /// The instructions in the session's folder and in every folder above it.
@@ -211,42 +227,35 @@ fn project_instructions(launch: &Launch<'_>) -> Vec<Source> {
         // `~/.claude` holds the user's instructions, not a project's.
         if Some(folder) != launch.home {
             files.push(folder.join(".claude").join("CLAUDE.md"));
-            rules.push(Source::below(folder.join(".claude").join("rules"), ".md"));
+            rules.push(rules_in(&folder.join(".claude")));
         }
     }
-    files.retain(|path| path.is_file());
+    files.retain(|path| launch.tree.is_file(path));
     // Claude Code reads AGENTS.md only if it finds no file of its own.
     if files.is_empty() {
-        files.extend(launch.folder.ancestors().map(|folder| folder.join("AGENTS.md")));
+        for folder in launch.folder.ancestors() {
+            files.extend([folder.join("AGENTS.md"), folder.join(".claude").join("AGENTS.md")]);
+        }
     }
     files.into_iter().map(Source::file).chain(rules).collect()
 }
 
-/// The paths that `text` imports: words of the form `@path`, outside code blocks and code spans.
-fn find_imports(text: &str) -> Vec<&str> {
-    let mut paths = Vec::new();
-    for line in text.split("```").step_by(2).flat_map(str::lines) {
-        for word in line.split('`').step_by(2).flat_map(str::split_whitespace) {
-            let Some(path) = word.strip_prefix('@') else { continue };
-            let path = path.trim_end_matches(['.', ',', ';', ':', ')']);
-            if !path.is_empty() {
-                paths.push(path);
-            }
-        }
-    }
-    paths
-}
-
 /// The memory of the main agent and of its subagents.
 fn whole_memory(launch: &Launch<'_>) -> Vec<Source> {
-    let mut folders = memory_folders(launch);
+    let mut folders = memory_folders(launch, &settings(launch));
     folders.push(launch.root.join(".claude/agent-memory"));
     folders.push(launch.root.join(".claude/agent-memory-local"));
     folders.into_iter().map(|folder| Source::below(folder, "").memory()).collect()
 }
 
 /// The folders that may hold the main agent's memory. Linked worktrees share the memory of the main worktree.
-fn memory_folders(launch: &Launch<'_>) -> Vec<PathBuf> {
+fn memory_folders(launch: &Launch<'_>, settings: &[Value]) -> Vec<PathBuf> {
+    if let Some(chosen) = settings.iter().rev().find_map(|settings| settings["autoMemoryDirectory"].as_str()) {
+        return match (chosen.strip_prefix("~/"), launch.home) {
+            (Some(below_home), Some(home)) => vec![home.join(below_home)],
+            _ => vec![launch.root.join(chosen)],
+        };
+    }
     let Some(own_folder) = launch.own_folder else { return Vec::new() };
     let mut folders = Vec::new();
     for project in launch.main_root.into_iter().chain([launch.root, launch.folder]) {

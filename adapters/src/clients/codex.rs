@@ -10,7 +10,7 @@ use super::claude_code;
 use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
 use crate::edit::handler::calls_hook;
 use crate::edit::hook_file::{HookCommand, HookFormat};
-use crate::instructions::{Instructions, Launch, Source};
+use crate::instructions::{Instructions, Launch, Limit, Source};
 use crate::obstacle::{Obstacle, not_strict_json, read_json, read_toml, toml_at};
 use crate::one_shot::{Circumstances, Invocation, OneShot, Printed};
 use crate::plugin;
@@ -208,10 +208,26 @@ fn snake_case(pascal_case: &str) -> String {
     result
 }
 
+/// Codex loads one file from each folder, and cuts the project's files off once they reach a limit together.
 fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
+    const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
+    const LIMIT_SETTING: &str = "project_doc_max_bytes";
+    let config_folders = [launch.root.join(".codex")].into_iter().chain(launch.own_folder.map(Path::to_owned));
+    let configs: Vec<DocumentMut> =
+        config_folders.filter_map(|folder| launch.tree.read(&folder.join("config.toml"))?.parse().ok()).collect();
+    let setting = |key| configs.iter().find_map(|config| config.get(key));
+    let bytes = setting(LIMIT_SETTING).and_then(|bytes| bytes.as_integer()?.try_into().ok()).unwrap_or(32 << 10);
+    let limit = Limit { bytes, lines: None, is_shared: true, setting: Some(LIMIT_SETTING) };
+    let fallbacks = setting("project_doc_fallback_filenames").and_then(Item::as_array).into_iter().flatten();
+    let names: Vec<_> = NAMES.into_iter().chain(fallbacks.filter_map(|name| name.as_str())).collect();
+
     let mut sources = Vec::new();
-    for folder in launch.own_folder.into_iter().chain(launch.folders_from_root()) {
-        sources.extend(Source::first_existing([folder.join("AGENTS.override.md"), folder.join("AGENTS.md")]));
+    if let Some(own_folder) = launch.own_folder {
+        sources.extend(launch.first_existing(NAMES.map(|name| own_folder.join(name))));
+    }
+    for folder in launch.folders_from_root() {
+        let first = launch.first_existing(names.iter().map(|name| folder.join(name)));
+        sources.extend(first.map(|source| source.with_limit(limit)));
     }
     if let Some(own_folder) = launch.own_folder {
         sources.push(Source::file(own_folder.join("memories/memory_summary.md")).memory());

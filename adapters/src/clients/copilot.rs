@@ -6,10 +6,11 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::claude_code;
 use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
 use crate::edit::handler::POWERSHELL_GUARD;
 use crate::edit::hook_file::{HookCommand, HookFormat, TIMEOUT_SECONDS};
-use crate::instructions::{Instructions, Launch, Source};
+use crate::instructions::{Imports, Instructions, Launch, Source, has_narrow_globs};
 use crate::obstacle::{Obstacle, read_json};
 use crate::one_shot::{Circumstances, Invocation, OneShot, Printed};
 use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
@@ -158,15 +159,21 @@ fn folder_not_trusted(site: &Site, scope: Scope) -> Option<Obstacle> {
 }
 
 fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
+    let scoped_files =
+        |folder| Source::below(folder, ".instructions.md").on_demand_if(|text| has_narrow_globs(text, "applyTo"));
     let mut sources = Vec::new();
     if let Some(own_folder) = launch.own_folder {
         sources.push(Source::file(own_folder.join("copilot-instructions.md")));
+        sources.push(scoped_files(own_folder.join("instructions")));
     }
     for folder in launch.folders_from_root() {
-        sources
-            .extend(Source::named(folder, &["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"]));
+        for source in Source::named(folder, &["AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"]) {
+            sources.push(source.with_imports(Imports::AT_PATHS));
+        }
+        sources.push(Source::file(folder.join("GEMINI.md")));
     }
-    sources.push(Source::below(launch.root.join(".github/instructions"), ".instructions.md"));
+    sources.push(scoped_files(launch.root.join(".github/instructions")));
+    sources.push(claude_code::rules_in(&launch.root.join(".claude")));
     sources
 }
 

@@ -7,7 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
 use crate::edit::hook_file::{HookCommand, HookFormat, TIMEOUT_SECONDS};
-use crate::instructions::{Instructions, Launch, Source};
+use crate::instructions::{Instructions, Launch, Source, front_matter_values};
 use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
 use crate::site::ClientFolder;
 use crate::transcripts::{
@@ -42,7 +42,11 @@ pub(super) static CLIENT: Client = Client {
         obstacle: |_, _, _| None,
     },
     plugins: Some(Plugins { lists: &[], root_variable: Some("CURSOR_PLUGIN_ROOT"), obstacle: |_| None }),
-    instructions: Instructions { loaded: loaded_instructions, ..Instructions::NONE },
+    instructions: Instructions {
+        loaded: loaded_instructions,
+        rule_folders: &[(".cursor/rules", ".mdc")],
+        ..Instructions::NONE
+    },
     transcripts: Transcripts { find: find_transcripts, ..Transcripts::NONE },
     one_shot: None,
 };
@@ -88,9 +92,17 @@ fn hook_entry(command: &HookCommand) -> Value {
     json!({ "command": command.for_system_shell(), "timeout": TIMEOUT_SECONDS })
 }
 
+/// Cursor looks in every folder above the session's, and so also finds `~/.cursor/rules` for a project in the home.
 fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
-    let mut sources = Source::named(launch.root, &["AGENTS.md", "CLAUDE.md", ".cursorrules"]);
-    sources.push(Source::below(launch.root.join(".cursor/rules"), ".mdc"));
+    let is_on_demand = |text: &str| text.starts_with("---") && front_matter_values(text, "alwaysApply") != ["true"];
+    let mut sources = Vec::new();
+    for folder in launch.folder.ancestors() {
+        sources.extend(Source::named(folder, &["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md"]));
+        if folder == launch.root {
+            sources.push(Source::file(folder.join(".cursorrules")));
+        }
+        sources.push(Source::below(folder.join(".cursor/rules"), ".mdc").on_demand_if(is_on_demand));
+    }
     sources
 }
 

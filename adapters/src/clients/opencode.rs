@@ -72,17 +72,16 @@ fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Option<Event<'a>
     Some(Event { parent: non_empty(&payload.parent_agent_id), ..Event::new(session, moment, reply) })
 }
 
-/// OpenCode loads AGENTS.md, and falls back to Claude Code's instructions only where it finds none.
+/// OpenCode loads AGENTS.md. Only where it finds none does it fall back to CLAUDE.md, and then to CONTEXT.md.
 fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
     let user_file = launch.own_folder.map(|own_folder| own_folder.join("AGENTS.md"));
     let user_fallback = launch.home.map(|home| home.join(USER_FALLBACK));
-    let mut sources = Vec::from_iter(Source::first_existing(user_file.into_iter().chain(user_fallback)));
+    let mut sources = Vec::from_iter(launch.first_existing(user_file.into_iter().chain(user_fallback)));
 
     let folders = launch.folders_from_root();
-    let has_agents_file = folders.iter().any(|folder| folder.join("AGENTS.md").is_file());
-    let name = if has_agents_file { "AGENTS.md" } else { "CLAUDE.md" };
-    for folder in folders {
-        sources.push(Source::file(folder.join(name)));
+    let exists = |name: &&str| folders.iter().any(|folder| launch.tree.is_file(&folder.join(name)));
+    if let Some(name) = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"].into_iter().find(exists) {
+        sources.extend(folders.iter().map(|folder| Source::file(folder.join(name))));
     }
     sources
 }
