@@ -202,8 +202,17 @@ fn each_client_is_told_of_the_files_that_it_loads() {
     let expected = json!([
         ["claude-code", [".claude/rules/tests.md", "docs/style.md"]],
         ["codex", [app.path("~/.codex/AGENTS.md"), "AGENTS.md", "src/AGENTS.md"]],
-        ["cursor", [".cursor/rules/tests.mdc", "AGENTS.md"]],
-        ["copilot", [".github/copilot-instructions.md", "AGENTS.md", "src/AGENTS.md"]],
+        ["cursor", [".cursor/rules/tests.mdc", "AGENTS.md", "src/AGENTS.md"]],
+        [
+            "copilot",
+            [
+                ".claude/rules/tests.md",
+                ".github/copilot-instructions.md",
+                "AGENTS.md",
+                "docs/style.md",
+                "src/AGENTS.md"
+            ]
+        ],
     ]);
     assert_eq!(status(&app, &[], &["surface", "stale"]), expected);
 }

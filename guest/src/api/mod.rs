@@ -6,6 +6,7 @@ mod checkouts;
 mod checks;
 mod drafting;
 mod findings;
+mod history;
 mod imported;
 mod judging;
 mod ledger;

@@ -4,6 +4,7 @@ use super::Component;
 use super::imported::Imported;
 use super::judging::OpenScan;
 use crate::base::problem::Result;
+use crate::base::wit::history::{FileVersion, InstructionHistory};
 use crate::base::wit::judging::Scan;
 use crate::base::wit::verdicts::{Guest, GuestJudge, Report};
 use crate::rules::judge::{
@@ -30,6 +31,14 @@ impl GuestJudge for OpenJudge {
 
     fn add_worktrees(&self, roots: Vec<String>) {
         self.request.borrow_mut().worktrees.extend(roots);
+    }
+
+    fn set_task_files(&self, versions: Vec<FileVersion>) {
+        self.request.borrow_mut().set_task_files(versions);
+    }
+
+    fn set_instruction_history(&self, history: InstructionHistory) {
+        self.request.borrow_mut().set_instruction_history(history);
     }
 
     fn recall(&self, transcripts: Vec<TranscriptInfo>) -> Vec<bool> {

@@ -1,5 +1,6 @@
 //! Rules: recording them, drafting them, and judging them on transcripts. Nothing here knows the ledger.
 
+pub(crate) mod dating;
 pub(crate) mod draft;
 pub(crate) mod evaluate;
 pub(crate) mod judge;

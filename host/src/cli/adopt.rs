@@ -67,7 +67,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     };
     let view = View { output: cx.output, drafter, named_files: args.files };
 
-    let mut adoption = Adoption::new(&workspace, drafts);
+    let mut adoption = Adoption::new(&workspace, drafts)?;
     let mut accepted = parse_numbers(args.accept.as_deref().unwrap_or_default(), adoption.draft_count())?;
     let found = transcripts::find(&[], &cx.environment, &workspace)?;
     adoption.backtest(&workspace, &found, &progress)?;

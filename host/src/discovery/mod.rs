@@ -2,6 +2,7 @@
 
 pub mod checkouts;
 pub mod commit_reach;
+pub mod history;
 pub mod instructions;
 pub mod loaded_files;
 pub mod repository;

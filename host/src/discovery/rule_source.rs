@@ -12,6 +12,7 @@ const WORDING_LINES: usize = 12;
 const INSTRUCTION_FILES: [&str; 5] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", "instructions.md", ".mdc"];
 
 /// Where a rule is written. Users spell it as `FILE`, `FILE:LINE` or `FILE:FIRST-LAST`.
+#[derive(Clone)]
 pub struct Location {
     /// The file's path. It is relative to the project's root if the file is inside the project.
     pub file: String,

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::drafting::Drafts;
 use super::judge::{self, Digested};
 use super::reading::Progress;
-use super::sync;
-use crate::discovery::rule_source::{self, Location};
+use super::{history, sync};
+use crate::discovery::rule_source::Location;
 use crate::discovery::transcripts::Found;
 use crate::failure::{Problem, Result};
 use crate::runtime::wit::drafting::FoundRule;
@@ -25,8 +25,8 @@ pub struct Adoption {
     pub problems: Vec<Problem>,
     /// The drafts that were refused, and whatever else went wrong in drafting.
     pub drafting_problems: Vec<Problem>,
-    /// A warning that the rules may be older than their dates, because the clone is shallow.
-    pub shallow_clone: Option<Problem>,
+    /// A warning that the rules may be older than their dates, because the clone is shallow or git failed.
+    pub date_warning: Option<Problem>,
     /// Whether a recorded rule is missing from a tier that could not be written.
     pub is_incomplete: bool,
 }
@@ -34,7 +34,7 @@ pub struct Adoption {
 /// A rule of an instruction file, and what is known of it.
 pub struct Candidate {
     pub rule: FoundRule,
-    /// When the rule's lines were last changed, in milliseconds since 1970. `None` if they are not committed.
+    /// When the rule's wording first appeared, in milliseconds since 1970. `None` if it is not committed.
     pub changed_at: Option<i64>,
     /// The number by which the user accepts the rule's draft, if it has one. A draft keeps its number once it is recorded.
     pub number: Option<usize>,
@@ -42,13 +42,16 @@ pub struct Candidate {
 }
 
 impl Adoption {
-    /// Numbers the drafts, and dates each rule by `git blame`.
-    pub fn new(workspace: &Workspace, drafts: Drafts) -> Self {
+    /// Numbers the drafts, and dates each rule by its first appearance.
+    pub fn new(workspace: &Workspace, drafts: Drafts) -> Result<Self> {
+        let mut wordings = Vec::new();
+        for rule in &drafts.rules {
+            let lines = Some(rule.line as usize..=rule.end_line as usize);
+            wordings.push((Location { file: rule.file.clone(), lines }, rule.text.clone()));
+        }
+        let dates = history::date_rules(workspace, &wordings)?;
         let (mut rules, mut numbers) = (Vec::new(), 1..);
-        for mut rule in drafts.rules {
-            let location =
-                Location { file: rule.file.clone(), lines: Some(rule.line as usize..=rule.end_line as usize) };
-            let seconds = location.blame_date(workspace.git());
+        for (mut rule, seconds) in drafts.rules.into_iter().zip(dates.seconds) {
             let mut number = None;
             if let Some(draft) = &mut rule.draft {
                 draft.at.clone_from(&seconds);
@@ -57,10 +60,7 @@ impl Adoption {
             let changed_at = seconds.and_then(|seconds| Some(seconds.parse::<i64>().ok()? * 1000));
             rules.push(Candidate { rule, changed_at, number, backtest: None });
         }
-        let mut adoption = Self { rules, drafting_problems: drafts.problems, ..Self::default() };
-        let dates = adoption.drafts().filter_map(|draft| draft.at.as_ref());
-        adoption.shallow_clone = rule_source::shallow_warning(workspace.git(), dates);
-        adoption
+        Ok(Self { rules, drafting_problems: drafts.problems, date_warning: dates.warning, ..Self::default() })
     }
 
     /// Tries each draft on the sessions in `found`.

@@ -1,12 +1,14 @@
 //! Judges rules on transcripts. A transcript is read only if the component has no up-to-date digest of it.
 
+use super::history::JudgeHistory;
 use super::reading::{self, Progress, Transcript, TypedPaths};
+use crate::discovery::history;
 use crate::discovery::transcripts::Found;
 use crate::failure::{Problem, Result};
 use crate::runtime::wit::registry::{Rule, RuleList};
 use crate::runtime::wit::verdicts::{JudgmentList, RuleJudgment};
 use crate::runtime::workspace::Workspace;
-use crate::runtime::{Instance, Judge, JudgeRequest};
+use crate::runtime::{HistoryFacts, Instance, Judge, JudgeRequest};
 
 pub struct Judged {
     /// The rules that have not ended.
@@ -34,15 +36,25 @@ pub fn run(workspace: &Workspace, found: &Found, progress: &dyn Progress) -> Res
 /// Gathers the facts that the judge needs about the project.
 pub(super) fn request(workspace: &Workspace, rules: Vec<Rule>) -> Result<JudgeRequest> {
     let worktrees = workspace.worktrees()?.iter().map(|path| path.display().to_string()).collect();
-    Ok(JudgeRequest { project: workspace.project.clone(), rules, worktrees })
+    Ok(JudgeRequest { project: workspace.project.clone(), rules, worktrees, history: HistoryFacts::default() })
+}
+
+/// Gathers those facts and the project's history, for a caller that makes its own digests. A problem says that git could
+/// not give the history.
+pub(super) fn request_with_history(workspace: &Workspace, rules: Vec<Rule>) -> Result<(JudgeRequest, Option<Problem>)> {
+    let mut history = JudgeHistory::open(&mut workspace.instance()?, workspace)?;
+    let facts = history.facts(workspace, &rules, &mut [])?;
+    Ok((JudgeRequest { history: facts, ..request(workspace, rules)? }, history.problem))
 }
 
 /// A judge that has a digest of each transcript, and so is ready to judge, backtest or report.
 pub(super) struct Digested {
     pub judge: Judge,
     rules: Vec<Rule>,
+    history: Option<JudgeHistory>,
     registry_problems: Vec<Problem>,
-    /// A problem for each folder that could not be searched, and each transcript that could not be read.
+    /// A problem for each folder that could not be searched, each transcript that could not be read, and a history
+    /// that git could not give.
     pub unread: Vec<Problem>,
 }
 
@@ -51,25 +63,39 @@ impl Digested {
     pub fn of_project(workspace: &Workspace, found: &Found, progress: &dyn Progress) -> Result<Self> {
         let mut instance = workspace.instance()?;
         let RuleList { rules, problems } = instance.list_rules(&workspace.project)?;
-        Ok(Self { registry_problems: problems, ..Self::prepare(instance, workspace, rules, found, progress)? })
+        let mut digested = Self::prepare(instance, workspace, rules, found, progress)?;
+        if let Some(history) = &mut digested.history {
+            history.save();
+        }
+        Ok(Self { registry_problems: problems, ..digested })
     }
 
     /// Loads the stored digests for `rules`, and reads each transcript that has none.
     pub fn prepare(
-        instance: Instance,
+        mut instance: Instance,
         workspace: &Workspace,
         rules: Vec<Rule>,
         found: &Found,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let request = request(workspace, rules)?;
+        let mut request = request(workspace, rules)?;
+        let mut transcripts = Transcript::all_in(found);
+        let mut history = None;
+        if request.rules.iter().any(|rule| !rule.ended) && !transcripts.is_empty() {
+            history = Some(JudgeHistory::open(&mut instance, workspace)?);
+        }
         let mut judge = Judge::open(instance, &request)?;
         let mut unread = found.problems.clone();
-        if request.rules.iter().any(|rule| !rule.ended) {
-            let missing = recall(&mut judge, Transcript::all_in(found))?;
-            unread.extend(read(&mut judge, workspace, &request, missing, progress)?);
+        if let Some(history) = &mut history {
+            history.stamp(&mut transcripts);
+            let mut missing = recall(&mut judge, transcripts)?;
+            if !missing.is_empty() {
+                request.history = history.facts(workspace, &request.rules, &mut missing)?;
+                unread.extend(read(&mut judge, workspace, &request, missing, progress)?);
+            }
+            unread.extend(history.problem.take());
         }
-        Ok(Self { judge, rules: request.rules, registry_problems: Vec::new(), unread })
+        Ok(Self { judge, rules: request.rules, history, registry_problems: Vec::new(), unread })
     }
 
     /// Joins the judge's problems to those of preparing it, and says whether any of them left the result incomplete.
@@ -78,7 +104,8 @@ impl Digested {
         for file in problems.iter_mut().filter_map(|problem| problem.file.as_mut()) {
             typed_paths.restore(file);
         }
-        let is_incomplete = !self.unread.is_empty() || problems.iter().any(Problem::is_store_failure);
+        let lacks_transcripts = self.unread.iter().any(|problem| problem.code != history::UNREAD);
+        let is_incomplete = lacks_transcripts || problems.iter().any(Problem::is_store_failure);
         (problems, is_incomplete)
     }
 }

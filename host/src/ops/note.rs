@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::history;
 use super::judge::Digested;
 use super::reading::Progress;
 use crate::discovery::rule_source::{self, Location};
@@ -69,7 +70,7 @@ pub fn run(
     // Find the transcripts first, so that nothing is written if one of them is misnamed.
     let found = transcripts::find(&request.transcripts, environment, workspace)?;
     let missing_file = location.as_ref().and_then(|location| location.missing(workspace.root()));
-    let mut shallow_clone = None;
+    let mut date_warning = None;
     let row = if let Action::Amend { id, ended } = &request.action {
         let amendment = request.amendment(workspace, location.as_ref(), *ended)?;
         if request.dry_run {
@@ -78,10 +79,8 @@ pub fn run(
             Row::Written(instance.amend_rule(project, id, &amendment)?)
         }
     } else {
-        let rule = request.rule(workspace, location)?;
-        if let (None, Some(date_from_git)) = (&request.at, &rule.at) {
-            shallow_clone = rule_source::shallow_warning(workspace.git(), [date_from_git]);
-        }
+        let rule;
+        (rule, date_warning) = request.rule(workspace, location)?;
         if request.dry_run {
             Row::Previewed(instance.preview_rule(&rule)?.into())
         } else {
@@ -93,7 +92,7 @@ pub fn run(
         Row::Written(noted) => (noted.obs_id.clone(), noted.written().warnings(), Some(noted), None),
         Row::Previewed(preview) => (preview.rule.id.clone(), preview.warnings, None, Some(preview.rule)),
     };
-    warnings.extend(shallow_clone);
+    warnings.extend(date_warning);
     warnings.extend(missing_file);
     // The row is already stored, so a backtest that fails is only a warning.
     let backtest = backtest(workspace, &found, &id, draft, progress, &mut warnings).unwrap_or_else(|failure| {
@@ -139,8 +138,8 @@ fn backtest(
 
 impl Request {
     /// Describes a new rule. If the user gave no wording or date, they come from the lines at `location`, or else from
-    /// the source commit.
-    fn rule(&self, workspace: &Workspace, mut location: Option<Location>) -> Result<NewRule> {
+    /// the source commit. A date from git may come with a warning.
+    fn rule(&self, workspace: &Workspace, mut location: Option<Location>) -> Result<(NewRule, Option<Problem>)> {
         let git = workspace.git();
         let commit = self.source_commit(workspace);
         let mut text = self.wording(workspace, location.as_ref())?;
@@ -151,15 +150,19 @@ impl Request {
             text = Some(wording);
             location.get_or_insert(Location { file, lines: None });
         }
-        let blamed = || location.as_ref()?.blame_date(git);
-        let at = self.at.clone().or_else(blamed).or_else(|| rule_source::commit_date(git, commit.as_ref()?));
-        Ok(NewRule {
-            observation: self.observation(commit, location.as_ref()),
-            text,
-            at,
-            patterns: self.patterns.clone(),
-            examples: None,
-        })
+        let (mut at, mut warning) = (self.at.clone(), None);
+        if let (None, Some(location), Some(text)) = (&at, &location, &text)
+            && (location.lines.is_some() || commit.is_none())
+        {
+            let dates = history::date_rules(workspace, &[(location.clone(), text.clone())])?;
+            (at, warning) = (dates.seconds.into_iter().flatten().next(), dates.warning);
+        }
+        if let (None, Some(commit)) = (&at, &commit) {
+            at = rule_source::commit_date(git, commit);
+            warning = warning.or_else(|| rule_source::shallow_warning(git, &at));
+        }
+        let observation = self.observation(commit, location.as_ref());
+        Ok((NewRule { observation, text, at, patterns: self.patterns.clone(), examples: None }, warning))
     }
 
     fn amendment(&self, workspace: &Workspace, location: Option<&Location>, ended: bool) -> Result<RuleAmendment> {

@@ -29,7 +29,9 @@ pub fn run(
         return Err(Failure::input(problem.help("name one as `takeback events` does").in_file(session.display())));
     };
 
-    let mut judge = Judge::open(instance, &judge::request(workspace, vec![rule])?)?;
+    // The user gives the verdict, so a history that git cannot give changes nothing of substance.
+    let (request, _) = judge::request_with_history(workspace, vec![rule])?;
+    let mut judge = Judge::open(instance, &request)?;
     let mut builder = judge.begin_digest(&transcript.origin, &verdict.lines)?;
     transcript.source.read(|piece| builder.push(piece))?;
     let digest = builder.finish()?;

@@ -153,7 +153,7 @@ impl View {
 }
 
 fn warnings_about_choices(adoption: &Adoption) -> Vec<Problem> {
-    adoption.drafting_problems.iter().chain(&adoption.shallow_clone).cloned().collect()
+    adoption.drafting_problems.iter().chain(&adoption.date_warning).cloned().collect()
 }
 
 fn rule_json(Candidate { rule, changed_at, number, backtest }: &Candidate) -> Value {

@@ -6,6 +6,7 @@
 use super::instance::Instance;
 use super::wit::drafting::{CheckedDrafts, FoundRule, SourceFile};
 use super::wit::findings::Noted;
+use super::wit::history::FileVersion;
 use super::wit::registry::{NewRule, Rule, RuleAmendment, RuleList, RulePreview};
 use super::wit::sessions::{Agent, Announcement, Caller};
 use super::wit::types::{Project, Timestamp};
@@ -215,5 +216,20 @@ impl Instance {
 
     pub fn write_repair_brief(&mut self, brief: &str, answer: &str, problems: &[Problem]) -> Result<String> {
         self.call(|guest, store| guest.takeback_core_drafting().call_repair_brief(store, brief, answer, problems))
+    }
+}
+
+/// The project's history.
+impl Instance {
+    pub fn task_file_globs(&mut self) -> Result<Vec<String>> {
+        self.call(|guest, store| guest.takeback_core_history().call_task_file_globs(store))
+    }
+
+    pub fn first_appearances(
+        &mut self,
+        wordings: &[String],
+        versions: &[FileVersion],
+    ) -> Result<Vec<Option<Timestamp>>> {
+        self.call(|guest, store| guest.takeback_core_history().call_first_appearances(store, wordings, versions))
     }
 }

@@ -4,6 +4,7 @@ use wasmtime::component::ResourceAny;
 
 use super::instance::Instance;
 use super::wit::GivenVerdict;
+use super::wit::history::{FileVersion, InstructionHistory};
 use super::wit::judging::{Digest, Origin};
 use super::wit::registry::Rule;
 use super::wit::types::Project;
@@ -15,6 +16,14 @@ pub struct JudgeRequest {
     pub project: Project,
     pub rules: Vec<Rule>,
     pub worktrees: Vec<String>,
+    pub history: HistoryFacts,
+}
+
+/// The past of the project's files. Only a judge that reads transcripts needs it.
+#[derive(Default)]
+pub struct HistoryFacts {
+    pub task_files: Vec<FileVersion>,
+    pub instructions: Option<InstructionHistory>,
 }
 
 /// A judge, with the instance that it lives in.
@@ -29,6 +38,10 @@ impl Judge {
             let judge = guest.takeback_core_verdicts().judge();
             let handle = judge.call_constructor(&mut *store, &request.project, &request.rules)?;
             judge.call_add_worktrees(&mut *store, handle, &request.worktrees)?;
+            judge.call_set_task_files(&mut *store, handle, &request.history.task_files)?;
+            if let Some(instructions) = &request.history.instructions {
+                judge.call_set_instruction_history(&mut *store, handle, instructions)?;
+            }
             Ok(handle)
         })?;
         Ok(Self { instance, handle })

@@ -18,5 +18,5 @@ pub mod wit;
 pub mod workspace;
 
 pub use instance::{Instance, Limits, Runtime};
-pub use judge::{Judge, JudgeRequest};
+pub use judge::{HistoryFacts, Judge, JudgeRequest};
 pub use resources::{ClaimScanner, EventReader, MistakeFinder};

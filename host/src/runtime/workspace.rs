@@ -15,6 +15,7 @@ const CALL_LIMIT: Duration = Duration::from_secs(120);
 
 pub struct Workspace {
     pub project: Project,
+    pub environment: Environment,
     runtime: Runtime,
     store: Store,
 }
@@ -28,7 +29,7 @@ impl Workspace {
         let project = instance.find_project(folder)?;
         store.open_project(&project.root);
         store.refuse(instance.find_refusals(&project)?);
-        Ok(Self { project, runtime, store })
+        Ok(Self { project, environment: environment.clone(), runtime, store })
     }
 
     pub fn root(&self) -> &Path {

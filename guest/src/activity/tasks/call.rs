@@ -42,7 +42,8 @@ impl<'w> TaskCall<'w> {
     pub fn parse(words: &'w [String]) -> Option<Self> {
         let (program, rest) = words.split_first()?;
         let program = program_name(program);
-        let (runner, options) = runner_of(program)?;
+        let runner = Self::runner_named(program)?;
+        let options = options_of(runner);
         let mut call =
             Self { runner, names: vec![], is_explicit: true, folder: None, packages: vec![], arguments: vec![] };
         let mut operands = Vec::new();
@@ -73,9 +74,9 @@ impl<'w> TaskCall<'w> {
         Some(call)
     }
 
-    /// Whether `program` is a runner of tasks.
+    /// The runner that `program` is, if it is one.
     pub fn runner_named(program: &str) -> Option<Runner> {
-        runner_of(program).map(|(runner, _)| runner)
+        Runner::ALL.into_iter().find(|runner| runner.programs().contains(&program))
     }
 
     fn read_operands(&mut self, program: &str, operands: &[&'w str]) -> Option<()> {
@@ -135,32 +136,29 @@ impl<'w> TaskCall<'w> {
     }
 }
 
-fn runner_of(program: &str) -> Option<(Runner, Options)> {
-    let (runner, folder, valued, inert): (_, &[_], &[_], &[_]) = match program {
-        "npm" | "pnpm" | "yarn" | "bun" => {
-            (Runner::Package, &["--prefix", "-C", "--dir", "--cwd"], &["--loglevel", "--reporter"], &[])
+fn options_of(runner: Runner) -> Options {
+    match runner {
+        Runner::Package => {
+            Options { folder: &["--prefix", "-C", "--dir", "--cwd"], valued: &["--loglevel", "--reporter"], inert: &[] }
         }
-        "make" | "gmake" => (
-            Runner::Make,
-            &["-C", "--directory"],
-            &["-I", "-o", "-W"],
-            &["-n", "--dry-run", "--just-print", "-q", "--question", "-t", "--touch", "-f", "--file"],
-        ),
-        "just" => (
-            Runner::Just,
-            &["-d", "--working-directory"],
-            &["--shell", "--color"],
-            &["-n", "--dry-run", "-l", "--list", "-s", "--show", "--summary", "--dump", "--fmt", "-f", "--justfile"],
-        ),
-        "mise" => (Runner::Mise, &["-C", "--cd"], &["-E", "--env", "-j", "--jobs"], &["-n", "--dry-run"]),
-        "task" | "go-task" => (
-            Runner::Taskfile,
-            &["-d", "--dir"],
-            &["-o", "--output"],
-            &["-n", "--dry", "-l", "--list", "-a", "--list-all", "--summary", "--status", "-t", "--taskfile"],
-        ),
-        "cargo" => (Runner::Cargo, &["-C"], &["--config", "-Z", "--color"], &["--list"]),
-        _ => return None,
-    };
-    Some((runner, Options { folder, valued, inert }))
+        Runner::Make => Options {
+            folder: &["-C", "--directory"],
+            valued: &["-I", "-o", "-W"],
+            inert: &["-n", "--dry-run", "--just-print", "-q", "--question", "-t", "--touch", "-f", "--file"],
+        },
+        Runner::Just => Options {
+            folder: &["-d", "--working-directory"],
+            valued: &["--shell", "--color"],
+            inert: &["-n", "--dry-run", "-l", "--list", "-s", "--show", "--summary", "--dump", "-f", "--justfile"],
+        },
+        Runner::Mise => {
+            Options { folder: &["-C", "--cd"], valued: &["-E", "--env", "-j", "--jobs"], inert: &["-n", "--dry-run"] }
+        }
+        Runner::Taskfile => Options {
+            folder: &["-d", "--dir"],
+            valued: &["-o", "--output"],
+            inert: &["-n", "--dry", "-l", "--list", "-a", "--list-all", "--summary", "--status", "-t", "--taskfile"],
+        },
+        Runner::Cargo => Options { folder: &["-C"], valued: &["--config", "-Z", "--color"], inert: &["--list"] },
+    }
 }

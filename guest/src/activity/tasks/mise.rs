@@ -5,7 +5,7 @@ use toml_edit::{Document, Item, TableLike, Value};
 use super::{Definitions, Task, template};
 use crate::base::paths;
 
-const SCRIPT_FOLDERS: [&str; 5] = [".config/mise/tasks", "mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks"];
+pub const SCRIPT_FOLDERS: [&str; 5] = [".config/mise/tasks", "mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks"];
 
 /// If `path` is a task's script, returns the folder in which it runs and its path below the folder of scripts.
 pub fn split_script_path(path: &str) -> Option<(&str, &str)> {

@@ -4,11 +4,13 @@
 //! - [`Tasks::read`] takes the paths and texts of files. It ignores every file that [`Runner::of_file`] does not know.
 //! - A [`Task`] is a name and the command lines that it runs.
 //! - [`TaskCall::parse`] says which tasks a command such as `mise run lint` asks for.
+//! - An [`Expander`] follows such a command to the [`Step`]s that it runs. A [`TaskTimeline`] has one for any time.
 //!
 //! Nothing is executed. A value that only the runner could compute becomes an unknown shell variable.
 
 mod call;
 mod cargo;
+mod expansion;
 mod just;
 mod make;
 mod mise;
@@ -17,11 +19,28 @@ mod taskfile;
 mod template;
 #[cfg(test)]
 mod tests;
+mod timeline;
+
+use std::rc::Rc;
 
 pub use call::TaskCall;
+pub use expansion::{Expander, Step};
+pub use timeline::TaskTimeline;
 
 use crate::base::paths;
 use crate::base::problem::Problem;
+
+/// Globs that match the files which [`Runner::of_file`] knows, as they are usually spelled.
+pub fn file_globs() -> Vec<String> {
+    #[rustfmt::skip]
+    const NAMES: &[&str] = &[
+        "package.json", "Makefile", "makefile", "GNUmakefile", "justfile", "Justfile", ".justfile", "Taskfile.yml",
+        "Taskfile.yaml", "taskfile.yml", "taskfile.yaml", "Taskfile.dist.yml", "Taskfile.dist.yaml", "mise.toml",
+        ".mise.toml", "mise.local.toml", "mise/config.toml", ".mise/config.toml", ".cargo/config.toml", ".cargo/config",
+    ];
+    let scripts = mise::SCRIPT_FOLDERS.map(|folder| format!("**/{folder}/**"));
+    NAMES.iter().map(|name| format!("**/{name}")).chain(scripts).collect()
+}
 
 /// A program that runs tasks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +55,19 @@ pub enum Runner {
 }
 
 impl Runner {
+    pub const ALL: [Self; 6] = [Self::Package, Self::Make, Self::Just, Self::Mise, Self::Taskfile, Self::Cargo];
+
+    pub fn programs(self) -> &'static [&'static str] {
+        match self {
+            Self::Package => &["npm", "pnpm", "yarn", "bun"],
+            Self::Make => &["make", "gmake"],
+            Self::Just => &["just"],
+            Self::Mise => &["mise"],
+            Self::Taskfile => &["task", "go-task"],
+            Self::Cargo => &["cargo"],
+        }
+    }
+
     /// The runner that reads the file at `path`, and the folder in which the file's tasks run.
     pub fn of_file(path: &str) -> Option<(Self, &str)> {
         if let Some((folder, _)) = mise::split_script_path(path) {
@@ -130,7 +162,7 @@ impl TaskFile {
 /// The tasks of a project at one moment.
 #[derive(Clone, Debug, Default)]
 pub struct Tasks {
-    pub files: Vec<std::rc::Rc<TaskFile>>,
+    pub files: Vec<Rc<TaskFile>>,
 }
 
 impl Tasks {

@@ -41,6 +41,11 @@ impl CompiledRule<'_> {
         !self.then.is_empty() && self.prevent.is_empty() && self.require.is_empty()
     }
 
+    /// The pattern that matches a read of the rule's own file.
+    pub fn own_file(&self) -> Option<u32> {
+        self.recorded.file().and(self.consult.last().copied())
+    }
+
     /// The text of the pattern with this number.
     pub fn source(&self, number: u32) -> Option<&str> {
         let index = self.all.iter().position(|&known| known == number)?;
@@ -49,12 +54,16 @@ impl CompiledRule<'_> {
 }
 
 /// Rules whose patterns are matched together. A pattern that several rules share is matched only once.
+///
+/// A `--require` or `--then` pattern is never shared, because [`TaskDuties`](super::TaskDuties) gives it more hits.
 #[derive(Default)]
 pub struct RuleSet<'r> {
     pub rules: Vec<CompiledRule<'r>>,
     pub patterns: Vec<CompiledPattern>,
     /// The text of each pattern in `patterns`.
     pub sources: Vec<String>,
+    /// The numbers of the patterns that rules can share.
+    shared: PatternNumbers,
 }
 
 impl<'r> RuleSet<'r> {
@@ -107,16 +116,25 @@ impl<'r> RuleSet<'r> {
     fn add_patterns(&mut self, patterns: &[FlaggedPattern]) -> Result<Vec<(Flag, u32)>> {
         let mut added = Vec::new();
         for FlaggedPattern { flag, pattern } in patterns {
-            added.push((Flag::parse(flag)?, self.add(pattern, CompiledPattern::parse(pattern)?)));
+            let (flag, compiled) = (Flag::parse(flag)?, CompiledPattern::parse(pattern)?);
+            let is_duty = matches!(flag, Flag::Require | Flag::Then);
+            added
+                .push((flag, if is_duty { self.add_unshared(pattern, compiled) } else { self.add(pattern, compiled) }));
         }
         Ok(added)
     }
 
     /// Returns the pattern's number. A pattern with the same text as an earlier one gets the earlier one's number.
     fn add(&mut self, source: &str, pattern: CompiledPattern) -> u32 {
-        if let Some(number) = self.sources.iter().position(|known| known == source) {
-            return number as u32;
+        if let Some(&number) = self.shared.iter().find(|&&number| self.sources[number as usize] == source) {
+            return number;
         }
+        let number = self.add_unshared(source, pattern);
+        self.shared.push(number);
+        number
+    }
+
+    fn add_unshared(&mut self, source: &str, pattern: CompiledPattern) -> u32 {
         self.sources.push(source.to_owned());
         self.patterns.push(pattern);
         self.patterns.len() as u32 - 1

@@ -5,6 +5,27 @@ use crate::base::wit::judging::{Answer, Period, Verdict};
 use crate::rules::pattern::Doubt;
 use crate::rules::registry::Rule;
 
+/// What is known of whether an agent had a rule among its instructions.
+#[derive(Clone, Copy)]
+pub enum Loaded {
+    Yes,
+    /// The transcript has no record, but the project's history shows the wording in a file that the client loads.
+    Probably,
+    No,
+    Unknown,
+}
+
+impl Loaded {
+    pub fn new(recorded: Answer, is_probable: bool) -> Self {
+        match recorded {
+            Answer::Yes => Self::Yes,
+            Answer::No => Self::No,
+            Answer::Unknown if is_probable => Self::Probably,
+            Answer::Unknown => Self::Unknown,
+        }
+    }
+}
+
 /// Says why a verdict is `unknown`.
 pub fn explain_doubt(doubt: Doubt) -> &'static str {
     match doubt {
@@ -36,19 +57,24 @@ pub fn as_sentence(problem: &Problem) -> String {
 }
 
 /// What the rule's author should do about a verdict. The advice is never to remove the rule or to add a second one.
-pub fn next_step(rule: &Rule, verdict: Verdict, loaded: Answer, period: Period) -> Option<String> {
+pub fn next_step(rule: &Rule, verdict: Verdict, loaded: Loaded, period: Period) -> Option<String> {
     let step = match (verdict, loaded) {
-        (Verdict::Recurring, Answer::Yes) => {
+        (Verdict::Recurring, Loaded::Yes) => {
             "The agent had the change loaded: reword it, or make it a check.".to_owned()
         }
-        (Verdict::Recurring, Answer::No) => {
+        (Verdict::Recurring, Loaded::Probably) => {
+            "The change was probably loaded, since git shows it in a file that this client loads: reword it, or make it \
+             a check."
+                .to_owned()
+        }
+        (Verdict::Recurring, Loaded::No) => {
             "The change was not loaded: move it to where this agent loads it.".to_owned()
         }
-        (Verdict::Recurring, Answer::Unknown) if rule.text.is_none() => format!(
+        (Verdict::Recurring, Loaded::Unknown) if rule.text.is_none() => format!(
             "To find out whether the change was loaded, record its wording with `takeback note --amend {} --text`.",
             rule.id
         ),
-        (Verdict::Recurring, Answer::Unknown) => {
+        (Verdict::Recurring, Loaded::Unknown) => {
             "To find out whether the change was loaded, start this client in the project and ask it to quote the rule."
                 .to_owned()
         }

@@ -3,6 +3,7 @@
 use base64_simd::STANDARD_NO_PAD as BASE64;
 use serde::{Deserialize, Serialize};
 
+use super::loaded_rules::{NO, PROBABLY, YES};
 use super::request::{EncodedDigest, JudgeRequest, TranscriptInfo};
 use crate::activity::event::CommandEnd;
 use crate::base::problem::{Problem, Result};
@@ -37,7 +38,7 @@ pub struct TranscriptDigest {
     /// Whether the agent's actions have times, so that they can be ordered among another transcript's.
     pub has_times: bool,
     /// Each combination of loaded rules that an agent had. See [`LoadedRules`](super::loaded_rules::LoadedRules).
-    pub loaded_states: Vec<String>,
+    pub loaded_states: Vec<Vec<u8>>,
     /// The index in `loaded_states` that held for the transcript's own agent at the end.
     pub last_loaded_state: u32,
     /// The prompts, the gaps, and the actions that match a pattern.
@@ -94,11 +95,20 @@ pub struct Quote {
 impl TranscriptDigest {
     /// Whether the active rule with index `rule` was loaded in the given state.
     pub fn loaded(&self, loaded_state: u32, rule: usize) -> Answer {
-        match self.loaded_states.get(loaded_state as usize).and_then(|answers| answers.as_bytes().get(rule)) {
-            Some(b'y') => Answer::Yes,
-            Some(b'n') => Answer::No,
+        match self.loaded_letter(loaded_state, rule) {
+            Some(YES) => Answer::Yes,
+            Some(NO) => Answer::No,
             _ => Answer::Unknown,
         }
+    }
+
+    /// Whether the transcript does not say if the rule was loaded, but the project's history suggests that it was.
+    pub fn is_probably_loaded(&self, loaded_state: u32, rule: usize) -> bool {
+        self.loaded_letter(loaded_state, rule) == Some(PROBABLY)
+    }
+
+    fn loaded_letter(&self, loaded_state: u32, rule: usize) -> Option<u8> {
+        self.loaded_states.get(loaded_state as usize)?.get(rule).copied()
     }
 
     pub fn has_matches(&self) -> bool {

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use super::digest::{self, DigestEvent, Ending, Quote, TranscriptDigest};
 use super::excerpt::{describe, excerpt};
 use super::loaded_rules::LoadedRules;
+use super::presumption::Presumptions;
 use super::request::{EncodedDigest, JudgeRequest, TranscriptInfo};
 use crate::activity::event::{Action, CallResult, Event, Header, Instructions, Stop};
 use crate::activity::shell::{AddedText, Script};
 use crate::base::text;
 use crate::base::time::Timestamp;
-use crate::rules::evaluate::{EventRole, RuleSet};
+use crate::rules::evaluate::{EventRole, RuleSet, TaskDuties};
 use crate::rules::pattern::{Hit, Matcher, ProjectFolders, WHOLE_EVENT};
 
 /// The length in bytes of an event's excerpt.
@@ -28,7 +29,9 @@ pub struct EventCollector {
     transcript: TranscriptInfo,
     cited_lines: Vec<u32>,
     matcher: Matcher,
+    task_duties: TaskDuties,
     loaded_rules: LoadedRules,
+    presumptions: Rc<Presumptions>,
     digest: TranscriptDigest,
     /// The time of the latest event that had one.
     latest_time: Option<Timestamp>,
@@ -40,13 +43,15 @@ pub struct EventCollector {
 
 impl EventCollector {
     pub fn new(request: &JudgeRequest, transcript: TranscriptInfo, cited_lines: Vec<u32>) -> Self {
-        let patterns = RuleSet::new(request.active_rules()).patterns;
+        let rules = RuleSet::new(request.active_rules());
         Self {
             label: digest::label(request.fingerprint(), &transcript),
             transcript,
             cited_lines,
-            matcher: Matcher::new(patterns, ProjectFolders::new(request.checkout_roots())),
-            loaded_rules: LoadedRules::new(request.active_rules()),
+            task_duties: TaskDuties::new(&rules, request.tasks.clone()),
+            loaded_rules: LoadedRules::new(&rules.rules),
+            presumptions: request.presumptions.clone(),
+            matcher: Matcher::new(rules.patterns, ProjectFolders::new(request.checkout_roots())),
             digest: TranscriptDigest::default(),
             latest_time: None,
             subagents: BTreeSet::new(),
@@ -76,6 +81,7 @@ impl EventCollector {
 
     pub fn finish(self, header: Header, ending: Ending) -> EncodedDigest {
         let TranscriptInfo { name, session, created, modified, .. } = self.transcript;
+        let began = header.began.unwrap_or(created.map_or(modified, |created| created.min(modified)));
         let digest = TranscriptDigest {
             session: header.session.or(session).unwrap_or_else(|| name.clone()),
             name,
@@ -83,12 +89,12 @@ impl EventCollector {
             last_loaded_state: self.loaded_rules.state_of(&header.agent),
             agent: header.agent.as_deref().map(str::to_owned),
             created,
-            began: header.began.unwrap_or(created.map_or(modified, |created| created.min(modified))),
+            began,
             last_active: header.last_active.unwrap_or(modified),
             ending,
             continues: header.continues,
             spawned: header.spawned.into_iter().filter(|agent| !self.subagents.contains(&**agent)).collect(),
-            loaded_states: self.loaded_rules.states,
+            loaded_states: self.loaded_rules.finish(&self.presumptions, header.format, began),
             ..self.digest
         };
         digest.encode(self.label)
@@ -108,10 +114,15 @@ impl EventCollector {
         };
         self.just_prompted = None;
         self.digest.has_times |= role == EventRole::Action && event.time.is_some();
-        let (hits, script) = match role {
+        let (mut hits, mut script) = match role {
             EventRole::BlockedCall => self.matcher.hits(&event.as_if_it_ran()),
             _ => self.matcher.hits(event),
         };
+        if role == EventRole::Action {
+            let time = self.latest_time.unwrap_or(self.transcript.modified);
+            self.task_duties.add_hits(event, time, &self.matcher.folders, &mut hits, &mut script);
+            self.loaded_rules.record_reads(&event.agent, &hits);
+        }
         let result_line = event.action.result().and_then(|result| result.line);
         for line in [Some(event.line), result_line].into_iter().flatten() {
             if self.cited_lines.contains(&line) {

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::advice::{self, Loaded};
 use super::digest::{self, TranscriptDigest};
 use super::period::period;
 use super::request::{EncodedDigest, GivenVerdict, JudgeRequest, Judgment};
 use super::session::Session;
 use super::stored_verdict::{StoredVerdict, VerdictKind};
-use super::{advice, verdict};
+use super::verdict;
 use crate::base::problem::{Problem, Result};
 use crate::base::wit::judging::{Evidence, Verdict};
 use crate::base::{input, text, time};
@@ -64,7 +65,7 @@ impl GivenVerdicts {
             period,
             time,
             evidence: row.stored.evidence(),
-            next: advice::next_step(rule, verdict, loaded, period),
+            next: advice::next_step(rule, verdict, row.stored.loaded(), period),
             given: Some(row.because.clone()),
             ..without_counts(computed)
         }
@@ -92,6 +93,7 @@ pub fn give(
     let deciding = transcript.cited_events.iter().max_by_key(|event| event.line);
     let loaded_state = deciding.map_or(transcript.last_loaded_state, |event| event.loaded_state);
     let loaded = transcript.loaded(loaded_state, rule.index);
+    let is_probably_loaded = transcript.is_probably_loaded(loaded_state, rule.index);
     let time = deciding.and_then(|event| event.time).unwrap_or(transcript.began);
     let period = period(rule.recorded, session.began, time, loaded);
     let judgment = Judgment {
@@ -100,7 +102,7 @@ pub fn give(
         period,
         time,
         evidence: given.lines.iter().map(|&line| cite(transcript, line)).collect(),
-        next: advice::next_step(rule.recorded, given.verdict, loaded, period),
+        next: advice::next_step(rule.recorded, given.verdict, Loaded::new(loaded, is_probably_loaded), period),
         given: Some(because.to_owned()),
         ..without_counts(verdict::decide(rule, session).judgment)
     };
@@ -109,7 +111,7 @@ pub fn give(
         rule_id: judgment.rule.clone(),
         session: judgment.session.clone(),
         because: because.to_owned(),
-        stored: StoredVerdict::new(&judgment, session.began),
+        stored: StoredVerdict::new(&judgment, session.began, is_probably_loaded),
     };
     file(platform).append_lines(&jsonl::line(&row), Durability::Power)?;
     Ok(judgment)

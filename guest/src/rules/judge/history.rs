@@ -57,7 +57,11 @@ impl HistoryRow {
         Self {
             session: session.id.to_owned(),
             patterns_hash: patterns_hash.to_owned(),
-            stored: if is_counted { Some(StoredVerdict::new(judgment, session.began)) } else { None },
+            stored: if is_counted {
+                Some(StoredVerdict::new(judgment, session.began, decision.is_probably_loaded))
+            } else {
+                None
+            },
             fork_key: decision.fork_key.map(|key| format!("{key:016x}")),
             agents: session.transcripts.iter().map(|transcript| transcript.agent.clone()).collect(),
             until: session.last_active,

@@ -3,68 +3,47 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::presumption::{Presumption, Presumptions};
+use super::wording::{Wording, flatten};
 use crate::activity::event::Instructions;
 use crate::base::paths;
-use crate::prose;
-use crate::rules::registry::Rule;
+use crate::base::time::Timestamp;
+use crate::rules::evaluate::CompiledRule;
+use crate::rules::pattern::Hit;
 
-const YES: char = 'y';
-const NO: char = 'n';
-const UNKNOWN: char = '?';
+pub const YES: u8 = b'y';
+pub const NO: u8 = b'n';
+/// The transcript has no record, but the project's history shows the wording in a file that the client loads.
+pub const PROBABLY: u8 = b'p';
+const UNKNOWN: u8 = b'?';
+/// The agent has read the rule's file or was given it, so it may have the rule even if its client never loads that file.
+const SEEN: u8 = b's';
 
-/// The index of the state in which every agent starts, where the answer is `?` for every rule.
+/// The index of the state in which every agent starts, where the transcript has said nothing of any rule.
 pub const NOTHING_KNOWN: u32 = 0;
-
-/// The texts by which a rule is recognised in an agent's instructions.
-struct Wording {
-    /// The rule's present wording and its earlier ones. Finding any of them shows that the rule was loaded.
-    texts: Vec<String>,
-    /// False for a rule that lives in a script or a configuration file. Such a rule is in effect without being among the
-    /// instructions, so its absence from them proves nothing.
-    is_prose: bool,
-}
-
-impl Wording {
-    fn of(rule: &Rule) -> Self {
-        let texts = rule.text.iter().chain(&rule.earlier_texts).map(|text| without_marker(&flatten(text)).to_owned());
-        Self {
-            texts: texts.filter(|text| !text.is_empty()).collect(),
-            is_prose: rule.file().map_or(rule.text.is_some(), is_prose),
-        }
-    }
-
-    /// Whether the rule is loaded once the agent has been given `instructions`. `file_texts` are the flattened texts of
-    /// those files whose content the transcript records, and `previous` is the answer until now.
-    fn answer_after(&self, instructions: &Instructions, file_texts: &[String], previous: char) -> char {
-        let is_found = self.texts.iter().any(|wording| file_texts.iter().any(|text| text.contains(wording)));
-        if is_found || !instructions.complete && previous == YES {
-            return YES;
-        }
-        let some_text_is_unrecorded = file_texts.len() < instructions.files.len();
-        let has_no_wording_to_find = self.texts.is_empty() && !file_texts.is_empty();
-        if !self.is_prose || some_text_is_unrecorded || has_no_wording_to_find {
-            return UNKNOWN;
-        }
-        if instructions.complete { NO } else { previous }
-    }
-}
 
 /// Which rules each agent of a transcript has loaded.
 ///
-/// A state is a string with one character for each rule: `y` for loaded, `n` for not loaded and `?` for unknown. Few
-/// different states occur, so each is stored once and events refer to it by its index.
+/// A state has one letter for each rule, such as [`YES`]. Few different states occur, so each is stored once and events
+/// refer to it by its index.
 pub struct LoadedRules {
     wordings: Vec<Wording>,
+    /// For each rule, the pattern that matches a read of its file.
+    own_files: Vec<Option<u32>>,
     /// Every state that has occurred so far.
-    pub states: Vec<String>,
+    states: Vec<Vec<u8>>,
     /// The index of each agent's present state. The key `None` is the main agent.
     state_by_agent: BTreeMap<Option<Rc<str>>, u32>,
 }
 
 impl LoadedRules {
-    pub fn new<'r>(rules: impl Iterator<Item = &'r Rule>) -> Self {
-        let wordings: Vec<_> = rules.map(Wording::of).collect();
-        Self { states: vec![wordings.iter().map(|_| UNKNOWN).collect()], wordings, state_by_agent: BTreeMap::new() }
+    pub fn new(rules: &[CompiledRule]) -> Self {
+        Self {
+            wordings: rules.iter().map(|rule| Wording::of(rule.recorded)).collect(),
+            own_files: rules.iter().map(CompiledRule::own_file).collect(),
+            states: vec![vec![UNKNOWN; rules.len()]],
+            state_by_agent: BTreeMap::new(),
+        }
     }
 
     pub fn state_of(&self, agent: &Option<Rc<str>>) -> u32 {
@@ -74,10 +53,35 @@ impl LoadedRules {
     /// Updates the agent's state after the client has given it `instructions`.
     pub fn record(&mut self, agent: &Option<Rc<str>>, instructions: &Instructions) {
         let texts: Vec<_> = instructions.files.iter().filter_map(|file| file.text.as_deref().map(flatten)).collect();
-        let mut state = String::new();
-        for (wording, previous) in self.wordings.iter().zip(self.states[self.state_of(agent) as usize].chars()) {
-            state.push(wording.answer_after(instructions, &texts, previous));
+        let answers = self.wordings.iter().zip(&self.states[self.state_of(agent) as usize]);
+        let state = answers.map(|(wording, &previous)| answer_after(wording, instructions, &texts, previous)).collect();
+        self.enter(agent, state);
+    }
+
+    /// Updates the agent's state after an action with these hits, which may have read the files of some rules.
+    pub fn record_reads(&mut self, agent: &Option<Rc<str>>, hits: &[Hit]) {
+        let is_read = |own_file: &Option<u32>| hits.iter().any(|hit| Some(hit.pattern) == *own_file);
+        if !hits.is_empty() && self.own_files.iter().any(is_read) {
+            let answers = self.own_files.iter().zip(&self.states[self.state_of(agent) as usize]);
+            let state = answers.map(|(file, &answer)| if answer != YES && is_read(file) { SEEN } else { answer });
+            self.enter(agent, state.collect());
         }
+    }
+
+    /// Returns every state that has occurred. What the transcript left open is filled in from the project's history.
+    pub fn finish(mut self, presumptions: &Presumptions, client: &str, began: Timestamp) -> Vec<Vec<u8>> {
+        let presumed = presumptions.at(client, began, &self.wordings);
+        for (answer, presumption) in self.states.iter_mut().flat_map(|state| state.iter_mut().zip(presumed)) {
+            match (*answer, *presumption) {
+                (UNKNOWN | SEEN, Presumption::Loaded { since }) if since <= began => *answer = PROBABLY,
+                (UNKNOWN, Presumption::OutOfReach) => *answer = NO,
+                _ => {}
+            }
+        }
+        self.states
+    }
+
+    fn enter(&mut self, agent: &Option<Rc<str>>, state: Vec<u8>) {
         let index = self.states.iter().position(|known| *known == state).unwrap_or(self.states.len());
         if index == self.states.len() {
             self.states.push(state);
@@ -86,23 +90,24 @@ impl LoadedRules {
     }
 }
 
-fn is_prose(file: &str) -> bool {
-    let name = paths::file_name(file).to_lowercase();
-    [".md", ".mdc", ".mdx", ".markdown", ".txt", "rules"].iter().any(|ending| name.ends_with(ending))
-}
-
-/// Removes HTML comments, which a client may strip, and collapses whitespace, so that rewrapped text still compares equal.
-fn flatten(text: &str) -> String {
-    let mut pieces = text.split("<!--");
-    let first = pieces.next();
-    let visible =
-        first.into_iter().chain(pieces.map(|piece| piece.split_once("-->").map_or(piece, |(_, after)| after)));
-    visible.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
-}
-
-/// Removes a leading bullet or number, so that a rule is still found after its list is renumbered or restyled.
-fn without_marker(text: &str) -> &str {
-    prose::list_item(text).map_or(text, |(_, item)| item)
+/// Whether a rule is loaded once the agent has been given `instructions`. `file_texts` are the flattened texts of those
+/// files whose content the transcript records, and `previous` is the answer until now.
+fn answer_after(wording: &Wording, instructions: &Instructions, file_texts: &[String], previous: u8) -> u8 {
+    if file_texts.iter().any(|text| wording.is_in(text)) || !instructions.complete && previous == YES {
+        return YES;
+    }
+    let mut unrecorded = instructions.files.iter().filter(|file| file.text.is_none()).peekable();
+    let is_open = !wording.is_prose || unrecorded.peek().is_some() || wording.is_missing() && !file_texts.is_empty();
+    let is_own_file = |path: &str| wording.file.as_deref().is_some_and(|file| paths::normalize(path).ends_with(file));
+    if previous == SEEN || unrecorded.filter_map(|file| file.path.as_deref()).any(is_own_file) {
+        SEEN
+    } else if is_open {
+        UNKNOWN
+    } else if instructions.complete {
+        NO
+    } else {
+        previous
+    }
 }
 
 #[cfg(test)]
@@ -111,8 +116,9 @@ mod tests {
 
     use super::*;
     use crate::activity::event::InstructionFile;
-    use crate::rules::registry;
+    use crate::rules::evaluate::RuleSet;
     use crate::rules::registry::tests::application;
+    use crate::rules::registry::{self, Rule};
     use crate::store::platform::Memory;
 
     #[test]
@@ -120,10 +126,10 @@ mod tests {
         let rule = registry::preview_application(&Memory::default(), &application(json!({}))).unwrap().rule;
         let rule = Rule { text: Some("2. Use bin/test.".into()), earlier_texts: vec!["* No pytest.".into()], ..rule };
         for (text, expected) in [("Use bin/test.", "y"), ("- No\n  pytest.", "y"), ("Be brief.", "n")] {
-            let mut loaded = LoadedRules::new([&rule].into_iter());
+            let mut loaded = LoadedRules::new(&RuleSet::new([&rule]).rules);
             let files = vec![InstructionFile { path: None, text: Some(text.into()) }];
             loaded.record(&None, &Instructions { files, complete: true });
-            assert_eq!(loaded.states[loaded.state_of(&None) as usize], expected, "{text}");
+            assert_eq!(loaded.states[loaded.state_of(&None) as usize], expected.as_bytes(), "{text}");
         }
     }
 }

@@ -23,6 +23,7 @@ mod harness_log;
 mod history;
 mod loaded_rules;
 mod period;
+mod presumption;
 mod released;
 mod request;
 mod session;
@@ -30,6 +31,7 @@ mod stored_verdict;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod wording;
 
 pub use backtest::backtest;
 pub use cache::recall;

@@ -1,9 +1,13 @@
 //! What callers ask of the judge and get back, with the records of the WIT under the names that this crate uses.
 
 use std::hash::{Hash, Hasher};
+use std::rc::Rc;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::presumption::Presumptions;
+use crate::activity::tasks::TaskTimeline;
+use crate::base::wit::history::{FileVersion, InstructionHistory};
 pub use crate::base::wit::judging::{
     Digest as EncodedDigest, Log as HarnessLog, Origin as TranscriptInfo, Ruling as GivenVerdict,
 };
@@ -24,11 +28,21 @@ pub struct JudgeRequest {
     pub rules: Vec<Rule>,
     /// The roots of the project's worktrees.
     pub worktrees: Vec<String>,
+    pub(super) tasks: Rc<TaskTimeline>,
+    pub(super) presumptions: Rc<Presumptions>,
 }
 
 impl JudgeRequest {
     pub fn new(project: Project, rules: Vec<Rule>) -> Self {
-        Self { project, rules, worktrees: Vec::new() }
+        Self { project, rules, worktrees: Vec::new(), tasks: Rc::default(), presumptions: Rc::default() }
+    }
+
+    pub fn set_task_files(&mut self, versions: Vec<FileVersion>) {
+        self.tasks = Rc::new(TaskTimeline::new(versions));
+    }
+
+    pub fn set_instruction_history(&mut self, history: InstructionHistory) {
+        self.presumptions = Rc::new(Presumptions::new(history));
     }
 
     /// The rules that have not ended. Only these are judged.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::advice::Loaded;
 use super::period::period;
 use super::request::Judgment;
 use crate::base::time::Timestamp;
@@ -20,6 +21,9 @@ pub struct StoredVerdict {
     /// When the deciding event happened.
     pub time: Timestamp,
     pub loaded: Answer,
+    /// Whether the rule was loaded according to the project's history, where `loaded` is unknown.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    probably_loaded: bool,
     pub consulted: Answer,
     /// The file, line and text of each piece of evidence.
     evidence: Vec<(String, u32, String)>,
@@ -88,10 +92,22 @@ impl VerdictKind {
 }
 
 impl StoredVerdict {
-    pub fn new(judgment: &Judgment, session_began: Timestamp) -> Self {
+    pub fn new(judgment: &Judgment, session_began: Timestamp, probably_loaded: bool) -> Self {
         let &Judgment { verdict, time, loaded, consulted, .. } = judgment;
         let evidence = judgment.evidence.iter().map(|line| (line.file.clone(), line.line, line.text.clone())).collect();
-        Self { verdict: VerdictKind::of(verdict), began: Some(session_began), time, loaded, consulted, evidence }
+        Self {
+            verdict: VerdictKind::of(verdict),
+            began: Some(session_began),
+            time,
+            loaded,
+            probably_loaded,
+            consulted,
+            evidence,
+        }
+    }
+
+    pub fn loaded(&self) -> Loaded {
+        Loaded::new(self.loaded, self.probably_loaded)
     }
 
     pub fn period(&self, rule: &Rule) -> Period {

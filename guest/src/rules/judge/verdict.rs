@@ -1,6 +1,6 @@
 //! Decides the verdict for one rule in one session.
 
-use super::advice;
+use super::advice::{self, Loaded};
 use super::period::period;
 use super::request::Judgment;
 use super::session::Session;
@@ -17,6 +17,8 @@ pub struct Decision {
     /// True when the rule has `--prevent` but no `--when`, and this session surely did not break it. Such a session
     /// gets no stored verdict, but counts in the N of "broken in k of N sessions".
     pub is_clean: bool,
+    /// Whether the rule was loaded according to the project's history, where the transcript does not say.
+    pub is_probably_loaded: bool,
     /// The occasions and blocked calls of each period that has any.
     pub counts: Vec<StoredCounts>,
 }
@@ -60,6 +62,10 @@ pub fn decide(rule: &CompiledRule, session: &Session) -> Decision {
         parts.map(|part| StoredCounts { at: session.moment(part.first_event, rule), counts: part.counts }).collect();
     let Conclusion { verdict, occurrence, why_unknown, help } = conclude(rule, session, evaluation);
 
+    let is_probably_loaded = occurrence.as_ref().is_some_and(|occurrence| {
+        let deciding = &session.events[occurrence.event];
+        deciding.transcript.is_probably_loaded(deciding.digested.loaded_state, rule.index)
+    });
     let (loaded, time, fork_key, evidence) = match occurrence {
         Some(occurrence) => {
             let deciding = &session.events[occurrence.event];
@@ -85,11 +91,11 @@ pub fn decide(rule: &CompiledRule, session: &Session) -> Decision {
         evidence,
         next: help
             .or_else(|| why_unknown.clone())
-            .or_else(|| advice::next_step(rule.recorded, verdict, loaded, period)),
+            .or_else(|| advice::next_step(rule.recorded, verdict, Loaded::new(loaded, is_probably_loaded), period)),
         why_unknown,
         given: None,
     };
-    Decision { judgment, fork_key, is_clean, counts }
+    Decision { judgment, fork_key, is_clean, is_probably_loaded, counts }
 }
 
 /// The table of verdicts. The first case that applies wins, so a sure mistake outranks every doubt, and every doubt

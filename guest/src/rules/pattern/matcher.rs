@@ -64,7 +64,7 @@ impl Matcher {
     }
 
     /// A matcher for which a command matches in whatever folder it ran.
-    pub(super) fn in_any_folder(patterns: Vec<CompiledPattern>) -> Self {
+    pub fn in_any_folder(patterns: Vec<CompiledPattern>) -> Self {
         Self { matches_any_folder: true, ..Self::new(patterns, ProjectFolders::default()) }
     }
 

@@ -57,6 +57,19 @@ impl ProjectFolders {
         in_checkout.or_else(|| below(path, self.start.as_deref()?)).filter(|rest| !rest.is_empty()).unwrap_or(path)
     }
 
+    /// Resolves `path`, and makes it relative to the root of its checkout. `None` if it is in no checkout.
+    pub fn relative(&self, folder: Option<&str>, path: &str) -> Option<String> {
+        let path = self.resolve(folder, path);
+        let in_root = self.roots.iter().filter_map(|root| below(&path, root)).min_by_key(|relative| relative.len());
+        let relative = match (in_root, &self.start) {
+            (Some(relative), _) => relative,
+            (None, Some(start)) => below(&path, start)?,
+            (None, None) => Some(path.as_str()).filter(|path| !path.starts_with('/'))?,
+        };
+        let in_worktrees = WORKTREE_FOLDERS.iter().find_map(|folder| below(relative, folder));
+        Some(in_worktrees.map_or(relative, |rest| rest.split_once('/').map_or("", |(_, inside)| inside)).to_owned())
+    }
+
     /// Whether the resolved `folder` is inside the project.
     pub(super) fn contains(&self, folder: &str) -> Truth {
         if self.bases().any(|base| below(folder, base).is_some()) {

@@ -103,7 +103,7 @@ fn next_step(rule: &Rule, latest_failure: Option<&ReportedSession>, after: &Tall
         return None;
     }
     if let Some(ReportedSession { stored, period, .. }) = latest_failure {
-        return advice::next_step(rule, stored.verdict?.to_verdict(), stored.loaded, *period);
+        return advice::next_step(rule, stored.verdict?.to_verdict(), stored.loaded(), *period);
     }
     if after.met > 0 {
         return None;
@@ -113,7 +113,7 @@ fn next_step(rule: &Rule, latest_failure: Option<&ReportedSession>, after: &Tall
     }
     if apart.met > 0 {
         // Every session since the rule was applied lacked it, so give the advice for a rule that is not loaded.
-        return advice::next_step(rule, Verdict::Recurring, Answer::No, Period::Apart);
+        return advice::next_step(rule, Verdict::Recurring, advice::Loaded::No, Period::Apart);
     }
     Some("No later session has been seen to meet the situation. Keep the change, and look again later.".to_owned())
 }

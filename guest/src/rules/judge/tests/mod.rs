@@ -2,6 +2,7 @@ mod counts;
 mod damage;
 mod evidence;
 mod history;
+mod project_history;
 mod table;
 
 use serde_json::{Value, json};
