@@ -28,7 +28,8 @@ fn adopt(rig: &Rig) -> Ran {
 
 fn draft(line: u32, banned: &str, breach: &str) -> Value {
     json!({
-        "file": "AGENTS.md", "line": line, "rule": format!("No {banned}"), "flags": ["--prevent", format!("run:{banned}")],
+        "file": "AGENTS.md", "line": line, "rule": format!("No {banned}"),
+        "flags": ["--when", "run:git", "--prevent", format!("run:{banned}")],
         "breaks": [[{ "run": breach }]], "keeps": [[{ "run": "git status" }]],
     })
 }

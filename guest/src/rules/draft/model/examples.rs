@@ -8,7 +8,7 @@ use crate::base::problem::{Problem, Result};
 use crate::base::wit::judging::Verdict;
 use crate::base::{input, secrets, text};
 use crate::rules::judge;
-use crate::rules::registry::Rule;
+use crate::rules::registry::{Flag, Rule};
 use crate::store::platform::Platform;
 
 /// The most examples that a draft may have under `breaks`, and under `keeps`.
@@ -76,7 +76,8 @@ impl Examples {
                 let example = format!("example {number} of `{name}`");
                 return Err(failure(match (judgment.evidence.last(), judgment.why_unknown) {
                     (Some(step), _) if !is_breach => format!("it accuses {example}, at {}", quote(&step.text)),
-                    (_, Some(why)) => format!("it cannot decide {example}. {why}"),
+                    // Without `--when`, every session that is not accused is `unknown`.
+                    (_, Some(why)) if rule.has(Flag::When) => format!("it cannot decide {example}. {why}"),
                     _ => format!("it does not accuse {example}"),
                 }));
             }

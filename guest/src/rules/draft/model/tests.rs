@@ -75,6 +75,7 @@ fn a_bad_draft_is_refused_with_its_reason_and_costs_no_other() {
             r#"it accuses example 1 of `keeps`, at "git stash list""#,
         ),
         (json!({ "breaks": [[{ "run": "git $ACTION" }]] }), "it cannot decide example 1 of `breaks`"),
+        (json!({ "flags": ["--prevent", "run:ls"] }), "it does not accuse example 1 of `breaks`"),
         (json!({ "keeps": [] }), "`keeps` must have 1 to 20 examples"),
         (json!({ "keeps": [[]] }), "`keeps` must have 1 to 20 examples"),
         (json!({ "keeps": [[{ "run": "ls", "exit": 1 }]] }), "a step is not {run}"),
