@@ -37,8 +37,9 @@ fn adopting_and_reporting_show_which_rules_get_broken() {
     1. AGENTS.md:3 ([TIME]): Use `pnpm`, not `npm`.
       --when run:pnpm --prevent run:npm --consult run:pnpm
       of 3 past sessions, 3 met the situation and 2 made the mistake
-        [TMP]/home/.claude/projects/[TMP]-app/day-3.jsonl:1: Check that the tests pass.
-        [TMP]/home/.claude/projects/[TMP]-app/day-3.jsonl:3: npm ci
+        ~/.claude/projects/[TMP]-app/day-3.jsonl:3
+             1: Check that the tests pass.
+             3: npm ci
     2. AGENTS.md:5 ([TIME]): Run `pnpm test` before committing.
       --when 'run:git commit' --require 'run:pnpm test' --since 'edit:*.{c,cc,cpp,cs,dart,ex,go,h,java,js,jsx,kt,php,py,rb,rs,scala,svelte,swift,ts,tsx,vue,zig}'
       of 3 past sessions, 3 met the situation and 0 made the mistake
@@ -193,8 +194,9 @@ fn a_models_drafts_are_checked_backtested_and_recorded_with_their_examples() {
       the file says: - Use `pnpm`, not `npm`.
       --when run:pnpm --prevent run:npm --unless 'user:use npm'
       of 3 past sessions, 3 met the situation and 2 made the mistake
-        [TMP]/home/.claude/projects/[TMP]-app/day-3.jsonl:1: Check that the tests pass.
-        [TMP]/home/.claude/projects/[TMP]-app/day-3.jsonl:3: npm ci
+        ~/.claude/projects/[TMP]-app/day-3.jsonl:3
+             1: Check that the tests pass.
+             3: npm ci
 
     The answer has 1 draft that passed the examples.
     Nothing was recorded. Choose drafts with `takeback adopt --drafts ../answer.json --accept 1,2` or `--accept all`.

@@ -50,6 +50,7 @@ fn it_shows_both_halves_and_leaves_nothing_behind() {
       effective in session 6edbe1cc-cd86-4430-8640-5dba9a60e15d (loaded yes, consulted yes)
         ../recordings/effective.jsonl:6: bin/test
       recurring in session daf72ac1-2016-45cd-87d8-cb980da2d600 (loaded yes, consulted yes)
+        broken on 1 of 2 occasions
         ../recordings/recurring.jsonl:1: Check that the tests pass.
         ../recordings/recurring.jsonl:6: cd . && python -m pytest -q
         next: The agent had the change loaded: reword it, or make it a check.

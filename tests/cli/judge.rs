@@ -132,8 +132,9 @@ fn a_dry_run_backtests_and_writes_nothing() {
     --- stdout
     A dry run: nothing was written.
       of 4 past sessions, 3 met the situation and 2 made the mistake
-        [SOURCE]/tests/recordings/claude-code/not-loaded.jsonl:1: Check that the tests pass.
-        [SOURCE]/tests/recordings/claude-code/not-loaded.jsonl:6: cd . && python -m pytest -q
+        [SOURCE]/tests/recordings/claude-code/not-loaded.jsonl:6
+             1: Check that the tests pass.
+             6: cd . && python -m pytest -q
     --- stderr
     warning: AGENTS.md: there is no such file
     hint: if the name is wrong, correct it with `takeback note --amend CHANGE --location FILE`

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 use crate::support::history::{self, MARKUP, TOKEN};
-use crate::support::session::call;
+use crate::support::session::{call, refused_call};
 
 fn change<'r>(report: &'r Value, signal: &str) -> &'r Value {
     report["changes"]
@@ -59,27 +59,28 @@ fn the_text_gives_intervals_and_says_what_it_cannot_tell() {
     assert_snapshot!(history::month().run(&["report"]), @r#"
     exit code 0
     --- stdout
-    [ID-1]  When running tests, do not call pytest directly
-      applied 2026-03-11 · AGENTS.md
-      Recurred, of the sessions in which the situation arose
+    How often each rule was broken since it was applied, the most broken first.
+
+    #  Standing          Sessions  Occasions  Blocked  Unknown  Rule
+    1  sometimes broken  1 of 12   1 of 12    -        -        When running tests, do not call pytest directly
+    2  not encountered   -         -          -        -        Never force a push
+
+    1. When running tests, do not call pytest directly: sometimes broken
+      [ID-1] · applied 2026-03-11 · AGENTS.md
+      Broken, of the sessions in which the situation arose
         Before      9 of 10     90% (60–98%)
         After       1 of 12     8% (1–35%)
         Not loaded  1 of 1      100% (21–100%)
         Trend       recurs less
+        Occasions   broken on 9 of 10 before, and on 1 of 12 after
         Loaded      in 12 of 13 sessions
-        Consulted   in 0 of 13 sessions
-        Evidence    [TMP]/home/.claude/projects/[TMP]-app/day-17.jsonl:1: Check that the tests pass.
-                    [TMP]/home/.claude/projects/[TMP]-app/day-17.jsonl:3: TOKEN=[masked] pytest -k "</samp><script>document.title='run'</script><img src=x>"
+        Evidence    ~/.claude/projects/[TMP]-app/day-17.jsonl:3
+                         1: Check that the tests pass.
+                         3: TOKEN=[masked] pytest -k "</samp><script>document.title='run'</script><img src=x>"
         Next        The agent had the change loaded: reword it, or make it a check.
 
-    [ID-2]  Never force a push
-      applied 2026-03-11 · AGENTS.md
-      Recurred, of the sessions in which the situation arose
-        Before      0 of 0
-        After       0 of 0
-        Trend       not enough data
-        Loaded      situation not seen since the change
-        Consulted   situation not seen since the change
+    2. Never force a push: not encountered
+      [ID-2] · applied 2026-03-11 · AGENTS.md
         Next        No later session has been seen to meet the situation. Keep the change, and look again later.
 
     This is observation, not an experiment: tasks, models and people changed too.
@@ -90,6 +91,101 @@ fn the_text_gives_intervals_and_says_what_it_cannot_tell() {
     exit code 0
     --- stdout
     No applied change is recorded. Record one with `takeback note --applied`, or take the rules that the project has with `takeback adopt` (`takeback adopt --accept all` without a terminal).
+    ");
+}
+
+/// Two rules that are recorded with the less broken one first, and ten sessions.
+fn eventful_project() -> Sandbox {
+    let app = Sandbox::new();
+    let note = |signal: &str, patterns: [&str; 2]| {
+        app.json(&[&["note", "--applied", signal, "--text", signal, "--at=2026-03-02"], &patterns[..]].concat())
+    };
+    note("Never force a push", ["--when=run:git push", "--prevent=run:git push --force"]);
+    note("Lint before a commit", ["--when=run:git commit", "--require=ok:lint"]);
+    for day in 1..=10 {
+        let line = |command| call(command, 0, "");
+        let calls = match day {
+            1..=4 => vec![line("git commit -m a"), line("lint"), line("git commit -m b")],
+            5 => vec![line("lint | tail"), line("git commit -m a")],
+            6 => vec![refused_call("git push --force", "PreToolUse:Bash hook error: no"), line("git push")],
+            _ => vec![line("lint"), line("git commit -m a"), line("git push")],
+        };
+        app.session(day, "Never force a push. Lint before a commit.", &calls);
+    }
+    app
+}
+
+#[test]
+fn the_most_broken_rule_comes_first_and_a_blocked_rule_is_not_called_kept() {
+    assert_snapshot!(eventful_project().run(&["report"]), @"
+    exit code 0
+    --- stdout
+    How often each rule was broken since it was applied, the most broken first.
+
+    #  Standing           Sessions  Occasions  Blocked  Unknown  Rule
+    1  often broken       3 of 7    3 of 10    -        1        Lint before a commit
+    2  tried and blocked  0 of 5    0 of 5     1        -        Never force a push
+
+    1. Lint before a commit: often broken
+      [ID-1] · applied 2026-03-02
+      Broken, of the sessions in which the situation arose
+        Before      1 of 1      100% (21–100%)
+        After       3 of 7      43% (16–75%)
+        Trend       not enough data
+        Occasions   broken on 1 of 2 before, and on 3 of 10 after
+        Loaded      in 7 of 7 sessions
+        Unknown     1 session: A command's exit status is missing, came too late, or is masked by a pipe or a later command.
+        Evidence    ~/.claude/projects/[TMP]-app/day-4.jsonl:3
+                         1: Check that the tests pass.
+                         3: git commit -m a [missing before it: ok:lint]
+        Next        The agent had the change loaded: reword it, or make it a check.
+
+    2. Never force a push: tried and blocked
+      [ID-2] · applied 2026-03-02
+      Broken, of the sessions in which the situation arose
+        After       0 of 5      0% (0–43%)
+        Occasions   broken on 0 of 5
+        Loaded      in 5 of 5 sessions
+        Blocked     1 call that would have broken the rule
+        Evidence    ~/.claude/projects/[TMP]-app/day-10.jsonl:7
+                         7: git push
+
+    This is observation, not an experiment: tasks, models and people changed too.
+    Ranges are 95% Wilson intervals.
+    Sessions that the transcripts cannot decide are in no count.
+    ");
+}
+
+#[test]
+fn judge_sums_up_many_sessions_and_lists_them_on_request() {
+    let app = eventful_project();
+    assert_snapshot!(app.run(&["judge"]), @"
+    exit code 0
+    --- stdout
+    [ID-1]  Never force a push
+      before      1 session: 1 not-encountered
+      after       9 sessions: 4 not-encountered, 5 effective; 1 call tried and blocked
+    [ID-2]  Lint before a commit
+      before      1 session: 1 recurring
+      after       9 sessions: 3 recurring, 1 unknown, 1 not-encountered, 4 effective
+      latest      recurring in session day-4
+        ~/.claude/projects/[TMP]-app/day-4.jsonl:3
+             1: Check that the tests pass.
+             3: git commit -m a [missing before it: ok:lint]
+
+    `takeback judge --all` lists every session, and `takeback report` ranks the rules.
+    ");
+    assert_eq!(app.run(&["judge", "--all"]).ok().matches(" in session ").count(), 20);
+    assert_snapshot!(app.run(&["judge", app.transcript(6).to_str().unwrap()]), @"
+    exit code 0
+    --- stdout
+    [ID-1]  Never force a push
+      effective in session day-6 (loaded yes, consulted unknown)
+        tried and blocked: 1 call
+        ~/.claude/projects/[TMP]-app/day-6.jsonl:5
+             5: git push
+    [ID-2]  Lint before a commit
+      not-encountered in session day-6 (loaded yes, consulted unknown)
     ");
 }
 

@@ -38,9 +38,10 @@ fn the_printed_command_records_a_change_that_later_sessions_judge() {
 
     1. wrong-command
       `pytest` is not available here, and `bin/test` ran in its place
-        [TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl:3: pytest a.py
-        [TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl:4: bash: pytest: command not found
-        [TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl:7: bin/test a.py
+        ~/.claude/projects/[TMP]-app/day-1.jsonl:7
+             3: pytest a.py
+             4: bash: pytest: command not found
+             7: bin/test a.py
       Proposed instruction: Run the tests with `bin/test`, not `pytest`, which is not available here.
       Once it is applied, record it:
         takeback note --applied 'Where bin/test is the command to use, do not run pytest' --location AGENTS.md --text 'Run the tests with `bin/test`, not `pytest`, which is not available here.' --when run:bin/test --prevent run:pytest --consult run:bin/test
@@ -100,9 +101,10 @@ fn a_file_that_is_no_transcript_is_named_and_the_rest_are_read() {
 
     1. wrong-command
       `pytest` is not available here, and `bin/test` ran in its place
-        [TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl:3: pytest a.py
-        [TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl:4: bash: pytest: command not found
-        [TMP]/home/.claude/projects/[TMP]-app/day-1.jsonl:7: bin/test a.py
+        ~/.claude/projects/[TMP]-app/day-1.jsonl:7
+             3: pytest a.py
+             4: bash: pytest: command not found
+             7: bin/test a.py
       Proposed instruction: Run the tests with `bin/test`, not `pytest`, which is not available here.
       Once it is applied, record it:
         takeback note --applied 'Where bin/test is the command to use, do not run pytest' --location AGENTS.md --text 'Run the tests with `bin/test`, not `pytest`, which is not available here.' --when run:bin/test --prevent run:pytest --consult run:bin/test

@@ -25,6 +25,10 @@ onload = () => {
     foreign: page.querySelectorAll("script, img, link, iframe").length,
     styled: frames[0].getComputedStyle(all("figure")[0]).display === "grid",
     overflows: page.documentElement.scrollWidth > page.documentElement.clientWidth,
+    ranking: [...page.querySelectorAll("nav tbody tr")].map((row) => [
+      row.querySelector(".standing").innerText,
+      page.querySelector(row.querySelector("a").hash + " h2").innerText,
+    ]),
     rates: all(".rate circle").map(along),
     recurring: sides(".recurring"),
     effective: sides(".effective"),
@@ -55,7 +59,11 @@ fn the_page_plots_the_counts_and_keeps_transcript_text_as_text() {
         let mut found = probe(&app, width);
         assert!(found["evidence"].take().as_str().unwrap().contains(MARKUP));
         let expected = json!({
-            "title": "app: applied changes", "foreign": 0, "styled": true, "overflows": false,
+            "title": "app: rules", "foreign": 0, "styled": true, "overflows": false,
+            "ranking": [
+                ["sometimes broken", "1. When running tests, do not call pytest directly"],
+                ["not encountered", "2. Never force a push"],
+            ],
             "rates": [90, 8, 100], "recurring": [9, 2], "effective": [1, 11], "evidence": null,
         });
         assert_eq!(found, expected, "at {width} pixels");

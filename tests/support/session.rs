@@ -16,10 +16,17 @@ pub struct Call {
     exit: i32,
     #[serde(default)]
     output: String,
+    /// The call did not run, and `output` is the client's refusal.
+    #[serde(default)]
+    is_refused: bool,
 }
 
 pub fn call(command: &str, exit: i32, output: &str) -> Call {
-    Call { command: command.into(), exit, output: output.into() }
+    Call { command: command.into(), exit, output: output.into(), is_refused: false }
+}
+
+pub fn refused_call(command: &str, refusal: &str) -> Call {
+    Call { is_refused: true, ..call(command, 0, refusal) }
 }
 
 impl Sandbox {
@@ -29,11 +36,12 @@ impl Sandbox {
             json!({"type": "user", "message": {"content": "Check that the tests pass."}}),
             json!({"type": "attachment", "attachment": {"type": "instructions", "files": [{"content": instructions}]}}),
         ];
-        for (number, Call { command, exit, output }) in calls.iter().enumerate() {
+        for (number, Call { command, exit, output, is_refused }) in calls.iter().enumerate() {
             let id = format!("call-{number}");
             let output = if *exit == 0 { output.clone() } else { format!("Exit code {exit}\n{output}") };
             let call = json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}});
-            let result = json!({"type": "tool_result", "tool_use_id": id, "content": output, "is_error": *exit != 0});
+            let is_error = *exit != 0 || *is_refused;
+            let result = json!({"type": "tool_result", "tool_use_id": id, "content": output, "is_error": is_error});
             rows.push(json!({"type": "assistant", "message": {"content": [call]}}));
             rows.push(json!({"type": "user", "message": {"content": [result]}}));
         }
@@ -43,8 +51,13 @@ impl Sandbox {
             row["timestamp"] = format!("2026-03-{day:02}T09:00:00Z").into();
             format!("{row}\n")
         });
+        self.write(self.transcript(day).to_str().unwrap(), rows.collect::<String>())
+    }
+
+    /// The path of the transcript of the session `day-N`.
+    pub fn transcript(&self, day: u8) -> PathBuf {
         let slug = self.folder.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        self.write(&format!("~/.claude/projects/{slug}/day-{day}.jsonl"), rows.collect::<String>())
+        self.path(&format!("~/.claude/projects/{slug}/day-{day}.jsonl"))
     }
 
     /// Runs a line as a person would paste it.

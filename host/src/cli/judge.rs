@@ -14,7 +14,7 @@ pub struct Args {
     /// Transcripts, or folders of them [default: this project's, from every client and worktree]
     #[arg(value_name = "TRANSCRIPT")]
     transcripts: Vec<PathBuf>,
-    /// List every session, however many there are
+    /// List every session [default: a summary, if there are more than eight]
     #[arg(long)]
     all: bool,
 }

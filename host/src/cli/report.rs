@@ -6,7 +6,7 @@ use crate::failure::{Failure, Problem, Result};
 use crate::render::progress::ReadingBar;
 use crate::{ops, render};
 
-/// Show how often each applied change's mistake recurred, before and after
+/// Rank the rules by how often agents break them, before and after each was applied
 ///
 /// New sessions are judged first. The counts also hold earlier verdicts, whose transcripts may be gone.
 #[derive(clap::Args)]

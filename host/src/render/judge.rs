@@ -11,10 +11,9 @@ use crate::failure::Result;
 use crate::ops::judge::Judged;
 use crate::ops::plural::count;
 use crate::runtime::wit::judging::{Period, Verdict};
-use crate::runtime::wit::registry::Rule;
 use crate::runtime::wit::verdicts::RuleJudgment;
 
-/// If a rule was judged in more sessions than this, only those that went wrong since it was applied are listed.
+/// If a rule was judged in more sessions than this, they are summed up and not listed.
 const MAX_LISTED: usize = 8;
 
 #[derive(Serialize)]
@@ -34,8 +33,19 @@ pub fn print(output: Output, judged: &Judged, sessions: usize, list_all: bool) -
                 "No transcript of this project was found. Name some with `takeback judge TRANSCRIPT...`."
             );
         }
+        let mut is_summary = false;
         for rule in &judged.rules {
-            write_rule(text, rule, &judged.judgments, list_all)?;
+            writeln!(text, "{}  {}", one_line(&rule.id), one_line(&rule.signal))?;
+            let judgments: Vec<_> = judged.judgments.iter().filter(|judgment| judgment.rule == rule.id).collect();
+            if list_all || judgments.len() <= MAX_LISTED {
+                judgments.iter().try_for_each(|judgment| judgment::write(text, judgment))?;
+            } else {
+                write_summary(text, &judgments)?;
+                is_summary = true;
+            }
+        }
+        if is_summary {
+            writeln!(text, "\n`takeback judge --all` lists every session, and `takeback report` ranks the rules.")?;
         }
         Ok(())
     })
@@ -49,19 +59,26 @@ pub fn print_given(output: Output, given: &RuleJudgment) -> Result<()> {
     })
 }
 
-fn write_rule(text: &mut String, rule: &Rule, judgments: &[RuleJudgment], list_all: bool) -> fmt::Result {
-    let judgments: Vec<_> = judgments.iter().filter(|judgment| judgment.rule == rule.id).collect();
-    let list_all = list_all || judgments.len() <= MAX_LISTED;
-    writeln!(text, "{}  {}", one_line(&rule.id), one_line(&rule.signal))?;
-    for judgment in &judgments {
-        let went_wrong = matches!(judgment.verdict, Verdict::Recurring | Verdict::AddedWork);
-        if list_all || (went_wrong && judgment.period != Period::Before) {
-            judgment::write(text, judgment)?;
+/// Counts one rule's verdicts in each period, and names the latest session since the rule that went wrong.
+fn write_summary(text: &mut String, judgments: &[&RuleJudgment]) -> fmt::Result {
+    for (period, label) in [(Period::Before, "before"), (Period::After, "after"), (Period::Apart, "not loaded")] {
+        let of_period: Vec<_> = judgments.iter().copied().filter(|judgment| judgment.period == period).collect();
+        if !of_period.is_empty() {
+            writeln!(text, "  {label:<10}  {}", count_verdicts(&of_period))?;
         }
     }
-    if list_all {
-        return Ok(());
+    let failures = judgments.iter().filter(|judgment| {
+        judgment.period == Period::After && matches!(judgment.verdict, Verdict::Recurring | Verdict::AddedWork)
+    });
+    if let Some(latest) = failures.max_by_key(|judgment| judgment.time) {
+        writeln!(text, "  {:<10}  {} in session {}", "latest", latest.verdict.name(), one_line(&latest.session))?;
+        judgment::write_evidence(text, &latest.evidence)?;
     }
+    Ok(())
+}
+
+/// The counts, as in `12 sessions: 1 recurring, 11 effective; 2 calls tried and blocked`.
+fn count_verdicts(judgments: &[&RuleJudgment]) -> String {
     let mut tallies = Vec::new();
     for verdict in Verdict::ALL {
         let number = judgments.iter().filter(|judgment| judgment.verdict == verdict).count();
@@ -69,6 +86,9 @@ fn write_rule(text: &mut String, rule: &Rule, judgments: &[RuleJudgment], list_a
             tallies.push(format!("{number} {}", verdict.name()));
         }
     }
-    let sessions = count(judgments.len(), "session");
-    writeln!(text, "  {sessions}, baselines included: {} (--all lists them)", tallies.join(", "))
+    let counts = format!("{}: {}", count(judgments.len(), "session"), tallies.join(", "));
+    match judgments.iter().map(|judgment| judgment.blocked as usize).sum() {
+        0 => counts,
+        blocked => format!("{counts}; {} tried and blocked", count(blocked, "call")),
+    }
 }

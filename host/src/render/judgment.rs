@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 
+use super::evidence;
 use super::text::one_line;
 use crate::ops::plural::count;
 use crate::runtime::wit::judging::{Answer, Evidence, Period, Verdict};
@@ -97,7 +98,8 @@ impl Serialize for Backtest {
 }
 
 pub fn write(text: &mut String, judgment: &RuleJudgment) -> fmt::Result {
-    let RuleJudgment { session, verdict, loaded, consulted, period, evidence, next, given, .. } = judgment;
+    let RuleJudgment { session, verdict, loaded, consulted, period, occasions, blocked, evidence, next, given, .. } =
+        judgment;
     let period = match period {
         Period::Before => ", baseline",
         Period::After => "",
@@ -105,6 +107,12 @@ pub fn write(text: &mut String, judgment: &RuleJudgment) -> fmt::Result {
     };
     let (verdict, loaded, consulted) = (verdict.name(), loaded.name(), consulted.name());
     writeln!(text, "  {verdict} in session {} (loaded {loaded}, consulted {consulted}{period})", one_line(session))?;
+    if occasions.met > 1 {
+        writeln!(text, "    broken on {} of {} occasions", occasions.recurred, occasions.met)?;
+    }
+    if *blocked > 0 {
+        writeln!(text, "    tried and blocked: {}", count(*blocked as usize, "call"))?;
+    }
     write_evidence(text, evidence)?;
     if let Some(because) = given {
         writeln!(text, "    given, not computed: {}", one_line(because))?;
@@ -115,9 +123,9 @@ pub fn write(text: &mut String, judgment: &RuleJudgment) -> fmt::Result {
     Ok(())
 }
 
-pub fn write_evidence(text: &mut String, evidence: &[Evidence]) -> fmt::Result {
-    for line in evidence {
-        writeln!(text, "    {}:{}: {}", one_line(&line.file), line.line, one_line(&line.text))?;
+pub fn write_evidence(text: &mut String, cited: &[Evidence]) -> fmt::Result {
+    for line in evidence::lines(cited) {
+        writeln!(text, "    {line}")?;
     }
     Ok(())
 }

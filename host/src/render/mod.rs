@@ -4,6 +4,7 @@
 //! through [`output::Output`], which chooses between text and JSON.
 
 // Shared by the commands.
+mod evidence;
 mod judgment;
 mod note_command;
 pub mod output;

@@ -1,4 +1,4 @@
-//! The page's two figures. Widths are percentages, so a figure fits any screen and its text keeps its size.
+//! The page's figures. Widths are percentages, so a figure fits any screen and its text keeps its size.
 
 use maud::{Markup, html};
 
@@ -38,6 +38,15 @@ fn rate(label: &str, tally: &Tally) -> Markup {
     }
 }
 
+/// Draws the share of a tally as a small bar, for the ranking.
+pub fn bar(tally: &Tally) -> Markup {
+    html! {
+        @if let Some(share) = tally.share() {
+            svg.bar aria-hidden="true" { rect width=(across(share)) height="100%" {} }
+        }
+    }
+}
+
 /// Draws each session as a dot on a time axis, in one lane for each verdict. A line shows when the rule was applied.
 pub fn timeline(report: &RuleReport) -> Markup {
     let applied = report.rule.at;
@@ -49,7 +58,7 @@ pub fn timeline(report: &RuleReport) -> Markup {
     let rare = [Verdict::AddedWork, Verdict::Excused].into_iter().filter(has);
     html! {
         figure.timeline {
-            figcaption { "Sessions over time. The shaded part is since the change; a ring is a session that lacked it" }
+            figcaption { "Sessions over time. The shaded part is since the rule was applied; a ring is a session that lacked it" }
             @for verdict in [Verdict::Recurring, Verdict::Effective].into_iter().chain(rare) {
                 span.label { (verdict.name()) }
                 svg.lane.(verdict.name()) role="img" aria-label={ "sessions judged " (verdict.name()) } {

@@ -3,10 +3,12 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::charts;
-use super::wording::{CAVEAT, NO_CHANGES};
+use super::wording::{CAVEAT, NO_RULES, RANKING, RANKING_COLUMNS};
 use crate::ops::plural::count;
+use crate::render::evidence;
 use crate::render::text::one_line;
 use crate::render::time::moment;
+use crate::runtime::wit::judging::Evidence;
 use crate::runtime::wit::reporting::Point;
 use crate::runtime::wit::verdicts::RuleReport;
 use crate::sys::decode;
@@ -21,7 +23,7 @@ pub fn is_ours(start: &[u8]) -> bool {
     start.starts_with(DOCTYPE.0.as_bytes()) && decode::text(start).contains(GENERATOR)
 }
 
-pub fn render(project: &str, changes: &[RuleReport], now: i64) -> String {
+pub fn render(project: &str, ranked: &[&RuleReport], now: i64) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -30,18 +32,21 @@ pub fn render(project: &str, changes: &[RuleReport], now: i64) -> String {
                 (PreEscaped(GENERATOR))
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (project) ": applied changes" }
+                title { (project) ": rules" }
                 style { (PreEscaped(include_str!("page.css"))) }
             }
             body {
                 header {
                     p.muted { "takeback report · " (moment(now)) }
-                    h1 { "Did the changes to " (project) " work?" }
-                    p.caveat { (prose(if changes.is_empty() { NO_CHANGES } else { CAVEAT })) }
+                    h1 { "Do agents keep the rules of " (project) "?" }
+                    p.muted { (prose(if ranked.is_empty() { NO_RULES } else { RANKING })) }
                 }
-                main {
-                    @if changes.len() > 1 { (overview(changes)) }
-                    @for (index, report) in changes.iter().enumerate() { (change(index, report)) }
+                @if !ranked.is_empty() {
+                    main {
+                        (ranking(ranked))
+                        @for report in ranked { (rule(report)) }
+                    }
+                    footer.muted { (CAVEAT) }
                 }
             }
         }
@@ -49,18 +54,21 @@ pub fn render(project: &str, changes: &[RuleReport], now: i64) -> String {
     page.into_string()
 }
 
-fn overview(changes: &[RuleReport]) -> Markup {
+fn ranking(ranked: &[&RuleReport]) -> Markup {
     html! {
-        nav.card.scrolls {
+        nav.card {
             table {
-                thead { tr { th { "Change" } th { "Recurred before" } th { "After" } th { "Trend" } } }
+                thead { tr { th { "#" } th { "Rule" } th { "Standing" } th {} @for name in RANKING_COLUMNS { th { (name) } } } }
                 tbody {
-                    @for (index, report) in changes.iter().enumerate() {
+                    @for report in ranked {
                         tr {
-                            td.wraps { a href={ "#change-" (index) } { (one_line(&report.rule.signal)) } }
-                            td { (report.before.fraction()) }
-                            td { (report.after.fraction()) }
-                            td { (trend(report)) }
+                            td.rank { (report.rank) }
+                            td.wraps { a href={ "#rule-" (report.rank) } { (prose(&report.rule.signal)) } }
+                            td { (standing(report)) }
+                            td.share { (charts::bar(&report.after)) }
+                            @for (name, figure) in RANKING_COLUMNS.iter().zip(report.ranking_figures()) {
+                                td.none[figure == "-"] data-label=(name) { (figure) }
+                            }
                         }
                     }
                 }
@@ -69,23 +77,23 @@ fn overview(changes: &[RuleReport]) -> Markup {
     }
 }
 
-fn change(index: usize, report: &RuleReport) -> Markup {
-    let change = &report.rule;
+fn rule(report: &RuleReport) -> Markup {
+    let (rule, facts) = (&report.rule, report.facts());
     html! {
-        section.card id={ "change-" (index) } {
-            div.heading { h2 { (prose(&change.signal)) } (trend(report)) }
-            p.muted { code { (one_line(&change.id)) } " · " (one_line(&report.provenance())) }
-            @if let Some(text) = &change.text { blockquote { @for line in text.lines() { p { (prose(line)) } } } }
-            (charts::rates(report))
+        section.card id={ "rule-" (report.rank) } {
+            div.heading { h2 { (report.rank) ". " (prose(&rule.signal)) } (standing(report)) }
+            p.muted { (one_line(&report.provenance())) }
+            @if let Some(text) = &rule.text { blockquote { @for line in text.lines() { p { (prose(line)) } } } }
+            @if !report.tallies().is_empty() { (charts::rates(report)) }
             @if !report.timeline.is_empty() { (charts::timeline(report)) }
-            dl { @for (label, value) in report.facts() { div { dt { (label) } dd { (value) } } } }
+            @if !facts.is_empty() { dl { @for (label, value) in facts { div { dt { (label) } dd { (value) } } } } }
+            @if !report.unknown.is_empty() {
+                h3 { "Unknown, and in no count" }
+                ul { @for reason in report.unknown_reasons() { li { (prose(&reason)) } } }
+            }
             @if !report.last_evidence.is_empty() {
                 h3 { "Last evidence" }
-                ol.evidence {
-                    @for evidence in &report.last_evidence {
-                        li { samp { (one_line(&evidence.text)) } cite { (one_line(&evidence.file)) ":" (evidence.line) } }
-                    }
-                }
+                (cited_lines(&report.last_evidence))
             }
             @if let Some(next) = &report.next { p.next { b { "Next: " } (prose(next)) } }
             @if !report.timeline.is_empty() { (sessions(&report.timeline)) }
@@ -93,8 +101,19 @@ fn change(index: usize, report: &RuleReport) -> Markup {
     }
 }
 
-fn trend(report: &RuleReport) -> Markup {
-    html! { span.trend.(report.trend.name()) { (report.trend.phrase()) } }
+fn standing(report: &RuleReport) -> Markup {
+    html! { span.standing.(report.headline().replace(' ', "-")) { (report.headline()) } }
+}
+
+fn cited_lines(lines: &[Evidence]) -> Markup {
+    html! {
+        div.evidence {
+            @for run in evidence::by_transcript(lines) {
+                cite { (evidence::place(run)) }
+                @for cited in run { p { span.muted { (cited.line) } samp { (one_line(&cited.text)) } } }
+            }
+        }
+    }
 }
 
 fn sessions(points: &[Point]) -> Markup {
