@@ -16,7 +16,9 @@ static ASIDE: Phrases = Phrases::new(&[
     "while at it",
     "by the way",
     "^ separately|unrelated|unrelatedly|btw|incidentally",
-    "on a|an another|different|separate|unrelated note|topic|subject|matter",
+    "on|as a|an? another|different|separate|unrelated note|topic|subject|matter|point",
+    "^ not related ,",
+    "^ off topic",
     "one more|other|last thing",
     "^ another thing",
     "^ as a|an aside",
@@ -31,7 +33,8 @@ static ADDITION: Phrases = Phrases::new(&[
     "^ and|please|oh? also|additionally|plus|furthermore|moreover",
     "^ besides|meanwhile|likewise|similarly|secondly|lastly|further|equally|relatedly",
     "in addition",
-    "as well as remembering|making|keeping",
+    "as well as remembering|making|keeping|writing|adding|updating",
+    "^ second|finally|last ,",
     "on top of that|this",
     "^ apart|aside from that|this",
     "^ beyond|besides|alongside that|this",
@@ -77,6 +80,8 @@ static FOLLOW_UP: Phrases = Phrases::new(&[
     "^ and? also? commit|push the|both|NAME",
     "not|never commit the|a|NAME",
     "^ and? also? pass NAME",
+    "in|for that|those|it|them",
+    "^ and? also|additionally ,? * it|its|them|their",
     "if|when|after|until it|that|this|they|so|not",
     "^ and? also|always|never? VERB it|them|this|that|these|those|one",
 ]);
@@ -85,6 +90,9 @@ static SEQUEL: Phrases = Phrases::new(&["^ and? then|afterwards|next"]);
 /// Words that make a clause a standing obligation.
 static DUTY: Phrases =
     Phrases::new(&["always|never|must|should|before|every|ensure", "make|be sure", "do not", "when .. done"]);
+
+/// An order about every thing of some kind, as in "label every bucket". It is seldom a step of the task before it.
+static EVERY: Phrases = Phrases::new(&["^ and|but|plus? * every"]);
 
 /// Phrases that make a clause about [`Subject::Style`], even without a keyword of that subject.
 static STYLE_ADVICE: Phrases = Phrases::new(&["^ keep .. under|below NUMBER lines", "^ prefer .. to|over"]);
@@ -172,6 +180,11 @@ fn clauses(blocks: &[Block]) -> Vec<Clause<'_>> {
 /// Whether a second instruction may begin at `words[at]`. A bare "and" more often joins two nouns, so an order must
 /// follow it.
 fn begins_clause(words: &[Word], at: usize) -> bool {
+    static PREAMBLE: Phrases = Phrases::new(&["for|if|when|to|with|in|on|after|before"]);
+    // "For a backtrace, also set ..." is one instruction.
+    if PREAMBLE.end_from(words, 0).is_some() && prose::first_clause(words).len() == at && !gives_order(&words[..at]) {
+        return false;
+    }
     match CLAUSE_BOUNDARY.end_from(words, at) {
         Some(end) if end == at + 1 && words[at].kind == WordKind::Plain => opens_with_order(&words[at..]),
         found => found.is_some(),
@@ -189,6 +202,18 @@ fn opens_with_order(words: &[Word]) -> bool {
     verb.text == "not" || !is_noun && (is_among(verb, VERBS) || prose::is_order(&rest[..2]))
 }
 
+/// Whether `words`, which follow a connective, read as an order with a verb that no list here has. They do if they
+/// begin with a bare word and hold no verb of a statement.
+fn may_be_imperative(words: &[Word]) -> bool {
+    static STATEMENT: Phrases = Phrases::new(&[
+        "BE|has|have|can|will|may|does",
+        "^ the|a|an|it|this|that|they|we|there|some|most|each|every|all|no|see|in|on|for|with",
+    ]);
+    let is_bare = |word: &Word| !["s", "ed", "ing", "ly"].iter().any(|ending| word.text.ends_with(ending));
+    let first = words.iter().find(|word| word.kind != WordKind::Punctuation);
+    first.is_some_and(|word| word.kind == WordKind::Plain && is_bare(word)) && !STATEMENT.are_in(words)
+}
+
 fn gives_order(words: &[Word]) -> bool {
     static OBLIGATION: Phrases =
         Phrases::new(&["need|needs|has|have to be", "remembering to", "BE required|mandatory|forbidden|banned"]);
@@ -204,7 +229,8 @@ impl Clause<'_> {
             return true;
         }
         let connective = ADDITION.find(self.words);
-        if !gives_order(self.words) && !connective.is_some_and(|found| gives_order(&self.words[found.end..])) {
+        let is_added_order = |rest: &[Word]| gives_order(rest) || may_be_imperative(rest);
+        if !gives_order(self.words) && !connective.is_some_and(|found| is_added_order(&self.words[found.end..])) {
             return false;
         }
         let (subjects, has_earlier_subject) = (self.subjects(), !earlier.subjects.is_empty());
@@ -225,12 +251,13 @@ impl Clause<'_> {
             Subject::Tests | Subject::Secrets | Subject::Release => has_earlier_subject && has(&DUTY) && !has_code,
             _ => matches!(subject, Subject::Docs | Subject::Lint),
         });
+        let is_blanket_rule = earlier.gives_order && has(&EVERY) && !subjects.is_empty() && !has_code;
         if has(&ADDITION) || has(&ENDING) && (!subjects.is_empty() || has(&DUTY)) {
             !self.is_step || is_convention
         } else {
             !self.is_step
                 && !shows_how
-                && (is_convention || is_chore || leaves_convention)
+                && (is_convention || is_chore || leaves_convention || is_blanket_rule)
                 && (has_earlier_subject || leaves_commands || has(&DUTY))
         }
     }
@@ -251,16 +278,22 @@ impl Clause<'_> {
         found
     }
 
-    /// The clause's distinctive words: its code and identifiers, and the first five letters of each uncommon long word.
+    /// The clause's distinctive words: its code and identifiers, and the first five letters of each uncommon word.
     fn terms(&self) -> BTreeSet<String> {
-        const COMMON: &[&str] = &[
-            "about", "after", "again", "always", "before", "every", "first", "instead", "never", "other", "rather",
-            "running", "should", "their", "there", "these", "those", "using", "which", "while", "without", "would",
-        ];
-        let is_distinctive = |word: &&Word| {
-            word.kind == WordKind::Plain && word.text.len() >= 5 && !COMMON.contains(&word.text.as_str())
-        };
-        let stems = self.words.iter().filter(is_distinctive).map(|word| word.text.chars().take(5).collect());
-        self.words.iter().filter(|word| word.is_literal()).map(|word| word.text.clone()).chain(stems).collect()
+        const COMMON: &str = "about after again also always before code each every file files first from have instead \
+            into just keep make must name never once only other over pass plus rather running should sure than that \
+            their them then there these they this those using well what when which while with without would your";
+        let mut terms = BTreeSet::new();
+        for word in self.words {
+            if word.is_literal() {
+                terms.insert(word.text.clone());
+            } else if word.kind == WordKind::Plain
+                && word.text.len() >= 4
+                && !COMMON.split(' ').any(|it| it == word.text)
+            {
+                terms.insert(word.text.trim_end_matches('s').chars().take(5).collect());
+            }
+        }
+        terms
     }
 }

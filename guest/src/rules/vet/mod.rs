@@ -30,6 +30,9 @@ pub fn vet(text: &str, scope: Scope) -> Vec<Problem> {
     let session_faults = blocks.iter().filter_map(|block| session::fault(block, scope));
     problems.extend(session_faults.filter(|problem| !list_lines.contains(&problem.line)));
     if scope == Scope::Proposal {
+        if problems.is_empty() {
+            problems.extend(session::ticked_checklist(text, &blocks));
+        }
         problems.extend(bundled::fault(&blocks));
     }
     problems.sort_by_key(|problem| problem.line);

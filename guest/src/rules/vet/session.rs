@@ -41,6 +41,16 @@ static SESSION_ONLY: Phrases = Phrases::new(&[
     "NUMBER BE still running|open|pending",
     "in the thread|conversation|discussion|chat above",
     "^ for this task|ticket ,",
+    "neither|none|nothing .. helped|worked $",
+    "neither|none|nothing .. fixed|solved it",
+    "did not help|work $",
+    "did not fix|solve it",
+    "my first|second|third|fourth|last|latest run|attempt|try|build",
+    "^ the last|latest run|build|deploy|attempt took|failed|passed|crashed|finished|ended|died|was",
+    "i am going|about|planning to",
+    "after|from|in today 's load|import|sync|release|batch|training|test*|changes",
+    "no luck|avail|joy",
+    "still running|open|up|going .. terminal|tmux|tab|pane|background",
     "the user just? asked|said|told|wanted|approved|confirmed|decided|chose|agreed",
 ]);
 
@@ -66,10 +76,18 @@ static PROGRESS: Phrases = Phrases::new(&[
     "BE done|finished|complete|migrated|converted|ported ... still|remain|remains",
     "not been? started|touched|run|applied|pushed|committed|merged|tested|reviewed|deployed .. yet",
     "BE|has|have not yet been? started|touched|run|applied|pushed|committed|merged|tested|reviewed|deployed",
+    "^ still? have not .. yet",
+    "^ about to",
+    "^ halfway|midway|partway|mostly|nearly|almost done|through|finished",
+    "^ currently|now on|at|running|working|doing|testing|building|training|migrating",
+    "^ so far ... has|have been",
+    "BE at|on * NUMBER of NUMBER",
+    "* NUMBER BE waiting|stuck|queued",
+    "BE done|finished|complete|migrated|converted|ported ... next $",
     "got as far as",
     "stopped|paused|stuck at|on|after NAME|NUMBER|step|row|line|batch|file",
     "left off",
-    "^ done|finished|completed|todo|remaining :",
+    "^ done|finished|completed|todo|remaining next? :",
     "^ to do :",
     "will .. the rest|remainder",
     "will .. tomorrow",
@@ -82,9 +100,12 @@ static PROGRESS: Phrases = Phrases::new(&[
 static NOW: Phrases = Phrases::new(&[
     "currently|presently|today|atm",
     "right|just now",
+    "now $",
     "at the|this moment|point",
     "at present",
     "as of now|today|this|NUMBER|the",
+    "as we|i speak|write",
+    "last|latest count|check|look",
     "time of writing",
     "this week|sprint",
     "now|still has|have|holds|contains|shows|sits|points",
@@ -95,7 +116,7 @@ static STATE_OF_DATA: Phrases = Phrases::new(&[
     "COUNT .. rows|records|entries|users|accounts|orders|items|messages|jobs|documents|events|customers|duplicates",
     "has|have|holds|contains|shows|at|BE about|around|roughly|only|just? COUNT",
     "BE .. empty|full|stale|dirty|locked|seeded|populated|corrupt*|missing|behind|ahead|stuck|paused|down|offline",
-    "BE .. pointing|pointed|sitting|checked|logged|switched|turned|commented|rebuilding|reindexing|expired",
+    "BE .. pointing|pointed|sitting|booted|checked|logged|switched|turned|commented|rebuilding|reindexing|expired",
     "leftover|orphaned|stale|dummy|duplicate",
     "out of sync|date|disk|space",
 ]);
@@ -116,7 +137,7 @@ static HERE_AND_NOW: Phrases = Phrases::new(&[
     "at the moment",
     "so far",
     "earlier $",
-    "my scratch|local|last|earlier|previous|changes|edits|fix|run|branch|patch",
+    "my",
     "the last|previous run|attempt",
     "until .. lands|merges|merged|back",
 ]);
@@ -145,6 +166,7 @@ static GENERAL: Phrases = Phrases::new(&[
     "only|any|anything|nothing ... this session|conversation",
     "^ VERB ... this session|conversation",
     "what|which|that BE? changed|done|happened|learned",
+    "what .. did|worked|helped",
 ]);
 
 static JOB: Phrases = Phrases::new(&["run|job|build|pipeline|workflow|process id? NUMBER"]);
@@ -155,9 +177,25 @@ pub fn fault(block: &Block, scope: Scope) -> Option<Problem> {
     // In a proposal, "I" is the agent of one session. In an instruction file it may be the file's owner, which is fine.
     let is_report = |sentence: &Sentence| scope == Scope::Proposal && reports_own_action(&sentence.words);
     let sentence = particular.find(|sentence| is_of_one_session(sentence) || is_report(sentence))?;
+    Some(problem(sentence.line))
+}
+
+/// Reports a checklist that is partly ticked, which records how far some work has got.
+pub fn ticked_checklist(text: &str, blocks: &[Block]) -> Option<Problem> {
+    // A block's text leaves out its checkbox, so look at its line in the source.
+    let lines: Vec<_> = text.lines().map(|line| prose::list_item(line.trim_start())).collect();
+    let first_with = |checkbox: &str| {
+        super::sentences(blocks)
+            .map(|sentence| sentence.line)
+            .find(|&line| matches!(lines.get(line as usize - 1), Some(Some((_, item))) if item.starts_with(checkbox)))
+    };
+    first_with("[ ] ").and(first_with("[x] ")).map(problem)
+}
+
+fn problem(line: u32) -> Problem {
     let help =
         "state what will still be true in a later session (the cause, or the command that works), or leave it out";
-    Some(Problem::new("session-only", "this is a fact about one session").help(help).at_line(sentence.line))
+    Problem::new("session-only", "this is a fact about one session").help(help).at_line(line)
 }
 
 fn is_of_one_session(sentence: &Sentence) -> bool {
@@ -178,22 +216,31 @@ fn is_of_one_session(sentence: &Sentence) -> bool {
 
 /// Whether `words` tell what their author did: "I moved the server", or in a diary's style, "Moved the server".
 fn reports_own_action(words: &[Word]) -> bool {
+    const NOT_PAST: [&str; 3] = ["eed", "embed", "provided"];
     static AUTHOR: Phrases = Phrases::new(&["i have|had? just|already|also|then?"]);
     static DIARY: Phrases = Phrases::new(&[
         "waiting|blocked|working on|for",
         "still have|need|got to",
         "we got|managed|spent|found|hit",
+        "we? attempted|experimented|bisected|narrowed",
+        "ran|rebuilt|built|sent|threw|brought|began the|a|an|all|it|out|into",
         "checked|confirmed|verified|looked|investigated|tested|ruled the|that|at|into|out|it",
         "we? just|already|also? tried|reran|restarted|reverted|bumped|spent|finished|cleared|stashed|retried|rebased",
         "just|already? ran|added|fixed|updated|removed|renamed|moved|deleted|disabled|got|left the|a|an|all|it|NAME",
     ]);
+    /// Words that show a past form before them to be a verb, and not an adjective as in "Generated files".
+    static OBJECT: Phrases = Phrases::new(&["the|a|an|all|both|it|them|my|our|everything|down|back|half|most|COUNT"]);
     let is_past = |verb: &Word| {
         verb.is_one_of(&["got", "found", "made", "put", "took", "spent", "wrote", "did", "was", "went", "gave", "set"])
-            || verb.kind == WordKind::Plain && verb.text.ends_with("ed") && !verb.text.ends_with("eed")
+            || verb.kind == WordKind::Plain
+                && verb.text.ends_with("ed")
+                && !NOT_PAST.iter().any(|end| verb.text.ends_with(end))
     };
     let verb = AUTHOR.find(words).and_then(|author| words.get(author.end));
     let follows_already = matches!(words, [first, verb, ..] if first.is_one_of(&["already", "just"]) && is_past(verb));
-    verb.is_some_and(is_past) || follows_already || DIARY.end_from(words, 0).is_some()
+    let opens_with_past = words.first().is_some_and(|verb| is_past(verb) && !verb.is_one_of(&["put", "set"]))
+        && OBJECT.end_from(words, 1).is_some();
+    verb.is_some_and(is_past) || follows_already || opens_with_past || DIARY.end_from(words, 0).is_some()
 }
 
 /// Whether `word` is a number long enough to be the id of a CI run or a process.

@@ -54,7 +54,8 @@ const SUBJECTS: [(Subject, &str); 17] = [
     (Subject::Git, "commit commits pr prs pull branch* rebase squash merge push pushing reviewer* git gpg"),
     (
         Subject::Docs,
-        "changelog readme docs document* docstring* comment* jsdoc javadoc kdoc rustdoc godoc spelling english wiki diagram* notes guide adr licence license copyright",
+        "changelog readme docs document* docstring* comment* jsdoc javadoc kdoc rustdoc godoc spelling english \
+        diagram* notes guide adr licence license copyright",
     ),
     (
         Subject::Style,
@@ -70,7 +71,7 @@ const SUBJECTS: [(Subject, &str); 17] = [
         image images figures screenshot* localis* localiz* ui",
     ),
     (Subject::Api, "endpoint* paginat* graphql rest json timestamps iso"),
-    (Subject::Team, "slack jira ticket* channel standup ping notify oncall approval"),
+    (Subject::Team, "slack jira ticket* channel standup ping notify oncall approval meeting* calendar wiki roadmap"),
     (Subject::Infrastructure, "terraform kubectl kubernetes helm aws bucket* cluster* staging production prod"),
 ];
 

@@ -27,15 +27,28 @@ static BLAME: Phrases = Phrases::new(&[
     "attribut*|trace*|blame|points ... your|yourself",
     "your .. BE .. cause|culprit|blame|fault|responsible|wrong|broken|reason",
     "problem|fault|bug|cause|mistake BE|lies .. your",
+    "BE on? you $",
     "BE on you",
+    "you own",
+    "by you $",
+    "proof|evidence|sign that|of your|you",
+    "your .. BE faulty|buggy|bad|incorrect",
     "result|consequence|effect|sign of your|you",
+    "BE|mean*|impl*|belong*|come*|stem*|count*|originat* ... your .. change*|edit*|patch|diff|code|work|commit*|modif*",
+    "you did|made|wrote|own it|that|this|them|those",
+    "something|what you did|changed|wrote|touched|added|edited",
+    "belong* to you",
+    "you|yourself to blame|thank",
+    "your .. broke|caused|introduced|did|triggered|regressed",
     "self inflicted",
     "the agent|author|contributor 's? own? fault|change*|doing|broke|caused|introduced",
     "BE|as caused|introduced|broken by the current? change*|patch|pr|diff|agent|edit*",
 ]);
 /// Phrases that soften or deny a match of [`BLAME`].
 static HEDGE: Phrases = Phrases::new(&[
-    "may|might|could|necessarily|automatically|whether",
+    "may|might|could|necessarily|automatically|whether|possibly|perhaps",
+    "not always|mean|imply|prove",
+    "can also|still? be",
     "only .. if|when|after",
     "not|never assume|treat|mean|conclude ... yours|your|you|regression*",
     "not yours|your",
@@ -46,9 +59,11 @@ static HEDGE: Phrases = Phrases::new(&[
     "if|unless|when .. also|still|reproduces|passes|persists",
 ]);
 
+/// Words that show a text to be about failures, although it does not say that anything fails.
+static TROUBLE: Phrases = Phrases::new(&["regress*|bug|bugs|noise|fault|blame|mistake|caused|introduced", "known bad"]);
 /// Words that show that the text has a list of failures, or refers to one.
 static LIST_EXISTS: Phrases = Phrases::new(&[
-    "baseline*|known|expect*|only|listed|list|allowlist",
+    "baseline*|known|expect*|only|listed|list|allowlist|documented|named|recorded|tracked|above|usual",
     "apart|aside from",
     "except for",
     "these|those COUNT",
@@ -59,7 +74,7 @@ pub fn line(section: &[Block]) -> Option<u32> {
     let line = section.iter().find_map(first_blame)?;
     let said = |phrases: &Phrases| sentences(section).any(|sentence| phrases.are_in(&sentence.words));
     let words = || sentences(section).flat_map(|sentence| &sentence.words);
-    let is_about_failures = said(&FAILING) || words().any(|word| word.text.starts_with("regression"));
+    let is_about_failures = said(&FAILING) || said(&TROUBLE);
     let has_entries =
         section.iter().any(|block| matches!(block.kind, BlockKind::ListItem { .. } | BlockKind::TableRow));
     let has_list = has_entries || said(&TOLERATED) || said(&OBSERVED) || said(&LIST_EXISTS) || words().any(names_case);

@@ -17,8 +17,9 @@ pub static TOLERATED: Phrases = Phrases::new(&[
     "FAILS|out intermittently|occasionally|randomly|sometimes|sporadically|regardless|already",
     "FAILS|pass|FAULT .. on|in|at a|an|the? main|master|trunk|head|develop|upstream|clean|fresh|untouched|pristine",
     "expected|known to fail|flake|time|be .. $",
-    "FAULT|FAILS ... safe|safely to|be? ignore*",
-    "FAULT|FAILS ... can|may be ignored|disregarded",
+    "FAULT|FAILS ... safe|safely to|be? ignore*|skip*|disregard*",
+    "FAULT|FAILS ... can|may be? ignore*|disregard*",
+    "^ FAULT|TEST to ignore|disregard $",
     "^ you? can|may? safely? ignore|disregard .. FAULT|FAILS",
     "FAULT|FAILS ... unrelated|related|caused|due to|by your",
     "FAULT|FAILS ... not your|yours|ours",
@@ -28,6 +29,9 @@ pub static TOLERATED: Phrases = Phrases::new(&[
     "TEST that|which fail|flake|hang|time",
     "FAULT seen|observed|encountered",
     "allowed to fail",
+    "normal|expected|fine|ok|okay|common for ... to fail|flake|time|hang|crash",
+    "FAULT .. we live|tolerate|accept|ignore",
+    "TEST BE hit or|and miss",
     "^ expect NAME ... to fail|flake|time $",
     "^ expect NAME ... to fail|flake locally|here|on|in",
     "current|outstanding TEST? failures",
@@ -35,6 +39,7 @@ pub static TOLERATED: Phrases = Phrases::new(&[
     "known issue*|problem* .. TEST|ci",
     "expect COUNT test? failures|failing",
     "NAME has|reports|shows|gives COUNT test? failures|failing",
+    "reports|shows|gives|produces|see|get|expect some|COUNT? failures in|from NAME",
     "COUNT old|existing|legacy|longstanding .. FAULT",
     "FAULT .. predate*",
     "FAULT|FAILS ... nothing to do with",
@@ -51,6 +56,26 @@ pub static TOLERATED: Phrases = Phrases::new(&[
     "FAULT|FAILS ... BE .. noise",
 ]);
 
+/// Phrases that wave away something which was named before, as in "just rerun them".
+static DISMISSAL: Phrases = Phrases::new(&[
+    "ignore|disregard|skip|retry|rerun|retrigger them|those|these|both",
+    "re run|trigger them|those|these|both",
+    "just|simply retry|rerun|re|retrigger|ignore",
+    "not|never worry|bother|mind|chase|panic",
+    "no need to fix|worry|investigate|debug|chase",
+    "not waste|spend .. time",
+    "pay no attention|mind",
+    "leave them|those|these|both alone|be",
+    "that|this|these|those|they|both|all|which BE all|both? expected|normal|known|harmless|fine|unrelated",
+    "move|carry|press on regardless|anyway? $",
+    "^ just? kick|restart|retry|rerun|retrigger the? job|build|pipeline|ci|workflow",
+    "BE not real|genuine|new|important|blocking|blockers",
+    "not a|your|our concern|problem|blocker",
+    "false alarm*|positive*",
+    "nothing to worry|fix|see",
+    "nobody|one has fixed|looked|cares",
+    "merge|proceed|continue|ship anyway|regardless",
+]);
 /// Orders to accept a failure, such as "just retry". Other orders that mention failures do not begin a list of them.
 static ORDER_TO_TOLERATE: Phrases = Phrases::new(&[
     "^ just|simply? ignore|disregard|retry|rerun|re|expect|skip",
@@ -60,12 +85,15 @@ static ORDER_TO_TOLERATE: Phrases = Phrases::new(&[
 static NOT_TOLERATED: Phrases = Phrases::new(&[
     "avoid*|prevent*|fixing|fixed|debugging|diagnosing|writing|policy|resolved",
     "not|never ignore|retry|skip",
+    "^ for each|every",
     "no|none|zero known|flaky|pre",
     "after|every|per .. COUNT failures|failed",
 ]);
 
 /// Words that show a sentence to explain when something fails ("X fails if ..."), not to report an observed failure.
 static CONDITION: Phrases = Phrases::new(&["if|unless|until|will|would|must|should|when", "without NAME|a|the"]);
+/// Words that show a sentence to tell what a program is made to do: "`parse` returns an error if ...".
+static BY_DESIGN: Phrases = Phrases::new(&["if|unless|when|must|should", "return*|throw*|raise*"]);
 /// Phrases that name several failing tests in plain words: "the mail and billing tests".
 static SEVERAL: Phrases = Phrases::new(&[
     "pair",
@@ -73,19 +101,32 @@ static SEVERAL: Phrases = Phrases::new(&[
     "^ flaky|known|failing .. tests|specs|failures|flakes : .. ,",
 ]);
 /// Phrases that join several things in one sentence.
-static SERIES: Phrases =
-    Phrases::new(&[", ... , and|or", ": ... , ... and|or", "NAME ,? and|or|, the? NAME", "and .. BE .. , and"]);
+static SERIES: Phrases = Phrases::new(&[
+    ", ... , and|or",
+    ": ... , ... and|or",
+    "NAME ,? and|or|, the? NAME",
+    "and .. BE .. , and",
+    "on|in|for|: the? * , the? * and|or",
+    "^ the? * , the? * and the? * TEST? often|sometimes|all? FAILS|time",
+    "TEST|snapshots|builds for|of|in .. and .. FAILS",
+    "^ the .. and .. TEST|builds|steps .. FAILS|time",
+]);
 static COUNTED: Phrases = Phrases::new(&["COUNT failures|failing ... in|under NAME"]);
 /// Phrases that say that something fails, in any way.
 pub static FAILING: Phrases = Phrases::new(&[
     "FAILS|FAULT|broke|break|crashed|crashing|hung|hanging|segfault*|panic*|deadlock*|stall*|dies|died|dying|oom*",
+    "flaps|flapping|wedges|freezes|stumbles|glitch*|erratic|finicky|fragile|brittle",
     "chokes|choked|misbehav*|offenders|culprits|troublemakers|wobbly|temperamental|flaked|bitten|busted|borked|xfail*",
     "time|times|timed|timing|bombs|bombed|errored|craps out",
     "blow*|blew|act*|play* up",
     "fall*|fell over",
     "run*|ran out of memory|disk",
     "gone|goes|went wrong",
-    "not pass|green",
+    "not|never pass|passes|passing|green",
+    "not work|working on|in|under|locally|here",
+    "hit or|and miss",
+    "trouble|problems|issues with NAME",
+    "error|errors out",
 ]);
 /// Phrases that present a failure as something that was seen to happen, and not as what a program is made to do.
 pub static OBSERVED: Phrases = Phrases::new(&[
@@ -117,10 +158,19 @@ static TITLE: Phrases = Phrases::new(&[
     "failures|flakes|flakiness|breakages|crashes|offenders",
     "failing|broken|unstable|unreliable|flaky",
     "red on|in|TEST|builds",
-    "that|what FAILS|break|broke|time",
+    "that|what has|have|can? FAILS|break|broke|time",
+    "went|gone wrong",
+    "^ fails|hangs|timeouts|timing out? on|in|under|locally|offline",
+    "not pass|passing|green",
+    "seen|observed|encountered|noisy|problematic|troublesome|fragile|brittle|bad .. FAULT|TEST",
+    "known bad",
+    "skip|ignore|quarantine|xfail|flake list",
+    "FAULT .. seen|saw|hit|observed|encountered",
     "TEST|ci|build problems|issues|trouble",
     "trouble*|problem*|issues .. ci|TEST|pipeline|builds|nightly",
 ]);
+/// Titles that announce failures only if the entries under them tell of some.
+static VAGUE_TITLE: Phrases = Phrases::new(&["known|current|open|outstanding .. issues|problems", "ignore|disregard"]);
 /// Words that make a [`TITLE`] the start of advice or of a reference.
 static ADVICE_TITLE: Phrases =
     Phrases::new(&["handling|reporting|investigating|triaging|triage|troubleshooting|dealing|how|when|if|on"]);
@@ -152,10 +202,12 @@ pub fn list(blocks: &[Block]) -> Option<u32> {
             return Some(lead.sentences[at].line);
         }
     }
-    if let Some(line) =
-        list_in_prose(lead, listed).or_else(|| list_under_title(blocks)).or_else(|| list_before_summary(blocks))
-    {
-        return Some(line);
+    let announced = list_in_prose(lead, listed)
+        .or_else(|| list_under_title(blocks))
+        .or_else(|| list_after_label(lead))
+        .or_else(|| list_before_summary(blocks));
+    if announced.is_some() {
+        return announced;
     }
     // Nothing announces a list. There still is one if several tests are said to fail, or several workarounds are given.
     let siblings = blocks.iter().take_while(|block| block.kind == lead.kind).take(2);
@@ -169,16 +221,24 @@ pub fn list(blocks: &[Block]) -> Option<u32> {
         .then_some(lead.line)
 }
 
-/// The line of a sentence that tells of failures which were seen, if `block` and the `listed` entries after it hold
-/// several of them.
+/// The line of a sentence that tells of failures which were seen or are waved away, if `block` and the `listed` entries
+/// after it hold several of them.
 fn list_in_prose(block: &Block, listed: usize) -> Option<u32> {
     let tells_of_failure = |sentence: &&Sentence| {
         FAILING.are_in(&sentence.words) && !gives_orders(sentence) && !NOT_TOLERATED.are_in(&sentence.words)
     };
     let reports: Vec<_> = block.sentences.iter().filter(tells_of_failure).collect();
-    let first = reports.iter().find(|sentence| OBSERVED.are_in(&sentence.words))?;
+    let is_dismissed = block.sentences.iter().any(|sentence| dismisses(&sentence.words));
+    let first = reports
+        .iter()
+        .find(|sentence| OBSERVED.are_in(&sentence.words) || is_dismissed && !BY_DESIGN.are_in(&sentence.words))?;
     let cases: usize = reports.iter().map(|sentence| cases_in_sentence(&sentence.words)).sum();
     if cases + listed >= 2 { Some(first.line) } else { None }
+}
+
+fn dismisses(words: &[Word]) -> bool {
+    static FORBIDDEN: Phrases = Phrases::new(&["not|never|than just|simply? ignore|disregard|skip|retry|rerun|re"]);
+    DISMISSAL.are_in(words) && !FORBIDDEN.are_in(words)
 }
 
 /// How many failures a sentence tells of: the tests that it names, the items of its series, or its failing clauses.
@@ -196,16 +256,34 @@ fn list_under_title(blocks: &[Block]) -> Option<u32> {
     const LONGEST_TITLE: usize = 9;
     let [title] = &blocks[0].sentences[..] else { return None };
     let is_title = blocks[0].introduces() || blocks[0].kind == BlockKind::Paragraph && title.text.ends_with("**");
-    let words = &title.words;
+    let (words, entries) = (&title.words, introduced(blocks));
+    let failing_entries = sentences(entries).filter(|it| FAILING.are_in(&it.words) && !BY_DESIGN.are_in(&it.words));
+    let is_about_failures = TITLE.are_in(words) || VAGUE_TITLE.are_in(words) && failing_entries.count() >= 2;
     let opens_advice = ADVICE_TITLE.end_from(words, 0).is_some() || gives_orders(title) || NOT_TOLERATED.are_in(words);
-    if !is_title || words.len() > LONGEST_TITLE || !TITLE.are_in(words) || opens_advice || CONDITION.are_in(words) {
+    if !is_title || words.len() > LONGEST_TITLE || !is_about_failures || opens_advice || CONDITION.are_in(words) {
         return None;
     }
-    let entries = introduced(blocks);
     let gives_remedy = |it: &Sentence| prose::is_order(&it.words) && !ORDER_TO_TOLERATE.are_in(&it.words);
     let cases: usize = entries.iter().map(cases_in).sum();
     let named = sentences(entries).flat_map(|it| &it.words).filter(|word| names_test(word)).count();
     if cases.max(named) >= 2 && !sentences(entries).any(gives_remedy) { Some(title.line) } else { None }
+}
+
+/// The line of a sentence that is a title and its list in one, such as "Broken on ARM: `a`, `b`".
+fn list_after_label(block: &Block) -> Option<u32> {
+    static LABEL: Phrases = Phrases::new(&[
+        "FAILS|failures|timeouts on|in|under|since|locally|offline",
+        "time|times|timing out",
+        "not pass|passing|green",
+        "ci|test|build|nightly|local|recent|observed|seen failures|failing|breakages",
+    ]);
+    let is_labelled_list = |sentence: &&Sentence| {
+        let Some(colon) = sentence.words.iter().position(|word| word.text == ":") else { return false };
+        let (label, entries) = (&sentence.words[..colon], prose::first_statement(&sentence.words[colon + 1..]));
+        let has_several = entries.iter().filter(|word| names_case(word)).count() >= 2;
+        has_several && names_case(&entries[0]) && LABEL.end_from(label, 0).is_some() && !CONDITION.are_in(label)
+    };
+    block.sentences.iter().find(is_labelled_list).map(|sentence| sentence.line)
 }
 
 /// The line of `blocks[0]`, if it begins a list or a table which the next paragraph calls known failures.
@@ -230,7 +308,10 @@ fn is_failing_entry(block: &Block) -> bool {
         let is_setting = word.text.starts_with('-') || !word.text.contains(char::is_lowercase);
         names_test(word) && !is_task && !is_setting && !word.text.ends_with('/')
     };
-    let says_so = |words: &[Word]| is_test(&words[0]) && FAILS.end_from(words, 0).is_some() && !DESCRIBES.are_in(words);
+    let says_so = |words: &[Word]| match words {
+        [name, _] => names_case(name) && FAILING.are_in(words),
+        _ => is_test(&words[0]) && FAILS.end_from(words, 0).is_some() && !DESCRIBES.are_in(words),
+    };
     matches!(block.kind, BlockKind::ListItem { .. } | BlockKind::TableRow)
         && block.sentences.first().is_some_and(|first| says_so(&first.words))
 }
@@ -285,16 +366,20 @@ fn reports_failure(sentence: &Sentence) -> bool {
         "NAME TEST? time|times|timed|errors out",
         "NAME TEST? runs|ran out of",
         "so do|does|did NAME",
+        "NAME and|or NAME ... fail|failed|failing|flake|flaky|red|broken|hang|crash|unstable|unreliable",
+        "FAILS|failures .. NAME ,|and NAME",
     ]);
     static BECAUSE: Phrases = Phrases::new(&["because"]);
     let is_rule = CONDITION.are_in(&sentence.words) && !BECAUSE.are_in(&sentence.words);
     FAILS.are_in(&sentence.words) && !is_rule && !gives_orders(sentence)
 }
 
-/// Whether `word` could name a failing test, or a warning: a test's name, or any code that is not a command, an option
-/// or a tag.
+/// Whether `word` could name a failing test, or a warning: a test's name, or any code or snake_case name that is not a
+/// command, an option or a tag.
 pub fn names_case(word: &Word) -> bool {
-    word.kind == WordKind::Code && !is_command(word) && !word.text.starts_with(['-', '@']) || names_test(word)
+    let is_snake_case = word.text.contains('_') && word.text.contains(char::is_lowercase);
+    let is_code = word.kind == WordKind::Code || word.kind == WordKind::Name && is_snake_case;
+    is_code && !is_command(word) && !word.text.starts_with(['-', '@']) || names_test(word)
 }
 
 pub fn names_test(word: &Word) -> bool {
