@@ -76,6 +76,7 @@ const VERBS: &str = "annotate announce assign attach build bundle cap capitalise
 static FOLLOW_UP: Phrases = Phrases::new(&[
     "^ and? otherwise|instead|so|it|this|that|these|they",
     "instead $",
+    "the resulting|generated|regenerated|result|results|output|diff",
     "to check|verify|fix them|it",
     "^ and? also? commit|push the|both|NAME",
     "not|never commit the|a|NAME",

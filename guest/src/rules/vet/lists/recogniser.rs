@@ -22,7 +22,7 @@ pub static PROCEDURE: Phrases = Phrases::new(&[
 
 /// Phrases that describe what the listed failures have in common.
 static COMMON_TRAIT: Phrases = Phrases::new(&[
-    "recognis*|recogniz*|distinguish*|telltale|signature|hallmark|giveaway",
+    "recognis*|recogniz*|distinguish*|identifiable|identified|telltale|signature|hallmark|giveaway",
     "the tell|sign|clue",
     "any|every|all|other|whichever .. that|which|whose|with|marked|tagged|using|touching|needing|under ... FAILS|same",
     "a|any|every|anything TEST|FAULT? that|which|whose|with|mentioning|matching|containing|showing",
