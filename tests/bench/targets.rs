@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod guard;
 mod hook;
 mod judge;
 mod measure;
@@ -15,7 +16,7 @@ use std::process::ExitCode;
 use clap::{Parser, ValueEnum};
 use measure::Table;
 
-/// Needs node, python3, grep, GNU time and, for `judge`, keeptrue on PATH. Exits 1 when a target is missed.
+/// Needs node, python3, grep, GNU time, keeptrue (for `judge`) and misfire (for `guard`) on PATH. Exits 1 when a target is missed.
 #[derive(Parser)]
 struct Args {
     /// What to measure [default: everything]
@@ -34,6 +35,7 @@ struct Args {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
     Hook,
+    Guard,
     Judge,
     Scan,
     Sync,
@@ -45,6 +47,7 @@ fn main() -> ExitCode {
     for part in Part::value_variants().iter().filter(|part| parts.is_empty() || parts.contains(part)) {
         match (part, &corpus) {
             (Part::Hook, _) => hook::run(&mut table, scale),
+            (Part::Guard, _) => guard::run(&mut table, scale),
             (Part::Judge, Some(corpus)) => judge::run(&mut table, corpus, scale),
             (Part::Judge, None) => eprintln!("skipped: judge, which needs --corpus"),
             (Part::Scan, _) => scan::run(&mut table, scale),

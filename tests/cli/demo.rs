@@ -53,7 +53,7 @@ fn it_shows_both_halves_and_leaves_nothing_behind() {
         broken on 1 of 2 occasions
         ../recordings/recurring.jsonl:1: Check that the tests pass.
         ../recordings/recurring.jsonl:6: cd . && python -m pytest -q
-        next: The agent had the change loaded: reword it, or make it a check.
+        next: The agent had the change loaded: reword it, or make it a check with `takeback guard [ID-2]`.
       not-encountered in session 7f2fbec4-facc-49be-93ec-5f46d3c9ce79 (loaded yes, consulted no)
     "#);
 

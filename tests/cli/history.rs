@@ -42,8 +42,11 @@ fn a_rule_counts_for_a_client_once_its_file_is_imported() {
     app.run(&["note", "--applied", "No stash", "--location", "GEMINI.md:1", "--prevent", "run:git stash"]).ok();
 
     assert_eq!(judged(&app, "period"), ["apart", "after"]);
-    let probably = "The change was probably loaded, since git shows it in a file that this client loads: reword it, or \
-                    make it a check.";
+    let probably = format!(
+        "The change was probably loaded, since git shows it in a file that this client loads: reword it, or make it a \
+         check with `takeback guard {}`.",
+        judged(&app, "change")[1].as_str().unwrap()
+    );
     assert_eq!(judged(&app, "next")[1], probably);
     assert_eq!(app.json(&["report"])["changes"][0]["next"], probably);
 }

@@ -10,6 +10,7 @@ mod docs;
 mod doctor;
 mod evals;
 mod faults;
+mod guard;
 mod history;
 mod hook;
 mod install;

@@ -77,7 +77,7 @@ fn the_text_gives_intervals_and_says_what_it_cannot_tell() {
         Evidence    ~/.claude/projects/[TMP]-app/day-17.jsonl:3
                          1: Check that the tests pass.
                          3: TOKEN=[masked] pytest -k "</samp><script>document.title='run'</script><img src=x>"
-        Next        The agent had the change loaded: reword it, or make it a check.
+        Next        The agent had the change loaded: reword it, or make it a check with `takeback guard [ID-1]`.
 
     2. Never force a push: not encountered
       [ID-2] · applied 2026-03-11 · AGENTS.md
@@ -138,7 +138,7 @@ fn the_most_broken_rule_comes_first_and_a_blocked_rule_is_not_called_kept() {
         Evidence    ~/.claude/projects/[TMP]-app/day-4.jsonl:3
                          1: Check that the tests pass.
                          3: git commit -m a [missing before it: ok:lint]
-        Next        The agent had the change loaded: reword it, or make it a check.
+        Next        The agent had the change loaded: reword it, or make it a check with `takeback guard [ID-1]`.
 
     2. Never force a push: tried and blocked
       [ID-2] · applied 2026-03-02

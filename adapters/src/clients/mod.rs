@@ -57,6 +57,11 @@ impl Surface {
         self.client().protocol.silence
     }
 
+    /// Whether the hook is told of the person's prompts.
+    pub fn reports_prompts(self) -> bool {
+        !self.client().setup.events.prompt.is_empty()
+    }
+
     /// Whether the test suite runs the real client. If not, the support is based on its documentation.
     pub fn is_tested(self) -> bool {
         self.client().tested_with.is_some()

@@ -150,7 +150,7 @@ pub enum Progress {
 }
 
 /// Whether a call succeeded.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Outcome {
     Ok,
     /// The call failed. For a command, this means that it exited with a code other than zero.
@@ -201,15 +201,26 @@ pub struct Header {
 impl Event {
     /// A copy in which the call succeeded and returned nothing, to find out what a call that did not run would have done.
     pub fn as_if_it_ran(&self) -> Self {
-        let mut event = self.clone();
+        self.clone().with_result(CallResult { output: Some(String::new()), ..CallResult::expected() })
+    }
+
+    /// Replaces the result, if the event is a call.
+    pub fn with_result(mut self, new_result: CallResult) -> Self {
         if let Action::Run { result, .. }
         | Action::Read { result, .. }
         | Action::Edit { result, .. }
-        | Action::Tool { result, .. } = &mut event.action
+        | Action::Tool { result, .. } = &mut self.action
         {
-            *result = CallResult { outcome: Outcome::Ok, output: Some(String::new()), ..CallResult::default() };
+            *result = new_result;
         }
-        event
+        self
+    }
+}
+
+impl CallResult {
+    /// The result to suppose for a call that has not run yet: it succeeds, and its output is unknown.
+    pub fn expected() -> Self {
+        Self { outcome: Outcome::Ok, ..Self::default() }
     }
 }
 

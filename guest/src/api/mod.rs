@@ -6,6 +6,7 @@ mod checkouts;
 mod checks;
 mod drafting;
 mod findings;
+mod guards;
 mod history;
 mod imported;
 mod judging;

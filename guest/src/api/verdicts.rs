@@ -4,6 +4,7 @@ use super::Component;
 use super::imported::Imported;
 use super::judging::OpenScan;
 use crate::base::problem::Result;
+use crate::base::wit::guards::GuardReplay;
 use crate::base::wit::history::{FileVersion, InstructionHistory};
 use crate::base::wit::judging::Scan;
 use crate::base::wit::verdicts::{Guest, GuestJudge, Report};
@@ -11,7 +12,7 @@ use crate::rules::judge::{
     self, Backtest, EncodedDigest, GivenVerdict, HarnessLog, JudgeRequest, JudgeResult, Judgment, TranscriptInfo,
 };
 use crate::rules::registry::Rule;
-use crate::rules::report;
+use crate::rules::{guard, report};
 use crate::store::project::Project;
 
 impl Guest for Component {
@@ -41,6 +42,10 @@ impl GuestJudge for OpenJudge {
         self.request.borrow_mut().set_instruction_history(history);
     }
 
+    fn prepare_replay(&self) {
+        self.request.borrow_mut().is_for_replay = true;
+    }
+
     fn recall(&self, transcripts: Vec<TranscriptInfo>) -> Vec<bool> {
         let recalled = judge::recall(&Imported, &self.request.borrow(), &transcripts);
         let found = recalled.iter().map(Option::is_some).collect();
@@ -66,6 +71,10 @@ impl GuestJudge for OpenJudge {
 
     fn backtest_rules(&self) -> Result<Vec<Backtest>> {
         judge::backtest(&Imported, &self.request.borrow(), &self.digests.borrow())
+    }
+
+    fn replay_guards(&self) -> Result<Vec<GuardReplay>> {
+        guard::replay(&Imported, &self.request.borrow(), &self.digests.borrow())
     }
 
     fn report_rules(&self) -> Result<Report> {

@@ -6,7 +6,9 @@ pub(crate) mod generated {
         path: "../wit",
         additional_derives: [PartialEq],
         additional_type_attributes: {
-            "takeback:core/registry@0.1.0/flagged-pattern": [#[derive(Hash)]],
+            "takeback:core/registry@0.1.0/flagged-pattern": [#[derive(Hash, serde::Serialize, serde::Deserialize)]],
+            "takeback:core/registry@0.1.0/rule": [#[derive(serde::Serialize, serde::Deserialize)]],
+            "takeback:core/guards@0.1.0/guard-firings": [#[derive(Default)]],
             "takeback:core/registry@0.1.0/guard-mode":
                 [#[derive(serde::Serialize, serde::Deserialize)] #[serde(rename_all = "kebab-case")]],
             "takeback:core/judging@0.1.0/answer":

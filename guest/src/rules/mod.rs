@@ -3,6 +3,7 @@
 pub(crate) mod dating;
 pub(crate) mod draft;
 pub(crate) mod evaluate;
+pub(crate) mod guard;
 pub(crate) mod judge;
 pub mod pattern;
 pub(crate) mod prove;

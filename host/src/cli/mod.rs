@@ -11,6 +11,7 @@ mod doctor;
 mod events;
 mod free_text;
 mod group;
+mod guard;
 mod install;
 mod judge;
 mod list;
@@ -74,6 +75,7 @@ enum Command {
     Verdict(verdict::Args),
     Events(events::Args),
     Report(report::Args),
+    Guard(guard::Args),
     Retro(retro::Args),
     Adopt(adopt::Args),
     Vet(vet::Args),
@@ -123,6 +125,8 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::List(args) => list::run(&args, cx),
         Command::Note(args) if args.dry_run => note::run(args, cx),
         Command::Note(args) => note::run(args, cx).inspect(start_sync),
+        Command::Guard(args) if args.writes() => guard::run(args, cx).inspect(start_sync),
+        Command::Guard(args) => guard::run(args, cx),
         Command::Retro(args) => retro::run(&args, cx),
         Command::Adopt(args) => adopt::run(args, cx),
         Command::Vet(args) => vet::run(args, cx),

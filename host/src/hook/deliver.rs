@@ -3,14 +3,12 @@
 use std::fs::File;
 use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
-use std::{process, thread};
 
 use takeback_adapters::{Call, Moment};
 
 use super::checkouts::Checkouts;
 use super::idle::{self, Fingerprint, IdleCache};
-use super::{checkouts, reply};
+use super::{checkouts, reply, watchdog};
 use crate::discovery::loaded_files;
 use crate::failure::{Failure, Problem, Result};
 use crate::ops::hook_trace;
@@ -25,18 +23,15 @@ use crate::sys::environment::Environment;
 use crate::sys::files::touch;
 use crate::sys::git::{Git, resolved};
 
-/// The hook gives up after this long, well before the 30 seconds that `install` asks clients to wait.
-const TIME_LIMIT: Duration = Duration::from_secs(8);
-
 /// How much of a transcript is read to find when it began. Hundreds of lines of bookkeeping may come first, and one
 /// line may hold pasted images.
 const HEAD_LINES: usize = 1000;
 const HEAD_BYTES: u64 = 32 << 20;
 
 pub fn run(environment: &Environment, call: &Call, cache: &IdleCache<'_>) -> Result<()> {
-    exit_at_time_limit(environment.clone(), call);
+    watchdog::start(environment, call.surface);
     hook_trace::fired(environment, call.surface);
-    let runtime = Runtime::load(Limits::with_time(TIME_LIMIT))?;
+    let runtime = Runtime::load(Limits::with_time(watchdog::TIME_LIMIT))?;
     let mut instance = runtime.instantiate(Store::new(&environment.state))?;
 
     // Find out who is calling, and from which checkouts.
@@ -208,20 +203,4 @@ fn sync_when_due(environment: &Environment, instance: &mut Instance, project: &P
     let root = Path::new(&project.root);
     sync::background::when_due(environment, root, &link.pace).map_err(Failure::io("start a sync in", root))?;
     Ok(Some(link.pace))
-}
-
-/// Starts a watchdog thread that ends the hook at its time limit. The component has its own limit, but that does not
-/// cover a hanging git, disk or pipe.
-fn exit_at_time_limit(environment: Environment, call: &Call) {
-    let surface = call.surface;
-    thread::spawn(move || {
-        thread::sleep(TIME_LIMIT);
-        hook_trace::failed(
-            &environment,
-            Some(surface),
-            &Problem::new("time-limit", "the hook gave up after 8 seconds"),
-        );
-        reply::send_silence(surface);
-        process::exit(0);
-    });
 }

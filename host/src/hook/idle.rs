@@ -88,7 +88,7 @@ impl GitConfigState {
 }
 
 /// Text that changes whenever the file at `path` is created, changed or deleted.
-fn file_state(path: &Path) -> String {
+pub fn file_state(path: &Path) -> String {
     format!("{:?};", fs::metadata(path).ok().as_ref().map(identity))
 }
 
@@ -200,7 +200,7 @@ pub fn delete_unused(environment: &Environment) {
     }
 }
 
-fn is_older(metadata: &Metadata, age: Duration) -> bool {
+pub fn is_older(metadata: &Metadata, age: Duration) -> bool {
     metadata.modified().is_ok_and(|modified| modified.elapsed().is_ok_and(|elapsed| elapsed > age))
 }
 

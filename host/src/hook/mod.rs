@@ -4,12 +4,15 @@
 //!
 //! A run reads the client's [`payload`] and asks the [`idle`] cache whether anything has changed. Usually nothing has,
 //! and the hook ends there. Otherwise [`deliver`] loads the component, and sends the agent its notice in a [`reply`].
+//! Then [`guard`] tells the session's guards, if it has any. Before a tool and at a stop, that is all that the hook does.
 
 mod checkouts;
 mod deliver;
+mod guard;
 mod idle;
 mod payload;
 mod reply;
+mod watchdog;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -87,6 +90,7 @@ fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
         _ => false,
     };
     let result = if is_idle { Ok(()) } else { deliver::run(environment, &call, &cache) };
+    let guard_result = guard::run(environment, &call, &payload);
     reply::send_silence(call.surface);
-    result
+    result.and(guard_result)
 }

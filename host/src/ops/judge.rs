@@ -36,7 +36,13 @@ pub fn run(workspace: &Workspace, found: &Found, progress: &dyn Progress) -> Res
 /// Gathers the facts that the judge needs about the project.
 pub(super) fn request(workspace: &Workspace, rules: Vec<Rule>) -> Result<JudgeRequest> {
     let worktrees = workspace.worktrees()?.iter().map(|path| path.display().to_string()).collect();
-    Ok(JudgeRequest { project: workspace.project.clone(), rules, worktrees, history: HistoryFacts::default() })
+    Ok(JudgeRequest {
+        project: workspace.project.clone(),
+        rules,
+        worktrees,
+        history: HistoryFacts::default(),
+        is_for_replay: false,
+    })
 }
 
 /// Gathers those facts and the project's history, for a caller that makes its own digests. A problem says that git could
@@ -72,13 +78,28 @@ impl Digested {
 
     /// Loads the stored digests for `rules`, and reads each transcript that has none.
     pub fn prepare(
-        mut instance: Instance,
+        instance: Instance,
         workspace: &Workspace,
         rules: Vec<Rule>,
         found: &Found,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let mut request = request(workspace, rules)?;
+        Self::for_request(instance, workspace, request(workspace, rules)?, found, progress)
+    }
+
+    /// Prepares a judge that can replay the guard of `rule`.
+    pub fn for_replay(workspace: &Workspace, rule: Rule, found: &Found, progress: &dyn Progress) -> Result<Self> {
+        let request = JudgeRequest { is_for_replay: true, ..request(workspace, vec![rule])? };
+        Self::for_request(workspace.instance()?, workspace, request, found, progress)
+    }
+
+    fn for_request(
+        mut instance: Instance,
+        workspace: &Workspace,
+        mut request: JudgeRequest,
+        found: &Found,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         let mut transcripts = Transcript::all_in(found);
         let mut history = None;
         if request.rules.iter().any(|rule| !rule.ended) && !transcripts.is_empty() {

@@ -3,6 +3,7 @@
 //! A command that is a single call to the component, such as `list`, has no module here.
 
 // Shared by the operations.
+pub mod guard;
 mod history;
 pub mod hook_trace;
 mod one_shot;

@@ -21,6 +21,7 @@ pub mod demo;
 pub mod doctor;
 pub mod events;
 pub mod group;
+pub mod guard;
 pub mod install;
 pub mod judge;
 pub mod list;

@@ -4,6 +4,7 @@ use wasmtime::component::ResourceAny;
 
 use super::instance::Instance;
 use super::wit::GivenVerdict;
+use super::wit::guards::GuardReplay;
 use super::wit::history::{FileVersion, InstructionHistory};
 use super::wit::judging::{Digest, Origin};
 use super::wit::registry::Rule;
@@ -17,6 +18,7 @@ pub struct JudgeRequest {
     pub rules: Vec<Rule>,
     pub worktrees: Vec<String>,
     pub history: HistoryFacts,
+    pub is_for_replay: bool,
 }
 
 /// The past of the project's files. Only a judge that reads transcripts needs it.
@@ -41,6 +43,9 @@ impl Judge {
             judge.call_set_task_files(&mut *store, handle, &request.history.task_files)?;
             if let Some(instructions) = &request.history.instructions {
                 judge.call_set_instruction_history(&mut *store, handle, instructions)?;
+            }
+            if request.is_for_replay {
+                judge.call_prepare_replay(&mut *store, handle)?;
             }
             Ok(handle)
         })?;
@@ -76,6 +81,12 @@ impl Judge {
     pub fn backtest(&mut self) -> Result<Vec<Backtest>> {
         self.instance
             .try_call(|guest, store| guest.takeback_core_verdicts().judge().call_backtest_rules(store, self.handle))
+    }
+
+    /// Says what each rule's guard would have done, and stores nothing.
+    pub fn replay_guards(&mut self) -> Result<Vec<GuardReplay>> {
+        self.instance
+            .try_call(|guest, store| guest.takeback_core_verdicts().judge().call_replay_guards(store, self.handle))
     }
 
     /// Judges the rules, stores the verdicts, and adds them up with those stored earlier.

@@ -1,13 +1,14 @@
 //! Runs the component in Wasmtime. No other module calls Wasmtime or a generated binding.
 //!
 //! A [`Runtime`] is the loaded component, and makes instances of it. The methods of an [`Instance`] are the component's
-//! functions (`functions.rs`, `checkouts.rs`), and `judge.rs` and `resources.rs` wrap its resources.
+//! functions (`functions.rs`, `checkouts.rs`), and `judge.rs`, `guard.rs` and `resources.rs` wrap its resources.
 //! The component reaches files only through [`store`].
 
 mod checkouts;
 mod code;
 mod config;
 mod functions;
+mod guard;
 mod instance;
 mod judge;
 mod released;
@@ -17,6 +18,7 @@ mod wasi;
 pub mod wit;
 pub mod workspace;
 
+pub use guard::{GuardHandle, SessionGuard};
 pub use instance::{Instance, Limits, Runtime};
 pub use judge::{HistoryFacts, Judge, JudgeRequest};
 pub use resources::{ClaimScanner, EventReader, MistakeFinder};

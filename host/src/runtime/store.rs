@@ -19,6 +19,7 @@ pub const REPOSITORY_FOLDER: &str = ".lisa";
 pub const REPOSITORY_LEDGER: &str = "WITHDRAWN.jsonl";
 pub const REPOSITORY_FINDINGS: &str = "FINDINGS.jsonl";
 pub const MACHINE_LEDGER: &str = "withdrawn-rulings.jsonl";
+pub const MACHINE_FINDINGS: &str = "takeback/findings.jsonl";
 /// The folder of the repository tier where a sandboxed writer leaves rows for the machine tier.
 pub const OUTBOX: &str = "outbox";
 

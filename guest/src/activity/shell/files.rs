@@ -57,14 +57,15 @@ pub fn may_write(line: &str) -> bool {
     redirects || line.as_bytes().split(|&byte| !byte.is_ascii_alphabetic() && byte != b'-').any(is_writing_program)
 }
 
-/// Whether `word` can belong to the name of a program that [`writes`] handles. Keep the two lists in step.
+/// The words that can belong to the name of a program that [`writes`] handles. Keep the two lists in step.
 #[rustfmt::skip]
+pub const WRITING_PROGRAMS: &[&str] = &[
+    "sed", "gsed", "perl", "ruby", "yq", "tee", "cp", "mv", "rm", "touch", "truncate", "patch", "apply",
+    "Set-Content", "Add-Content", "Out-File", "Remove-Item", "Copy-Item", "Move-Item",
+];
+
 fn is_writing_program(word: &[u8]) -> bool {
-    matches!(
-        word,
-        b"sed" | b"gsed" | b"perl" | b"ruby" | b"yq" | b"tee" | b"cp" | b"mv" | b"rm" | b"touch" | b"truncate" | b"patch"
-        | b"apply" | b"Set-Content" | b"Add-Content" | b"Out-File" | b"Remove-Item" | b"Copy-Item" | b"Move-Item"
-    )
+    WRITING_PROGRAMS.iter().any(|program| program.as_bytes() == word)
 }
 
 /// The files that the call shows or searches.

@@ -26,7 +26,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 pub use arguments::{Argument, CallOption, has_option_table, programs_with_option};
-pub use files::{AddedText, FileWrite, WriteMode, may_write};
+pub use files::{AddedText, FileWrite, WRITING_PROGRAMS, WriteMode, may_write};
 use interpreter::Execution;
 pub use programs::{Program, runs_as_script};
 

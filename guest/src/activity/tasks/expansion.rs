@@ -14,7 +14,7 @@ use crate::base::paths;
 const DEPTH_LIMIT: usize = 32;
 
 /// One command that a task runs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Step {
     /// The folder that it runs in, relative to the project's root.
     pub folder: String,

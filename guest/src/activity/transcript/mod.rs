@@ -16,6 +16,7 @@ mod formats;
 mod injected;
 mod json;
 mod lines;
+pub(crate) mod live;
 mod queue;
 mod status;
 #[cfg(test)]

@@ -109,7 +109,7 @@ const OLD_TEXT: &[&str] = &["old_string", "oldString", "old_str", "TargetContent
 const NEW_TEXT: &[&str] = &["new_string", "newString", "new_str", "new_source", "ReplacementContent", "code"];
 const WHOLE_TEXT: &[&str] = &["content", "contents", "file_text", "CodeContent"];
 const EDITS: &[&str] = &["edits", "ReplacementChunks"];
-const PATCH: &[&str] = &["input", "patch", "patchText"];
+const PATCH: &[&str] = &["input", "patch", "patchText", "command"];
 const SKILL: &[&str] = &["skill", "name", "id", "command"];
 
 type Arguments<'a> = Members<'a, Json<'a>>;

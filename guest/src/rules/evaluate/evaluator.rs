@@ -125,6 +125,16 @@ impl Evaluator {
         self.conclude(self.evaluation.clone())
     }
 
+    /// Returns what the steps since the last such call have shown, before `--unless` is applied, and forgets it.
+    pub fn take_evaluation(&mut self) -> Evaluation {
+        std::mem::take(&mut self.evaluation)
+    }
+
+    /// On how many occasions the rule has been broken, before `--unless` is applied.
+    pub fn recurred_so_far(&self) -> u32 {
+        self.evaluation.counts.total().recurred
+    }
+
     /// The evaluation if the session ends here. A `--then` that is still pending is a mistake.
     pub fn result_at_end(&self, rule: &CompiledRule) -> Evaluation {
         let mut missed = None;

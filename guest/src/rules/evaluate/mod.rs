@@ -25,4 +25,4 @@ pub use evaluation::{Evaluation, Occurrence};
 pub use evaluator::{Evaluator, SessionCoverage};
 pub use event::{EventPosition, EventRole, MatchedEvent};
 pub use rule_set::{CompiledRule, RuleSet};
-pub use task_duties::TaskDuties;
+pub use task_duties::{TaskDuties, TaskProgress};

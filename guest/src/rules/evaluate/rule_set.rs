@@ -1,7 +1,7 @@
 //! Compiles the patterns of many rules, and gives each distinct pattern a number.
 
 use crate::base::problem::{Problem, Result};
-use crate::rules::pattern::CompiledPattern;
+use crate::rules::pattern::{CompiledPattern, Hit};
 use crate::rules::registry::{Flag, FlaggedPattern, Rule};
 
 /// Indices into [`RuleSet::patterns`]. A matcher's hits carry the same numbers.
@@ -29,6 +29,10 @@ pub struct CompiledRule<'r> {
     pub all: PatternNumbers,
     /// The rule's patterns that have only `user:` terms.
     pub matching_only_prompts: PatternNumbers,
+    /// The rule's patterns that have a `user:` term.
+    pub matching_prompts: PatternNumbers,
+    /// The rule's patterns that have a `say:` term.
+    pub matching_messages: PatternNumbers,
     /// The rule's patterns that have an `ok:` or `fail:` term.
     pub needing_exit_status: PatternNumbers,
     /// Set when one of the rule's patterns does not parse. All the patterns of its flags are then ignored.
@@ -44,6 +48,15 @@ impl CompiledRule<'_> {
     /// The pattern that matches a read of the rule's own file.
     pub fn own_file(&self) -> Option<u32> {
         self.recorded.file().and(self.consult.last().copied())
+    }
+
+    pub fn is_matched_by(&self, hits: &[Hit]) -> bool {
+        hits.iter().any(|hit| self.all.contains(&hit.pattern))
+    }
+
+    /// The patterns whose match can make a later event no mistake.
+    pub fn excusing(&self) -> impl Iterator<Item = u32> {
+        self.require.iter().chain(&self.then).chain(&self.unless).copied()
     }
 
     /// The text of the pattern with this number.
@@ -106,6 +119,8 @@ impl<'r> RuleSet<'r> {
             unless,
             only_if,
             matching_only_prompts: self.select(&all, CompiledPattern::matches_only_prompts),
+            matching_prompts: self.select(&all, CompiledPattern::matches_prompts),
+            matching_messages: self.select(&all, CompiledPattern::matches_messages),
             needing_exit_status: self.select(&all, CompiledPattern::needs_exit_status),
             all,
             pattern_problem,

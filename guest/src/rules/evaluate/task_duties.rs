@@ -6,6 +6,8 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use super::coverage::covers;
 use super::rule_set::RuleSet;
 use crate::activity::event::{Action, CallResult, Dialect, Event, Outcome};
@@ -28,6 +30,10 @@ pub struct TaskDuties {
     current: Option<(Rc<Expander>, Vec<Cue>)>,
 }
 
+/// The commands that have done a part of each duty. It is valid only for the same rules.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct TaskProgress(Vec<Vec<DoneStep>>);
+
 /// Two texts that a command line must both contain to be worth parsing.
 type Cue = [String; 2];
 
@@ -48,7 +54,7 @@ struct NamedCommand {
 }
 
 /// A command that the agent ran, directly or in a task.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct DoneStep {
     step: Step,
     ran: Truth,
@@ -78,6 +84,21 @@ impl TaskDuties {
             }
         }
         Self { timeline, duties, matcher: Matcher::in_any_folder(patterns), current: None }
+    }
+
+    pub fn progress(&self) -> TaskProgress {
+        TaskProgress(self.duties.iter().map(|duty| duty.progress.clone()).collect())
+    }
+
+    pub fn set_progress(&mut self, progress: TaskProgress) {
+        for (duty, steps) in self.duties.iter_mut().zip(progress.0) {
+            duty.progress = steps;
+        }
+    }
+
+    /// With the latest tasks, a command line can meet a duty through them only if it has one of these cues.
+    pub fn latest_cues(&self) -> Vec<Cue> {
+        if self.duties.is_empty() { Vec::new() } else { cues(&self.duties, &self.timeline.at(Timestamp::MAX)) }
     }
 
     /// Adds to the matcher's `hits` for an event at `time`. If the matcher left `script` empty, the event's command line
@@ -163,6 +184,14 @@ impl Duty {
                 let work = || wanted.iter().filter(|step| step.is_work());
                 let earlier = self.progress.len();
                 let is_part = |done: &&DoneStep| work().any(|step| covers(&done.step, step) != Truth::No);
+                // A task that failed, and that does nothing but the duty's work, leaves no doubt.
+                if named.must_succeed
+                    && let Some((command, inner)) = steps.split_last()
+                    && command.outcome == Outcome::Failed
+                    && inner.iter().filter(|done| done.step.is_work()).all(|done| is_part(&done))
+                {
+                    continue;
+                }
                 self.progress.extend(steps.iter().filter(is_part).cloned());
                 if self.progress.len() > earlier {
                     let is_done = |step| Truth::any(self.progress.iter().map(|done| done.does(step, named)));

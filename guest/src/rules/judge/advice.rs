@@ -3,7 +3,7 @@
 use crate::base::problem::Problem;
 use crate::base::wit::judging::{Answer, Period, Verdict};
 use crate::rules::pattern::Doubt;
-use crate::rules::registry::Rule;
+use crate::rules::registry::{GuardMode, Rule};
 
 /// What is known of whether an agent had a rule among its instructions.
 #[derive(Clone, Copy)]
@@ -60,12 +60,13 @@ pub fn as_sentence(problem: &Problem) -> String {
 pub fn next_step(rule: &Rule, verdict: Verdict, loaded: Loaded, period: Period) -> Option<String> {
     let step = match (verdict, loaded) {
         (Verdict::Recurring, Loaded::Yes) => {
-            "The agent had the change loaded: reword it, or make it a check.".to_owned()
+            format!("The agent had the change loaded: {}", remedy(rule))
         }
         (Verdict::Recurring, Loaded::Probably) => {
-            "The change was probably loaded, since git shows it in a file that this client loads: reword it, or make it \
-             a check."
-                .to_owned()
+            format!(
+                "The change was probably loaded, since git shows it in a file that this client loads: {}",
+                remedy(rule)
+            )
         }
         (Verdict::Recurring, Loaded::No) => {
             "The change was not loaded: move it to where this agent loads it.".to_owned()
@@ -86,4 +87,17 @@ pub fn next_step(rule: &Rule, verdict: Verdict, loaded: Loaded, period: Period) 
     } else {
         step
     })
+}
+
+/// What to do about a rule that agents break although they have it.
+fn remedy(rule: &Rule) -> String {
+    let id = &rule.id;
+    match rule.guard {
+        _ if !rule.can_be_guarded() => "reword it, or make it a check.".to_owned(),
+        GuardMode::Off => format!("reword it, or make it a check with `takeback guard {id}`."),
+        GuardMode::Warn => format!("reword it, or let its guard deny with `takeback guard {id}`."),
+        GuardMode::Deny => {
+            "it is guarded now. If it is broken again, see what `takeback doctor` says of the guard.".to_owned()
+        }
+    }
 }

@@ -43,6 +43,8 @@ pub struct TranscriptDigest {
     pub last_loaded_state: u32,
     /// The prompts, the gaps, and the actions that match a pattern.
     pub events: Vec<DigestEvent>,
+    /// The number of tool calls. Counted only for a replay of guards.
+    pub call_count: u32,
     /// The number of lines in the transcript. Counted only when a given verdict is to cite lines.
     pub line_count: u32,
     /// The events on the lines that a given verdict is to cite.
@@ -79,6 +81,8 @@ pub struct DigestEvent {
     /// A short excerpt to show as evidence, with credentials masked.
     pub text: Box<str>,
     pub hits: Box<[Hit]>,
+    /// The hits that a call had before it ran. Set only for a replay of guards.
+    pub requested_hits: Option<Box<[Hit]>>,
     pub quotes: Box<[Quote]>,
 }
 

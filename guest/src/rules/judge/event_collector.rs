@@ -28,6 +28,7 @@ pub struct EventCollector {
     label: String,
     transcript: TranscriptInfo,
     cited_lines: Vec<u32>,
+    is_for_replay: bool,
     matcher: Matcher,
     task_duties: TaskDuties,
     loaded_rules: LoadedRules,
@@ -48,6 +49,7 @@ impl EventCollector {
             label: digest::label(request.fingerprint(), &transcript),
             transcript,
             cited_lines,
+            is_for_replay: request.is_for_replay,
             task_duties: TaskDuties::new(&rules, request.tasks.clone()),
             loaded_rules: LoadedRules::new(&rules.rules),
             presumptions: request.presumptions.clone(),
@@ -114,6 +116,7 @@ impl EventCollector {
         };
         self.just_prompted = None;
         self.digest.has_times |= role == EventRole::Action && event.time.is_some();
+        let requested_hits = if self.is_for_replay { self.match_request(event) } else { None };
         let (mut hits, mut script) = match role {
             EventRole::BlockedCall => self.matcher.hits(&event.as_if_it_ran()),
             _ => self.matcher.hits(event),
@@ -130,12 +133,13 @@ impl EventCollector {
                 self.digest.cited_events.push(cited);
             }
         }
-        if matches!(role, EventRole::Action | EventRole::BlockedCall) && hits.is_empty()
+        let has_hits = !hits.is_empty() || requested_hits.as_ref().is_some_and(|hits| !hits.is_empty());
+        if matches!(role, EventRole::Action | EventRole::BlockedCall) && !has_hits
             || self.digest.events.len() > EVENT_LIMIT
         {
             return;
         }
-        let mut digested = self.digest_event(role, event, hits, &script);
+        let mut digested = DigestEvent { requested_hits, ..self.digest_event(role, event, hits, &script) };
         if self.digest.events.len() == EVENT_LIMIT {
             let text = format!("more than {EVENT_LIMIT} events match, and the rest were left out");
             digested = DigestEvent { role: EventRole::Gap, text: text.into(), hits: Box::default(), ..digested };
@@ -144,6 +148,18 @@ impl EventCollector {
         if role == EventRole::Prompt {
             self.just_prompted = Some(event.agent.clone());
         }
+    }
+
+    /// Counts a call, and returns the hits that a guard would have found before it ran. `None` for any other event.
+    fn match_request(&mut self, event: &Event) -> Option<Box<[Hit]>> {
+        event.action.result()?;
+        self.digest.call_count += u32::from(!event.is_copied);
+        let request = event.clone().with_result(CallResult::expected());
+        let (mut hits, mut script) = self.matcher.hits(&request);
+        let (time, progress) = (self.latest_time.unwrap_or(self.transcript.modified), self.task_duties.progress());
+        self.task_duties.add_hits(&request, time, &self.matcher.folders, &mut hits, &mut script);
+        self.task_duties.set_progress(progress);
+        Some(hits.into())
     }
 
     fn add_instructions(&mut self, agent: &Option<Rc<str>>, instructions: &Instructions) {
@@ -171,6 +187,7 @@ impl EventCollector {
             text: describe(&event.action, &hits, script, &self.matcher.folders, length).into(),
             quotes: hits.iter().filter_map(|hit| self.quote(event, hit, script, length)).collect(),
             hits: hits.into(),
+            requested_hits: None,
         }
     }
 

@@ -35,6 +35,7 @@ mod wording;
 
 pub use backtest::backtest;
 pub use cache::recall;
+pub(super) use digest::decode as decode_digests;
 pub use digest_builder::DigestBuilder;
 pub use example::judge_example;
 pub use given::{GivenVerdicts, give};
@@ -43,7 +44,7 @@ pub use history::{HistoryRow, VerdictHistory};
 pub use request::{
     Backtest, EncodedDigest, GivenVerdict, HarnessLog, JudgeRequest, JudgeResult, Judgment, TranscriptInfo,
 };
-use session::Session;
+pub(super) use session::Session;
 pub use stored_verdict::{StoredVerdict, VerdictKind};
 use verdict::Decision;
 

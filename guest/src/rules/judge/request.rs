@@ -28,13 +28,22 @@ pub struct JudgeRequest {
     pub rules: Vec<Rule>,
     /// The roots of the project's worktrees.
     pub worktrees: Vec<String>,
+    /// Whether digests also keep the hits that each call had before it ran, which a replay of guards needs.
+    pub is_for_replay: bool,
     pub(super) tasks: Rc<TaskTimeline>,
     pub(super) presumptions: Rc<Presumptions>,
 }
 
 impl JudgeRequest {
     pub fn new(project: Project, rules: Vec<Rule>) -> Self {
-        Self { project, rules, worktrees: Vec::new(), tasks: Rc::default(), presumptions: Rc::default() }
+        Self {
+            project,
+            rules,
+            worktrees: Vec::new(),
+            is_for_replay: false,
+            tasks: Rc::default(),
+            presumptions: Rc::default(),
+        }
     }
 
     pub fn set_task_files(&mut self, versions: Vec<FileVersion>) {
@@ -46,7 +55,7 @@ impl JudgeRequest {
     }
 
     /// The rules that have not ended. Only these are judged.
-    pub(super) fn active_rules(&self) -> impl Iterator<Item = &Rule> {
+    pub fn active_rules(&self) -> impl Iterator<Item = &Rule> {
         self.rules.iter().filter(|rule| !rule.ended)
     }
 
@@ -64,7 +73,7 @@ impl JudgeRequest {
         for Rule { id, location, text, earlier_texts, at, patterns, .. } in self.active_rules() {
             (id, location, text, earlier_texts, at, patterns).hash(&mut hasher);
         }
-        (roots, option_env!("TAKEBACK_SOURCES")).hash(&mut hasher);
+        (roots, self.is_for_replay, option_env!("TAKEBACK_SOURCES")).hash(&mut hasher);
         hasher.finish()
     }
 }

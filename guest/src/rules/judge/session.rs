@@ -139,14 +139,17 @@ impl<'d> Session<'d> {
         self.has_main_transcript() && self.unread_subagent.is_none()
     }
 
-    /// Runs an evaluator for `rule` over the session. The evaluation refers to events by their index in `self.events`.
-    pub fn evaluate(&self, rule: &CompiledRule) -> Evaluation {
-        let coverage = SessionCoverage {
+    pub fn coverage(&self) -> SessionCoverage {
+        SessionCoverage {
             has_beginning: self.has_main_transcript() && !self.transcripts[0].continues,
             has_every_agent: self.has_every_transcript(),
             is_ordered: self.is_ordered,
-        };
-        let mut evaluator = Evaluator::new(rule, coverage);
+        }
+    }
+
+    /// Runs an evaluator for `rule` over the session. The evaluation refers to events by their index in `self.events`.
+    pub fn evaluate(&self, rule: &CompiledRule) -> Evaluation {
+        let mut evaluator = Evaluator::new(rule, self.coverage());
         // Most events match only other rules' patterns, and are skipped. A rule with no patterns must still see gaps.
         let wanted_bits = if rule.all.is_empty() { u64::MAX } else { pattern_bits(rule.all.iter().copied()) };
         let mut first_skipped = 0;
@@ -173,7 +176,7 @@ impl<'d> Session<'d> {
         Moment { began: self.began, time: event.time(), loaded }
     }
 
-    fn matched_event(&self, index: usize, rule: &CompiledRule) -> MatchedEvent<'d> {
+    pub fn matched_event(&self, index: usize, rule: &CompiledRule) -> MatchedEvent<'d> {
         let event = &self.events[index];
         let moment = self.moment(index, rule);
         MatchedEvent {

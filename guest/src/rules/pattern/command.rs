@@ -53,6 +53,10 @@ impl CommandPattern {
         Ok(Self { name, folders, arguments, required_texts, option_texts, respelling_programs })
     }
 
+    pub fn required_texts(&self) -> &[String] {
+        &self.required_texts
+    }
+
     /// A quick test before a line is parsed. If it is false, the command is not written in `line`.
     pub fn may_be_in(&self, line: &CommandLine) -> bool {
         self.required_texts.iter().all(|text| line.contains(text))

@@ -58,6 +58,16 @@ impl CompiledPattern {
         self.terms.iter().any(|term| matches!(term, CompiledTerm::Run(_, Some(_))))
     }
 
+    /// Whether any term is `user:`.
+    pub fn matches_prompts(&self) -> bool {
+        self.terms.iter().any(|term| matches!(term, CompiledTerm::User(_)))
+    }
+
+    /// Whether any term is `say:`.
+    pub fn matches_messages(&self) -> bool {
+        self.terms.iter().any(|term| matches!(term, CompiledTerm::Say(_)))
+    }
+
     /// Whether every term is `user:`.
     pub fn matches_only_prompts(&self) -> bool {
         self.terms.iter().all(|term| matches!(term, CompiledTerm::User(_)))

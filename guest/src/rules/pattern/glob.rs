@@ -84,7 +84,12 @@ impl Glob {
 
     /// A quick test before a command line is parsed. If it is false, no file name written in `line` can match.
     pub fn may_be_named_in(&self, line: &CommandLine) -> bool {
-        self.alternatives.iter().any(|alternative| line.contains(alternative.fixed_end_of_name()))
+        self.fixed_ends_of_names().any(|end| line.contains(end))
+    }
+
+    /// The name of every matching file ends with one of these texts.
+    pub fn fixed_ends_of_names(&self) -> impl Iterator<Item = &str> {
+        self.alternatives.iter().map(Alternative::fixed_end_of_name)
     }
 }
 

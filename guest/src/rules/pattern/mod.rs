@@ -9,6 +9,7 @@ mod arguments;
 mod command;
 mod command_line;
 mod compiled;
+mod cue;
 mod edit;
 mod event_lister;
 mod filter;
@@ -28,6 +29,7 @@ mod wildcard;
 mod wrapped;
 
 pub use compiled::CompiledPattern;
+pub use cue::{Cue, cue_of};
 pub(crate) use event_lister::EventLister;
 pub use filter::EventFilter;
 pub use matcher::{Hit, Matcher, WHOLE_EVENT};

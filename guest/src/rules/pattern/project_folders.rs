@@ -1,5 +1,7 @@
 //! Decides whether a folder or a file that a transcript names belongs to the project.
 
+use serde::{Deserialize, Serialize};
+
 use super::glob::Glob;
 use super::truth::{Doubt, Truth};
 use crate::activity::shell::UNKNOWN_TEXT;
@@ -10,7 +12,7 @@ use crate::base::{paths, text};
 const WORKTREE_FOLDERS: [&str; 2] = [".claude/worktrees", ".worktrees"];
 
 /// The folders that count as the project in one session. Globs are relative to any of them.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ProjectFolders {
     /// The folder in which the session began, if the transcript records it.
     start: Option<String>,
@@ -33,7 +35,8 @@ impl ProjectFolders {
         }
     }
 
-    pub(super) fn add_root(&mut self, root: String) {
+    /// `root` must be normalised.
+    pub fn add_root(&mut self, root: String) {
         if !self.roots.contains(&root) {
             self.roots.push(root);
         }

@@ -80,6 +80,11 @@ impl Regex {
         self.literals.iter().any(|literal| line.may_spell(literal))
     }
 
+    /// Every match holds one of these texts, in some case.
+    pub fn literals(&self) -> impl Iterator<Item = &str> {
+        self.literals.iter().map(|literal| literal.text.as_str())
+    }
+
     pub fn is_match(&self, text: &str) -> bool {
         self.automaton_for(text).is_some_and(|automaton| automaton.borrow_mut().find(&Input::new(text)).is_some())
     }

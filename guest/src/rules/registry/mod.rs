@@ -21,7 +21,7 @@ pub use flags::{Flag, FlaggedPattern, check_patterns, patterns_from_json};
 pub use group::group;
 use rows::Registry;
 pub use rows::RegistryRowHead;
-pub use rule::{Amendment, NewRule, Observation, Preview, Receipt, Rule, RuleList};
+pub use rule::{Amendment, GuardMode, NewRule, Observation, Preview, Receipt, Rule, RuleList};
 pub use write::{amend, apply, note, preview_amendment, preview_application, restore};
 
 use crate::base::problem::Result;

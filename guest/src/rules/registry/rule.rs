@@ -34,6 +34,15 @@ impl Rule {
         flag.select(&self.patterns).next().is_some()
     }
 
+    pub fn is_guarded(&self) -> bool {
+        self.guard != GuardMode::Off && !self.ended
+    }
+
+    /// Whether a call or a stop can break the rule, so that a guard would have something to object to.
+    pub fn can_be_guarded(&self) -> bool {
+        self.has(Flag::Prevent) || self.has(Flag::When) && (self.has(Flag::Require) || self.has(Flag::Then))
+    }
+
     /// The file that holds the rule: its location without a line number or a range of lines.
     pub fn file(&self) -> Option<&str> {
         Some(split_location(self.location.as_deref()?).0)

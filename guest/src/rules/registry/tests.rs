@@ -220,7 +220,7 @@ fn a_rule_keeps_its_examples_and_its_lines() {
 #[test]
 fn a_guard_dates_from_when_it_was_switched_on() {
     let memory = Memory::default();
-    let id = apply(&memory, &app(), &application(json!({}))).unwrap().obs_id;
+    let id = apply(&memory, &app(), &application(json!({"prevent": "run:pytest"}))).unwrap().obs_id;
     let start = memory.now();
     for (mode, since) in
         [(GuardMode::Warn, Some(1)), (GuardMode::Deny, Some(1)), (GuardMode::Off, None), (GuardMode::Deny, Some(4))]

@@ -135,6 +135,11 @@ fn amended(platform: &dyn Platform, registry: &Registry, id: &str, amendment: &A
     }
     keys.insert("ts".into(), time::format(platform.now()).into());
     rows::apply_keys(&mut rule, &keys);
+    if amendment.guard.is_some() && rule.is_guarded() && !rule.can_be_guarded() {
+        let problem = Problem::new("nothing-to-guard", format!("no pattern of {} says what to stop", rule.id));
+        let help = format!("add --prevent, or --when with --require or --then, by `takeback note --amend {}`", rule.id);
+        return Err(problem.help(help).invalid());
+    }
     Ok((rule, keys))
 }
 

@@ -10,9 +10,11 @@ mod statistics;
 use sessions::{ReportedSession, RuleSessions};
 
 use crate::base::problem::Result;
+use crate::base::wit::guards::{GuardEffect, GuardFirings};
 use crate::base::wit::judging::{Answer, Period, Verdict};
 use crate::base::wit::reporting::{Answers, Basis, Point, Tally};
 use crate::base::wit::verdicts::{Report, RuleReport, Standing};
+use crate::rules::guard;
 use crate::rules::judge::{
     self, EncodedDigest, GivenVerdicts, JudgeRequest, StoredVerdict, VerdictHistory, VerdictKind, advice,
 };
@@ -32,9 +34,24 @@ pub fn report(platform: &dyn Platform, request: &JudgeRequest, digests: &[Encode
     for rule in request.rules.iter().filter(|rule| rule.ended) {
         add_report(rule, VerdictHistory::read(platform, rule));
     }
+    for report in reports.iter_mut().filter(|report| report.rule.is_guarded()) {
+        report.guard = Some(guard_effect(report, guard::count_firings(platform, &report.rule, &mut problems)));
+    }
     rank(&mut reports);
     reports.sort_by_cached_key(|report| request.rules.iter().position(|rule| rule.id == report.rule.id));
     Ok(Report { rules: reports, problems: [judge_problems, problems].concat() })
+}
+
+fn guard_effect(report: &RuleReport, firings: GuardFirings) -> GuardEffect {
+    let mut effect = GuardEffect { broken_before: 0, broken_since: 0, firings };
+    for point in report.timeline.iter().filter(|point| point.verdict == Verdict::Recurring) {
+        if report.rule.guarded_since.is_some_and(|since| point.time >= since) {
+            effect.broken_since += 1;
+        } else {
+            effect.broken_before += 1;
+        }
+    }
+    effect
 }
 
 /// Numbers the reports from the most broken rule to the least. Rules that have ended come last.
@@ -71,6 +88,7 @@ fn summarize(rule: &Rule, RuleSessions { sessions, counts_before, counts_after, 
         || rule.missing_patterns().is_some();
     RuleReport {
         rank: 0,
+        guard: None,
         standing: if after.met == 0 && !may_have_arisen {
             Standing::NotEncountered
         } else {

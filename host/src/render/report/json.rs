@@ -4,6 +4,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
 use super::wording::CAVEAT;
+use crate::render::guard;
 use crate::render::time::timestamp;
 use crate::runtime::wit::reporting::{Answers, Basis, Point, Tally};
 use crate::runtime::wit::verdicts::{RuleReport, UnknownSessions};
@@ -38,6 +39,7 @@ impl Serialize for RuleReport {
         map.serialize_entry("trend", self.trend.name())?;
         map.serialize_entry("occasions", &json!({ "before": self.occasions_before, "after": self.occasions_after }))?;
         map.serialize_entry("blocked", &self.blocked)?;
+        map.serialize_entry("guard", &self.guard.map(|effect| guard::effect_json(rule, &effect)))?;
         map.serialize_entry("unknown", &self.unknown_sessions())?;
         map.serialize_entry("unknown_reasons", &self.unknown.iter().map(unknown_reason).collect::<Value>())?;
         map.serialize_entry("added_work", &self.added_work)?;

@@ -1,6 +1,7 @@
 //! The labels and phrases that the report's text, JSON and page share.
 
 use crate::ops::plural::count;
+use crate::render::guard::describe_firings;
 use crate::render::time::day;
 use crate::runtime::wit::judging::Period;
 use crate::runtime::wit::reporting::{Answers, Basis, Tally, Trend};
@@ -179,6 +180,14 @@ impl RuleReport {
             if number > 0 {
                 facts.push((label, count(number as usize, noun) + rest));
             }
+        }
+        if let Some(effect) = &self.guard {
+            let sessions = count(effect.broken_before as usize, "session");
+            facts.push((
+                "Guard",
+                format!("broken in {sessions} before it was on, and in {} since", effect.broken_since),
+            ));
+            facts.push(("Fired", describe_firings(&effect.firings)));
         }
         facts
     }
