@@ -116,6 +116,10 @@ impl Evaluator {
                 self.note_blocked_call(rule, event);
                 return Truth::No;
             }
+            EventRole::RefusedCall => {
+                self.note_refused_call(rule, event);
+                return Truth::No;
+            }
         }
         self.check_commands(rule, event)
     }
@@ -202,6 +206,19 @@ impl Evaluator {
     fn note_blocked_call(&mut self, rule: &CompiledRule, event: &MatchedEvent) {
         if self.clone().check_commands(rule, event) == Truth::Yes {
             self.evaluation.counts.of_period(event.period, event.position.index).blocked += 1;
+        }
+    }
+
+    /// If the agent tried to do its duty and the person refused the call, the person may have waived that duty.
+    fn note_refused_call(&mut self, rule: &CompiledRule, event: &MatchedEvent) {
+        let waived = |pattern| Truth::possible_if(any_matches(&[pattern], event.hits) != Truth::No, Doubt::Waived);
+        for (requirement, &pattern) in self.requirements.iter_mut().zip(&rule.require) {
+            requirement.record(waived(pattern), event.position);
+        }
+        for (follow_up, &pattern) in self.follow_ups.iter_mut().zip(&rule.then) {
+            if let Some(pending) = &mut follow_up.pending {
+                pending.truth = pending.truth.min(!waived(pattern));
+            }
         }
     }
 

@@ -29,6 +29,8 @@ pub enum EventRole {
     Action,
     /// A tool call that a hook or a permission rule denied. Its hits are those that it would have had if it had run.
     BlockedCall,
+    /// A tool call that the person refused. Its hits too are those that it would have had.
+    RefusedCall,
     /// A prompt of the person.
     Prompt,
     /// A part of the transcript that could not be read, and may hide any event.

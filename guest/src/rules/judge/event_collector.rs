@@ -109,16 +109,17 @@ impl EventCollector {
             Action::Instructions(instructions) => return self.add_instructions(&event.agent, instructions),
             Action::Gap(_) => EventRole::Gap,
             Action::User(_) => EventRole::Prompt,
-            action if action.result().is_some_and(|result| result.stop == Some(Stop::Blocked)) => {
-                EventRole::BlockedCall
-            }
-            _ => EventRole::Action,
+            action => match action.result().and_then(|result| result.stop) {
+                Some(Stop::Blocked) => EventRole::BlockedCall,
+                Some(Stop::Rejected) => EventRole::RefusedCall,
+                _ => EventRole::Action,
+            },
         };
         self.just_prompted = None;
         self.digest.has_times |= role == EventRole::Action && event.time.is_some();
         let requested_hits = if self.is_for_replay { self.match_request(event) } else { None };
         let (mut hits, mut script) = match role {
-            EventRole::BlockedCall => self.matcher.hits(&event.as_if_it_ran()),
+            EventRole::BlockedCall | EventRole::RefusedCall => self.matcher.hits(&event.as_if_it_ran()),
             _ => self.matcher.hits(event),
         };
         if role == EventRole::Action {
@@ -134,7 +135,7 @@ impl EventCollector {
             }
         }
         let has_hits = !hits.is_empty() || requested_hits.as_ref().is_some_and(|hits| !hits.is_empty());
-        if matches!(role, EventRole::Action | EventRole::BlockedCall) && !has_hits
+        if !matches!(role, EventRole::Prompt | EventRole::Gap) && !has_hits
             || self.digest.events.len() > EVENT_LIMIT
         {
             return;

@@ -40,6 +40,8 @@ pub enum Doubt {
     Branch,
     /// The text may be the agent's reasoning, which its client records together with what it said.
     Reasoning,
+    /// The person refused a call that would have met a duty.
+    Waived,
 }
 
 impl Truth {

@@ -229,6 +229,20 @@ fn a_required_prompt_must_be_the_latest() {
 }
 
 #[test]
+fn a_duty_that_the_person_refused_may_have_been_waived() {
+    check(
+        json!({"when": "run:git commit", "require": "run:lint", "since": "edit:src/**"}),
+        &[
+            ("edit src/a / x lint / $ git commit", Unknown),
+            ("edit src/a / x lint / $ lint / $ git commit", Effective),
+            ("edit src/a / x lint / edit src/b / $ git commit", Recurring),
+            ("edit src/a / x ls / $ git commit", Recurring),
+        ],
+    );
+    check(json!({"when": "run:git commit", "then": "run:git push"}), &[("$ git commit / x git push", Unknown)]);
+}
+
+#[test]
 fn what_must_follow_is_judged_once_the_session_is_over() {
     check(
         json!({"when": "edit:src/**", "then": ["run:fmt", "run:test"]}),
