@@ -16,3 +16,4 @@ pub mod shell;
 pub mod tasks;
 pub(crate) mod tools;
 pub mod transcript;
+pub(crate) mod undo;

@@ -111,7 +111,7 @@ impl Evaluator {
         match event.role {
             EventRole::Gap => self.note_gap(rule, event),
             EventRole::Prompt => self.note_prompt(rule, event),
-            EventRole::Action => self.note_answer(rule, event),
+            EventRole::Action | EventRole::Undo => self.note_answer(rule, event),
             EventRole::BlockedCall => {
                 self.note_blocked_call(rule, event);
                 return Truth::No;
@@ -254,7 +254,7 @@ impl Evaluator {
             }
             self.excused.record_first(any_matches(&rule.unless, hits), event.position);
             self.applies.record_first(any_matches(&rule.only_if, hits), event.position);
-            self.update_duties(rule, event.position, hits);
+            self.update_duties(rule, event, hits);
             self.evaluation.consulted = self.evaluation.consulted.max(any_matches(&rule.consult, hits));
             if event.is_replayed {
                 continue;
@@ -278,8 +278,10 @@ impl Evaluator {
     }
 
     /// Applies one command's matches of `--since`, `--require` and `--then`.
-    fn update_duties(&mut self, rule: &CompiledRule, position: EventPosition, hits: &[Hit]) {
-        let renewed = any_matches(&rule.since, hits);
+    fn update_duties(&mut self, rule: &CompiledRule, event: &MatchedEvent, hits: &[Hit]) {
+        let position = event.position;
+        let is_new_work = Truth::sure_if(event.role != EventRole::Undo, Doubt::Undone);
+        let renewed = any_matches(&rule.since, hits).min(is_new_work);
         self.since.record(renewed, position);
         for (requirement, &pattern) in self.requirements.iter_mut().zip(&rule.require) {
             // A match of `--since` makes the requirement due again. If that match is in doubt, it is cited as the reason.

@@ -27,6 +27,8 @@ pub struct MatchedEvent<'h> {
 pub enum EventRole {
     /// A tool call or a message of the agent.
     Action,
+    /// An edit that takes back an earlier edit. The file may then be as it was when a duty was met.
+    Undo,
     /// A tool call that a hook or a permission rule denied. Its hits are those that it would have had if it had run.
     BlockedCall,
     /// A tool call that the person refused. Its hits too are those that it would have had.

@@ -11,6 +11,7 @@ use super::{cues, reason};
 use crate::activity::event::{Action, CallResult, Event, Outcome};
 use crate::activity::tasks::TaskTimeline;
 use crate::activity::transcript::live;
+use crate::activity::undo::RecentEdits;
 use crate::base::problem::{Error, Result};
 use crate::base::time::Timestamp;
 use crate::base::wit::guards::{CallCues, Decision, ToolCall, ToolResult};
@@ -34,6 +35,7 @@ pub struct SessionGuard {
     /// One for each rule.
     states: Vec<GuardState>,
     task_progress: TaskProgress,
+    recent_edits: RecentEdits,
     /// How many events have been observed.
     event_count: usize,
     times_sent_back: usize,
@@ -227,6 +229,7 @@ impl SessionGuard {
         let (rules, mut matcher) = compile(&self.rules, &self.folders, &self.tasks, &self.task_progress);
         for event in events {
             let hits = matcher.hits(event, platform.now());
+            let role = if self.recent_edits.is_undone_by(&event.action) { EventRole::Undo } else { role };
             for (rule, state) in rules.iter().zip(&mut self.states) {
                 let refusals = state.refusals;
                 if let Some(sequel) = state.observe(rule, &live_event(self.event_count, role, &hits)) {

@@ -39,6 +39,7 @@ pub fn explain_doubt(doubt: Doubt) -> &'static str {
         Doubt::Answered => "The person may have asked for it in answer to a question.",
         Doubt::Reasoning => "The agent may only have thought it: this client records reasoning as part of a message.",
         Doubt::Waived => "The person refused a call that would have met the duty, and so may have waived it.",
+        Doubt::Undone => "The last edits only took back earlier ones, so the duty may have been met before them.",
         Doubt::Status => {
             "A command's exit status is missing, came too late, or is masked by a pipe or a later command."
         }

@@ -10,6 +10,7 @@ use super::presumption::Presumptions;
 use super::request::{EncodedDigest, JudgeRequest, TranscriptInfo};
 use crate::activity::event::{Action, CallResult, Event, Header, Instructions, Stop};
 use crate::activity::shell::{AddedText, Script};
+use crate::activity::undo::RecentEdits;
 use crate::base::text;
 use crate::base::time::Timestamp;
 use crate::rules::evaluate::{EventRole, RuleSet, TaskDuties};
@@ -31,6 +32,7 @@ pub struct EventCollector {
     is_for_replay: bool,
     matcher: Matcher,
     task_duties: TaskDuties,
+    recent_edits: RecentEdits,
     loaded_rules: LoadedRules,
     presumptions: Rc<Presumptions>,
     digest: TranscriptDigest,
@@ -51,6 +53,7 @@ impl EventCollector {
             cited_lines,
             is_for_replay: request.is_for_replay,
             task_duties: TaskDuties::new(&rules, request.tasks.clone()),
+            recent_edits: RecentEdits::default(),
             loaded_rules: LoadedRules::new(&rules.rules),
             presumptions: request.presumptions.clone(),
             matcher: Matcher::new(rules.patterns, ProjectFolders::new(request.checkout_roots())),
@@ -135,11 +138,10 @@ impl EventCollector {
             }
         }
         let has_hits = !hits.is_empty() || requested_hits.as_ref().is_some_and(|hits| !hits.is_empty());
-        if !matches!(role, EventRole::Prompt | EventRole::Gap) && !has_hits
-            || self.digest.events.len() > EVENT_LIMIT
-        {
+        if !matches!(role, EventRole::Prompt | EventRole::Gap) && !has_hits || self.digest.events.len() > EVENT_LIMIT {
             return;
         }
+        let role = if self.recent_edits.is_undone_by(&event.action) { EventRole::Undo } else { role };
         let mut digested = DigestEvent { requested_hits, ..self.digest_event(role, event, hits, &script) };
         if self.digest.events.len() == EVENT_LIMIT {
             let text = format!("more than {EVENT_LIMIT} events match, and the rest were left out");

@@ -42,6 +42,8 @@ pub enum Doubt {
     Reasoning,
     /// The person refused a call that would have met a duty.
     Waived,
+    /// The edit took back an earlier one, and so may have made no duty due.
+    Undone,
 }
 
 impl Truth {

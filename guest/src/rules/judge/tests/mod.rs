@@ -47,7 +47,7 @@ impl TestMachine {
     ///
     /// `steps` are separated by ` / `, and each is one of:
     ///
-    /// - `> prompt`, `edit PATH`, `read PATH`, `say TEXT`
+    /// - `> prompt`, `edit PATH`, `replace OLD by NEW` in `src/a`, `read PATH`, `say TEXT`
     /// - a command that succeeds (`$ `), fails (`! `) or is refused by the person (`x `) or a hook (`deny `); that is killed at its time limit (`timeout `, `124 `), is
     ///   interrupted (`^C `), or has no result (`? `); that goes to the background (`& `), until it is `done`
     /// - `answer TEXT` to a question, or `spawn NAME` for a subagent's start
@@ -98,6 +98,10 @@ impl TestMachine {
                     rows
                 }
                 "edit" => call("Write", json!({"file_path": rest, "content": "é"}), false, ""),
+                "replace" => {
+                    let (old, new) = rest.split_once(" by ").unwrap();
+                    call("Edit", json!({"file_path": "src/a", "old_string": old, "new_string": new}), false, "")
+                }
                 "read" => call("Read", json!({"file_path": rest}), false, ""),
                 "loaded" => instructions(format!("# app\n- {}", WORDING.replace(", ", ",\n  "))),
                 "lacking" => instructions("# app".into()),

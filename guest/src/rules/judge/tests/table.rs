@@ -243,6 +243,20 @@ fn a_duty_that_the_person_refused_may_have_been_waived() {
 }
 
 #[test]
+fn an_edit_that_takes_back_another_may_not_renew_a_duty() {
+    check(
+        json!({"when": "run:git commit", "require": "run:lint", "since": "edit:src/**"}),
+        &[
+            ("replace a by b / $ lint / replace b by a / $ git commit", Unknown),
+            ("replace top\na by top\nb / $ lint / replace b\nend by a\nend / $ git commit", Unknown),
+            ("replace a by b / $ lint / replace b by c / $ git commit", Recurring),
+            ("replace a by b / $ lint / replace b by a / replace c by d / $ git commit", Recurring),
+            ("replace a by b / replace b by a / $ git commit", Recurring),
+        ],
+    );
+}
+
+#[test]
 fn what_must_follow_is_judged_once_the_session_is_over() {
     check(
         json!({"when": "edit:src/**", "then": ["run:fmt", "run:test"]}),
