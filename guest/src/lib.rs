@@ -11,6 +11,7 @@
 //! | Folder | What it holds |
 //! |---|---|
 //! | `api` | the functions of `wit/`, each handed on to a folder below |
+//! | `checkup` | what is wrong with a project's instructions, drawn from both halves below |
 //! | `sync` | the exchange of rows with a git remote |
 //! | [`withdrawals`] | the ledger, the notices that agents are sent, and the search for withdrawn claims in text |
 //! | [`rules`] | the registry of rules, their patterns, their verdicts, and drafts of new rules |
@@ -80,6 +81,7 @@
 pub mod activity;
 mod api;
 pub mod base;
+mod checkup;
 mod prose;
 pub mod rules;
 pub mod store;

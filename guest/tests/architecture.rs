@@ -16,7 +16,7 @@ use syn::{Attribute, Expr, ImplItem, Item, ItemMod, ItemUse, Macro, Meta, Token,
 type Layers = &'static [&'static [&'static str]];
 
 const GUEST_LAYERS: Layers =
-    &[&["api"], &["sync"], &["withdrawals", "rules"], &["activity", "prose"], &["store"], &["base"]];
+    &[&["api"], &["checkup", "sync"], &["withdrawals", "rules"], &["activity", "prose"], &["store"], &["base"]];
 const HOST_LAYERS: Layers = &[
     &["cli"],
     &["hook", "mcp"],

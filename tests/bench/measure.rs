@@ -72,6 +72,12 @@ impl Table {
         println!("| {work} | {} | {name}, {} | {ratio:.1}{unit} | {limits} |", shown(took), shown(baseline));
     }
 
+    /// A time with no baseline. The target is in seconds.
+    pub fn time(&mut self, work: &str, took: Duration, target: Target) {
+        let limits = self.limits(took.as_secs_f64(), target, " s");
+        println!("| {work} | {} | | | {limits} |", shown(took));
+    }
+
     pub fn memory(&mut self, work: &str, megabytes: f64, target: Option<Target>) {
         let limits = target.map_or_else(|| "|".to_owned(), |target| self.limits(megabytes, target, " MB"));
         println!("| {work}, peak memory | {megabytes:.0} MB | | | {limits} |");

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod checkup;
 mod guard;
 mod hook;
 mod judge;
@@ -24,6 +25,9 @@ struct Args {
     /// For `judge`: a folder with transcripts in files/claude-code and files/codex
     #[arg(long)]
     corpus: Option<PathBuf>,
+    /// For `checkup`: a folder with a real checkout in app, and a home folder with its sessions in home
+    #[arg(long)]
+    team: Option<PathBuf>,
     /// Multiply the size of every input; targets are checked only at 1
     #[arg(long, default_value_t = 1)]
     scale: usize,
@@ -34,6 +38,7 @@ struct Args {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
+    Checkup,
     Hook,
     Guard,
     Judge,
@@ -42,10 +47,14 @@ enum Part {
 }
 
 fn main() -> ExitCode {
-    let Args { parts, corpus, scale, .. } = Args::parse();
+    let Args { parts, corpus, team, scale, .. } = Args::parse();
     let mut table = Table::begin(scale == 1);
     for part in Part::value_variants().iter().filter(|part| parts.is_empty() || parts.contains(part)) {
         match (part, &corpus) {
+            (Part::Checkup, _) => match &team {
+                Some(team) => checkup::run(&mut table, team),
+                None => eprintln!("skipped: checkup, which needs --team"),
+            },
             (Part::Hook, _) => hook::run(&mut table, scale),
             (Part::Guard, _) => guard::run(&mut table, scale),
             (Part::Judge, Some(corpus)) => judge::run(&mut table, corpus, scale),

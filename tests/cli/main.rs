@@ -4,6 +4,7 @@
 mod support;
 
 mod adopt;
+mod checkup;
 mod component;
 mod demo;
 mod docs;

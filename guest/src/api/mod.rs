@@ -4,6 +4,7 @@
 mod allocator;
 mod checkouts;
 mod checks;
+mod checkup;
 mod drafting;
 mod findings;
 mod guards;

@@ -1,4 +1,4 @@
-use std::cell::RefCell;
+use std::cell::{Ref, RefCell};
 
 use super::Component;
 use super::imported::Imported;
@@ -23,6 +23,12 @@ impl Guest for Component {
 pub struct OpenJudge {
     request: RefCell<JudgeRequest>,
     digests: RefCell<Vec<EncodedDigest>>,
+}
+
+impl OpenJudge {
+    pub(super) fn request(&self) -> Ref<'_, JudgeRequest> {
+        self.request.borrow()
+    }
 }
 
 impl GuestJudge for OpenJudge {

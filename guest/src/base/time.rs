@@ -58,6 +58,11 @@ pub fn format(moment: Timestamp) -> String {
     format!("{:.3}", jiff::Timestamp::from_millisecond(moment).unwrap_or_default())
 }
 
+/// Formats a time as `2026-12-25`.
+pub fn format_day(moment: Timestamp) -> String {
+    jiff::Timestamp::from_millisecond(moment).unwrap_or_default().strftime("%Y-%m-%d").to_string()
+}
+
 /// Formats a time as `2026-12-25 09:30 UTC`.
 pub fn format_minute(moment: Timestamp) -> String {
     jiff::Timestamp::from_millisecond(moment).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC").to_string()

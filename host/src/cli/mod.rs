@@ -3,6 +3,7 @@
 
 mod adopt;
 mod check;
+mod checkup;
 mod completions;
 mod component;
 mod context;
@@ -58,6 +59,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Checkup(checkup::Args),
     Demo(demo::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
@@ -135,6 +137,7 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Judge(args) => judge::run(&args, cx),
         Command::Verdict(args) => verdict::run(args, cx),
         Command::Check(args) => check::run(&args, cx),
+        Command::Checkup(args) => checkup::run(&args, cx),
         Command::Scan(args) => scan::run(&args, cx),
         Command::Status(args) => status::run(&args, cx),
         Command::Events(args) => events::run(&args, cx),

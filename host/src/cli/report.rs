@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use super::context::{Context, Outcome};
 use crate::discovery::transcripts;
-use crate::failure::{Failure, Problem, Result};
+use crate::failure::Result;
+use crate::render::page::Destination;
 use crate::render::progress::ReadingBar;
 use crate::{ops, render};
 
@@ -20,17 +21,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
-    let is_piped = args.html.as_ref().is_some_and(|path| path == "-");
-    if is_piped && cx.output.json {
-        let problem = Problem::new("usage", "`--html -` and --json cannot both have standard output");
-        return Err(Failure::input(problem.help("name a file for the page, as in `--html report.html`")));
-    }
+    let page = Destination::of(args.html.as_deref(), cx.output)?;
     let (found, workspace) = transcripts::find_with_workspace(&args.transcripts, &cx.environment)?;
     let report = ops::report::run(&workspace, &found, &ReadingBar::new())?;
-    if is_piped {
-        render::report::print_page(cx.output, &report)?;
-    } else {
-        render::report::print(cx.output, &report, args.html.as_deref())?;
-    }
+    render::report::print(cx.output, &report, page)?;
     Ok(Outcome::found_if(report.is_incomplete))
 }

@@ -105,6 +105,13 @@ impl Server {
         self.run_with_input(json!({ "drafts": given.drafts }).to_string(), "adopt", Some("files"), flags).await
     }
 
+    /// Find what is wrong with this project's instructions: rules that agents break, paths and tasks that are gone,
+    /// text that no client reads, mistakes that come back, and withdrawn claims that still stand. It changes nothing.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn checkup(&self) -> CallToolResult {
+        self.run("checkup", None, ()).await
+    }
+
     /// Judge each applied change on session transcripts: did the action that it targets recur?
     #[tool(annotations(destructive_hint = false, idempotent_hint = true, open_world_hint = false))]
     async fn judge(&self, Parameters(given): Parameters<parameters::Judge>) -> CallToolResult {

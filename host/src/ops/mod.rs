@@ -16,6 +16,7 @@ pub mod written;
 // One for each operation.
 pub mod adopt;
 pub mod check;
+pub mod checkup;
 pub mod component;
 pub mod demo;
 pub mod doctor;

@@ -8,6 +8,7 @@ mod evidence;
 mod judgment;
 mod note_command;
 pub mod output;
+pub mod page;
 pub mod progress;
 pub mod terminal;
 pub mod text;
@@ -16,6 +17,7 @@ mod time;
 // One for each command, or for a few that print alike.
 pub mod adopt;
 pub mod check;
+pub mod checkup;
 pub mod component;
 pub mod demo;
 pub mod doctor;

@@ -81,7 +81,7 @@ impl Instance {
 }
 
 /// Repeats `call` with more and more facts, and returns the first result that comes with no questions.
-fn with_facts<T>(mut call: impl FnMut(&[Fact]) -> Result<(Vec<Question>, T)>) -> Result<T> {
+pub(super) fn with_facts<T>(mut call: impl FnMut(&[Fact]) -> Result<(Vec<Question>, T)>) -> Result<T> {
     let mut facts = Vec::new();
     loop {
         let (questions, result) = call(&facts)?;
@@ -108,7 +108,8 @@ fn probe(question: &Question) -> std::io::Result<(bool, String)> {
     let path = Path::new(&question.path);
     Ok(match question.probe {
         Probe::Git => {
-            let output = Git(path).command().args(&question.arguments).output()?;
+            // A partial clone would otherwise go to the network for the objects that it lacks.
+            let output = Git(path).command().env("GIT_NO_LAZY_FETCH", "1").args(&question.arguments).output()?;
             (output.status.success(), decode::text(&output.stdout).into_owned())
         }
         Probe::RealPath => (true, dunce::canonicalize(path)?.display().to_string()),

@@ -30,8 +30,8 @@ pub struct HistoryFacts {
 
 /// A judge, with the instance that it lives in.
 pub struct Judge {
-    instance: Instance,
-    handle: ResourceAny,
+    pub(super) instance: Instance,
+    pub(super) handle: ResourceAny,
 }
 
 impl Judge {

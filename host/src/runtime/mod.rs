@@ -5,6 +5,7 @@
 //! The component reaches files only through [`store`].
 
 mod checkouts;
+mod checkup;
 mod code;
 mod config;
 mod functions;

@@ -19,6 +19,8 @@ pub struct Evaluation {
     pub consulted: Truth,
     /// The first part of the session that could not be read.
     pub gap: Option<Occurrence>,
+    /// The index of the last call that would have broken the rule, and was blocked.
+    pub blocked_call: Option<usize>,
     pub counts: SessionCounts,
 }
 

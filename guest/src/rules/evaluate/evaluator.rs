@@ -206,6 +206,7 @@ impl Evaluator {
     fn note_blocked_call(&mut self, rule: &CompiledRule, event: &MatchedEvent) {
         if self.clone().check_commands(rule, event) == Truth::Yes {
             self.evaluation.counts.of_period(event.period, event.position.index).blocked += 1;
+            self.evaluation.blocked_call = Some(event.position.index);
         }
     }
 

@@ -1,6 +1,5 @@
 //! Builds a digest from the text of a transcript, which arrives in chunks.
 
-use super::digest::Ending;
 use super::event_collector::EventCollector;
 use super::request::{EncodedDigest, JudgeRequest, TranscriptInfo};
 use crate::activity::event::Event;
@@ -61,7 +60,6 @@ impl DigestBuilder {
         let header = header.map_err(|problem| problem.in_file(self.collector.transcript_name()).invalid())?;
         self.collector.add_events(&header, self.batch.drain(..));
         self.collector.set_line_count(self.line_breaks + u32::from(!self.ends_in_line_break));
-        let ending = if header.ended { Ending::AfterTurn } else { Ending::InTurn };
-        Ok(self.collector.finish(header, ending))
+        Ok(self.collector.finish_transcript(header))
     }
 }

@@ -84,7 +84,13 @@ impl EventCollector {
         }
     }
 
-    pub fn finish(self, header: Header, ending: Ending) -> EncodedDigest {
+    /// Like [`Self::finish`], for a transcript. Its session can always be resumed, so its ending is never final.
+    pub fn finish_transcript(self, header: Header) -> EncodedDigest {
+        let ending = if header.ended { Ending::AfterTurn } else { Ending::InTurn };
+        self.finish(header, ending)
+    }
+
+    pub(super) fn finish(self, header: Header, ending: Ending) -> EncodedDigest {
         let TranscriptInfo { name, session, created, modified, .. } = self.transcript;
         let began = header.began.unwrap_or(created.map_or(modified, |created| created.min(modified)));
         let digest = TranscriptDigest {

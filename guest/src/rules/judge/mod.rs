@@ -37,6 +37,7 @@ pub use backtest::backtest;
 pub use cache::recall;
 pub(super) use digest::decode as decode_digests;
 pub use digest_builder::DigestBuilder;
+pub use event_collector::EventCollector;
 pub use example::judge_example;
 pub use given::{GivenVerdicts, give};
 pub use harness_log::digest_log;
@@ -49,6 +50,7 @@ pub use stored_verdict::{StoredVerdict, VerdictKind};
 use verdict::Decision;
 
 use crate::base::problem::{Problem, Result};
+use crate::base::wit::judging::Verdict;
 use crate::rules::evaluate::{CompiledRule, RuleSet};
 use crate::rules::registry::Rule;
 use crate::store::platform::Platform;
@@ -73,6 +75,27 @@ pub fn judge(platform: &dyn Platform, request: &JudgeRequest, digests: &[Encoded
     })?;
     let judgments = judgments_by_session.into_iter().flatten().collect();
     Ok(JudgeResult { judgments, problems: [problems, given_problems].concat() })
+}
+
+/// Judges as [`judge`] does, but stores nothing. The judgments of one rule are together. A session that only
+/// tried to break a rule has the blocked call as its evidence.
+pub fn assess(platform: &dyn Platform, request: &JudgeRequest, digests: &[EncodedDigest]) -> Result<JudgeResult> {
+    let transcripts = digest::decode(request, digests)?;
+    let sessions = Session::gather(&transcripts, platform.now());
+    let mut problems: Vec<_> = transcripts.iter().flat_map(|transcript| transcript.problems()).collect();
+    let given = GivenVerdicts::read(platform, &mut problems);
+    let mut judgments = Vec::new();
+    for rule in &RuleSet::new(request.active_rules()).rules {
+        problems.extend(rule.pattern_problem.clone());
+        for session in &sessions {
+            let Decision { mut judgment, blocked_call, .. } = verdict::decide(rule, session);
+            if let Some(call) = blocked_call.filter(|_| judgment.verdict != Verdict::Recurring) {
+                judgment.evidence = vec![call];
+            }
+            judgments.push(given.overrule(rule.recorded, judgment));
+        }
+    }
+    Ok(JudgeResult { judgments, problems })
 }
 
 /// Judges and stores as [`judge`] does, and passes each active rule to `take` with its history. The history includes

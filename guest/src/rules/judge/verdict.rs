@@ -19,6 +19,8 @@ pub struct Decision {
     pub is_clean: bool,
     /// Whether the rule was loaded according to the project's history, where the transcript does not say.
     pub is_probably_loaded: bool,
+    /// The last call that would have broken the rule, and was blocked.
+    pub blocked_call: Option<Evidence>,
     /// The occasions and blocked calls of each period that has any.
     pub counts: Vec<StoredCounts>,
 }
@@ -56,6 +58,7 @@ pub fn decide(rule: &CompiledRule, session: &Session) -> Decision {
     };
     let is_fully_read = evaluation.gap.is_none() && session.has_every_transcript();
     let is_clean = rule.when.is_empty() && !rule.prevent.is_empty() && evaluation.mistake.is_none() && is_fully_read;
+    let blocked_call = evaluation.blocked_call.map(|index| session.events[index].evidence());
     let total = evaluation.counts.total();
     let parts = evaluation.counts.0.iter();
     let counts =
@@ -95,7 +98,7 @@ pub fn decide(rule: &CompiledRule, session: &Session) -> Decision {
         why_unknown,
         given: None,
     };
-    Decision { judgment, fork_key, is_clean, is_probably_loaded, counts }
+    Decision { judgment, fork_key, is_clean, is_probably_loaded, blocked_call, counts }
 }
 
 /// The table of verdicts. The first case that applies wins, so a sure mistake outranks every doubt, and every doubt

@@ -63,3 +63,23 @@ impl<'a> Facts<'a> {
         self.0.iter().find(|fact| fact.question == *question)
     }
 }
+
+/// Both decisions or, until both are made, the questions of both. The host can then answer them in one round.
+pub fn both<A, B>(one: Decision<A>, other: Decision<B>) -> Decision<(A, B)> {
+    match (one, other) {
+        (Ok(one), Ok(other)) => Ok((one, other)),
+        (one, other) => Err(one.err().into_iter().chain(other.err()).flatten().collect()),
+    }
+}
+
+/// Like [`both`], for any number of decisions.
+pub fn all<T>(decisions: impl IntoIterator<Item = Decision<T>>) -> Decision<Vec<T>> {
+    let (mut decided, mut questions) = (Vec::new(), Vec::new());
+    for decision in decisions {
+        match decision {
+            Ok(value) => decided.push(value),
+            Err(open) => questions.extend(open),
+        }
+    }
+    if questions.is_empty() { Ok(decided) } else { Err(questions) }
+}

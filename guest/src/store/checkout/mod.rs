@@ -9,4 +9,4 @@ pub mod guards;
 #[cfg(test)]
 mod tests;
 
-pub use facts::{Decision, Facts};
+pub use facts::{Decision, Facts, all, both};

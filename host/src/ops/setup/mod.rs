@@ -12,22 +12,28 @@ use takeback_adapters::setup::{EditError, Part, Presence, Site};
 
 use crate::discovery::checkouts::project_from_files;
 use crate::failure::{Failure, Problem, Result};
+use crate::runtime::wit::types::Project;
 use crate::runtime::workspace::Workspace;
 use crate::sys::environment::{self, Environment};
 use crate::sys::git::resolved;
 
 /// Tells the adapters where the current project and the user's home are.
 pub fn site(environment: &Environment) -> Result<Site> {
-    let no_home = || Failure::input(Problem::new("no-home", "there is no home folder").help("set HOME"));
     let folder = environment::current_folder()?;
     let project = match Workspace::open(environment, &folder) {
         Ok(workspace) => workspace.project,
         // `doctor` and `uninstall` have to work on a machine where the component cannot run.
         Err(_) => project_from_files(&folder),
     };
+    site_of(environment, &project)
+}
+
+/// Like [`site`], for a project that has been found already.
+pub fn site_of(environment: &Environment, project: &Project) -> Result<Site> {
+    let no_home = || Failure::input(Problem::new("no-home", "there is no home folder").help("set HOME"));
     Ok(Site {
         main_root: project.main_root().unwrap_or(project.root.as_ref()).to_owned(),
-        root: project.root.into(),
+        root: project.root.clone().into(),
         home: environment.home.clone().ok_or_else(no_home)?,
         variables: std::env::vars_os().collect(),
     })

@@ -1,57 +1,37 @@
-//! The report as one page, which has no script and fetches nothing. Every value in it is escaped by `maud`.
+//! The report as one page.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 
 use super::charts;
 use super::wording::{CAVEAT, NO_RULES, RANKING, RANKING_COLUMNS};
 use crate::ops::plural::count;
 use crate::render::evidence;
+use crate::render::page::{self, prose};
 use crate::render::text::one_line;
 use crate::render::time::moment;
 use crate::runtime::wit::judging::Evidence;
 use crate::runtime::wit::reporting::Point;
 use crate::runtime::wit::verdicts::RuleReport;
-use crate::sys::decode;
 
 /// The most sessions that a rule's table lists. Its timeline shows them all.
 const LISTED: usize = 100;
 
-const GENERATOR: &str = r#"<meta name="generator" content="takeback">"#;
-
-/// Whether `start`, the first bytes of a file, is the start of a page that [`render`] wrote.
-pub fn is_ours(start: &[u8]) -> bool {
-    start.starts_with(DOCTYPE.0.as_bytes()) && decode::text(start).contains(GENERATOR)
-}
-
 pub fn render(project: &str, ranked: &[&RuleReport], now: i64) -> String {
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                (PreEscaped(GENERATOR))
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (project) ": rules" }
-                style { (PreEscaped(include_str!("page.css"))) }
+    let body = html! {
+        header {
+            p.muted { "takeback report · " (moment(now)) }
+            h1 { "Do agents keep the rules of " (project) "?" }
+            p.muted { (prose(if ranked.is_empty() { NO_RULES } else { RANKING })) }
+        }
+        @if !ranked.is_empty() {
+            main {
+                (ranking(ranked))
+                @for report in ranked { (rule(report)) }
             }
-            body {
-                header {
-                    p.muted { "takeback report · " (moment(now)) }
-                    h1 { "Do agents keep the rules of " (project) "?" }
-                    p.muted { (prose(if ranked.is_empty() { NO_RULES } else { RANKING })) }
-                }
-                @if !ranked.is_empty() {
-                    main {
-                        (ranking(ranked))
-                        @for report in ranked { (rule(report)) }
-                    }
-                    footer.muted { (CAVEAT) }
-                }
-            }
+            footer.muted { (CAVEAT) }
         }
     };
-    page.into_string()
+    page::document(&format!("{project}: rules"), &body)
 }
 
 fn ranking(ranked: &[&RuleReport]) -> Markup {
@@ -140,13 +120,4 @@ fn sessions(points: &[Point]) -> Markup {
             }
         }
     }
-}
-
-/// Shows `text`, with anything between backticks set as code.
-fn prose(text: &str) -> Markup {
-    let text = one_line(text);
-    if text.matches('`').count() % 2 == 1 {
-        return html! { (text) };
-    }
-    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
 }

@@ -1,0 +1,202 @@
+//! Gathers what a checkup reads, and has the component find what is wrong. Nothing is stored.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use takeback_adapters::Surface;
+use takeback_adapters::setup::Scope;
+
+use super::reading::{self, Progress, Transcript};
+use super::scan::{self, Scan};
+use super::{history, judge, setup, vet};
+use crate::discovery::instructions::{self, Disk, File};
+use crate::discovery::rule_source::Location;
+use crate::discovery::transcripts::{self, Found};
+use crate::failure::{Problem, Result};
+use crate::runtime::wit::checkup::{Finding, InstructionFile, Plan, Reader, Request, StaleCopy};
+use crate::runtime::wit::registry::Rule;
+use crate::runtime::workspace::Workspace;
+use crate::runtime::{Judge, JudgeRequest};
+use crate::sys::environment::Environment;
+use crate::sys::git::resolved;
+use crate::sys::parallel;
+
+pub struct Checkup {
+    /// The name of the project's root folder.
+    pub project: String,
+    /// The user's home folder, which holds the transcripts that evidence cites.
+    pub home: Option<PathBuf>,
+    /// Those that affected the most sessions come first.
+    pub findings: Vec<Finding>,
+    pub problems: Vec<Problem>,
+    /// How many instruction files were read.
+    pub files: usize,
+    /// How many sessions were found.
+    pub sessions: usize,
+    /// How many rules were judged.
+    pub rules: usize,
+}
+
+pub fn run(environment: &Environment, workspace: &Workspace, progress: &dyn Progress) -> Result<Checkup> {
+    let mut problems = Vec::new();
+    let (found, prepared) = parallel::both(
+        || transcripts::find(&[], environment, workspace),
+        || prepare(environment, workspace, &mut problems),
+    );
+    let (found, (request, plan)) = (found?, prepared?);
+    let judging = if found.sessions.is_empty() {
+        judge::request(workspace, [plan.recorded.clone(), plan.drafts.clone()].concat())?
+    } else {
+        judge_request(workspace, &plan, &mut problems)?
+    };
+    let examined = examine(workspace, &judging, &plan, &found, progress, &mut problems);
+    let copies = stale_copies(environment, workspace, &mut problems)?;
+    let conclusion =
+        Judge::open(workspace.instance()?, &judging)?.conclude_checkup(&request, &plan, &examined, &copies)?;
+    for problem in conclusion.problems {
+        // The dating of drafts and the search for references may both warn of a shallow clone.
+        if !problems
+            .iter()
+            .any(|known| known.code == problem.code && known.file == problem.file && known.line == problem.line)
+        {
+            problems.push(problem);
+        }
+    }
+    Ok(Checkup {
+        project: workspace.root().file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        home: environment.home.clone(),
+        findings: conclusion.findings,
+        problems,
+        files: request.files.len(),
+        sessions: found.sessions.len(),
+        rules: conclusion.rules as usize,
+    })
+}
+
+fn prepare(environment: &Environment, workspace: &Workspace, problems: &mut Vec<Problem>) -> Result<(Request, Plan)> {
+    let files = instruction_files(environment, workspace, problems);
+    let request = Request { project: workspace.project.clone(), files };
+    let plan = workspace.instance()?.prepare_checkup(&request)?;
+    Ok((request, plan))
+}
+
+/// Gathers what the judge needs for the plan's rules and drafts, and dates each draft by its first appearance.
+fn judge_request(workspace: &Workspace, plan: &Plan, problems: &mut Vec<Problem>) -> Result<JudgeRequest> {
+    let place = |draft: &Rule| {
+        Location::parse(draft.location.as_deref().unwrap_or_default(), workspace.root(), workspace.root())
+    };
+    let wordings: Vec<_> =
+        plan.drafts.iter().map(|draft| (place(draft), draft.text.clone().unwrap_or_default())).collect();
+    let (dates, request) = parallel::both(
+        || history::date_rules(workspace, &wordings),
+        || judge::request_with_history(workspace, [plan.drafts.clone(), plan.recorded.clone()].concat()),
+    );
+    let (dates, (mut request, problem)) = (dates?, request?);
+    for (draft, seconds) in request.rules.iter_mut().zip(dates.seconds) {
+        if let Some(seconds) = seconds.and_then(|seconds| seconds.parse::<i64>().ok()) {
+            draft.at = seconds * 1000;
+        }
+    }
+    problems.extend(problem.or(dates.warning));
+    Ok(request)
+}
+
+/// Reads the project's instruction files, and finds which clients in use load each of them.
+fn instruction_files(
+    environment: &Environment,
+    workspace: &Workspace,
+    problems: &mut Vec<Problem>,
+) -> Vec<InstructionFile> {
+    let root = workspace.root();
+    let paths = instructions::named_or_project(Vec::new(), environment, workspace);
+    let mut readers = readers(environment, workspace, &paths);
+    let mut files = Vec::new();
+    for path in paths {
+        // Of a link and the file that it leads to, the file is the one to edit, and the one that has a history.
+        let real = resolved(&path);
+        let name = instructions::name(if real.starts_with(root) { &real } else { &path }, root);
+        match vet::read_instructions(&path) {
+            Ok(text) => files.push(InstructionFile {
+                path: name.replace(std::path::MAIN_SEPARATOR, "/"),
+                text,
+                readers: readers.remove(&real).unwrap_or_default(),
+            }),
+            Err(failure) => problems.push(*failure.problem),
+        }
+    }
+    files
+}
+
+/// The clients that load each file, by its resolved path. A session may start at the root, or beside any of `paths`.
+fn readers(environment: &Environment, workspace: &Workspace, paths: &[PathBuf]) -> BTreeMap<PathBuf, Vec<Reader>> {
+    let mut readers = BTreeMap::<_, Vec<Reader>>::new();
+    let Ok(site) = setup::site_of(environment, &workspace.project) else { return readers };
+    let above = paths.iter().flat_map(|path| path.ancestors().skip(1));
+    let mut folders: Vec<&Path> = above.filter(|folder| folder.starts_with(workspace.root())).collect();
+    folders.sort();
+    folders.dedup();
+    for surface in Surface::ALL.into_iter().filter(|&surface| site.has(surface, Scope::Project)) {
+        for folder in &folders {
+            for File { path, cut, .. } in
+                instructions::loadable(&Disk, environment, &workspace.project, surface, folder)
+            {
+                let known = readers.entry(resolved(&path)).or_default();
+                if known.iter().all(|reader| reader.client != surface.name()) {
+                    known.push(Reader {
+                        client: surface.name().to_owned(),
+                        limit: cut.and_then(|cut| cut.loaded_bytes.try_into().ok()),
+                        setting: cut.and_then(|cut| cut.limit.setting).map(str::to_owned),
+                    });
+                }
+            }
+        }
+    }
+    readers
+}
+
+/// Reads each transcript once, and adds a problem for each that cannot be read.
+fn examine(
+    workspace: &Workspace,
+    judging: &JudgeRequest,
+    plan: &Plan,
+    found: &Found,
+    progress: &dyn Progress,
+    problems: &mut Vec<Problem>,
+) -> Vec<String> {
+    let open_judge = || Judge::open(workspace.instance()?, judging);
+    let results = reading::read_all_with(open_judge, Transcript::all_in(found), progress, |judge, transcript| {
+        let mut examination = judge.begin_examination(plan, &transcript.origin)?;
+        transcript.stream(progress, |piece| examination.push(piece))?;
+        examination.finish()
+    });
+    let (mut examined, mut unread) = (Vec::new(), found.problems.clone());
+    for result in results {
+        match result {
+            Ok(result) => examined.push(result),
+            Err(failure) => unread.push(*failure.problem),
+        }
+    }
+    unread.sort_by(|a, b| a.file.cmp(&b.file));
+    problems.extend(unread);
+    examined
+}
+
+/// The places in which withdrawn claims still stand.
+fn stale_copies(
+    environment: &Environment,
+    workspace: &Workspace,
+    problems: &mut Vec<Problem>,
+) -> Result<Vec<StaleCopy>> {
+    let scan = Scan { workspace, ids: &[], deadline: None };
+    // Most projects have no withdrawal, and then their files need not be listed.
+    let mut scanned = scan.run(&[])?;
+    if scanned.claims > 0 {
+        scanned = scan.run(&scan::files::of_project(environment, workspace)?)?;
+    }
+    problems.extend(scanned.problems);
+    let copy = |found: scan::ClaimCopy| StaleCopy {
+        file: found.file.replace(std::path::MAIN_SEPARATOR, "/"),
+        occurrence: found.copy,
+    };
+    Ok(scanned.copies.into_iter().map(copy).collect())
+}

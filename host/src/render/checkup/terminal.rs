@@ -1,0 +1,64 @@
+//! A checkup as text. Each finding takes up to four lines: what is wrong, the line at fault, one piece of evidence
+//! and the thing to do.
+
+use std::fmt::{self, Write};
+
+use super::wording;
+use crate::ops::checkup::Checkup;
+use crate::ops::plural::count;
+use crate::render::text::one_line;
+use crate::runtime::wit::checkup::Finding;
+use crate::runtime::wit::judging::Evidence;
+
+/// How many findings make a screenful.
+const SCREENFUL: usize = 5;
+/// The most characters that are shown of a quoted line.
+const QUOTE_WIDTH: usize = 110;
+
+pub fn write(text: &mut String, checkup: &Checkup, shows_all: bool) -> fmt::Result {
+    writeln!(text, "{}", wording::headline(checkup))?;
+    let findings = &checkup.findings;
+    let (shown, rest) = findings.split_at(if shows_all { findings.len() } else { findings.len().min(SCREENFUL) });
+    for (number, finding) in (1..).zip(shown) {
+        write_finding(text, number, finding, checkup)?;
+    }
+    if !rest.is_empty() {
+        writeln!(text, "\n{} more ({}): see `takeback checkup --all`.", rest.len(), wording::kinds(rest))?;
+    }
+    if let Some(gap) = wording::gap(checkup) {
+        writeln!(text, "\n{gap}")?;
+    }
+    Ok(())
+}
+
+fn write_finding(text: &mut String, number: usize, finding: &Finding, checkup: &Checkup) -> fmt::Result {
+    write!(text, "\n{number}. {}", finding.kind)?;
+    if finding.sessions > 0 {
+        write!(text, ", {}", count(finding.sessions as usize, "session"))?;
+    }
+    writeln!(text, ": {}", one_line(&finding.summary))?;
+    if let Some((first, others)) = finding.lines.split_first() {
+        writeln!(text, "   {}{}", quotation(first, checkup), other_places(others))?;
+    }
+    if let Some(first) = finding.evidence.first() {
+        writeln!(text, "   {}", quotation(first, checkup))?;
+    }
+    writeln!(text, "   Next: {}", one_line(&finding.next))
+}
+
+/// A long line loses its middle, since the judge says at the end of a line which duty was missing.
+fn quotation(line: &Evidence, checkup: &Checkup) -> String {
+    let mut characters: Vec<_> = line.text.chars().collect();
+    if characters.len() > QUOTE_WIDTH {
+        characters.splice(QUOTE_WIDTH / 2..characters.len() - QUOTE_WIDTH / 2, ['…']);
+    }
+    format!("{}: {}", wording::place(line, checkup), one_line(&String::from_iter(characters)))
+}
+
+fn other_places(lines: &[Evidence]) -> String {
+    match lines {
+        [] => String::new(),
+        [only] => format!(" (also {}:{})", one_line(&only.file), only.line),
+        _ => format!(" (and {} more lines)", lines.len()),
+    }
+}
