@@ -49,17 +49,20 @@ pub(crate) struct Setup {
     /// The folder for skills, relative to the client's own folder.
     pub user_skills: &'static str,
     pub events: Events,
+    /// The events that `install --guards` adds, or the reason why guards stay off for this client.
+    pub guard_events: Result<GuardEvents, &'static str>,
     /// What the user must still do, or know, before hooks that were installed in the project will run.
     pub project_advice: Option<&'static str>,
     /// What the user must still do, or know, after `takeback install --user`.
     pub user_advice: Option<&'static str>,
-    /// Finds what keeps the client from running the hooks that are installed in the given scope and file.
-    pub obstacle: fn(&Site, Scope, &Path) -> Option<Obstacle>,
+    /// Finds what keeps the client from running the hooks that are installed in the given scope and file, on the
+    /// given events.
+    pub obstacle: fn(&Site, Scope, &Path, &[&'static str]) -> Option<Obstacle>,
 }
 
 /// The names of the client's events on which the hook runs, grouped by what they tell takeback.
 ///
-/// No event comes before a tool runs: on some clients, a failure of such a hook would block the tool.
+/// None of them comes before a tool runs. Only those who use guards get such a hook, from [`GuardEvents`].
 pub(crate) struct Events {
     pub start: &'static [&'static str],
     pub subagent: &'static [&'static str],
@@ -83,6 +86,26 @@ impl Events {
             }
         }
         distinct
+    }
+}
+
+/// The names of the client's events that only guards need.
+pub(crate) struct GuardEvents {
+    pub before_tool: &'static str,
+    pub stop: &'static str,
+    /// Events that report a prompt or a result, where none of the client's [`Events`] does.
+    pub reports: &'static [&'static str],
+    /// Whether the hook is given the text of each prompt.
+    pub has_prompts: bool,
+}
+
+impl Setup {
+    /// Every event that only guards need, beginning with the one before a tool.
+    pub fn events_for_guards(&self) -> Vec<&'static str> {
+        match &self.guard_events {
+            Ok(events) => [&[events.before_tool, events.stop], events.reports].concat(),
+            Err(_) => Vec::new(),
+        }
     }
 }
 

@@ -47,6 +47,8 @@ pub enum Moment {
     ToolResult,
     /// The agent is about to end its turn. A guard can send it back to work.
     Stop,
+    /// A prompt or a tool's result that guards must hear of, but at which no notice can be given.
+    GuardsOnly,
     /// Any other event. The hook does nothing.
     Other,
 }
@@ -146,6 +148,7 @@ pub(crate) struct Payload {
     #[serde(rename = "toolName")]
     pub tool_name: Present,
     pub error: Present,
+    pub prompt: Present,
     pub trigger: Present,
 }
 

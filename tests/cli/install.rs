@@ -39,6 +39,7 @@ fn check_round_trip(app: &Sandbox) {
 
         install_all(app, &[flags, &["--degraded"]].concat());
         install_all(app, flags);
+        install_all(app, &[flags, &["--guards"]].concat());
         let installed = files_on_disk(app);
         assert_ne!(installed, before);
         for client in install_all(app, flags)["surfaces"].as_array().unwrap() {
@@ -61,6 +62,7 @@ fn uninstall_restores_the_bytes() {
         &[
             (".claude/settings.json", r#"{"model":"opus","hooks":{"PostToolUse":[{"hooks":[{"command":"lint"}]}]}}"#),
             (".cursor/hooks.json", r#"{"hooks": {"postToolUse": []}}"#),
+            (".codex/hooks.json", "{\n  \"hooks\": {\n    \"Stop\": []\n  }\n}\n"),
             ("~/.cursor/hooks.json", "{\n  \"version\": 1,\n  \"hooks\": {}\n}\n"),
             ("AGENTS.md", "No line break at the end"),
         ],
@@ -330,6 +332,26 @@ fn committed_hooks_stay_quiet_without_the_program() {
     ];
     for (file, event, expected) in cases {
         assert_eq!(fire(&app, file, event, &json!({}), Some("/nowhere")), expected);
+    }
+}
+
+#[test]
+fn the_hook_before_a_tool_passes_the_call_if_takeback_is_missing_fails_or_is_too_old() {
+    let app = Sandbox::new();
+    install_all(&app, &["--guards"]);
+    app.script("~/failing/takeback", "exit 2");
+    app.script("~/old/takeback", r#"[ "$2" = antigravity ] && echo {}; exit 0"#);
+    let hooks = [
+        (".claude/settings.json", "PreToolUse"),
+        (".codex/hooks.json", "PreToolUse"),
+        (".github/hooks/takeback.json", "preToolUse"),
+        (".agents/hooks.json", "PreToolUse"),
+    ];
+    for folder in ["missing", "failing", "old"] {
+        let path = format!("{}:/usr/bin:/bin", app.home.join(folder).display());
+        for (file, event) in hooks {
+            assert_eq!(fire(&app, file, event, &json!({}), Some(&path)), "", "{folder} {file}");
+        }
     }
 }
 

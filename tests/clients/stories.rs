@@ -27,7 +27,7 @@ pub fn withdrawal(app: &Sandbox, claim: &'static str) -> Step {
 
 /// One withdrawal comes while the main agent runs a failing command, and one while its subagent does.
 fn check_both_agents_hear_once(rig: &Rig) {
-    let Rig { client, app, model } = rig;
+    let Rig { client, app, model, .. } = rig;
     let delegation = client.delegate(HELP);
     let waits = delegation.len() - 1;
     let start = [client.shell("true"), withdrawal(app, CLAIM), client.shell("exit 3")];
@@ -175,7 +175,7 @@ fn a_missing_program_changes_no_result(client: Client) {
 
 fn check_compaction(rig: &Rig, prompt: &'static str) {
     const FORGOTTEN: &str = "a detail of the first result";
-    let Rig { client, app, model } = rig;
+    let Rig { client, app, model, .. } = rig;
     let idle = |rounds| std::iter::repeat_with(|| client.shell("true")).take(rounds);
     let Step::Call { tool, input } = client.shell("true") else { unreachable!() };
     let news = [withdrawal(app, CLAIM), client.shell(&format!("echo {FORGOTTEN}"))];

@@ -108,7 +108,8 @@ impl Call {
 
     /// What the hook prints when it has nothing to say.
     pub fn silence(&self) -> &'static str {
-        self.surface.silence()
+        // Antigravity takes even `{}` for a denial.
+        if self.moment == Moment::BeforeTool { "" } else { self.surface.silence() }
     }
 }
 

@@ -64,8 +64,8 @@ fn recorded_payloads_mean_the_same_through_any_clients_file() {
         ("copilot/postToolUse-subagent", "ToolResult ff07<eab7", flat()),
         ("copilot/PostToolUse-claude-format-subagent", "ToolResult ff07<eab7", both("PostToolUse")),
         ("copilot/postToolUseFailure", "ToolResult eab7", flat() + " until a resume"),
-        ("copilot/userPromptSubmitted", "Other eab7", waits()),
-        ("copilot/UserPromptSubmit-claude-format", "Other eab7", waits()),
+        ("copilot/userPromptSubmitted", "GuardsOnly eab7", waits()),
+        ("copilot/UserPromptSubmit-claude-format", "GuardsOnly eab7", waits()),
         ("copilot/preCompact", "Compacted a850", waits()),
     ];
     let recorded: Value = serde_json::from_str(RECORDED).unwrap();
@@ -110,6 +110,62 @@ fn claude_code_reports_steps_and_can_be_refused() {
     }
 }
 
+/// Describes the step in a payload that has the keys `keys`, and the refusal for the reason `R`.
+fn describe_step(surface: Surface, event: &str, keys: &str) -> String {
+    let payload = format!("{{{keys}}}");
+    let call = Call::parse(surface, Some(event), payload.as_bytes()).unwrap();
+    let step = match call.step(payload.as_bytes()) {
+        Some(Step::Prompt(text)) => format!("prompt {text}"),
+        Some(Step::ToolRequest(tool)) => format!("{} {}", tool.name, tool.input),
+        Some(Step::ToolResult(_, result)) => format!("succeeded {:?}", result.succeeded),
+        Some(Step::Stop { .. }) => "stop".to_owned(),
+        None => "nothing".to_owned(),
+    };
+    format!("{step} {}", call.refusal("R").unwrap_or_default()).trim_end().to_owned()
+}
+
+#[test]
+fn the_other_clients_report_steps_and_are_refused_in_their_own_words() {
+    let nested = r#"Bash {} {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"R"}}"#;
+    let block = r#"stop {"decision":"block","reason":"R"}"#;
+    let codex = (Codex, r#""session_id":"s","turn_id":"t","tool_input":{}"#);
+    let copilot = (Copilot, r#""sessionId":"s","timestamp":1,"toolArgs":"patch""#);
+    let copilot_as_claude = (ClaudeCode, r#""session_id":"s","timestamp":"1","tool_name":"Bash","tool_input":{}"#);
+    let opencode = (OpenCode, r#""sessionID":"s","args":{}"#);
+    let antigravity = (Antigravity, r#""conversationId":"c","toolCall":{"name":"run_command","args":{}}"#);
+    let cursor = (ClaudeCode, r#""conversation_id":"c","tool_name":"Shell","tool_input":{}"#);
+    #[rustfmt::skip]
+    let cases = [
+        (codex, "PreToolUse", r#""tool_name":"Bash""#, nested),
+        (codex, "PostToolUse", r#""tool_name":"Bash","tool_response":"Exit code: 0""#, "succeeded None"),
+        (codex, "PostToolUse", r#""tool_name":"apply_patch","tool_response":"Exit code: 0\n""#, "succeeded Some(true)"),
+        (codex, "Stop", r#""a":0"#, block),
+        (copilot, "sessionStart", r#""initialPrompt":"Go.""#, "prompt Go."),
+        (copilot, "userPromptSubmitted", r#""prompt":"Go.""#, "prompt Go."),
+        (copilot, "preToolUse", r#""toolName":"apply_patch""#, r#"apply_patch "patch" {"permissionDecision":"deny","permissionDecisionReason":"R"}"#),
+        (copilot, "postToolUse", r#""toolName":"bash","toolResult":{"textResultForLlm":"a\n<shellId: 1 completed with exit code 0>"}"#, "succeeded Some(true)"),
+        (copilot, "postToolUse", r#""toolName":"bash","toolResult":{"resultType":"success","textResultForLlm":"<started>"}"#, "succeeded None"),
+        (copilot, "postToolUse", r#""toolName":"view","toolResult":{"resultType":"success"}"#, "succeeded Some(true)"),
+        (copilot, "postToolUseFailure", r#""toolName":"view","error":"No such path""#, "succeeded Some(false)"),
+        (copilot, "agentStop", r#""a":0"#, block),
+        (copilot_as_claude, "PreToolUse", r#""a":0"#, nested),
+        (copilot_as_claude, "PostToolUse", r#""tool_result":{"text_result_for_llm":"<shellId: 1 completed with exit code 3>"}"#, "succeeded Some(false)"),
+        (opencode, "chat.message", r#""prompt":"Go.""#, "prompt Go."),
+        (opencode, "tool.execute.before", r#""tool":"bash""#, r#"bash {} {"refusal":"R"}"#),
+        (opencode, "tool.execute.after", r#""tool":"shell","exit":2"#, "succeeded Some(false)"),
+        (opencode, "tool.execute.after", r#""tool":"bash","exit":null"#, "succeeded None"),
+        (opencode, "tool.execute.inner", r#""tool":"read","failed":true"#, "succeeded Some(false)"),
+        (opencode, "session.idle", r#""a":0"#, r#"stop {"refusal":"R"}"#),
+        (antigravity, "PreToolUse", r#""a":0"#, r#"run_command {} {"decision":"deny","reason":"R"}"#),
+        (antigravity, "PostToolUse", r#""error":"""#, "succeeded None"),
+        (antigravity, "Stop", r#""fullyIdle":true"#, r#"stop {"decision":"continue","reason":"R"}"#),
+        (cursor, "preToolUse", r#""a":0"#, "nothing"),
+    ];
+    for ((surface, common), event, keys, expected) in cases {
+        assert_eq!(describe_step(surface, event, &format!("{common},{keys}")), expected, "{surface} {event} {keys}");
+    }
+}
+
 #[test]
 fn cursor_gets_its_own_reply_for_each_event() {
     let reply = r#"{"additional_context":"T"}"#;
@@ -148,8 +204,8 @@ fn antigravity_gets_a_step_that_its_build_keeps() {
         ("PreInvocation", Some(0), "Prompt", true),
         ("PreInvocation", Some(3), "ToolResult", true),
         ("PostInvocation", Some(3), "Other", false),
-        ("PostToolUse", None, "Other", false),
-        ("Stop", None, "Other", false),
+        ("PostToolUse", None, "GuardsOnly", false),
+        ("Stop", None, "Stop", false),
     ];
     for (event, invocation, moment, injects) in cases {
         for (named, reply) in [(Some(event), system), (None, user)] {

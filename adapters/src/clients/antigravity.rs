@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, Content, Events, File, Setup, Signs};
-use crate::edit::hook_file::{HookCommand, HookFormat, IS_INSTALLED, TIMEOUT_SECONDS};
+use crate::client::{Client, Content, Events, File, GuardEvents, Setup, Signs};
+use crate::edit::hook_file::{HookCommand, HookFormat, IS_INSTALLED};
 use crate::instructions::{Instructions, Launch, Source};
 use crate::obstacle::not_strict_json;
-use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
+use crate::protocol::{Event, GuardProtocol, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
 use crate::site::ClientFolder;
+use crate::step::{Fields, Step, Tool, ToolResult};
 use crate::transcripts::{Head, PATH_SEARCH_LIMIT, Project, Search, Transcripts, entries, file_name, json_string};
 
 pub(super) static CLIENT: Client = Client {
@@ -41,9 +42,15 @@ pub(super) static CLIENT: Client = Client {
             tool_failure: &["PreInvocation"],
             compaction: &[],
         },
+        guard_events: Ok(GuardEvents {
+            before_tool: "PreToolUse",
+            stop: "Stop",
+            reports: &["PostToolUse"],
+            has_prompts: false,
+        }),
         project_advice: Some("the hooks run once you trust this workspace; `agy -p` also needs `--add-dir .`"),
         user_advice: None,
-        obstacle: |_, _, hook_file| not_strict_json(hook_file),
+        obstacle: |_, _, hook_file, _| not_strict_json(hook_file),
     },
     plugins: None,
     instructions: Instructions { loaded: loaded_instructions, file_names: &["GEMINI.md"], ..Instructions::NONE },
@@ -71,16 +78,52 @@ fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Option<Event<'a>
         (Some("SessionStart"), _) => (Moment::Start, step),
         (Some("PreInvocation") | None, Some(0)) => (Moment::Prompt, step),
         (Some("PreInvocation"), _) | (None, Some(_)) => (Moment::ToolResult, step),
+        (Some("PreToolUse"), _) => (Moment::BeforeTool, Reply::Unheard),
+        (Some("PostToolUse"), _) => (Moment::GuardsOnly, Reply::Unheard),
+        (Some("Stop"), _) => (Moment::Stop, Reply::Unheard),
         _ => IGNORED,
     };
-    Some(Event::new(non_empty(&payload.conversation_id_camel)?, moment, reply))
+    Some(Event { guards: Some(GUARDS), ..Event::new(non_empty(&payload.conversation_id_camel)?, moment, reply) })
 }
 
-/// A hook that fails ends the agent's run, so the command falls back to printing an empty reply.
+const GUARDS: GuardProtocol = GuardProtocol {
+    read_step,
+    deny: |reason| json!({ "decision": "deny", "reason": reason }),
+    send_back: Some(|reason| json!({ "decision": "continue", "reason": reason })),
+};
+
+fn read_step(fields: &Fields<'_>, moment: Moment) -> Option<Step> {
+    let tool = || {
+        let call = fields.object("toolCall")?;
+        Some(Tool { id: call.get("id"), name: call.get("name")?, input: call.raw("args")?.to_owned() })
+    };
+    let error = fields.get::<String>("error").filter(|error| !error.is_empty());
+    match moment {
+        Moment::BeforeTool => Some(Step::ToolRequest(tool()?)),
+        // A result has no output, and the lack of an error does not show that a command exited with 0.
+        Moment::GuardsOnly => {
+            Some(Step::ToolResult(tool()?, ToolResult { succeeded: error.is_some().then_some(false), output: error }))
+        }
+        // A run that failed, or that still has tasks in the background, is left alone.
+        Moment::Stop if error.is_none() && fields.get("fullyIdle") != Some(false) => {
+            Some(Step::Stop { last_message: None })
+        }
+        _ => None,
+    }
+}
+
+/// A hook that fails ends the agent's run, so the command falls back to an empty reply.
 fn hook_entry(command: &HookCommand) -> Value {
-    let guard = if cfg!(windows) { String::new() } else { format!("{IS_INSTALLED} && ") };
-    let command_line = format!("{guard}{} {} || echo {{}}", command.plain(), command.event);
-    json!({ "type": "command", "command": command_line, "timeout": TIMEOUT_SECONDS })
+    let if_installed = if cfg!(windows) { String::new() } else { format!("{IS_INSTALLED} && ") };
+    // Before a tool, even `{}` denies the call. A takeback without guards prints that, so only a decision is passed on.
+    let ending = match command.event {
+        "PreToolUse" if cfg!(windows) => "| findstr decision || exit 0",
+        "PreToolUse" => "| grep decision || exit 0",
+        _ => "|| echo {}",
+    };
+    let command_line = format!("{if_installed}{} {} {ending}", command.plain(), command.event);
+    let handler = json!({ "type": "command", "command": command_line, "timeout": command.timeout_seconds() });
+    if command.event.ends_with("ToolUse") { json!({ "matcher": "*", "hooks": [handler] }) } else { handler }
 }
 
 fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {

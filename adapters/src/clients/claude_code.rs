@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
-use crate::edit::hook_file::{HookCommand, HookFormat, TIMEOUT_SECONDS};
+use crate::client::{Client, Content, Events, File, GuardEvents, Plugins, Setup, Signs};
+use crate::edit::hook_file::{HookCommand, HookFormat};
 use crate::instructions::{Imports, Instructions, Launch, Limit, Source, has_narrow_globs};
 use crate::obstacle::{Obstacle, parse_json, read_json};
 use crate::one_shot::{Invocation, OneShot, Printed};
@@ -44,9 +44,10 @@ pub(super) static CLIENT: Client = Client {
             tool_failure: &["PostToolUseFailure", "PostToolBatch"],
             compaction: &["SessionStart"],
         },
+        guard_events: Ok(GUARD_EVENTS),
         project_advice: Some("a session started in a subfolder skips the project's hooks; `--user` covers those too"),
         user_advice: None,
-        obstacle: |site, _, _| hooks_disabled(site),
+        obstacle: |site, _, _, _| hooks_disabled(site),
     },
     plugins: Some(Plugins {
         lists: &["settings.json"],
@@ -76,6 +77,9 @@ pub(super) static CLIENT: Client = Client {
     }),
 };
 
+pub(super) const GUARD_EVENTS: GuardEvents =
+    GuardEvents { before_tool: "PreToolUse", stop: "Stop", reports: &[], has_prompts: true };
+
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 /// How much of the memory's index is loaded.
@@ -101,7 +105,7 @@ pub(super) fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Optio
     Some(Event { subagent: non_empty(&payload.agent_id), guards: Some(GUARDS), ..Event::new(session, moment, reply) })
 }
 
-const GUARDS: GuardProtocol = GuardProtocol {
+pub(super) const GUARDS: GuardProtocol = GuardProtocol {
     read_step,
     deny: |reason| {
         json!({ "hookSpecificOutput": {
@@ -154,12 +158,12 @@ fn nested_reply(event: &str, text: &str) -> Value {
 pub(super) const HOOK_FORMAT: HookFormat = HookFormat {
     events_key: "hooks",
     has_version: false,
-    entry: |command: &HookCommand| hook_entry(&command.guarded()),
+    entry: |command: &HookCommand| hook_entry(command, &command.for_posix_shell("")),
 };
 
 /// An entry in a hook file: a group with one handler, which runs `command_line`.
-pub(super) fn hook_entry(command_line: &str) -> Value {
-    json!({ "hooks": [{ "type": "command", "command": command_line, "timeout": TIMEOUT_SECONDS }] })
+pub(super) fn hook_entry(command: &HookCommand, command_line: &str) -> Value {
+    json!({ "hooks": [{ "type": "command", "command": command_line, "timeout": command.timeout_seconds() }] })
 }
 
 /// Reports `disableAllHooks`. The first settings file that has the key decides.

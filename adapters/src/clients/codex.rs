@@ -14,8 +14,9 @@ use crate::instructions::{Instructions, Launch, Limit, Source};
 use crate::obstacle::{Obstacle, not_strict_json, read_json, read_toml, toml_at};
 use crate::one_shot::{Circumstances, Invocation, OneShot, Printed};
 use crate::plugin;
-use crate::protocol::{Event, Moment, Payload, Protocol, Resemblance, non_empty};
+use crate::protocol::{Event, GuardProtocol, Moment, Payload, Protocol, Resemblance, non_empty};
 use crate::site::{ClientFolder, Scope, Site};
+use crate::step::{Fields, Step};
 use crate::transcripts::{Project, Search, SessionIds, Transcripts, began_in, json_string};
 
 pub(super) static CLIENT: Client = Client {
@@ -46,6 +47,7 @@ pub(super) static CLIENT: Client = Client {
             tool_failure: &["PostToolUse"],
             compaction: &["SessionStart", "PostCompact"],
         },
+        guard_events: Ok(claude_code::GUARD_EVENTS),
         project_advice: Some("start `codex` here, trust the folder and approve the hooks in /hooks, or it skips them"),
         user_advice: Some("start `codex` and approve the hooks in /hooks, or it skips them"),
         obstacle: hook_file_obstacle,
@@ -67,7 +69,7 @@ pub(super) static CLIENT: Client = Client {
 };
 
 const HOOK_FORMAT: HookFormat = HookFormat {
-    entry: |command: &HookCommand| claude_code::hook_entry(&command.for_system_shell()),
+    entry: |command: &HookCommand| claude_code::hook_entry(command, &command.for_system_shell()),
     ..claude_code::HOOK_FORMAT
 };
 
@@ -85,7 +87,19 @@ fn read_event<'a>(payload: &'a Payload, name: Option<&str>) -> Option<Event<'a>>
     if name == Some("PostCompact") && event.subagent.is_some() {
         event.moment = Moment::Compacted;
     }
-    Some(event)
+    Some(Event { guards: Some(GuardProtocol { read_step, ..claude_code::GUARDS }), ..event })
+}
+
+/// A command's result is its bare output. Only the result of a patch has an exit code.
+fn read_step(fields: &Fields<'_>, moment: Moment) -> Option<Step> {
+    let mut step = (claude_code::GUARDS.read_step)(fields, moment)?;
+    if let Step::ToolResult(tool, result) = &mut step
+        && tool.name == "apply_patch"
+        && let Some(exit_code) = result.output.as_deref().and_then(|output| output.strip_prefix("Exit code: "))
+    {
+        result.succeeded = Some(exit_code.starts_with('0'));
+    }
+    Some(step)
 }
 
 /// A hook file as Codex sees it when it decides whether to trust the hooks.
@@ -95,9 +109,11 @@ struct HookSource<'a> {
     content: Value,
     /// The client name that follows `takeback hook` in the file's commands.
     installed_for: &'a str,
+    /// The events whose hooks are in question.
+    events: &'a [&'static str],
 }
 
-fn hook_file_obstacle(site: &Site, scope: Scope, hook_file: &Path) -> Option<Obstacle> {
+fn hook_file_obstacle(site: &Site, scope: Scope, hook_file: &Path, events: &[&'static str]) -> Option<Obstacle> {
     if let Some(obstacle) = not_strict_json(hook_file) {
         return Some(obstacle);
     }
@@ -107,15 +123,20 @@ fn hook_file_obstacle(site: &Site, scope: Scope, hook_file: &Path) -> Option<Obs
         _ => hook_file.to_owned(),
     };
     let content = read_json(&effective_file);
-    if effective_file != hook_file && !content.to_string().contains("hook codex") {
+    let has_hook = |event: &&str| content["hooks"][event].to_string().contains("hook codex");
+    if effective_file != hook_file && !events.iter().any(has_hook) {
         return Some(Obstacle {
             code: "not-in-main-worktree",
             message: "Codex takes a linked worktree's hooks from this file, which lacks ours".into(),
-            fix: "run `takeback install codex` in the main worktree, or anywhere with `--user`",
+            fix: if events.contains(&claude_code::GUARD_EVENTS.before_tool) {
+                "run `takeback install codex --guards` in the main worktree, or anywhere with `--user`"
+            } else {
+                "run `takeback install codex` in the main worktree, or anywhere with `--user`"
+            },
             file: effective_file,
         });
     }
-    let source = HookSource { name: &effective_file.to_string_lossy(), content, installed_for: CLIENT.name };
+    let source = HookSource { name: &effective_file.to_string_lossy(), content, installed_for: CLIENT.name, events };
     config_obstacle(site, scope, &source)
 }
 
@@ -124,6 +145,7 @@ fn plugin_obstacle(site: &Site) -> Option<Obstacle> {
         name: &format!("{}:hooks/hooks.json", plugin::ID),
         content: serde_json::from_str(plugin::HOOKS).unwrap_or_default(),
         installed_for: claude_code::CLIENT.name,
+        events: &CLIENT.setup.events.distinct(),
     };
     config_obstacle(site, Scope::User, &source)
 }
@@ -157,7 +179,7 @@ fn config_obstacle(site: &Site, scope: Scope, source: &HookSource<'_>) -> Option
 /// The events on which Codex skips takeback's hook: it was never approved, has changed since, or is switched off.
 fn skipped_events(config: &DocumentMut, source: &HookSource<'_>) -> Vec<&'static str> {
     let mut skipped = Vec::new();
-    for event in CLIENT.setup.events.distinct() {
+    for &event in source.events {
         let label = snake_case(event);
         for (group_index, group) in items(&source.content["hooks"][event]).iter().enumerate() {
             for (handler_index, handler) in items(&group["hooks"]).iter().enumerate() {

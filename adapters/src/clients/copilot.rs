@@ -7,14 +7,15 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::claude_code;
-use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
-use crate::edit::handler::POWERSHELL_GUARD;
-use crate::edit::hook_file::{HookCommand, HookFormat, TIMEOUT_SECONDS};
+use crate::client::{Client, Content, Events, File, GuardEvents, Plugins, Setup, Signs};
+use crate::edit::handler::POWERSHELL_IF_INSTALLED;
+use crate::edit::hook_file::{HookCommand, HookFormat};
 use crate::instructions::{Imports, Instructions, Launch, Source, has_narrow_globs};
 use crate::obstacle::{Obstacle, read_json};
 use crate::one_shot::{Circumstances, Invocation, OneShot, Printed};
-use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
+use crate::protocol::{Event, GuardProtocol, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
 use crate::site::{ClientFolder, Scope, Site};
+use crate::step::{Fields, Step, Tool, ToolResult};
 use crate::transcripts::{Project, Search, Transcripts, began_in, entries, is_jsonl};
 
 pub(super) static CLIENT: Client = Client {
@@ -44,9 +45,15 @@ pub(super) static CLIENT: Client = Client {
             tool_failure: &["postToolUse", "postToolUseFailure"],
             compaction: &["preCompact"],
         },
+        guard_events: Ok(GuardEvents {
+            before_tool: "preToolUse",
+            stop: "agentStop",
+            reports: &["userPromptSubmitted"],
+            has_prompts: true,
+        }),
         project_advice: Some("start `copilot` here and trust the folder, or it skips the hooks"),
         user_advice: None,
-        obstacle: |site, scope, _| folder_not_trusted(site, scope),
+        obstacle: |site, scope, _, _| folder_not_trusted(site, scope),
     },
     plugins: Some(Plugins { lists: &["settings.json", "config.json"], root_variable: None, obstacle: |_| None }),
     instructions: Instructions { loaded: loaded_instructions, ..Instructions::NONE },
@@ -79,12 +86,16 @@ fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Option<Event<'a>
         _ if is_failure => (Moment::ToolResult, reply_to("PostToolUseFailure")),
         // At a prompt, the reply of any other hook would replace our notice. The first prompt also races with the start
         // event, so it must not be the one to create the agent's mark.
-        "userPromptSubmitted" | "UserPromptSubmit" => IGNORED,
+        "userPromptSubmitted" | "UserPromptSubmit" => (Moment::GuardsOnly, Reply::Unheard),
+        "preToolUse" | "PreToolUse" => (Moment::BeforeTool, reply_to("PreToolUse")),
+        "agentStop" | "Stop" => (Moment::Stop, Reply::Unheard),
         "preCompact" | "PreCompact" => (Moment::Compacted, Reply::Unheard),
         _ => IGNORED,
     };
     let session = non_empty(&payload.session_id).or(non_empty(&payload.session_id_camel))?;
-    let mut event = Event { is_lost_on_resume: is_failure, ..Event::new(session, moment, reply) };
+    let deny = if is_claude_format { claude_code::GUARDS.deny } else { flat_denial };
+    let guards = Some(GuardProtocol { read_step, deny, ..claude_code::GUARDS });
+    let mut event = Event { is_lost_on_resume: is_failure, guards, ..Event::new(session, moment, reply) };
     match (non_empty(&payload.agent_id), non_empty(&payload.parent_agent_id)) {
         // A subagent's start event carries its parent's session id, and its later events carry its own. The agent id is
         // the same on all of them, so it serves as the session.
@@ -113,9 +124,67 @@ fn infer_event_name(payload: &Payload) -> &'static str {
         "postToolUseFailure"
     } else if payload.trigger.is_some() {
         "preCompact"
+    } else if payload.tool_name.is_some() {
+        "preToolUse"
+    } else if payload.stop_reason.is_some() && payload.agent_name.is_none() {
+        "agentStop"
+    } else if payload.prompt.is_some() {
+        "userPromptSubmitted"
     } else {
         ""
     }
+}
+
+/// Each key has one spelling in Copilot's own format, and one in Claude Code's.
+fn read_step(fields: &Fields<'_>, moment: Moment) -> Option<Step> {
+    let tool = || {
+        let name = fields.get("toolName").or_else(|| fields.get("tool_name"))?;
+        let input = fields.raw("toolArgs").or(fields.raw("tool_input"))?.to_owned();
+        // Only VS Code gives a call an id.
+        Some(Tool { id: fields.get("tool_use_id"), name, input })
+    };
+    match moment {
+        // The first prompt's own event may come before the session's start.
+        Moment::Start | Moment::Resume => {
+            Some(Step::Prompt(fields.get("initialPrompt").or_else(|| fields.get("initial_prompt"))?))
+        }
+        Moment::GuardsOnly => Some(Step::Prompt(fields.get("prompt")?)),
+        Moment::BeforeTool => Some(Step::ToolRequest(tool()?)),
+        Moment::ToolResult => {
+            let tool = tool()?;
+            let result = read_result(fields, &tool.name);
+            Some(Step::ToolResult(tool, result))
+        }
+        Moment::Stop => Some(Step::Stop { last_message: None }),
+        _ => None,
+    }
+}
+
+fn read_result(fields: &Fields<'_>, tool_name: &str) -> ToolResult {
+    let Some(result) = fields.object("toolResult").or_else(|| fields.object("tool_result")) else {
+        return match fields.raw("error") {
+            Some(_) => ToolResult { succeeded: Some(false), output: fields.get("error") },
+            None => ToolResult { succeeded: None, output: fields.get("tool_response") },
+        };
+    };
+    let output: Option<String> = result.get("textResultForLlm").or_else(|| result.get("text_result_for_llm"));
+    // A command is a "success" whatever its exit code, and even while it still runs.
+    let succeeded = if ["bash", "powershell"].contains(&tool_name.to_lowercase().as_str()) {
+        output.as_deref().and_then(exit_code).map(|code| code == 0)
+    } else {
+        result.get::<String>("resultType").or_else(|| result.get("result_type")).map(|kind| kind == "success")
+    };
+    ToolResult { succeeded, output }
+}
+
+/// The number in the last line of a command's output, such as `<shellId: 1 completed with exit code 3>`.
+fn exit_code(output: &str) -> Option<i64> {
+    let remark = output.trim_end().lines().last()?.strip_prefix('<')?.strip_suffix('>')?;
+    remark.rsplit_once("exit code ")?.1.parse().ok()
+}
+
+fn flat_denial(reason: &str) -> Value {
+    json!({ "permissionDecision": "deny", "permissionDecisionReason": reason })
 }
 
 fn flat_reply(text: &str) -> Value {
@@ -129,11 +198,12 @@ fn flat_and_nested_reply(event: &str, text: &str) -> Value {
 }
 
 fn hook_entry(command: &HookCommand) -> Value {
+    let ending = if command.is_for_guards { "; exit 0" } else { "" };
     json!({
         "type": "command",
-        "bash": format!("{} {}", command.guarded(), command.event),
-        "powershell": format!("{POWERSHELL_GUARD} {{ {} {} }}", command.plain(), command.event),
-        "timeoutSec": TIMEOUT_SECONDS,
+        "bash": command.for_posix_shell(&format!(" {}", command.event)),
+        "powershell": format!("{POWERSHELL_IF_INSTALLED} {{ {} {} }}{ending}", command.plain(), command.event),
+        "timeoutSec": command.timeout_seconds(),
     })
 }
 

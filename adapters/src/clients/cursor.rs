@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
-use crate::edit::hook_file::{HookCommand, HookFormat, TIMEOUT_SECONDS};
+use crate::edit::hook_file::{HookCommand, HookFormat};
 use crate::instructions::{Instructions, Launch, Source, front_matter_values};
 use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
 use crate::site::ClientFolder;
@@ -37,9 +37,12 @@ pub(super) static CLIENT: Client = Client {
             tool_failure: &["postToolUseFailure"],
             compaction: &["preCompact"],
         },
+        guard_events: Err(
+            "Cursor is reported to block a call unless the hook before it answers `allow`, which takeback never does",
+        ),
         project_advice: Some("the hooks run once you trust this workspace"),
         user_advice: Some("Cursor keeps no user rules in files; `takeback install cursor` gives a project the rule"),
-        obstacle: |_, _, _| None,
+        obstacle: |_, _, _, _| None,
     },
     plugins: Some(Plugins { lists: &[], root_variable: Some("CURSOR_PLUGIN_ROOT"), obstacle: |_| None }),
     instructions: Instructions {
@@ -89,7 +92,7 @@ fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Option<Event<'a>
 }
 
 fn hook_entry(command: &HookCommand) -> Value {
-    json!({ "command": command.for_system_shell(), "timeout": TIMEOUT_SECONDS })
+    json!({ "command": command.for_system_shell(), "timeout": command.timeout_seconds() })
 }
 
 /// Cursor looks in every folder above the session's, and so also finds `~/.cursor/rules` for a project in the home.

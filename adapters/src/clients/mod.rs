@@ -57,9 +57,14 @@ impl Surface {
         self.client().protocol.silence
     }
 
-    /// Whether the hook is told of the person's prompts.
+    /// Why guards stay off for this client. `None` if it can have them.
+    pub fn why_no_guards(self) -> Option<&'static str> {
+        self.client().setup.guard_events.as_ref().err().copied()
+    }
+
+    /// Whether the client's guards are given the text of each prompt.
     pub fn reports_prompts(self) -> bool {
-        !self.client().setup.events.prompt.is_empty()
+        self.client().setup.guard_events.as_ref().is_ok_and(|events| events.has_prompts)
     }
 
     /// Whether the test suite runs the real client. If not, the support is based on its documentation.

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::client::{Client, Content, Events, File, Setup, Signs};
+use crate::client::{Client, Content, Events, File, GuardEvents, Setup, Signs};
 use crate::instructions::{Instructions, Launch, Source};
 use crate::one_shot::{Circumstances, Invocation, OneShot, Printed};
-use crate::protocol::{Event, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
+use crate::protocol::{Event, GuardProtocol, IGNORED, Moment, Payload, Protocol, Reply, Resemblance, non_empty};
 use crate::site::ClientFolder;
+use crate::step::{Fields, Step, Tool, ToolResult};
 use crate::transcripts::{Project, Search, Transcripts, entries, file_name};
 
 pub(super) static CLIENT: Client = Client {
@@ -44,9 +45,15 @@ pub(super) static CLIENT: Client = Client {
             tool_failure: &["tool.execute.after"],
             compaction: &["session.compacted"],
         },
+        guard_events: Ok(GuardEvents {
+            before_tool: "tool.execute.before",
+            stop: "session.idle",
+            reports: &[],
+            has_prompts: true,
+        }),
         project_advice: None,
         user_advice: None,
-        obstacle: |_, _, _| None,
+        obstacle: |_, _, _, _| None,
     },
     plugins: None,
     instructions: Instructions { loaded: loaded_instructions, reloads_changed_files: true, ..Instructions::NONE },
@@ -66,10 +73,44 @@ fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Option<Event<'a>
         "chat.message" => (Moment::Prompt, context),
         "tool.execute.after" => (Moment::ToolResult, context),
         "session.compacted" => (Moment::Compacted, Reply::Unheard),
+        "tool.execute.before" => (Moment::BeforeTool, context),
+        // The result of a tool that a script has called. OpenCode 2 drops any text that is added to it.
+        "tool.execute.inner" => (Moment::GuardsOnly, Reply::Unheard),
+        "session.idle" => (Moment::Stop, Reply::Unheard),
         _ => IGNORED,
     };
     let session = non_empty(&payload.session_id_camel)?;
-    Some(Event { parent: non_empty(&payload.parent_agent_id), ..Event::new(session, moment, reply) })
+    Some(Event {
+        parent: non_empty(&payload.parent_agent_id),
+        guards: Some(GUARDS),
+        ..Event::new(session, moment, reply)
+    })
+}
+
+const GUARDS: GuardProtocol = GuardProtocol {
+    read_step,
+    deny: |reason| json!({ "refusal": reason }),
+    send_back: Some(|reason| json!({ "refusal": reason })),
+};
+
+fn read_step(fields: &Fields<'_>, moment: Moment) -> Option<Step> {
+    let tool = || Some(Tool { id: fields.get("callID"), name: fields.get("tool")?, input: fields.raw("args")?.into() });
+    match moment {
+        Moment::Prompt => Some(Step::Prompt(fields.get("prompt")?)),
+        Moment::BeforeTool => Some(Step::ToolRequest(tool()?)),
+        Moment::ToolResult | Moment::GuardsOnly => {
+            let tool = tool()?;
+            let succeeded = match tool.name.as_str() {
+                _ if fields.get("failed") == Some(true) => Some(false),
+                // A command that was stopped, or that still runs, has no exit code.
+                "bash" | "shell" => fields.get::<i64>("exit").map(|code| code == 0),
+                _ => Some(true),
+            };
+            Some(Step::ToolResult(tool, ToolResult { succeeded, output: fields.get("output") }))
+        }
+        Moment::Stop => Some(Step::Stop { last_message: fields.get("lastMessage") }),
+        _ => None,
+    }
 }
 
 /// OpenCode loads AGENTS.md. Only where it finds none does it fall back to CLAUDE.md, and then to CONTEXT.md.

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-/// The PowerShell condition that guards the hook on a machine without takeback.
-pub(crate) const POWERSHELL_GUARD: &str = "if (Get-Command takeback -ErrorAction Ignore)";
+/// The PowerShell condition that skips the hook on a machine without takeback.
+pub(crate) const POWERSHELL_IF_INSTALLED: &str = "if (Get-Command takeback -ErrorAction Ignore)";
 
 /// The characters that separate the commands of a shell line.
 const SEPARATORS: [char; 4] = [';', '&', '|', '\n'];
@@ -13,12 +13,13 @@ pub(crate) fn calls_hook(handler: &Value, client: &str) -> bool {
     command_lines(handler).flat_map(|line| line.split(SEPARATORS)).any(|command| names_hook(command, client))
 }
 
-/// Whether `handler` runs the hook and nothing else, apart from checking that takeback is installed.
+/// Whether `handler` runs the hook and nothing else, apart from making its absence or failure harmless.
 pub(super) fn is_hook_alone(handler: &Value, client: &str) -> bool {
     let is_ours = |line: &str| {
-        let line = line.strip_prefix(POWERSHELL_GUARD).map_or(line, |block| block.trim_matches([' ', '{', '}']));
-        let line = line.replace("2>&1", "");
-        line.split(SEPARATORS).all(|command| is_guard(command) || is_plain_call(command, client))
+        let line = line.trim_end_matches("; exit 0");
+        let line = line.strip_prefix(POWERSHELL_IF_INSTALLED).map_or(line, |block| block.trim_matches([' ', '{', '}']));
+        let line = line.replace("2>&1", "").replace(" 2>/dev/null", "");
+        line.split(SEPARATORS).all(|command| is_precaution(command) || is_plain_call(command, client))
     };
     calls_hook(handler, client) && command_lines(handler).all(is_ours)
 }
@@ -32,10 +33,13 @@ fn names_hook(command: &str, client: &str) -> bool {
     words.windows(3).any(|words| matches!(words, ["takeback" | "takeback.exe", "hook", name] if *name == client))
 }
 
-/// Whether `command` is one of those that make the hook do nothing on a machine without takeback.
-fn is_guard(command: &str) -> bool {
+/// Whether `command` is one of those that make the hook harmless where takeback is missing or fails.
+fn is_precaution(command: &str) -> bool {
     let words: Vec<_> = command.split_whitespace().collect();
-    matches!(words[..], [] | ["command", "-v", ..] | ["exit", "0"] | ["true"] | ["echo", "{}"])
+    matches!(
+        words[..],
+        [] | ["command", "-v", ..] | ["exit", "0"] | ["true"] | ["echo", "{}"] | ["grep" | "findstr", "decision"]
+    )
 }
 
 /// Whether `command` has the form `[exec] PROGRAM hook CLIENT [EVENT]`, with no wrapper and no redirection.
@@ -63,6 +67,7 @@ mod tests {
             (r"C:\bin\takeback.exe hook codex", true),
             (r"/opt/my\ tools/takeback hook codex", true),
             ("takeback hook codex || echo {}", true),
+            ("takeback hook codex 2>/dev/null; exit 0", true),
             ("./lint.sh >&2; takeback hook codex", false),
             ("./lint.sh&&takeback hook codex", false),
             ("takeback hook codex\n./lint.sh", false),

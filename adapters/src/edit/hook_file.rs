@@ -11,7 +11,9 @@ use super::error::EditError;
 use super::handler::{calls_hook, is_hook_alone};
 
 /// How long a client is asked to wait for the hook.
-pub(crate) const TIMEOUT_SECONDS: u32 = 30;
+const TIMEOUT_SECONDS: u32 = 30;
+/// The same for a guard's hook, which holds up the agent's next step.
+const GUARD_TIMEOUT_SECONDS: u32 = 10;
 
 /// A POSIX shell command that succeeds only if takeback is installed.
 pub(crate) const IS_INSTALLED: &str = "command -v takeback >/dev/null 2>&1";
@@ -45,6 +47,7 @@ pub(crate) struct HookFormat {
 pub(crate) struct HookCommand {
     client: &'static str,
     pub event: &'static str,
+    pub is_for_guards: bool,
 }
 
 impl HookCommand {
@@ -54,13 +57,25 @@ impl HookCommand {
     }
 
     /// The command for a POSIX shell. It does nothing on a machine without takeback, so the hook file can be committed.
-    pub fn guarded(&self) -> String {
-        format!("{IS_INSTALLED} || exit 0; exec {}", self.plain())
+    ///
+    /// `arguments` is empty, or starts with a space.
+    pub fn for_posix_shell(&self, arguments: &str) -> String {
+        if self.is_for_guards {
+            // Copilot denies a call whose hook fails in any way, and it runs Claude Code's hooks too. This line exits with
+            // 0 after a crash, and also if PowerShell is made to run it.
+            format!("{}{arguments} 2>/dev/null; exit 0", self.plain())
+        } else {
+            format!("{IS_INSTALLED} || exit 0; exec {}{arguments}", self.plain())
+        }
     }
 
-    /// The command for a client that uses the system's shell. It is unguarded on Windows, whose shells are not POSIX.
+    pub fn timeout_seconds(&self) -> u32 {
+        if self.is_for_guards { GUARD_TIMEOUT_SECONDS } else { TIMEOUT_SECONDS }
+    }
+
+    /// The command for a client that uses the system's shell. It is the bare call on Windows, whose shells are not POSIX.
     pub fn for_system_shell(&self) -> String {
-        if cfg!(windows) { self.plain() } else { self.guarded() }
+        if cfg!(windows) { self.plain() } else { self.for_posix_shell("") }
     }
 }
 
@@ -70,22 +85,25 @@ pub(crate) struct HookFile {
     pub client: &'static str,
     pub format: HookFormat,
     pub events: Vec<&'static str>,
+    /// The events that only guards need, beginning with the one before a tool.
+    pub guard_events: Vec<&'static str>,
 }
 
 impl HookFile {
     /// Adds an entry for each event that does not run the hook yet.
-    pub(crate) fn add_to(&self, text: &str) -> Result<String, EditError> {
+    pub(crate) fn add_to(&self, text: &str, with_guards: bool) -> Result<String, EditError> {
         let file = parse(text)?;
         let top = file.object_value_or_create().ok_or_else(|| EditError::Shape("its content".into(), "an object"))?;
         if self.format.has_version && top.get("version").is_none() {
             top.insert(0, "version", 1_u32.into());
         }
         let events = member(&top, self.format.events_key, "an object", CstObject::object_value_or_create)?;
-        for event in &self.events {
+        let guard_events = if with_guards { &self.guard_events[..] } else { &[] };
+        for event in self.events.iter().chain(guard_events) {
             let entries = member(&events, event, "a list", CstObject::array_value_or_create)?;
-            if !entries.elements().iter().flat_map(handlers).any(|handler| self.runs_hook(&handler)) {
-                let entry = (self.format.entry)(&HookCommand { client: self.client, event });
-                entries.append(to_tree_value(entry));
+            if !self.is_among(&entries) {
+                let command = HookCommand { client: self.client, event, is_for_guards: guard_events.contains(event) };
+                entries.append(to_tree_value((self.format.entry)(&command)));
             }
         }
         Ok(file.to_string())
@@ -147,6 +165,18 @@ impl HookFile {
         all.any(|handler| self.runs_hook(&handler) && !self.runs_only_hook(&handler))
     }
 
+    /// Whether the hook runs before a tool.
+    pub(crate) fn has_guards_in(&self, text: &str) -> bool {
+        let Ok(file) = parse(text) else { return false };
+        let Some(before_tool) = self.guard_events.first() else { return false };
+        let events = file.object_value().and_then(|top| top.object_value(self.format.events_key));
+        events.and_then(|events| events.array_value(before_tool)).is_some_and(|entries| self.is_among(&entries))
+    }
+
+    fn is_among(&self, entries: &CstArray) -> bool {
+        entries.elements().iter().flat_map(handlers).any(|handler| self.runs_hook(&handler))
+    }
+
     fn runs_hook(&self, handler: &CstNode) -> bool {
         handler.to_serde_value().is_some_and(|handler| calls_hook(&handler, self.client))
     }
@@ -204,9 +234,15 @@ mod tests {
     use super::*;
 
     fn hook_file() -> HookFile {
-        let entry = |command: &HookCommand| serde_json::json!({ "hooks": [{ "command": command.guarded() }] });
+        let entry =
+            |command: &HookCommand| serde_json::json!({ "hooks": [{ "command": command.for_posix_shell("") }] });
         let format = HookFormat { events_key: "hooks", has_version: false, entry };
-        HookFile { client: "claude-code", format, events: vec!["SessionStart", "PostToolUse"] }
+        HookFile {
+            client: "claude-code",
+            format,
+            events: vec!["SessionStart", "PostToolUse"],
+            guard_events: vec!["PreToolUse"],
+        }
     }
 
     #[test]
@@ -219,17 +255,21 @@ mod tests {
             "{\n  \"hooks\": {\n    \"Stop\": [],\n    \"PostToolUse\": [\n      { \"hooks\": [] }\n    ]\n  }\n}\n",
         ];
         for text in texts {
-            let added = hook_file().add_to(text).unwrap();
+            let added = hook_file().add_to(text, false).unwrap();
             assert_eq!(added.matches("takeback hook claude-code").count(), 2, "{added}");
-            assert_eq!(hook_file().add_to(&added).unwrap(), added);
+            assert_eq!(hook_file().add_to(&added, false).unwrap(), added);
             assert_eq!(hook_file().remove_from(&added).unwrap().as_deref(), Some(text));
+
+            let guarded = hook_file().add_to(&added, true).unwrap();
+            assert_eq!([&added, &guarded].map(|text| hook_file().has_guards_in(text)), [false, true]);
+            assert_eq!(hook_file().remove_from(&guarded).unwrap().as_deref(), Some(text));
         }
     }
 
     #[test]
     fn a_hook_that_the_user_moved_or_edited_is_recognised() {
         let text = r#"{"hooks":{"PostToolUse":[{"hooks":[{"command":"lint"},{"command":"\"/opt/takeback\" hook claude-code"}]}]}}"#;
-        assert_eq!(hook_file().add_to(text).unwrap().matches("hook claude-code").count(), 2);
+        assert_eq!(hook_file().add_to(text, false).unwrap().matches("hook claude-code").count(), 2);
         let rest = hook_file().remove_from(text).unwrap().unwrap();
         assert_eq!(rest, r#"{"hooks":{"PostToolUse":[{"hooks":[{"command":"lint"}]}]}}"#);
     }
@@ -252,7 +292,7 @@ mod tests {
             (r#"{"hooks": {}, "hooks": {}}"#, "`hooks` occurs twice"),
         ];
         for (text, expected) in cases {
-            let error = hook_file().add_to(text).unwrap_err().to_string();
+            let error = hook_file().add_to(text, false).unwrap_err().to_string();
             assert!(error.contains(expected), "{text}: {error}");
         }
     }

@@ -9,6 +9,10 @@ use super::whole::{self, SIGNATURE};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+/// The line of a script that says whether it calls guards.
+const SCRIPT_WITHOUT_GUARDS: &str = "const GUARDS = false;";
+const SCRIPT_WITH_GUARDS: &str = "const GUARDS = true;";
+
 /// What a part is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -45,6 +49,7 @@ pub struct Part {
     pub path: PathBuf,
     pub role: Role,
     edit: Edit,
+    adds_guards: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -55,32 +60,56 @@ enum Edit {
 }
 
 impl Part {
+    fn new(path: PathBuf, role: Role, edit: Edit) -> Self {
+        Self { path, role, edit, adds_guards: false }
+    }
+
     pub(crate) fn hooks(path: PathBuf, hook_file: HookFile) -> Self {
-        Self { path, role: Role::Hooks, edit: Edit::Hooks(hook_file) }
+        Self::new(path, Role::Hooks, Edit::Hooks(hook_file))
     }
 
     pub(crate) fn script(path: PathBuf, code: &str) -> Self {
-        Self { path, role: Role::Hooks, edit: Edit::Whole(format!("// {SIGNATURE}\n{code}")) }
+        Self::new(path, Role::Hooks, Edit::Whole(format!("// {SIGNATURE}\n{code}")))
     }
 
     pub(crate) fn rule_file(path: PathBuf, front_matter: &str) -> Self {
-        Self { path, role: Role::Rule, edit: Edit::Whole(format!("{front_matter}<!-- {SIGNATURE} -->\n{RULE}")) }
+        Self::new(path, Role::Rule, Edit::Whole(format!("{front_matter}<!-- {SIGNATURE} -->\n{RULE}")))
     }
 
     pub(crate) fn rule_block(path: PathBuf, client: &'static str, hidden_file: Option<String>) -> Self {
-        Self { path, role: Role::Rule, edit: Edit::Block { owner: client, hidden_file } }
+        Self::new(path, Role::Rule, Edit::Block { owner: client, hidden_file })
     }
 
     pub(crate) fn skill(path: PathBuf, text: &str) -> Self {
         // The signature goes last, because a skill has to begin with its front matter.
-        Self { path, role: Role::Skill, edit: Edit::Whole(format!("{text}\n<!-- {SIGNATURE} -->\n")) }
+        Self::new(path, Role::Skill, Edit::Whole(format!("{text}\n<!-- {SIGNATURE} -->\n")))
+    }
+
+    /// Makes this part add the hooks that guards need as well. It makes no difference to a rule or a skill.
+    pub fn with_guards(self) -> Self {
+        Self { adds_guards: true, ..self }
+    }
+
+    /// Whether `text` holds this part with the hooks that guards need.
+    pub fn has_guards_in(&self, text: &str) -> bool {
+        let (_, text) = split_byte_order_mark(text);
+        match &self.edit {
+            Edit::Hooks(hooks) => hooks.has_guards_in(text),
+            _ => self.role == Role::Hooks && text.contains(SCRIPT_WITH_GUARDS),
+        }
     }
 
     /// Returns the file's text with this part added. `text` is `None` if the file does not exist.
+    ///
+    /// A file that has the hooks for guards keeps them.
     pub fn add_to(&self, text: Option<&str>) -> Result<String, EditError> {
         let (mark, text) = split_byte_order_mark(text.unwrap_or_default());
+        let with_guards = self.adds_guards || self.has_guards_in(text);
         let edited = match &self.edit {
-            Edit::Hooks(hooks) => hooks.add_to(text)?,
+            Edit::Hooks(hooks) => hooks.add_to(text, with_guards)?,
+            Edit::Whole(ours) if with_guards => {
+                whole::add_to(text, &ours.replace(SCRIPT_WITHOUT_GUARDS, SCRIPT_WITH_GUARDS))?
+            }
             Edit::Whole(ours) => whole::add_to(text, ours)?,
             Edit::Block { owner, hidden_file } => block::add_to(text, owner, hidden_file.as_deref())?,
         };

@@ -14,7 +14,7 @@ use crate::client::{Content, File};
 use crate::clients::Surface;
 pub use crate::edit::block::without_own_rule;
 pub use crate::edit::error::EditError;
-use crate::edit::hook_file::HookFile;
+use crate::edit::hook_file::{HookFile, HookFormat};
 pub use crate::edit::part::{Part, Presence, Role};
 pub use crate::obstacle::Obstacle;
 use crate::obstacle::{read_json, read_toml, toml_at};
@@ -69,7 +69,14 @@ impl Site {
 
     /// What keeps `surface` from running the hooks in `hook_file`, which was installed in `scope`.
     pub fn obstacle(&self, surface: Surface, scope: Scope, hook_file: &Path) -> Option<Obstacle> {
-        (surface.client().setup.obstacle)(self, scope, hook_file)
+        let setup = &surface.client().setup;
+        (setup.obstacle)(self, scope, hook_file, &setup.events.distinct())
+    }
+
+    /// What keeps `surface` from running those hooks in `hook_file` that only guards need.
+    pub fn guard_obstacle(&self, surface: Surface, scope: Scope, hook_file: &Path) -> Option<Obstacle> {
+        let setup = &surface.client().setup;
+        (setup.obstacle)(self, scope, hook_file, &setup.events_for_guards())
     }
 
     /// Whether takeback's plugin, which brings its own hooks, is enabled in the client's settings.
@@ -136,12 +143,20 @@ impl Surface {
 fn new_part(surface: Surface, path: PathBuf, content: Content, hidden_file: Option<String>) -> Part {
     let client = surface.client();
     match content {
-        Content::Hooks(format) => {
-            Part::hooks(path, HookFile { client: client.name, format, events: client.setup.events.distinct() })
-        }
+        Content::Hooks(format) => Part::hooks(path, hook_file(surface, format)),
         Content::Script(code) => Part::script(path, code),
         Content::RuleFile(front_matter) => Part::rule_file(path, front_matter),
         Content::RuleBlock => Part::rule_block(path, client.name, hidden_file),
+    }
+}
+
+fn hook_file(surface: Surface, format: HookFormat) -> HookFile {
+    let setup = &surface.client().setup;
+    HookFile {
+        client: surface.name(),
+        format,
+        events: setup.events.distinct(),
+        guard_events: setup.events_for_guards(),
     }
 }
 

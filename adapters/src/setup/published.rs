@@ -42,6 +42,17 @@ fn parity_row(surface: Surface) -> String {
     format!("| `{surface}` | {} | {} | {mark} |", client.tested_with.unwrap_or("none"), cells.join(" | "))
 }
 
+fn guards_row(surface: Surface) -> String {
+    let mark = if surface.is_tested() { "tested" } else { "untested" };
+    match &surface.client().setup.guard_events {
+        Ok(events) => {
+            let reports = if events.reports.is_empty() { "none".into() } else { code(events.reports) };
+            format!("| `{surface}` | {mark} | `{}` | `{}` | {reports} |", events.before_tool, events.stop)
+        }
+        Err(_) => format!("| `{surface}` | off | none | none | none |"),
+    }
+}
+
 fn files_row(surface: Surface) -> String {
     let client = surface.client();
     let project = code(client.setup.files.iter().filter_map(|file| file.project).chain([client.setup.project_skills]));
@@ -56,6 +67,8 @@ fn the_manual_has_the_table() {
         let parity =
             "| Surface | Real client | Start | Subagent | Prompt | Tool result | Failed command | Compaction | Rule |";
         let page = with_table(page, parity, &Surface::ALL.map(parity_row));
+        let guards = "| Surface | Guards | Before a tool | At a stop | Other added events |";
+        let page = with_table(&page, guards, &Surface::ALL.map(guards_row));
         with_table(&page, "| Surface | In the project | With `--user` |", &Surface::ALL.map(files_row))
     });
 }
@@ -66,15 +79,15 @@ fn the_plugin_has_the_events_of_every_client_that_loads_it() {
     let hook_file = |surface: Surface| {
         let setup = &surface.client().setup;
         let Content::Hooks(format) = setup.files[0].content else { panic!("{surface} has no hook file") };
-        crate::edit::hook_file::HookFile { client: surface.name(), format, events: setup.events.distinct() }
+        super::hook_file(surface, format)
     };
     // Claude Code, Codex and Copilot share one file, and each ignores the events that it does not know.
     // `PostCompact` is for Codex, and `PreCompact` is for Copilot.
     let mut shared = hook_file(Surface::ClaudeCode);
     shared.events.extend(["PostCompact", "PreCompact"]);
     assert!(hook_file(Surface::Codex).events.iter().all(|event| shared.events.contains(event)));
-    check("adapters/plugin/hooks/hooks.json", |_| shared.add_to("").unwrap());
-    check("adapters/plugin/hooks/cursor.json", |_| hook_file(Surface::Cursor).add_to("").unwrap());
+    check("adapters/plugin/hooks/hooks.json", |_| shared.add_to("", false).unwrap());
+    check("adapters/plugin/hooks/cursor.json", |_| hook_file(Surface::Cursor).add_to("", false).unwrap());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 use super::context::{Context, Outcome};
 use super::selection::SelectionArgs;
 use crate::failure::Result;
+use crate::ops::install::Hooks;
 use crate::{ops, render};
 
 /// Set up coding agents' clients to hear of withdrawals
@@ -13,10 +14,18 @@ pub struct Args {
     /// Install the rule without hooks, for a client that cannot run them
     #[arg(long)]
     degraded: bool,
+    /// Add the hooks that `takeback guard` needs: before each tool, and at a stop
+    #[arg(long, conflicts_with = "degraded")]
+    guards: bool,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
-    let edits = ops::install::install(&cx.environment, &args.selection.into(), args.degraded)?;
+    let hooks = match (args.degraded, args.guards) {
+        (true, _) => Hooks::None,
+        (_, true) => Hooks::WithGuards,
+        _ => Hooks::Usual,
+    };
+    let edits = ops::install::install(&cx.environment, &args.selection.into(), hooks)?;
     render::install::print_installed(cx.output, &edits)?;
     Ok(Outcome::found_if(edits.has_failed()))
 }

@@ -82,9 +82,12 @@ fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
     let call = Call::parse(surface, invocation.event.as_deref(), &payload)
         .map_err(|error| Failure::input(Problem::new("bad-payload", error.to_string())))?;
 
+    if call.moment == Moment::BeforeTool {
+        hook_trace::guards_fired(environment, call.surface);
+    }
     let cache = idle::IdleCache::of(environment, &call);
     let is_idle = match call.moment {
-        Moment::Other | Moment::BeforeTool | Moment::Stop => true,
+        Moment::Other | Moment::BeforeTool | Moment::Stop | Moment::GuardsOnly => true,
         Moment::ToolResult => cache.is_current(),
         Moment::Prompt => cache.is_current() && cache.has_same_loaded_files(),
         _ => false,

@@ -17,7 +17,15 @@ use crate::sys::files::touch;
 
 /// Records that a hook of `surface` has just run.
 pub fn fired(environment: &Environment, surface: Surface) {
-    let path = path(environment, Some(surface), "fired");
+    record_time(path(environment, Some(surface), "fired"));
+}
+
+/// Records that `surface` has just asked the guards about a call.
+pub fn guards_fired(environment: &Environment, surface: Surface) {
+    record_time(path(environment, Some(surface), "guarded"));
+}
+
+fn record_time(path: PathBuf) {
     // Only the file's time matters. Setting it is quicker than rewriting the file, which may wait for the disk.
     if touch(&path).is_err() {
         write(path, "");
@@ -33,6 +41,11 @@ pub fn failed(environment: &Environment, surface: Option<Surface>, problem: &Pro
 /// When a hook of this client last ran, to within a minute.
 pub fn last_fired(environment: &Environment, surface: Surface) -> Option<SystemTime> {
     fs::metadata(path(environment, Some(surface), "fired")).ok()?.modified().ok()
+}
+
+/// When this client last asked the guards about a call.
+pub fn guards_last_fired(environment: &Environment, surface: Surface) -> Option<SystemTime> {
+    fs::metadata(path(environment, Some(surface), "guarded")).ok()?.modified().ok()
 }
 
 /// The time and the message of the last error that [`failed`] recorded.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use takeback_adapters::Surface;
 use takeback_adapters::setup::{Part, Role, Scope, Site};
 
+use super::guard_hooks::Guards;
 use super::setup::health::{self, Mode};
 use super::setup::{self, Action, Effect, Installer};
 use crate::failure::{Failure, Problem, Result};
@@ -16,6 +17,14 @@ pub struct Selection {
     pub named: Vec<Surface>,
     pub scope: Scope,
     pub dry_run: bool,
+}
+
+/// Which hooks `install` adds. It never removes any.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hooks {
+    None,
+    Usual,
+    WithGuards,
 }
 
 /// What was changed or, in a dry run, would have been.
@@ -32,6 +41,8 @@ pub struct ClientEdits {
     /// How the client hears of withdrawals after the edits.
     pub mode: Mode,
     pub files: Vec<FileEdit>,
+    /// `None` if the client has no hooks for guards, and none were asked for.
+    pub guards: Option<Guards>,
     /// What the user still has to do in the client.
     pub advice: Option<&'static str>,
 }
@@ -48,9 +59,11 @@ pub struct Uninstalled {
     pub remains_in_other_scope: bool,
 }
 
-/// Installs in the named clients, or else in all that are found. With `degraded`, they get no hooks.
-pub fn install(environment: &Environment, selection: &Selection, degraded: bool) -> Result<Edits> {
-    const IF_EDITED: &str = "to have this version's instead, delete yours and run the command again";
+/// The hint for a part that `install` left alone, because the user had edited it.
+pub(super) const IF_EDITED: &str = "to have this version's instead, delete yours and run the command again";
+
+/// Installs in the named clients, or else in all that are found.
+pub fn install(environment: &Environment, selection: &Selection, hooks: Hooks) -> Result<Edits> {
     let (site, scope) = (setup::site(environment)?, selection.scope);
     let selected = selection.clients(|client| site.has(client, scope));
     if selected.is_empty() {
@@ -61,20 +74,28 @@ pub fn install(environment: &Environment, selection: &Selection, degraded: bool)
     let mut installer = Installer::new(&site, environment, selection.dry_run);
     let (mut clients, mut problems) = (Vec::new(), Vec::new());
     for client in selected {
-        let parts = site.parts(client, scope);
+        let mut parts = site.parts(client, scope);
+        let mut guards = parts.iter().any(setup::has_guards).then_some(Guards::On);
+        if hooks == Hooks::WithGuards {
+            parts = parts.into_iter().map(Part::with_guards).collect();
+        }
         let (mut mode, mut files) = (Mode::of(&parts), Vec::new());
         for part in &parts {
-            if degraded && part.role == Role::Hooks {
+            if hooks == Hooks::None && part.role == Role::Hooks {
                 continue;
             }
             let result = installer.add(part);
             if result.is_ok() {
                 mode = mode.max(Mode::given_by(part));
             }
-            files.push(FileEdit::new(part, result, IF_EDITED, &mut problems));
+            let file = FileEdit::new(part, result, IF_EDITED, &mut problems);
+            if hooks == Hooks::WithGuards && part.role == Role::Hooks {
+                guards = Some(Guards::after(client, part, file.effect));
+            }
+            files.push(file);
         }
         let advice = if mode == Mode::Degraded { None } else { client.advice(scope) };
-        clients.push(ClientEdits { client, mode, files, advice });
+        clients.push(ClientEdits { client, mode, files, guards, advice });
     }
     problems.extend(health::not_on_path(&site));
     Ok(Edits { site, scope, dry_run: selection.dry_run, clients, problems })
@@ -82,7 +103,7 @@ pub fn install(environment: &Environment, selection: &Selection, degraded: bool)
 
 /// Uninstalls from the named clients, or else from all. A client that had nothing installed is left out of the result.
 pub fn uninstall(environment: &Environment, selection: &Selection) -> Result<Uninstalled> {
-    const IF_EDITED: &str = "delete it by hand if you no longer want it";
+    const IF_KEPT: &str = "delete it by hand if you no longer want it";
     let (site, scope) = (setup::site(environment)?, selection.scope);
     let leaving = selection.clients(|_| true);
     let needed = parts_still_needed(&site, scope, &leaving);
@@ -94,14 +115,14 @@ pub fn uninstall(environment: &Environment, selection: &Selection) -> Result<Uni
         for part in &possible_parts(&site, scope, &[client]) {
             let is_needed = needed.iter().any(|other| setup::is_same_file(part, other));
             let result = if is_needed { Ok(Effect::NONE) } else { installer.remove(part) };
-            let file = FileEdit::new(part, result, IF_EDITED, &mut problems);
+            let file = FileEdit::new(part, result, IF_KEPT, &mut problems);
             if file.effect.action == Action::Failed || file.effect.kept_edits {
                 mode = mode.max(Mode::of([part]));
             }
             files.push(file);
         }
         if files.iter().any(|file| file.effect.action != Action::Unchanged || file.effect.kept_edits) {
-            clients.push(ClientEdits { client, mode, files, advice: None });
+            clients.push(ClientEdits { client, mode, files, guards: None, advice: None });
         }
     }
     let other_scope = if scope == Scope::User { Scope::Project } else { Scope::User };
@@ -155,7 +176,7 @@ impl Edits {
 impl FileEdit {
     /// Records the result of editing `part`. A failure becomes a problem, so that the other files are still edited. So
     /// does text that was kept because the user had edited it, with `if_edited` as the hint.
-    fn new(part: &Part, result: Result<Effect>, if_edited: &str, problems: &mut Vec<Problem>) -> Self {
+    pub(super) fn new(part: &Part, result: Result<Effect>, if_edited: &str, problems: &mut Vec<Problem>) -> Self {
         let effect = result.unwrap_or_else(|failure| {
             problems.push(*failure.problem);
             Effect { action: Action::Failed, ..Effect::NONE }

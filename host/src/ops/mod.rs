@@ -4,6 +4,7 @@
 
 // Shared by the operations.
 pub mod guard;
+pub mod guard_hooks;
 mod history;
 pub mod hook_trace;
 mod one_shot;

@@ -7,12 +7,14 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use takeback_adapters::setup::Site;
 
+use super::install::describe_guards;
 use super::output::Output;
 use super::sync;
 use super::text::one_line;
 use super::time::{moment, timestamp};
 use crate::failure::Result;
 use crate::ops::doctor::Diagnosis;
+use crate::ops::guard_hooks::Guards;
 use crate::ops::setup;
 use crate::ops::setup::health::{ClientHealth, Mode};
 
@@ -44,6 +46,8 @@ fn client_json(client: &ClientHealth) -> Value {
         "files": files.collect::<Value>(),
         "plugin": client.plugin,
         "last_fired": client.last_fired.map(time),
+        "guards": client.guards == Some(Guards::On),
+        "guards_last_fired": client.guards_last_fired.map(time),
         "last_error": client.last_error.as_ref().map(|(at, message)| json!({ "at": time(*at), "message": message })),
     })
 }
@@ -68,6 +72,14 @@ fn write_client(text: &mut String, client: &ClientHealth, site: &Site) -> fmt::R
         Some(at) => writeln!(text, "  fired  {}", when(at))?,
         None if client.has_hooks() => writeln!(text, "  fired  never")?,
         None => {}
+    }
+    if let Some(guards) = client.guards {
+        write!(text, "  guards {}", describe_guards(surface, guards))?;
+        match client.guards_last_fired {
+            _ if guards != Guards::On => writeln!(text)?,
+            Some(at) => writeln!(text, "; fired {}", when(at))?,
+            None => writeln!(text, "; never fired")?,
+        }
     }
     if let Some((at, error)) = &client.last_error {
         writeln!(text, "  failed {}: {}", when(*at), one_line(error))?;

@@ -3,10 +3,12 @@
 use std::fmt::{self, Write};
 
 use serde_json::{Value, json};
+use takeback_adapters::Surface;
 use takeback_adapters::setup::{Scope, Site};
 
 use super::output::Output;
 use crate::failure::Result;
+use crate::ops::guard_hooks::{GuardHooks, Guards};
 use crate::ops::install::{ClientEdits, Edits, FileEdit, Uninstalled};
 use crate::ops::setup;
 use crate::ops::setup::health::Mode;
@@ -50,7 +52,44 @@ fn print(output: Output, edits: &Edits, on_success: &str) -> Result<()> {
 
 fn client_json(edits: &ClientEdits) -> Value {
     let files: Vec<_> = edits.files.iter().map(file_json).collect();
-    json!({ "surface": edits.client.name(), "mode": edits.mode, "files": files, "advice": edits.advice })
+    json!({ "surface": edits.client.name(), "mode": edits.mode, "files": files, "advice": edits.advice, "guards": edits.guards == Some(Guards::On) })
+}
+
+/// What `guard` did to the clients' hooks.
+pub fn guard_hooks_json(hooks: &GuardHooks) -> Value {
+    let mut files = Vec::new();
+    for file in &hooks.hook_files {
+        let mut json = file_json(&file.edit);
+        json["surface"] = file.client.name().into();
+        json["guards"] = (file.guards == Guards::On).into();
+        json["advice"] = file.advice.into();
+        files.push(json);
+    }
+    files.into()
+}
+
+pub fn write_guard_hooks(text: &mut String, hooks: &GuardHooks) -> fmt::Result {
+    for file in &hooks.hook_files {
+        let path = setup::short(&hooks.site, &file.edit.path);
+        let verb = if file.edit.effect.action == setup::Action::Updated { "added to" } else { "in" };
+        write!(text, "{}: guards are {}", file.client, describe_guards(file.client, file.guards))?;
+        match file.guards {
+            Guards::On => writeln!(text, ", with hooks {verb} {}", path.display())?,
+            Guards::Off(_) => writeln!(text)?,
+        }
+        if let Some(advice) = file.advice {
+            writeln!(text, "  note: {advice}")?;
+        }
+    }
+    Ok(())
+}
+
+pub fn describe_guards(client: Surface, guards: Guards) -> String {
+    match guards {
+        Guards::On if client.is_tested() => "on".to_owned(),
+        Guards::On => "on (built from its documents, untested against the client)".to_owned(),
+        Guards::Off(reason) => format!("off, because {reason}"),
+    }
 }
 
 fn file_json(file: &FileEdit) -> Value {
@@ -63,6 +102,9 @@ fn write_client(text: &mut String, edits: &ClientEdits, site: &Site) -> fmt::Res
     for file in &edits.files {
         let action = <&str>::from(file.effect.action);
         writeln!(text, "  {action:9} {:5} {}", file.role.name(), setup::short(site, &file.path).display())?;
+    }
+    if let Some(guards) = edits.guards {
+        writeln!(text, "  guards are {}", describe_guards(edits.client, guards))?;
     }
     if let Some(advice) = edits.advice {
         writeln!(text, "  note: {advice}")?;

@@ -10,6 +10,7 @@ use takeback_adapters::Surface;
 use takeback_adapters::setup::{Obstacle, Part, Presence, Role, Scope, Site};
 
 use crate::failure::Problem;
+use crate::ops::guard_hooks::{self, Guards};
 use crate::ops::hook_trace;
 use crate::runtime::store::{MACHINE_LEDGER, REPOSITORY_FINDINGS, REPOSITORY_FOLDER, REPOSITORY_LEDGER};
 use crate::sys::environment::Environment;
@@ -69,6 +70,9 @@ pub struct ClientHealth {
     /// Whether takeback's plugin is enabled in the client.
     pub plugin: bool,
     pub last_fired: Option<SystemTime>,
+    /// `None` if the client has no hooks for guards, and needs none.
+    pub guards: Option<Guards>,
+    pub guards_last_fired: Option<SystemTime>,
     pub last_error: Option<(SystemTime, String)>,
     pub problems: Vec<Problem>,
 }
@@ -82,6 +86,8 @@ impl ClientHealth {
             installed: Vec::new(),
             plugin: site.has_plugin(surface),
             last_fired: hook_trace::last_fired(environment, surface),
+            guards: None,
+            guards_last_fired: hook_trace::guards_last_fired(environment, surface),
             last_error: hook_trace::last_error(environment, Some(surface)),
             problems: Vec::new(),
         };
@@ -91,12 +97,40 @@ impl ClientHealth {
             }
         }
         client.examine_hooks(site);
+        client.examine_guards(site);
         client.problems.extend(recent_error(surface.name(), client.last_error.as_ref()));
         client
     }
 
     pub fn has_hooks(&self) -> bool {
         self.plugin || self.installed.iter().any(|(_, part)| part.role == Role::Hooks)
+    }
+
+    /// Notes that the project has a guard, which this client may be unable to enforce.
+    pub fn expect_guards(&mut self) {
+        if self.guards.is_some() || !self.has_hooks() {
+            return;
+        }
+        if self.surface.why_no_guards().is_none() {
+            let hooks = self.installed.iter().find(|(_, part)| part.role == Role::Hooks);
+            self.problems.push(guard_hooks::missing(self.surface, hooks.map_or(Scope::User, |(scope, _)| *scope)));
+        }
+        self.guards = Some(Guards::Off(self.surface.why_no_guards().unwrap_or("their hooks are not installed")));
+    }
+
+    /// Records whether the hooks for guards are installed and can run.
+    fn examine_guards(&mut self, site: &Site) {
+        let hooks = self.installed.iter().filter(|(_, part)| super::has_guards(part));
+        let obstacles: Vec<_> =
+            hooks.map(|(scope, part)| site.guard_obstacle(self.surface, *scope, &part.path)).collect();
+        if obstacles.iter().any(Option::is_none) {
+            self.guards = Some(Guards::On);
+        } else if let Some(obstacle) = obstacles.into_iter().flatten().next() {
+            self.guards = Some(Guards::Off("the client skips their hooks"));
+            if self.problems.iter().all(|problem| problem.code != obstacle.code) {
+                self.problems.push(obstacle.into());
+            }
+        }
     }
 
     /// Records `part` as installed if it is on disk, and reports it if it is outdated or cannot be read.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use originals::Originals;
 use serde::Serialize;
-use takeback_adapters::setup::{EditError, Part, Presence, Site};
+use takeback_adapters::setup::{EditError, Part, Presence, Role, Site};
 
 use crate::discovery::checkouts::project_from_files;
 use crate::failure::{Failure, Problem, Result};
@@ -133,6 +133,10 @@ impl<'a> Installer<'a> {
         };
         if is_first_install {
             self.originals.remember_file(file, before, without_part(after)?);
+        } else if let (Some(before), Role::Hooks) = (before, part.role) {
+            // The hooks for guards may fill a list that the user had left empty, and which removing them would delete.
+            let original = self.originals.restore(file, without_part(before)?);
+            self.originals.remember_file(file, original.as_deref(), without_part(after)?);
         }
         if let Some(folder) = file.ancestors().find(|nearest| nearest.exists())
             && disk::is_empty_folder(folder)
@@ -173,6 +177,11 @@ pub fn presence(part: &Part) -> Result<Presence> {
 
 pub fn is_installed(part: &Part) -> bool {
     presence(part).is_ok_and(|presence| presence != Presence::Absent)
+}
+
+/// Whether `part` is on disk with the hooks that guards need.
+pub fn has_guards(part: &Part) -> bool {
+    disk::read(&part.path).ok().flatten().is_some_and(|text| part.has_guards_in(&text))
 }
 
 /// Whether the two parts are whole files whose paths lead to the same file, as they can through links.
