@@ -1,5 +1,6 @@
 //! How to run each real client: its binary, its settings, and its names for the tools that a script needs.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -109,6 +110,8 @@ pub struct Rig {
     pub client: Client,
     pub app: Sandbox,
     pub model: Model,
+    /// The client's PATH.
+    path: OsString,
 }
 
 impl Rig {
@@ -116,9 +119,7 @@ impl Rig {
     pub fn new(client: Client, app: Sandbox) -> Self {
         let model = Model::start();
         let url = format!("{}/v1", model.url());
-        // Some clients start login shells, which would otherwise take the system's PATH.
         let path = app.command("sh").get_envs().find(|(name, _)| *name == "PATH").unwrap().1.unwrap().to_owned();
-        app.write("~/.profile", format!("export PATH='{}'\n", path.display()));
         match client {
             Client::ClaudeCode => app.write("~/.claude/settings.json", "{}"),
             Client::Codex => app.write("~/.codex/config.toml", include_str!("codex.toml").replace("{url}", &url)),
@@ -127,7 +128,13 @@ impl Rig {
                 app.write("~/.config/opencode/opencode.json", include_str!("opencode.json").replace("{url}", &url))
             }
         };
-        Self { client, app, model }
+        Self { client, app, model, path: OsString::new() }.with_path(path)
+    }
+
+    pub fn with_path(self, path: OsString) -> Self {
+        // Some clients start login shells, which would otherwise take the system's PATH.
+        self.app.write("~/.profile", format!("export PATH='{}'\n", path.display()));
+        Self { path, ..self }
     }
 
     /// After `takeback install` with `arguments`, and the client's own trust step.
@@ -153,6 +160,7 @@ impl Rig {
         let (mut command, url) = (self.app.command(self.client.program()), self.model.url());
         command.envs([("SHELL", "/bin/bash"), ("LANG", "C.UTF-8"), ("NO_PROXY", "127.0.0.1,localhost")]);
         command
+            .env("PATH", &self.path)
             .env("HTTP_PROXY", &url)
             .env("HTTPS_PROXY", &url)
             .env("TMPDIR", self.app.at(self.app.beside("tmp")).folder);

@@ -7,6 +7,7 @@ mod adopt;
 mod browser;
 mod client;
 mod codex;
+mod guards;
 mod mcp;
 mod model;
 mod opencode;
