@@ -3,7 +3,9 @@
 //! They can be large, so they are read in a second pass over the payload, and only in a project that has guards.
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
@@ -30,6 +32,20 @@ pub struct Tool {
     pub input: String,
 }
 
+impl Tool {
+    /// Identifies the request that `payload` makes for this call. A client that has the hook in several files makes the
+    /// same request to each, perhaps in different formats. Returns `None` if a new try would look just the same.
+    pub fn request_key(&self, payload: &[u8]) -> Option<u64> {
+        let text = String::from_utf8_lossy(payload);
+        let fields = Fields::of(&text)?;
+        let written_time = || Some(fields.get::<String>("timestamp")?.parse::<Timestamp>().ok()?.as_millisecond());
+        let id = self.id.clone().or_else(|| Some(fields.get("timestamp").or_else(written_time)?.to_string()))?;
+        let mut hasher = DefaultHasher::new();
+        (id, &self.input).hash(&mut hasher);
+        Some(hasher.finish())
+    }
+}
+
 /// What a payload says about the end of a call.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ToolResult {
@@ -44,6 +60,11 @@ pub struct ToolResult {
 pub(crate) struct Fields<'a>(#[serde(borrow)] HashMap<String, &'a RawValue>);
 
 impl<'a> Fields<'a> {
+    /// The top-level keys of a payload, which may begin with byte-order marks.
+    pub fn of(payload: &'a str) -> Option<Self> {
+        serde_json::from_str(&payload[payload.find('{')?..]).ok()
+    }
+
     /// The JSON text of a value.
     pub fn raw(&self, key: &str) -> Option<&'a str> {
         self.0.get(key).map(|value| value.get())

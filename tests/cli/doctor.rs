@@ -47,6 +47,42 @@ fn it_shows_the_mode_and_the_last_firing_of_the_real_caller() {
 }
 
 #[test]
+fn a_guard_adds_its_hooks_and_doctor_misses_them_elsewhere() {
+    let app = sound();
+    app.json(&["install", "codex", "cursor", "antigravity", "opencode"]);
+    let id = app.json(&["note", "--applied", "No wiping", "--prevent", "run:wipe"])["obs_id"].take();
+    let guard = |flags: &[&str]| app.run(&[&["guard", id.as_str().unwrap()], flags].concat()).ok();
+    guard(&["--dry-run"]);
+    assert_eq!(surface(&app, "claude-code")["guards"], false);
+    assert_snapshot!(guard(&[]).split_once("to share it\n").unwrap().1, @"
+    claude-code: guards are on, with hooks added to .claude/settings.json
+      note: restart its running sessions
+    codex: guards are on, with hooks added to .codex/hooks.json
+      note: start `codex` here, trust the folder, and approve them in /hooks
+    cursor: guards are off, because Cursor is reported to block a call unless the hook before it answers `allow`, which takeback never does
+    antigravity: guards are on (built from its documents, untested against the client), with hooks added to .agents/hooks.json
+      note: restart its running sessions
+    opencode: guards are on, with hooks added to .opencode/plugins/takeback.js
+      note: restart its running sessions
+    ");
+
+    let ask_antigravity = |command: &str| {
+        let call = json!({ "name": "run_command", "args": { "CommandLine": command } });
+        let payload = json!({ "conversationId": "c", "workspacePaths": [app.folder], "toolCall": call });
+        app.run_with(&["hook", "antigravity", "PreToolUse"], payload.to_string()).ok()
+    };
+    assert!(surface(&app, "antigravity")["guards_last_fired"].is_null());
+    assert_eq!(ask_antigravity("ls"), "");
+    assert!(ask_antigravity("wipe").starts_with(r#"{"decision":"deny","reason":"takeback: "#));
+    assert!(surface(&app, "antigravity")["guards_last_fired"].is_string());
+
+    app.json(&["uninstall", "codex", "opencode"]);
+    app.json(&["install", "opencode"]);
+    check_fault(&app.run(&["doctor", "--json"]), "guards-not-installed", "takeback install opencode --guards");
+    assert_eq!(app.run_with(&["hook", "antigravity", "PreToolUse"], "{").stdout, "");
+}
+
+#[test]
 fn each_fault_comes_with_its_fix() {
     type Damage = fn(&Sandbox);
     let cases: [(&str, &str, Damage); 12] = [

@@ -52,6 +52,7 @@ fn a_guard_is_replayed_switched_on_and_counted() {
     app.session(1, WORDING, &[edit(), call("git commit -m one", 0, "")]);
     app.session(2, WORDING, &[edit(), call("make lint && git commit -m two", 0, "")]);
     let id = record(&app, LINT_FIRST);
+    app.run(&["install", "claude-code"]).ok();
     assert_snapshot!(app.run(&["guard", &id, "--dry-run"]), @"
     exit code 0
     --- stdout
@@ -75,6 +76,8 @@ fn a_guard_is_replayed_switched_on_and_counted() {
              5: git commit -m one
     The guard is now on.
       commit .lisa/ to share it
+    claude-code: guards are on, with hooks added to .claude/settings.json
+      note: restart its running sessions
     ");
 
     app.start("s");

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use crate::clients::Surface;
 use crate::protocol::{GuardProtocol, Moment, Payload, Reply, Resemblance, non_empty};
-use crate::step::Step;
+use crate::step::{Fields, Step};
 
 /// One run of the hook.
 ///
@@ -90,9 +90,7 @@ impl Call {
     /// Returns `None` if the event reports no step, or if guards are off for this client.
     pub fn step(&self, payload: &[u8]) -> Option<Step> {
         let read_step = self.guards?.read_step;
-        let text = String::from_utf8_lossy(payload);
-        let fields = serde_json::from_str(&text[text.find('{')?..]).ok()?;
-        read_step(&fields, self.moment)
+        read_step(&Fields::of(&String::from_utf8_lossy(payload))?, self.moment)
     }
 
     /// What the hook prints to deny the call at [`Moment::BeforeTool`], or to send the agent back at [`Moment::Stop`].

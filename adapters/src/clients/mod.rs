@@ -57,6 +57,11 @@ impl Surface {
         self.client().protocol.silence
     }
 
+    /// Whether `event` is the client's name for the moment before a tool runs.
+    pub fn is_before_tool(self, event: &str) -> bool {
+        self.client().setup.guard_events.as_ref().is_ok_and(|events| events.before_tool == event)
+    }
+
     /// Why guards stay off for this client. `None` if it can have them.
     pub fn why_no_guards(self) -> Option<&'static str> {
         self.client().setup.guard_events.as_ref().err().copied()

@@ -56,7 +56,10 @@ impl Invocation {
 /// Runs the hook. After any failure, including a panic, the client still gets a valid reply.
 pub fn run(invocation: &Invocation) {
     // Errors are filed under the client named on the command line, because the payload may be unreadable.
-    let installed_for = invocation.surface.parse().ok();
+    let installed_for: Option<Surface> = invocation.surface.parse().ok();
+    if installed_for.zip(invocation.event.as_deref()).is_some_and(|(surface, event)| surface.is_before_tool(event)) {
+        reply::set_before_tool();
+    }
     let failure = match Environment::of_process() {
         Ok(environment) => {
             let failure = match panic::catch_unwind(|| serve(&environment, invocation)) {
@@ -83,6 +86,7 @@ fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
         .map_err(|error| Failure::input(Problem::new("bad-payload", error.to_string())))?;
 
     if call.moment == Moment::BeforeTool {
+        reply::set_before_tool();
         hook_trace::guards_fired(environment, call.surface);
     }
     let cache = idle::IdleCache::of(environment, &call);

@@ -6,7 +6,7 @@ use takeback_adapters::setup::Site;
 
 use super::plural::count;
 use super::setup::health::{self, ClientHealth};
-use super::{check, setup, sync};
+use super::{check, guard, setup, sync};
 use crate::failure::{Problem, Result};
 use crate::runtime::store::REPOSITORY_FOLDER;
 use crate::runtime::wit::ledger::Withdrawal;
@@ -25,7 +25,12 @@ pub struct Diagnosis {
 
 pub fn run(environment: &Environment) -> Result<Diagnosis> {
     let site = setup::site(environment)?;
-    let clients = Vec::from(Surface::ALL.map(|surface| ClientHealth::of(surface, &site, environment)));
+    let mut clients = Vec::from(Surface::ALL.map(|surface| ClientHealth::of(surface, &site, environment)));
+    let workspace = Workspace::open(environment, &current_folder()?);
+    // If the component fails here, it fails for the ledger too, and is reported then.
+    if workspace.as_ref().is_ok_and(|workspace| guard::list(workspace).is_ok_and(|list| !list.guards.is_empty())) {
+        clients.iter_mut().for_each(ClientHealth::expect_guards);
+    }
 
     let mut problems: Vec<_> = health::of_machine(&site, environment).collect();
     if clients.iter().all(|client| client.installed.is_empty() && !client.plugin) {
@@ -35,7 +40,7 @@ pub fn run(environment: &Environment) -> Result<Diagnosis> {
     problems.extend(clients.iter().flat_map(|client| client.problems.clone()));
     problems.extend(health::of_repository(&site.root));
     let mut sync = None;
-    match examine_ledger_and_sync(environment, &mut problems) {
+    match workspace.and_then(|workspace| examine_ledger_and_sync(&workspace, &mut problems)) {
         Ok(state) => sync = Some(state),
         Err(failure) => problems.push(*failure.problem),
     }
@@ -43,13 +48,12 @@ pub fn run(environment: &Environment) -> Result<Diagnosis> {
 }
 
 /// Adds the faults of the ledger and of the last sync to `problems`.
-fn examine_ledger_and_sync(environment: &Environment, problems: &mut Vec<Problem>) -> Result<sync::State> {
-    let workspace = Workspace::open(environment, &current_folder()?)?;
-    let listing = check::run(&workspace)?;
+fn examine_ledger_and_sync(workspace: &Workspace, problems: &mut Vec<Problem>) -> Result<sync::State> {
+    let listing = check::run(workspace)?;
     problems.extend(listing.problems);
     problems.extend(lost_rows(&listing.withdrawals, workspace.git()));
 
-    let state = sync::State::of(&workspace)?;
+    let state = sync::State::of(workspace)?;
     if let Some(error) = state.last.as_ref().and_then(|attempt| attempt.error.as_ref()) {
         problems
             .push(Problem::new("sync-failed", format!("the last sync failed: {error}")).help("run `takeback sync`"));

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::guard_hooks::{self, GuardHooks};
 use super::judge::Digested;
 use super::reading::{Progress, TypedPaths};
 use crate::discovery::transcripts::{self, Found};
@@ -28,6 +29,8 @@ pub struct Switched {
     pub noted: Option<Noted>,
     /// `None` when the guard is switched off.
     pub replay: Option<GuardReplay>,
+    /// The clients' hooks for guards. `None` in a dry run, and when the guard is switched off.
+    pub hooks: Option<GuardHooks>,
     pub warnings: Vec<Problem>,
 }
 
@@ -53,7 +56,8 @@ pub fn switch(
     };
     // The preview refuses a rule that cannot be guarded, before any transcript is read.
     let rule = instance.preview_amendment(project, &request.id, &amendment)?.rule;
-    let mut switched = Switched { rule, is_dry_run: request.dry_run, noted: None, replay: None, warnings: Vec::new() };
+    let mut switched =
+        Switched { rule, is_dry_run: request.dry_run, noted: None, replay: None, hooks: None, warnings: Vec::new() };
     if request.mode != GuardMode::Off {
         let found = transcripts::find(&request.transcripts, environment, workspace)?;
         switched.replay = replay(workspace, &switched.rule, &found, progress, &mut switched.warnings)?;
@@ -63,6 +67,15 @@ pub fn switch(
         // The other warnings are about the rule's wording and patterns, and `note` has given them.
         switched.warnings.extend(noted.written().warnings().into_iter().filter(Problem::is_store_failure));
         switched.noted = Some(noted);
+    }
+    if !request.dry_run && request.mode != GuardMode::Off {
+        match guard_hooks::add(environment) {
+            Ok(mut hooks) => {
+                switched.warnings.append(&mut hooks.problems);
+                switched.hooks = Some(hooks);
+            }
+            Err(failure) => switched.warnings.push(*failure.problem),
+        }
     }
     Ok(switched)
 }

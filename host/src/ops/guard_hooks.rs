@@ -27,7 +27,6 @@ impl Guards {
     }
 }
 
-/// What was changed or, in a dry run, would have been.
 pub struct GuardHooks {
     pub site: Site,
     pub hook_files: Vec<HookFile>,
@@ -43,9 +42,9 @@ pub struct HookFile {
     pub advice: Option<&'static str>,
 }
 
-pub fn add(environment: &Environment, dry_run: bool) -> Result<GuardHooks> {
+pub fn add(environment: &Environment) -> Result<GuardHooks> {
     let site = setup::site(environment)?;
-    let mut installer = Installer::new(&site, environment, dry_run);
+    let mut installer = Installer::new(&site, environment, false);
     let (mut hook_files, mut problems) = (Vec::new(), Vec::new());
     for client in Surface::ALL {
         let installed = installed_hooks(&site, client);

@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 
 use serde_json::{Value, json};
 
+use super::install::{guard_hooks_json, write_guard_hooks};
 use super::judgment::write_evidence;
 use super::output::Output;
 use super::text::one_line;
@@ -31,7 +32,7 @@ impl GuardMode {
 }
 
 pub fn print_switched(output: Output, switched: &Switched) -> Result<()> {
-    let Switched { rule, noted, replay, .. } = switched;
+    let Switched { rule, noted, replay, hooks, .. } = switched;
     let body = json!({
         "change": rule.id,
         "guard": rule.guard.name(),
@@ -39,6 +40,7 @@ pub fn print_switched(output: Output, switched: &Switched) -> Result<()> {
         "tiers": noted.as_ref().map(|noted| noted.written().tier_names()).unwrap_or_default(),
         "queued": noted.as_ref().is_some_and(|noted| noted.queued),
         "replay": replay.as_ref().map(replay_json),
+        "hooks": hooks.as_ref().map(guard_hooks_json),
     });
     output.report(&body, &switched.warnings, |text| {
         writeln!(text, "{} {}", one_line(&rule.id), one_line(&rule.signal))?;
@@ -57,6 +59,9 @@ pub fn print_switched(output: Output, switched: &Switched) -> Result<()> {
         }
         if noted.as_ref().is_some_and(|noted| noted.tiers.contains(&Tier::Repository)) {
             writeln!(text, "  commit .lisa/ to share it")?;
+        }
+        if let Some(hooks) = hooks {
+            write_guard_hooks(text, hooks)?;
         }
         Ok(())
     })

@@ -9,12 +9,11 @@ mod session_file;
 use std::time::Duration;
 
 use facts::ProjectFacts;
-use session_file::{Header, SessionFile};
+use session_file::{Header, Objection, SessionFile};
 use takeback_adapters::{Call, Moment, Step, Tool};
 
 use super::{reply, watchdog};
 use crate::failure::{Failure, Result};
-use crate::ops::hook_trace;
 use crate::runtime::store::Store;
 use crate::runtime::wit::guards::{Decision, ToolCall, ToolResult};
 use crate::runtime::{Limits, Runtime, SessionGuard};
@@ -36,14 +35,25 @@ pub fn run(environment: &Environment, call: &Call, payload: &[u8]) -> Result<()>
     if header.as_ref().is_some_and(|header| !header.wants(step.as_ref())) {
         return Ok(());
     }
+    let request_key = match &step {
+        Some(Step::ToolRequest(tool)) => tool.request_key(payload),
+        _ => None,
+    };
+    if let Some(objection) = header.as_ref().and_then(|header| header.last_objection.as_ref())
+        && Some(objection.request_key) == request_key
+    {
+        return send(call, objection.denial.clone().map_or(Decision::Pass, Decision::Refuse));
+    }
 
     watchdog::start(environment, call.surface);
-    if matches!(call.moment, Moment::BeforeTool | Moment::Stop) {
-        hook_trace::fired(environment, call.surface);
-    }
     let was_new = file.is_new();
     file.invalidate()?;
-    let (header, state, decision) = consult(environment, call, &file, header, step)?;
+    let (mut header, state, decision) = consult(environment, call, &file, header, step)?;
+    header.last_objection = request_key.and_then(|request_key| match &decision {
+        Decision::Pass => None,
+        Decision::Warn(_) => Some(Objection { request_key, denial: None }),
+        Decision::Refuse(reason) => Some(Objection { request_key, denial: Some(reason.clone()) }),
+    });
     if is_start && was_new {
         session_file::delete_unused(environment);
         if !header.facts.has_guards {

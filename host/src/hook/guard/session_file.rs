@@ -31,11 +31,21 @@ pub struct Header {
     pub facts: ProjectFacts,
     pub request_cues: Vec<Cue>,
     pub result_cues: Vec<Cue>,
+    /// Set if the guards objected to the last step that they were told of.
+    pub last_objection: Option<Objection>,
+}
+
+/// An answer that is remembered, so that a client with the hook in several files is neither warned nor counted twice.
+#[derive(Serialize, Deserialize)]
+pub struct Objection {
+    pub request_key: u64,
+    /// The reason for a denial. `None` for a warning.
+    pub denial: Option<String>,
 }
 
 impl Header {
     pub fn new(facts: ProjectFacts) -> Self {
-        Self { facts, request_cues: Vec::new(), result_cues: Vec::new() }
+        Self { facts, request_cues: Vec::new(), result_cues: Vec::new(), last_objection: None }
     }
 
     /// Whether the component has to be told of `step`.
