@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::measure::{Table, Target, medians, peak_memory, rounds, time, timed};
-use crate::support::{Sandbox, TAKEBACK};
+use crate::support::{Ran, Sandbox, TAKEBACK};
 
 /// Twenty rules, each as a situation and the command that it forbids there.
 const RULES: [(&str, &str); 20] = [
@@ -33,6 +33,19 @@ const RULES: [(&str, &str); 20] = [
     ("fail:go build", "go mod tidy"),
 ];
 
+/// Three more rules, with regexes and with a duty that a task may meet. keeptrue has nothing like them.
+const HARDER_RULES: [[&str; 6]; 3] = [
+    ["--when", "edit:*.go", "--prevent", r"add:*.go+fmt\.Print(f|ln)?\(", "--allow", "edit:*_test.go"],
+    ["--when", "run:git commit", "--prevent", r"cmd:^git commit .*(?i:wip)\b", "--unless", "user:wip"],
+    ["--when", "run:git commit", "--require", "run:mise run test", "--since", "edit:*.go"],
+];
+
+const TASKS: &str = r#"
+tasks.test.run = "go test ./..."
+tasks."test:ci".run = "go test -race ./..."
+tasks.check.depends = ["test"]
+"#;
+
 const JSON_LOADS: &str = "
 import json, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).iterdir():
@@ -47,6 +60,14 @@ pub fn run(table: &mut Table, corpus: &Path, scale: usize) {
         let (signal, prevent) = (format!("Do not run {command}"), format!("run:{command}"));
         app.run(&["note", "--applied", &signal, "--at=2025-01-01", "--when", when, "--prevent", &prevent]).ok();
     }
+    for flags in HARDER_RULES {
+        app.run(&[&["note", "--applied", flags[3], "--at=2025-01-01"], &flags[..]].concat()).ok();
+    }
+    app.write("mise.toml", TASKS);
+    app.git(&["add", "mise.toml"]);
+    let date = "2025-01-01T00:00:00Z";
+    let commit = ["commit", "-qm", "Add tasks", "--date", date];
+    Ran::of(app.command("git").env("GIT_COMMITTER_DATE", date).args(commit), "").ok();
     let rules = RULES.map(|(_, command)| {
         json!({ "id": command, "text": command, "check": { "kind": "forbidden_command", "pattern": command } })
     });
@@ -83,7 +104,7 @@ fn many_sessions(table: &mut Table, app: &Sandbox, originals: &[String], megabyt
         let [again] = medians(9, |_| [judge(&machine)]);
         [cold, again, loads, keeptrue]
     });
-    let work = format!("cold `judge`, 20 changes, {megabytes} MB");
+    let work = format!("cold `judge`, 23 rules, {megabytes} MB");
     table.compare(&work, cold, ("Python's `json.loads`", loads), Target::Faster(3.0, 6.0));
     table.compare(&work, cold, ("`keeptrue scan`", keeptrue), Target::Faster(4.0, 10.0));
     table.memory(&work, peak_memory(&app.with_home("home-memory"), &arguments, None).0, None);
