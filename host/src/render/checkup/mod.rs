@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::output::Output;
 use super::page::Destination;
-use crate::failure::Result;
+use crate::failure::{Problem, Result};
 use crate::ops::checkup::Checkup;
 use crate::runtime::wit::checkup::Finding;
 
@@ -16,7 +16,17 @@ use crate::runtime::wit::checkup::Finding;
 pub fn print(output: Output, checkup: &Checkup, shows_all: bool, page: Destination) -> Result<()> {
     let body = json!({ "findings": checkup.findings.iter().map(finding_json).collect::<Value>() });
     let html = || page::render(checkup, jiff::Timestamp::now().as_millisecond());
-    page.report(output, html, &body, &checkup.problems, |text| terminal::write(text, checkup, shows_all))
+    let problems = if shows_all || output.json { checkup.problems.clone() } else { few(&checkup.problems) };
+    page.report(output, html, &body, &problems, |text| terminal::write(text, checkup, shows_all))
+}
+
+/// The first problem, and a count of the others. Many warnings would push the findings off the screen.
+fn few(problems: &[Problem]) -> Vec<Problem> {
+    if problems.len() <= 2 {
+        return problems.to_vec();
+    }
+    let message = format!("there are {} more warnings: see `takeback checkup --all`", problems.len() - 1);
+    vec![problems[0].clone(), Problem::new("more-problems", message)]
 }
 
 fn finding_json(finding: &Finding) -> Value {
