@@ -100,7 +100,10 @@ fn replacement(failed: &Attempt, refused: &str, later: &Attempt) -> Option<Strin
     }
     // The refused option was one letter of several: `-oP` became `-oE`.
     let letters: Vec<_> = new.chars().filter(|&letter| !old.contains(letter)).collect();
-    if let [letter] = letters[..] { Some(format!("-{letter}")) } else { None }
+    match letters[..] {
+        [letter] if new.len() == old.len() => Some(format!("-{letter}")),
+        _ => None,
+    }
 }
 
 /// Whether `later` is the command that `failed` wrapped: `timeout 60 make` became `make`.

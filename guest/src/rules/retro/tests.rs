@@ -184,6 +184,10 @@ fn a_failure_is_joined_to_what_worked_later() {
                 "invented-option: `grep` has no `-P` option; use `-E`. [run:grep -P]",
             ),
             (
+                "grep -oP a b => 2 grep: invalid option -- P\n grep -n c d",
+                "invented-option: `grep` has no `-P` option; leave it out. [run:grep -P]",
+            ),
+            (
                 "git log --short | head; hg log --short => 1 error: unknown option --short\n hg log",
                 "invented-option: `hg log` has no `--short` option; leave it out. [run:hg log --short]",
             ),
