@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use takeback_adapters::Surface;
 use takeback_adapters::setup::{Part, Role, Scope, Site};
 
-use super::guard_hooks::Guards;
+use super::setup::guards::Guards;
 use super::setup::health::{self, Mode};
 use super::setup::{self, Action, Effect, Installer};
 use crate::failure::{Failure, Problem, Result};

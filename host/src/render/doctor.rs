@@ -14,8 +14,8 @@ use super::text::one_line;
 use super::time::{moment, timestamp};
 use crate::failure::Result;
 use crate::ops::doctor::Diagnosis;
-use crate::ops::guard_hooks::Guards;
 use crate::ops::setup;
+use crate::ops::setup::guards::Guards;
 use crate::ops::setup::health::{ClientHealth, Mode};
 
 pub fn print(output: Output, diagnosis: &Diagnosis) -> Result<()> {

@@ -8,9 +8,10 @@ use takeback_adapters::setup::{Scope, Site};
 
 use super::output::Output;
 use crate::failure::Result;
-use crate::ops::guard_hooks::{GuardHooks, Guards};
+use crate::ops::guard_hooks::GuardHooks;
 use crate::ops::install::{ClientEdits, Edits, FileEdit, Uninstalled};
 use crate::ops::setup;
+use crate::ops::setup::guards::Guards;
 use crate::ops::setup::health::Mode;
 
 pub fn print_installed(output: Output, edits: &Edits) -> Result<()> {

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::command_line::CommandLine;
 use super::experiment::Experiments;
-use super::history::{AgentHistory, CommandLine};
+use super::history::AgentHistory;
 use super::mistakes::Mistakes;
 use super::rejection::Rejections;
 use crate::activity::event::{Action, Event, Outcome};

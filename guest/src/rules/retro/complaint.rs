@@ -2,8 +2,8 @@
 //! about.
 
 use super::attempt::Attempt;
+use super::cause::Cause;
 use super::contains_any;
-use super::diagnosis::Cause;
 use crate::activity::event::Outcome;
 use crate::activity::tools;
 

@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finder::FinderResult;
-use super::group::{self, OccurrenceGroup};
+use super::group::OccurrenceGroup;
+use super::grouping;
 use super::mistakes::Mistakes;
 use super::rejection::REJECTED;
 use super::suggestion::{Correction, STANDING_GAP};
@@ -31,7 +32,7 @@ pub struct RepeatedMistake {
 /// come first. Their proposals are for `instruction_file`.
 pub fn repeated(transcripts: &[Mistakes], instruction_file: &str) -> Vec<RepeatedMistake> {
     let mut mistakes = Vec::new();
-    for group in group::by_cause(transcripts) {
+    for group in grouping::by_cause(transcripts) {
         if group.sessions() < 2 || group.suggestion.kind == STANDING_GAP {
             continue;
         }
@@ -49,7 +50,7 @@ pub fn conclude(finder_results: &[String], circumstances: &Circumstances) -> Res
     let transcripts: Vec<_> =
         finder_results.iter().map(|json| Ok(FinderResult::parse(json)?.mistakes)).collect::<Result<_>>()?;
     let (late, groups): (Vec<_>, Vec<_>) =
-        group::by_cause(&transcripts).into_iter().partition(|group| group.suggestion.kind == STANDING_GAP);
+        grouping::by_cause(&transcripts).into_iter().partition(|group| group.suggestion.kind == STANDING_GAP);
     let rules = JudgedRule::all(circumstances);
     let location = instruction_file(circumstances);
     let mut findings: Vec<_> = rules.iter().filter_map(JudgedRule::regression).collect();

@@ -1,6 +1,7 @@
 //! Works out from a command line's output which of its commands failed, and why.
 
 use super::attempt::Attempt;
+use super::cause::Cause;
 use super::complaint::Complaint;
 use super::{contains_any, excerpt};
 use crate::activity::event::{CallResult, Outcome};
@@ -8,21 +9,6 @@ use crate::activity::event::{CallResult, Outcome};
 /// How many lines are read at the start of an output, and how many at its end.
 const LINES: usize = 40;
 const LINE_LIMIT: usize = 300;
-
-#[derive(Clone, PartialEq)]
-pub enum Cause {
-    /// The program is not installed, or cannot be started.
-    NoProgram,
-    /// The program does not have this option.
-    NoOption(String),
-    /// The program has no such subcommand, script or target.
-    NoTask,
-    /// Something that the command needs is missing or denied: a module, a service, a variable or a permission.
-    Environment,
-    /// A test, a linter or a compiler ran properly and found a fault in the code.
-    CheckFailed,
-    Other,
-}
 
 /// The attempt that failed on a command line, and why it failed.
 #[derive(Clone)]

@@ -4,8 +4,9 @@
 //! looks like an option. No instruction should come of either.
 
 use super::attempt::Attempt;
+use super::cause::Cause;
 use super::contains_any;
-use super::diagnosis::{Cause, Diagnosis};
+use super::diagnosis::Diagnosis;
 use crate::activity::shell;
 use crate::base::text;
 

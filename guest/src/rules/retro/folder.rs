@@ -4,8 +4,8 @@
 //! `git add web/app.js` fails there.
 
 use super::attempt::Attempt;
+use super::command_line::CommandLine;
 use super::complaint::names;
-use super::history::CommandLine;
 use super::mistakes::{Occurrence, Quote};
 use super::suggestion::Suggestion;
 use super::{code, contains_any};

@@ -3,17 +3,17 @@
 use std::collections::VecDeque;
 
 use super::attempt::Attempt;
-use super::diagnosis::{self, Cause, Diagnosis};
+use super::cause::Cause;
+use super::command_line::CommandLine;
+use super::diagnosis::{self, Diagnosis};
 use super::experiment::Experiments;
 use super::folder::ShellFolder;
 use super::mistakes::{FailureEvidence, Occurrence, Quote};
 use super::pitfall;
 use super::remedy::{self, Remedy, SinceFailure};
 use super::suggestion::Suggestion;
-use crate::activity::event::{CallResult, Dialect, Event, Outcome};
-use crate::activity::shell::{self, SimpleCommand};
+use crate::activity::event::Outcome;
 use crate::activity::tools::Purpose;
-use crate::base::paths;
 
 /// A remedy gives a suggestion only if it comes within this many command lines of the failure. After that, a success of
 /// the same command still closes the failure, but suggests nothing.
@@ -24,43 +24,6 @@ const OPEN_LIMIT: usize = 64;
 /// The subcommands of git that may change the files in the working tree.
 const CHANGING_TREE: [&str; 10] =
     ["checkout", "switch", "pull", "merge", "rebase", "reset", "restore", "stash", "apply", "cherry-pick"];
-
-/// One command line that an agent ran, taken apart.
-pub struct CommandLine<'e> {
-    pub event: &'e Event,
-    pub text: &'e str,
-    pub result: &'e CallResult,
-    /// The normalised path of the folder in which the line began, as the client recorded it.
-    pub cwd: String,
-    pub attempts: Vec<Attempt>,
-    /// The lines at the start and at the end of the output. Empty when every command is known to have succeeded.
-    pub output: Vec<String>,
-    writes_to_project: bool,
-}
-
-impl<'e> CommandLine<'e> {
-    pub fn new(event: &'e Event, text: &'e str, dialect: Dialect, result: &'e CallResult) -> Self {
-        let commands = shell::parse(text, dialect, result).commands;
-        let cwd = paths::normalize(event.cwd.as_deref().unwrap_or_default());
-        let attempts: Vec<_> = commands.iter().filter_map(|simple| Attempt::new(simple, &cwd)).collect();
-        let has_succeeded = result.outcome == Outcome::Ok && attempts.iter().all(|it| it.outcome == Outcome::Ok);
-        let output = if has_succeeded { Vec::new() } else { diagnosis::lines(result) };
-        Self { event, text, result, cwd, attempts, output, writes_to_project: commands.iter().any(writes_to_project) }
-    }
-
-    pub fn quote(&self) -> Quote {
-        Quote::new(self.event.line, self.text)
-    }
-
-    /// The evidence that this line failed with `error`, which may be empty.
-    pub fn evidence(&self, error: &str) -> FailureEvidence {
-        let mut quotes = vec![self.quote()];
-        if !error.is_empty() {
-            quotes.push(Quote::new(self.result.line.unwrap_or(self.event.line), error));
-        }
-        FailureEvidence::new(self.event, quotes)
-    }
-}
 
 /// What one agent has done so far.
 #[derive(Default)]
@@ -225,8 +188,4 @@ impl OpenFailure {
             remedy: None,
         })
     }
-}
-
-fn writes_to_project(simple: &SimpleCommand) -> bool {
-    simple.writes.iter().any(|write| !write.path.starts_with("/tmp/") && !write.path.ends_with(".log"))
 }

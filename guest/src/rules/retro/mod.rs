@@ -16,7 +16,9 @@
 //! after a failure: the two commands must be related.
 
 mod attempt;
+mod cause;
 mod collector;
+mod command_line;
 mod complaint;
 mod conclude;
 mod diagnosis;
@@ -24,6 +26,7 @@ mod experiment;
 mod finder;
 mod folder;
 mod group;
+mod grouping;
 mod history;
 mod mistakes;
 mod pitfall;

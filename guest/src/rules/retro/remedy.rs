@@ -1,7 +1,8 @@
 //! Decides whether a later attempt resolves an earlier failure, and what made the difference.
 
 use super::attempt::Attempt;
-use super::diagnosis::{Cause, Diagnosis};
+use super::cause::Cause;
+use super::diagnosis::Diagnosis;
 use crate::activity::event::Outcome;
 use crate::activity::tools;
 use crate::activity::tools::Purpose;

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::attempt::Attempt;
+use super::cause::Cause;
 use super::code;
-use super::diagnosis::{Cause, Diagnosis};
+use super::diagnosis::Diagnosis;
 use super::pitfall::ShellPitfall;
 use super::remedy::Remedy;
 use crate::activity::tools::Purpose;

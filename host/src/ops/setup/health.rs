@@ -9,8 +9,8 @@ use serde::{Serialize, Serializer};
 use takeback_adapters::Surface;
 use takeback_adapters::setup::{Obstacle, Part, Presence, Role, Scope, Site};
 
+use super::guards::{self, Guards};
 use crate::failure::Problem;
-use crate::ops::guard_hooks::{self, Guards};
 use crate::ops::hook_trace;
 use crate::runtime::store::{MACHINE_LEDGER, REPOSITORY_FINDINGS, REPOSITORY_FOLDER, REPOSITORY_LEDGER};
 use crate::sys::environment::Environment;
@@ -113,7 +113,7 @@ impl ClientHealth {
         }
         if self.surface.why_no_guards().is_none() {
             let hooks = self.installed.iter().find(|(_, part)| part.role == Role::Hooks);
-            self.problems.push(guard_hooks::missing(self.surface, hooks.map_or(Scope::User, |(scope, _)| *scope)));
+            self.problems.push(guards::missing(self.surface, hooks.map_or(Scope::User, |(scope, _)| *scope)));
         }
         self.guards = Some(Guards::Off(self.surface.why_no_guards().unwrap_or("their hooks are not installed")));
     }

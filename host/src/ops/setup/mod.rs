@@ -1,6 +1,7 @@
 //! Installs takeback's hooks, rule and skills into clients' files, removes them, and reports on them.
 
 mod disk;
+pub mod guards;
 pub mod health;
 mod originals;
 
