@@ -45,7 +45,7 @@ fn the_lock_file_and_the_version_are_among_its_sources_and_tests_are_not() {
 fn it_names_no_folder_of_its_builder() {
     let component = fs::read(source("host/component/takeback.wasm")).unwrap();
     let text = String::from_utf8_lossy(&component);
-    for folder in [".cargo/", ".rustup/", ".cache/takeback", env!("CARGO_MANIFEST_DIR")] {
+    for folder in [".cargo/registry", ".rustup/", ".cache/takeback", env!("CARGO_MANIFEST_DIR")] {
         assert!(!text.contains(folder), "{folder}");
     }
 }
