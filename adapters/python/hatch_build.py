@@ -111,6 +111,8 @@ class Types:
                 return self.hint(module, ty.ok)
             case wasm.OptionType():
                 return f"{self.hint(module, ty.payload)} | None"
+            case wasm.ListType() if isinstance(ty.element, wasm.U8):
+                return "bytes"
             case wasm.ListType():
                 return f"Sequence[{self.hint(module, ty.element)}]"
             case wasm.RecordType() | wasm.EnumType():

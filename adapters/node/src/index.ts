@@ -15,8 +15,9 @@ import { DEFAULT_TIME_LIMIT_MS, Runtime } from "./component.js";
 import { dated } from "./dates.js";
 import { InvalidInputError } from "./errors.js";
 import { headCommit } from "./git.js";
-import { judge } from "./judge.js";
-import { fullPatterns, list, scopeOf, warnOfUnknown } from "./options.js";
+import { judge, report } from "./judge.js";
+import { list, scopeOf, warnOfUnknown } from "./options.js";
+import { flagged, toChange, toChangeReport, toJudgment } from "./rules.js";
 import { Session } from "./session.js";
 import { defaultStateHome, ifExists } from "./store.js";
 import type * as types from "./types.js";
@@ -105,20 +106,21 @@ class Takeback {
     const { text, at, patterns, sourceId, location, producer, ...unknown } = options;
     warnOfUnknown("apply", unknown);
     const observation = { signal, sourceId, location, producer };
-    const application = { observation, text, at: at?.toISOString(), patterns: fullPatterns(patterns) };
-    return this.call(({ findings }) => findings.apply(this.project, application));
+    const rule = { observation, text, at: at?.toISOString(), patterns: flagged(patterns) };
+    return this.call(({ registry }) => registry.recordRule(this.project, rule));
   }
 
   /** Alters the rule that `id`, or a unique prefix of it, names. */
   amend(id: string, { patterns, text, location, at, ended = false, ...unknown }: types.AmendOptions): types.Noted {
     warnOfUnknown("amend", unknown);
-    const amendment = { patterns: fullPatterns(patterns), text, location, at: at?.toISOString(), ended };
-    return this.call(({ findings }) => findings.amend(this.project, id, amendment));
+    const amendment = { patterns: flagged(patterns), text, location, at: at?.toISOString(), ended };
+    return this.call(({ registry }) => registry.amendRule(this.project, id, amendment));
   }
 
   /** The rules, oldest first, including those that have ended. */
   changes(): types.ChangeList {
-    return dated(this.call(({ findings }) => findings.changes(this.project)));
+    const { rules, problems } = this.call(({ registry }) => registry.listRules(this.project));
+    return dated({ changes: rules.map(toChange), problems });
   }
 
   /**
@@ -126,12 +128,14 @@ class Takeback {
    * transcript, or a harness's own log. Give all the files of a session, its subagents' too, in one call.
    */
   async judge(...sources: (string | types.Log)[]): Promise<types.Hearing> {
-    return dated(await judge(this.runtime, this.project, sources));
+    const { judgments, problems } = await judge(this.runtime, this.project, sources);
+    return dated({ judgments: judgments.map(toJudgment), problems });
   }
 
-  /** Sums up, for each rule, the verdicts that are kept on this machine. */
+  /** Sums up, for each rule, the verdicts that are kept on this machine. `rank` orders the rules. */
   report(): types.Overview {
-    return dated(this.call(({ reporting }) => reporting.report(this.project)));
+    const { rules, problems } = this.call((guest) => report(guest, this.project));
+    return dated({ changes: rules.map(toChangeReport), problems });
   }
 
   /** The faults in the wording of one proposed instruction, or of a whole instruction file. */

@@ -4,7 +4,9 @@ import { createReadStream } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 
 import type * as wit from "../bindings/interfaces/exports/takeback-core-judging.js";
+import type { Judge, JudgmentList, Report } from "../bindings/interfaces/exports/takeback-core-verdicts.js";
 import type { Problem, Project } from "../bindings/interfaces/takeback-core-types.js";
+import type { Root } from "../bindings/takeback.js";
 import type { Call, Runtime } from "./component.js";
 import type { Dated } from "./dates.js";
 import { problemOf } from "./errors.js";
@@ -26,48 +28,68 @@ export interface Log {
   ended?: boolean;
 }
 
-export async function judge(runtime: Runtime, project: Project, sources: (string | Log)[]): Promise<wit.Hearing> {
+export async function judge(runtime: Runtime, project: Project, sources: (string | Log)[]): Promise<JudgmentList> {
   const call = runtime.apart().calls(project);
-  const { changes, problems } = call(({ findings }) => findings.changes(project));
+  const { rules, problems } = call(({ registry }) => registry.listRules(project));
   const { roots } = withFacts((facts) => call(({ checkouts }) => checkouts.findWorktrees(project, facts)));
-  const request = { project, worktrees: roots, changes: changes.filter((change) => !change.ended) };
-  const digests: wit.Digest[] = [];
+  const openJudge = ({ verdicts }: Root): Judge => {
+    const opened = new verdicts.Judge(project, rules);
+    opened.addWorktrees(roots);
+    return opened;
+  };
+  const main = call(openJudge);
+  // Transcripts are read in another instance, so that a trap on one of them does not lose the other digests.
+  const callReader = runtime.apart().callsWith(runtime.store(project));
+  const addFile = async (name: string): Promise<void> => {
+    const origin = await originOf(name);
+    if (call(() => main.recall([origin]))[0]) return;
+    const digest = await digestFile(callReader, openJudge, origin);
+    call(() => main.addDigest(digest));
+  };
+
   const unread: Problem[] = [];
   for (const source of sources) {
     if (typeof source === "string") {
-      await digestFile(call, request, source).then(
-        (digest) => digests.push(digest),
-        (error) => unread.push({ ...problemOf(error), file: source }),
-      );
+      await addFile(source).catch((error) => unread.push({ ...problemOf(error), file: source }));
     } else {
-      digests.push(digestLog(call, request, source));
+      addLog(call, main, source);
     }
   }
-  const result = call(({ judging }) => judging.judge(request, digests));
+  const result = call(() => main.judgeSessions());
   return { ...result, problems: [...problems, ...unread, ...result.problems] };
 }
 
-async function digestFile(call: Call, request: wit.Docket, name: string): Promise<wit.Digest> {
+/** Adds up the verdicts that are kept on this machine. */
+export function report({ registry, verdicts }: Root, project: Project): Report {
+  const { rules, problems } = registry.listRules(project);
+  const opened = new verdicts.Judge(project, rules);
+  const result = opened.reportRules();
+  opened[Symbol.dispose]();
+  return { ...result, problems: [...problems, ...result.problems] };
+}
+
+async function originOf(name: string): Promise<wit.Origin> {
   const { size, mtimeMs: modified, birthtimeMs } = await stat(name, { bigint: true });
   const version = `${size} ${modified}`;
-  const origin = { name, session: await realpath(name), version, created: birthtimeMs || undefined, modified };
-  const [recalled] = call(({ judging }) => judging.recall(request, [origin]));
-  if (recalled) return recalled;
+  return { name, session: await realpath(name), version, created: birthtimeMs || undefined, modified };
+}
 
-  const scan = call(({ judging }) => judging.Scan.open(request, origin, new Uint32Array()));
-  for await (const chunk of createReadStream(name, { encoding: "utf8", highWaterMark: 2 ** 20 })) {
+async function digestFile(call: Call, openJudge: (guest: Root) => Judge, origin: wit.Origin): Promise<wit.Digest> {
+  const scan = call((guest) => {
+    const opened = openJudge(guest);
+    const begun = opened.openScan(origin, new Uint32Array());
+    opened[Symbol.dispose]();
+    return begun;
+  });
+  for await (const chunk of createReadStream(origin.name, { encoding: "utf8", highWaterMark: 2 ** 20 })) {
     call(() => scan.push(chunk as string));
   }
   return call(({ judging }) => judging.Scan.finish(scan));
 }
 
-function digestLog(
-  call: Call,
-  request: wit.Docket,
-  { session, name = session, folder, ended, entries, ...unknown }: Log,
-): wit.Digest {
+function addLog(call: Call, to: Judge, { session, name = session, folder, ended, entries, ...unknown }: Log): void {
   warnOfUnknown("a log for judge", unknown);
   const timed = Array.from(entries, (entry) => ({ ...entry, time: entry.time && BigInt(entry.time.getTime()) }));
   const log = { session, folder, ended: ended ?? false, entries: timed };
-  return call(({ judging }) => judging.digestLog(request, name, log));
+  call(() => to.addDigest(to.digestLog(name, log)));
 }

@@ -1,7 +1,6 @@
 /** Checks the options of a call. TypeScript would catch these mistakes, but plain JavaScript does not. */
 
-import type { Patterns as FullPatterns } from "../bindings/interfaces/exports/takeback-core-findings.js";
-import type { Patterns, Scope } from "./types.js";
+import type { Scope } from "./types.js";
 
 /** Warns of each key in `unknown`: the options that are left once `method` has taken those that it knows. */
 export function warnOfUnknown(method: string, unknown: Record<string, never>): void {
@@ -23,23 +22,4 @@ export function scopeOf(scope: Scope, local: boolean): Scope {
   if (local && scope === "project") return "local";
   if (local && scope === "everywhere") return "local-everywhere";
   return scope;
-}
-
-/** `patterns` with a list under every key. An unknown key is an error, since ignoring it would change verdicts. */
-export function fullPatterns(patterns: Patterns = {}): FullPatterns {
-  const full: FullPatterns = {
-    when: [],
-    prevent: [],
-    allow: [],
-    require: [],
-    since: [],
-    then: [],
-    waste: [],
-    consult: [],
-  };
-  const keys = Object.keys(full) as (keyof FullPatterns)[];
-  const unknown = Object.keys(patterns).find((key) => !Object.hasOwn(full, key));
-  if (unknown !== undefined) throw new TypeError(`${unknown} is not one of ${keys.join(", ")}`);
-  for (const key of keys) full[key] = list(key, patterns[key]);
-  return full;
 }

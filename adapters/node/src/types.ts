@@ -1,29 +1,31 @@
 /** The types of this package's results and options. `wit/` documents each field of a result. */
 
 import type * as findings from "../bindings/interfaces/exports/takeback-core-findings.js";
-import type * as judging from "../bindings/interfaces/exports/takeback-core-judging.js";
 import type * as ledger from "../bindings/interfaces/exports/takeback-core-ledger.js";
-import type * as reporting from "../bindings/interfaces/exports/takeback-core-reporting.js";
+import type { Problem } from "../bindings/interfaces/takeback-core-types.js";
 import type { Dated } from "./dates.js";
+import type * as rules from "./rules.js";
 
 export type { Noted } from "../bindings/interfaces/exports/takeback-core-findings.js";
 export type { Evidence, Verdict } from "../bindings/interfaces/exports/takeback-core-judging.js";
 export type { Receipt, Scope } from "../bindings/interfaces/exports/takeback-core-ledger.js";
 export type { Occurrence, Position } from "../bindings/interfaces/exports/takeback-core-scan.js";
+export type { Occasions, Standing } from "../bindings/interfaces/exports/takeback-core-verdicts.js";
 export type { Problem, Project } from "../bindings/interfaces/takeback-core-types.js";
 export type { Log, LogEntry } from "./judge.js";
 export type { Deliver, Session } from "./session.js";
 
 export type Withdrawal = Dated<ledger.Withdrawal>;
 export type Listing = Dated<ledger.Listing>;
-export type Change = Dated<findings.Change>;
-export type ChangeList = Dated<findings.ChangeList>;
-export type Judgment = Dated<judging.Judgment>;
-export type Hearing = Dated<judging.Hearing>;
-export type Overview = Dated<reporting.Overview>;
+export type Change = Dated<rules.Change>;
+export type ChangeList = { changes: Change[]; problems: Problem[] };
+export type Judgment = Dated<rules.Judgment>;
+export type Hearing = { judgments: Judgment[]; problems: Problem[] };
+export type ChangeReport = Dated<rules.ChangeReport>;
+export type Overview = { changes: ChangeReport[]; problems: Problem[] };
 
 /** How a rule's situation and action are recognised, such as `{ prevent: ["run:pytest"] }`. */
-export type Patterns = Partial<findings.Patterns>;
+export type Patterns = Partial<rules.FullPatterns>;
 
 export interface OpenOptions {
   /** The machine tier's folder. The default is `$LISA_STATE_HOME`, or else `~/.lisa`. */

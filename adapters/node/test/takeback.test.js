@@ -36,6 +36,15 @@ test("results are plain data, with dates", async (context) => {
   assert.equal(JSON.parse(JSON.stringify(t.changes())).changes[0].at, at.toISOString());
 });
 
+test("a rule's patterns come back under every flag", async (context) => {
+  const t = await scratch(context).openApp();
+  const patterns = { when: ["run:ship"], require: ["run:lint", "ok:test"], unless: ["user:hotfix"], if: ["run:build"] };
+  t.apply("Check what you ship", { patterns });
+  const empty = { prevent: [], allow: [], since: [], then: [], waste: [], consult: [] };
+  assert.deepEqual(t.changes().changes[0].patterns, { ...empty, ...patterns });
+  assert.deepEqual(t.report().changes[0].change, t.changes().changes[0]);
+});
+
 test("bad input is an error that names it, and writes nothing", async (context) => {
   const { folder, openApp } = scratch(context);
   const t = await openApp();

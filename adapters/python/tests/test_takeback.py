@@ -5,12 +5,14 @@ import os
 import pickle
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 from importlib import resources
 
 import pytest
 import takeback
 from takeback._store import Store
+from takeback.wit import findings
 
 
 @pytest.fixture
@@ -30,6 +32,20 @@ def test_results_are_typed_records_with_dates(app):
     t.apply("Do not stash", at=at)
     assert abs(t.changes().changes[0].at - at) < timedelta(seconds=1)
     assert resources.files("takeback").joinpath("py.typed").is_file()
+
+
+def test_a_rules_patterns_come_back_and_the_released_records_still_serve(app):
+    t = takeback.open(app)
+    patterns = takeback.Patterns(when=["run:ship"], require=["run:lint"], unless=["user:hotfix"], if_=["run:build"])
+    rule = t.apply("Check what you ship", patterns=patterns).obs_id
+    [change] = t.changes().changes
+    assert change.patterns == patterns
+    assert isinstance(change, findings.Change)
+    assert t.report().changes[0].change == change
+    t.amend(rule, patterns=findings.Patterns(require=["ok:lint"]))
+    assert t.changes().changes[0].patterns == replace(patterns, require=["ok:lint"])
+    with pytest.raises(TypeError, match="unless must be a list"):
+        t.amend(rule, patterns=takeback.Patterns(unless="user:hotfix"))
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,10 @@ const calls = {
     const entries = log?.entries.map((entry) => ({ ...entry, time: new Date(entry.time) }));
     return t.judge(log ? { ...log, name: transcript, entries } : transcript);
   },
-  report: (t) => t.report(),
+  report(t) {
+    const { changes, problems } = t.report();
+    return { changes: changes.map((each) => ({ ...each, unknown_reasons: each.unknownReasons })), problems };
+  },
   vet: (t, { text }) => ({ problems: t.vet(text) }),
 };
 

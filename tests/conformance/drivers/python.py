@@ -20,9 +20,13 @@ def visit(method):
     return call
 
 
+def patterns(lists):
+    return takeback.Patterns(**{"if_" if flag == "if" else flag: items for flag, items in lists.items()})
+
+
 def noted(method):
     def call(t, **options):
-        parsers = {"at": datetime.fromisoformat, "patterns": lambda lists: takeback.Patterns(**lists)}
+        parsers = {"at": datetime.fromisoformat, "patterns": patterns}
         parsed = {key: parse(options[key]) for key, parse in parsers.items() if key in options}
         result = getattr(t, method)(**options | parsed)
         return {"id": result.obs_id, "tiers": result.tiers}

@@ -6,11 +6,14 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from wasmtime.component import ResourceAny
+
 from ._component import Instance, Runtime
 from ._errors import TakebackError, problem_of
 from ._facts import with_facts
+from ._rules import Hearing, to_judgment
 from ._values import EPOCH, MILLISECOND
-from .wit import checkouts, findings, judging
+from .wit import checkouts, judging, registry, verdicts
 from .wit.types import Project
 
 CHUNK = 1 << 20
@@ -32,46 +35,58 @@ class Log:
     """Whether the session is over for good, so that `then` patterns can be decided."""
 
 
-def judge(runtime: Runtime, project: Project, sources: Iterable[str | os.PathLike[str] | Log]) -> judging.Hearing:
+def judge(runtime: Runtime, project: Project, sources: Iterable[str | os.PathLike[str] | Log]) -> Hearing:
     with runtime.instance(project) as guest:
-        listed = findings.changes(guest, project)
-        changes = [change for change in listed.changes if not change.ended]
+        found = registry.list_rules(guest, project)
         worktrees = with_facts(lambda facts: checkouts.find_worktrees(guest, project, facts)).roots
-        request = judging.Docket(project=project, worktrees=worktrees, changes=changes)
-        digests, problems = [], [*listed.problems]
+
+        def open_judge(instance: Instance) -> ResourceAny:
+            opened = verdicts.new_judge(instance, project, found.rules)
+            verdicts.judge_add_worktrees(instance, opened, worktrees)
+            return opened
+
+        def add_file(name: str) -> None:
+            origin = origin_of(name)
+            if verdicts.judge_recall(guest, main, [origin])[0]:
+                return
+            # A trap on this transcript must not lose the other digests, so it is read in another instance.
+            with runtime.unguarded_instance(project) as reader:
+                verdicts.judge_add_digest(guest, main, digest_file(reader, open_judge(reader), origin))
+
+        main, problems = open_judge(guest), [*found.problems]
         for source in sources:
             if isinstance(source, Log):
-                log = judging.Log(
-                    session=source.session, folder=source.folder, ended=source.ended, entries=source.entries
-                )
-                digests.append(judging.digest_log(guest, request, source.name or source.session, log))
+                add_log(guest, main, source)
                 continue
             try:
-                with runtime.unguarded_instance(project) as reader:
-                    digests.append(digest_file(reader, request, os.fspath(source)))
+                add_file(os.fspath(source))
             except (TakebackError, OSError) as error:
                 problems.append(dataclasses.replace(problem_of(error), file=os.fspath(source)))
-        result = judging.judge(guest, request, digests)
-    return dataclasses.replace(result, problems=[*problems, *result.problems])
+        result = verdicts.judge_judge_sessions(guest, main)
+    return Hearing(judgments=[to_judgment(each) for each in result.judgments], problems=[*problems, *result.problems])
 
 
-def digest_file(guest: Instance, request: judging.Docket, name: str) -> judging.Digest:
+def add_log(guest: Instance, to: ResourceAny, source: Log) -> None:
+    log = judging.Log(session=source.session, folder=source.folder, ended=source.ended, entries=source.entries)
+    verdicts.judge_add_digest(guest, to, verdicts.judge_digest_log(guest, to, source.name or source.session, log))
+
+
+def origin_of(name: str) -> judging.Origin:
     path = Path(name)
     status = path.stat()
     modified, created = status.st_mtime_ns // 10**6, getattr(status, "st_birthtime", None)
-    origin = judging.Origin(
+    return judging.Origin(
         name=name,
         session=str(path.resolve()),
         version=f"{status.st_size} {modified}",
         created=datetime.fromtimestamp(created, UTC) if created else None,
         modified=EPOCH + modified * MILLISECOND,
     )
-    [recalled] = judging.recall(guest, request, [origin])
-    if recalled:
-        return recalled
 
-    scan = judging.scan_open(guest, request, origin, [])
-    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+
+def digest_file(guest: Instance, opened: ResourceAny, origin: judging.Origin) -> judging.Digest:
+    scan = verdicts.judge_open_scan(guest, opened, origin, [])
+    with Path(origin.name).open(encoding="utf-8", errors="replace", newline="") as file:
         while chunk := file.read(CHUNK):
             judging.scan_push(guest, scan, chunk)
     return judging.scan_finish(guest, scan)

@@ -9,12 +9,14 @@ from ._component import DEFAULT_MEMORY_MIB, DEFAULT_TIME_LIMIT, Instance, Runtim
 from ._errors import InvalidInputError
 from ._git import head_commit
 from ._judge import Log, judge
+from ._rules import ChangeList, Hearing, Overview, Patterns, flagged, to_change, to_overview
 from ._session import Session
 from ._store import default_state_home
-from .wit import findings, judging, ledger, reporting, scan, sessions, vet
+from ._values import listed
+from .wit import findings, ledger, registry, scan, sessions, verdicts, vet
 from .wit.types import Problem, Project
 
-NO_PATTERNS = findings.Patterns()
+NO_PATTERNS = Patterns()
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Takeback:
             superseded_by=superseded_by,
             derived=derived,
             reached=reached,
-            phrasings=[*_listed("phrasings", phrasings), *_listed("match", matches)],
+            phrasings=[*listed("phrasings", phrasings), *listed("match", matches)],
             scope=_scope(scope, local),
             commit=head_commit(self.project),
         )
@@ -123,9 +125,9 @@ class Takeback:
         `signal` names the situation that it is for, and the action that it should prevent. `at` defaults to now.
         """
         observation = findings.Observation(signal=signal, source_id=source_id, location=location, producer=producer)
-        application = findings.Application(observation=observation, text=text, at=_spelled(at), patterns=patterns)
+        rule = registry.NewRule(observation=observation, text=text, at=_spelled(at), patterns=flagged(patterns))
         with self._instance() as guest:
-            return findings.apply(guest, self.project, application)
+            return registry.record_rule(guest, self.project, rule)
 
     def amend(
         self,
@@ -141,16 +143,19 @@ class Takeback:
 
         Each list of patterns that has items replaces the rule's list of that name. `["none"]` empties the rule's list.
         """
-        amendment = findings.Amendment(patterns=patterns, text=text, location=location, at=_spelled(at), ended=ended)
+        amendment = registry.RuleAmendment(
+            patterns=flagged(patterns), text=text, location=location, at=_spelled(at), ended=ended
+        )
         with self._instance() as guest:
-            return findings.amend(guest, self.project, id, amendment)
+            return registry.amend_rule(guest, self.project, id, amendment)
 
-    def changes(self) -> findings.ChangeList:
+    def changes(self) -> ChangeList:
         """The rules, oldest first, including those that have ended."""
         with self._instance() as guest:
-            return findings.changes(guest, self.project)
+            found = registry.list_rules(guest, self.project)
+        return ChangeList(changes=[to_change(rule) for rule in found.rules], problems=found.problems)
 
-    def judge(self, *sources: str | os.PathLike[str] | Log) -> judging.Hearing:
+    def judge(self, *sources: str | os.PathLike[str] | Log) -> Hearing:
         """Judges every rule in every session, and keeps the verdicts.
 
         A source is the path of a client's transcript, or a harness's own log. Give all the files of a session, its
@@ -158,10 +163,12 @@ class Takeback:
         """
         return judge(self._runtime, self.project, sources)
 
-    def report(self) -> reporting.Overview:
-        """Sums up, for each rule, the verdicts that are kept on this machine."""
+    def report(self) -> Overview:
+        """Sums up, for each rule, the verdicts that are kept on this machine. `rank` orders the rules."""
         with self._instance() as guest:
-            return reporting.report(guest, self.project)
+            found = registry.list_rules(guest, self.project)
+            report = verdicts.judge_report_rules(guest, verdicts.new_judge(guest, self.project, found.rules))
+        return to_overview(report, found.problems)
 
     def vet(self, text: str, *, scope: vet.Scope = "proposal") -> Sequence[Problem]:
         """The faults in the wording of one proposed instruction, or of a whole instruction file."""
@@ -170,13 +177,6 @@ class Takeback:
 
     def _instance(self) -> AbstractContextManager[Instance]:
         return self._runtime.instance(self.project)
-
-
-def _listed(name: str, items: Sequence[str]) -> Sequence[str]:
-    """Refuses a string, which would otherwise be taken for a list of its characters."""
-    if isinstance(items, str) or not isinstance(items, Sequence):
-        raise TypeError(f"{name} must be a list, not {type(items).__name__}")
-    return items
 
 
 def _scope(scope: ledger.Scope, local: bool) -> ledger.Scope:

@@ -61,6 +61,13 @@ def lift(value: Any, hint: Any) -> Any:
     return value
 
 
+def listed(name: str, items: Sequence[str]) -> Sequence[str]:
+    """Refuses a string, which would otherwise be taken for a list of its characters."""
+    if isinstance(items, str) or not isinstance(items, Sequence):
+        raise TypeError(f"{name} must be a list, not {type(items).__name__}")
+    return items
+
+
 def well_formed(text: str) -> str:
     """Replaces lone surrogates with U+FFFD. `json.loads` and file names can give them, and a WIT string has none."""
     return text if text.isascii() else SURROGATE.sub("\ufffd", text)
