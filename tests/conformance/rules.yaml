@@ -61,3 +61,14 @@ rules are ranked, and a denied call is counted as blocked:
   - {call: judge, with: {transcript: d.jsonl}, expect: {problems: []}}
   - call: report
     expect: {changes: [{rank: 2, standing: not-enough-data, blocked: 1}, {rank: 1, standing: often-broken, blocked: 0}]}
+
+a duty is met through a task of the project:
+  - *tools
+  - sh: |
+      echo '{"scripts": {"check": "lint && tsc"}}' >package.json
+      git add package.json && GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit -qm tasks --date 2020-01-01T00:00:00Z
+      sh session.sh s 'npm run check' ship
+  - call: apply
+    with: {signal: Lint first, at: "2020-01-02T00:00:00Z", patterns: {when: ["run:ship"], require: ["run:lint"]}}
+    expect: {tiers: [repository, machine]}
+  - {call: judge, with: {transcript: s.jsonl}, expect: {judgments: [{verdict: effective}]}}

@@ -11,6 +11,7 @@ import type { Call, Runtime } from "./component.js";
 import type { Dated } from "./dates.js";
 import { problemOf } from "./errors.js";
 import { withFacts } from "./facts.js";
+import { taskFiles } from "./files.js";
 import { warnOfUnknown } from "./options.js";
 
 export type LogEntry = Dated<wit.LogEntry>;
@@ -32,9 +33,11 @@ export async function judge(runtime: Runtime, project: Project, sources: (string
   const call = runtime.apart().calls(project);
   const { rules, problems } = call(({ registry }) => registry.listRules(project));
   const { roots } = withFacts((facts) => call(({ checkouts }) => checkouts.findWorktrees(project, facts)));
+  const tasks = taskFiles(call, project);
   const openJudge = ({ verdicts }: Root): Judge => {
     const opened = new verdicts.Judge(project, rules);
     opened.addWorktrees(roots);
+    opened.setTaskFiles(tasks);
     return opened;
   };
   const main = call(openJudge);

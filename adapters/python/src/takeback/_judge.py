@@ -11,6 +11,7 @@ from wasmtime.component import ResourceAny
 from ._component import Instance, Runtime
 from ._errors import TakebackError, problem_of
 from ._facts import with_facts
+from ._files import task_files
 from ._rules import Hearing, to_judgment
 from ._values import EPOCH, MILLISECOND
 from .wit import checkouts, judging, registry, verdicts
@@ -39,10 +40,12 @@ def judge(runtime: Runtime, project: Project, sources: Iterable[str | os.PathLik
     with runtime.instance(project) as guest:
         found = registry.list_rules(guest, project)
         worktrees = with_facts(lambda facts: checkouts.find_worktrees(guest, project, facts)).roots
+        tasks = task_files(guest, project)
 
         def open_judge(instance: Instance) -> ResourceAny:
             opened = verdicts.new_judge(instance, project, found.rules)
             verdicts.judge_add_worktrees(instance, opened, worktrees)
+            verdicts.judge_set_task_files(instance, opened, tasks)
             return opened
 
         def add_file(name: str) -> None:
