@@ -15,6 +15,8 @@ pub fn answer(sandbox: &Sandbox, Request { call, with, .. }: &Request) -> Value 
     let mut take = |key: &str| options.remove(key).unwrap().as_str().unwrap().to_owned();
     let (words, stdin) = match call.as_str() {
         "start" | "resume" | "compacted" | "announce" => return visit(sandbox, call, with),
+        "guard" => return guard(sandbox, with),
+        "amend" if with.contains_key("guard") => return switch_guard(sandbox, with),
         "withdraw" => (vec![call.clone(), take("claim")], None),
         "reinstate" => (vec![call.clone(), take("id")], None),
         "note" => (vec![call.clone(), take("signal")], None),
@@ -69,6 +71,55 @@ fn visit(sandbox: &Sandbox, call: &str, with: &Map<String, Value>) -> Value {
     }
     let notice = sandbox.hook(session, event, extra);
     json!({ "notice": (!notice.is_empty()).then(|| notice.lines().collect::<Vec<_>>()) })
+}
+
+fn switch_guard(sandbox: &Sandbox, with: &Map<String, Value>) -> Value {
+    let mut arguments = vec!["guard", with["id"].as_str().unwrap()];
+    match with["guard"].as_str().unwrap() {
+        "warn" => arguments.push("--warn"),
+        "off" => arguments.push("--off"),
+        _ => {}
+    }
+    json!({ "id": sandbox.json(&arguments)["change"] })
+}
+
+/// Takes a session's steps as Claude Code would, and returns each decision. A call that is not refused succeeds.
+fn guard(sandbox: &Sandbox, with: &Map<String, Value>) -> Value {
+    let session = with["session"].as_str().unwrap();
+    let hook = |event: &str, extra: Value| {
+        let reply = sandbox.run_with(&["hook", "claude-code"], sandbox.payload(session, event, extra)).ok();
+        serde_json::from_str::<Value>(&reply).unwrap_or_default()
+    };
+    sandbox.start(session);
+    let mut decisions = Vec::new();
+    for step in with["steps"].as_array().unwrap() {
+        if let Some(prompt) = step.get("prompt") {
+            hook("UserPromptSubmit", json!({ "prompt": prompt }));
+        } else if let Some(message) = step.get("stop") {
+            decisions.push(decision(&hook("Stop", json!({ "last_assistant_message": message }))));
+        } else {
+            let mut call = json!({ "tool_name": step["tool"], "tool_input": step["input"] });
+            let decided = decision(&hook("PreToolUse", call.clone()));
+            if decided["action"] != "refuse" {
+                call["tool_response"] = json!({ "stdout": "" });
+                hook("PostToolUse", call);
+            }
+            decisions.push(decided);
+        }
+    }
+    json!({ "decisions": decisions })
+}
+
+/// The decision in a reply to Claude Code.
+fn decision(reply: &Value) -> Value {
+    let details = &reply["hookSpecificOutput"];
+    let refusal = reply["reason"].as_str().or(details["permissionDecisionReason"].as_str());
+    let (action, message) = match (refusal, details["additionalContext"].as_str()) {
+        (Some(message), _) => ("refuse", message),
+        (None, Some(message)) => ("warn", message),
+        (None, None) => return json!({ "action": "pass" }),
+    };
+    json!({ "action": action, "lines": message.lines().collect::<Vec<_>>() })
 }
 
 /// Runs the hook with an output that refuses every write. That is a socket which was shut down, and not a closed pipe:

@@ -25,7 +25,7 @@ enum Step {
 
 /// Replays every case. With several `hosts`, they take turns at the calls of a case, on the same files.
 fn check(hosts: &[Host]) {
-    for file in ["ledger", "projects", "checkouts", "store", "sessions", "retro", "rules"] {
+    for file in ["ledger", "projects", "checkouts", "store", "sessions", "retro", "rules", "guards"] {
         let text = fs::read_to_string(source(&format!("tests/conformance/{file}.yaml"))).unwrap();
         let cases: BTreeMap<String, Vec<Value>> = serde_norway::from_str(&text).unwrap();
         for (case, steps) in cases {

@@ -12,35 +12,46 @@ use crate::support::{Ran, Sandbox, TAKEBACK, source};
 fn check_loop(host: Host, language: &str, model: &str) {
     let page = fs::read_to_string(source("docs/embedding.md")).unwrap();
     let block = page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
-    let sandbox = Sandbox::new();
-    sandbox.json(&["note", "--applied", "Do not call git stash", "--prevent", "run:git stash", "--at", "2020-01-01"]);
     let withdraw = format!("'{TAKEBACK}' withdraw 'The cache is safe' --because 'it lost the index' >/dev/null");
-    let script = json!(["echo one", withdraw, "git stash"]).to_string();
+    let script = json!(["echo one", withdraw, "git commit -m a", "make lint", "git commit -m b"]).to_string();
+    for (is_guarded, result) in
+        [(false, "recurring: broken on 1 of 2 occasions"), (true, "effective: broken on 0 of 1 occasions")]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write("Makefile", "lint:\n\ttrue\n");
+        let note = page.lines().find(|line| line.starts_with("takeback note")).unwrap();
+        let rule = sandbox.shell(&format!("{note} --at 2020-01-01 --json"), "").json()["obs_id"].take();
+        if is_guarded {
+            sandbox.json(&["guard", rule.as_str().unwrap()]);
+        }
 
-    let printed = Ran::of(host.interpret(&sandbox, &format!("{block}\n{model}")).env("SCRIPT", script), "").ok();
-    assert_eq!(printed.matches("Withdrawn: \"The cache is safe\"").count(), 1, "{printed}");
-    assert!(printed.starts_with("Tidy up\none\n") && printed.ends_with("recurring\n"), "{printed}");
-    assert_eq!(sandbox.json(&["report"])["changes"][0]["after"]["recurred"], 1);
+        let printed = Ran::of(host.interpret(&sandbox, &format!("{block}\n{model}")).env("SCRIPT", &script), "").ok();
+        assert_eq!(printed.matches("Withdrawn: \"The cache is safe\"").count(), 1, "{printed}");
+        assert_eq!(printed.contains("was denied"), is_guarded, "{printed}");
+        assert!(printed.starts_with("Tidy up\none\n") && printed.ends_with(&format!("{result}\n")), "{printed}");
+        assert!(page.contains(result));
+        assert_eq!(sandbox.json(&["report"])["changes"][0]["after"]["met"], 1);
+    }
 }
 
 #[test]
 #[ignore = "needs .ci/embedders"]
-fn the_node_loop_hears_a_withdrawal_once_and_is_judged() {
+fn the_node_loop_hears_a_withdrawal_once_and_is_guarded_and_judged() {
     let model = r#"
         const script = JSON.parse(process.env.SCRIPT);
         const model = async (messages) => script.shift() ?? console.log(messages.join("\n"));
-        for (const { verdict } of await runAgent("s1", "Tidy up", model)) console.log(verdict);"#;
+        await runAgent("s1", "Tidy up", model);"#;
     check_loop(Host::Node, "js", model);
 }
 
 #[test]
 #[ignore = "needs .ci/embedders"]
-fn the_python_loop_hears_a_withdrawal_once_and_is_judged() {
+fn the_python_loop_hears_a_withdrawal_once_and_is_guarded_and_judged() {
     let model = r#"
 import json, os
 script = json.loads(os.environ["SCRIPT"])
 model = lambda messages: script.pop(0) if script else print(*messages, sep="\n")
-for judgment in run_agent("s1", "Tidy up", model): print(judgment.verdict)"#;
+run_agent("s1", "Tidy up", model)"#;
     check_loop(Host::Python, "python", model);
 }
 

@@ -15,6 +15,7 @@ import { DEFAULT_TIME_LIMIT_MS, Runtime } from "./component.js";
 import { dated } from "./dates.js";
 import { InvalidInputError } from "./errors.js";
 import { headCommit } from "./git.js";
+import { Guard } from "./guard.js";
 import { judge, report } from "./judge.js";
 import { list, scopeOf, warnOfUnknown } from "./options.js";
 import { flagged, toChange, toChangeReport, toJudgment } from "./rules.js";
@@ -84,6 +85,12 @@ class Takeback {
     return new Session(this.runtime, { agent: { session: id, subagent }, surface, parent, project: this.project });
   }
 
+  /** The guards of the session with this `id`. Keep the result while the session lasts. Set `resumed` if it has a past. */
+  guard(id: string, { resumed = false, ...unknown }: { resumed?: boolean } = {}): Guard {
+    warnOfUnknown("guard", unknown);
+    return new Guard(this.runtime, this.project, id, !resumed);
+  }
+
   /** The places where `text` repeats a withdrawn claim, and any problems in reading the ledger. */
   scan(text: string): { copies: types.Occurrence[]; problems: types.Problem[] } {
     return this.call(({ scan }) => {
@@ -111,9 +118,10 @@ class Takeback {
   }
 
   /** Alters the rule that `id`, or a unique prefix of it, names. */
-  amend(id: string, { patterns, text, location, at, ended = false, ...unknown }: types.AmendOptions): types.Noted {
+  amend(id: string, options: types.AmendOptions): types.Noted {
+    const { patterns, text, location, at, guard, ended = false, ...unknown } = options;
     warnOfUnknown("amend", unknown);
-    const amendment = { patterns: flagged(patterns), text, location, at: at?.toISOString(), ended };
+    const amendment = { patterns: flagged(patterns), text, location, at: at?.toISOString(), guard, ended };
     return this.call(({ registry }) => registry.amendRule(this.project, id, amendment));
   }
 

@@ -2,6 +2,7 @@
 
 import type * as findings from "../bindings/interfaces/exports/takeback-core-findings.js";
 import type * as ledger from "../bindings/interfaces/exports/takeback-core-ledger.js";
+import type { GuardMode } from "../bindings/interfaces/exports/takeback-core-registry.js";
 import type { Problem } from "../bindings/interfaces/takeback-core-types.js";
 import type { Dated } from "./dates.js";
 import type * as rules from "./rules.js";
@@ -9,9 +10,11 @@ import type * as rules from "./rules.js";
 export type { Noted } from "../bindings/interfaces/exports/takeback-core-findings.js";
 export type { Evidence, Verdict } from "../bindings/interfaces/exports/takeback-core-judging.js";
 export type { Receipt, Scope } from "../bindings/interfaces/exports/takeback-core-ledger.js";
+export type { GuardMode } from "../bindings/interfaces/exports/takeback-core-registry.js";
 export type { Occurrence, Position } from "../bindings/interfaces/exports/takeback-core-scan.js";
 export type { Occasions, Standing } from "../bindings/interfaces/exports/takeback-core-verdicts.js";
 export type { Problem, Project } from "../bindings/interfaces/takeback-core-types.js";
+export type { Decision, Guard, ToolCall } from "./guard.js";
 export type { Log, LogEntry } from "./judge.js";
 export type { Deliver, Session } from "./session.js";
 
@@ -76,6 +79,8 @@ export interface AmendOptions {
   location?: string;
   /** When it was applied. */
   at?: Date;
+  /** What the rule's guard does with a call that breaks it. */
+  guard?: GuardMode;
   /** Set this when the rule was removed, so that it is no longer judged. */
   ended?: boolean;
 }

@@ -42,6 +42,19 @@ const calls = {
     const { changes, problems } = t.report();
     return { changes: changes.map((each) => ({ ...each, unknown_reasons: each.unknownReasons })), problems };
   },
+  guard(t, { session, steps }) {
+    const [guard, decisions] = [t.guard(session), []];
+    for (const { prompt, tool: name, input, stop } of steps) {
+      if (prompt) {
+        guard.reportPrompt(prompt);
+        continue;
+      }
+      const { action, message } = stop ? guard.checkStop(stop) : guard.checkCall({ name, input });
+      decisions.push({ action, lines: message?.split("\n") });
+      if (name && action !== "refuse") guard.reportResult({ name, input }, { succeeded: true });
+    }
+    return { decisions };
+  },
   vet: (t, { text }) => ({ problems: t.vet(text) }),
 };
 

@@ -50,6 +50,20 @@ def judge(t, transcript, log=None):
     return t.judge(takeback.Log(**log | {"entries": entries}, name=transcript))
 
 
+def guard(t, session, steps):
+    guards, decisions = t.guard(session), []
+    for step in steps:
+        if "prompt" in step:
+            guards.report_prompt(step["prompt"])
+            continue
+        call = takeback.ToolCall(step["tool"], step["input"]) if "tool" in step else None
+        decision = guards.check_call(call) if call else guards.check_stop(step["stop"])
+        decisions.append({"action": decision.action, "lines": decision.message and decision.message.split("\n")})
+        if call and decision.action != "refuse":
+            guards.report_result(call, succeeded=True)
+    return {"decisions": decisions}
+
+
 CALLS = {
     "withdraw": lambda t, **options: receipt(t.withdraw(**options)),
     "reinstate": lambda t, **options: receipt(t.reinstate(**options)[0]),
@@ -59,6 +73,7 @@ CALLS = {
     **{method: noted(method) for method in ["note", "apply", "amend"]},
     "judge": judge,
     "report": lambda t: t.report(),
+    "guard": guard,
     "vet": lambda t, text: {"problems": t.vet(text)},
 }
 

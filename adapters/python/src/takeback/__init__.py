@@ -7,6 +7,7 @@ Results are frozen dataclasses. They are, or extend, those of `takeback.wit`, wh
 """
 
 from ._errors import InvalidInputError, StoreError, TakebackError, TrapError
+from ._guard import Decision, Guard, ToolCall
 from ._judge import Log
 from ._rules import Change, ChangeList, ChangeReport, Hearing, Judgment, Overview, Patterns
 from ._session import Session
@@ -18,6 +19,8 @@ __all__ = [
     "Change",
     "ChangeList",
     "ChangeReport",
+    "Decision",
+    "Guard",
     "Hearing",
     "InvalidInputError",
     "Judgment",
@@ -31,6 +34,7 @@ __all__ = [
     "StoreError",
     "Takeback",
     "TakebackError",
+    "ToolCall",
     "TrapError",
     "open",
 ]

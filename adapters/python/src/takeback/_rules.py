@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from ._values import listed, wit_name
-from .wit import findings, judging, registry, reporting, verdicts
+from .wit import findings, guards, judging, registry, reporting, verdicts
 from .wit.types import Problem
 
 
@@ -68,6 +68,7 @@ class ChangeReport(reporting.ChangeReport):
     standing: verdicts.Standing
     occasions: OccasionsByPeriod
     blocked: int
+    guard: guards.GuardEffect | None
     unknown: int
     """How many sessions are in no tally because they are `unknown`."""
     unknown_reasons: Sequence[verdicts.UnknownSessions]

@@ -8,6 +8,7 @@ from pathlib import Path
 from ._component import DEFAULT_MEMORY_MIB, DEFAULT_TIME_LIMIT, Instance, Runtime
 from ._errors import InvalidInputError
 from ._git import head_commit
+from ._guard import Guard
 from ._judge import Log, judge
 from ._rules import ChangeList, Hearing, Overview, Patterns, flagged, to_change, to_overview
 from ._session import Session
@@ -95,6 +96,10 @@ class Takeback:
             self._runtime, sessions.Caller(agent=agent, surface=surface, parent=parent, project=self.project)
         )
 
+    def guard(self, id: str, *, resumed: bool = False) -> Guard:
+        """The guards of the session with this `id`. Keep them while it lasts. Set `resumed` if it has a past."""
+        return Guard(self._runtime, self.project, id, is_beginning=not resumed)
+
     def scan(self, text: str) -> Scanned:
         """Where `text` repeats a withdrawn claim. Columns count UTF-16 code units, as editors do."""
         with self._instance() as guest:
@@ -137,14 +142,16 @@ class Takeback:
         text: str | None = None,
         location: str | None = None,
         at: datetime | None = None,
+        guard: registry.GuardMode | None = None,
         ended: bool = False,
     ) -> findings.Noted:
         """Alters the rule that `id`, or a unique prefix of it, names.
 
         Each list of patterns that has items replaces the rule's list of that name. `["none"]` empties the rule's list.
+        `guard` says what the rule's guard does with a call that breaks it.
         """
         amendment = registry.RuleAmendment(
-            patterns=flagged(patterns), text=text, location=location, at=_spelled(at), ended=ended
+            patterns=flagged(patterns), text=text, location=location, at=_spelled(at), guard=guard, ended=ended
         )
         with self._instance() as guest:
             return registry.amend_rule(guest, self.project, id, amendment)
