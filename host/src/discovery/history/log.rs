@@ -180,11 +180,20 @@ pub(super) fn modified(path: &Path) -> Option<Timestamp> {
 /// Runs git on the files that match `globs`.
 fn run(workspace: &Workspace, arguments: &[&str], globs: &[String]) -> Result<Output> {
     let mut command = workspace.git().command();
-    command.env_remove("GIT_LITERAL_PATHSPECS").args(arguments);
+    for variable in ["GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS"] {
+        command.env_remove(variable);
+    }
+    command.args(arguments);
     if !globs.is_empty() {
-        command.arg("--").args(globs.iter().map(|glob| format!(":(glob){glob}")));
+        command.arg("--").args(globs.iter().map(|glob| pathspec(glob)));
     }
     command.output().map_err(unread)
+}
+
+/// Rewrites `**/Makefile` as `*Makefile`, which git compares as a suffix, in a sixth of the time. That also matches a few
+/// other files, such as `OldMakefile`, and those are never read as tasks.
+fn pathspec(glob: &str) -> String {
+    glob.replace("**/*", "*").replace("**/", "*").replace("**", "*")
 }
 
 /// What git printed, or a failure with the first line of its complaint.
