@@ -127,7 +127,7 @@ fn rejections_and_later_prompts_are_shown() {
             row("assistant", json!({ "type": "tool_use", "id": "a", "name": "Bash", "input": { "command": command } }));
         let result =
             row("user", json!({ "type": "tool_result", "tool_use_id": "a", "is_error": true, "content": refusal }));
-        app.write(&format!("logs/{day}.jsonl"), &format!("{call}\n{result}\n"));
+        app.write(&format!("logs/{day}.jsonl"), format!("{call}\n{result}\n"));
     }
     assert_snapshot!(app.run(&["retro", "--prompts", "logs"]), @r#"
     exit code 0
