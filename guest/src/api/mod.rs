@@ -1,7 +1,5 @@
 //! Hands each exported call to the logic, with the imported platform.
 
-#[cfg(any(target_family = "wasm", test))]
-mod allocator;
 mod checkouts;
 mod checks;
 mod checkup;
@@ -32,3 +30,7 @@ mod exported {
 
     generated::export!(Component with_types_in generated);
 }
+
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

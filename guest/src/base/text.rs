@@ -1,4 +1,4 @@
-//! Small helpers for text: quoting it safely, shortening it and searching it.
+//! Small helpers for text: quoting it safely, shortening it and hashing it.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -38,21 +38,7 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     format!("{}…", &text[..kept]).into()
 }
 
-/// Like `str::find`, but faster for a short `needle`. `str::find` sets up a searcher on each call, which takes longer
-/// than most of our searches.
-pub fn find(text: &str, needle: &str) -> Option<usize> {
-    let (text, Some((first, rest))) = (text.as_bytes(), needle.as_bytes().split_first()) else { return Some(0) };
-    let follows = |at: &usize| text.len() - at > rest.len() && rest.iter().zip(&text[at + 1..]).all(|(a, b)| a == b);
-    memchr::memchr_iter(*first, text).find(follows)
-}
-
-/// Like `str::contains`, using [`find`].
-pub fn has(text: &str, needle: &str) -> bool {
-    find(text, needle).is_some()
-}
-
-/// Splits `text` at each line feed, keeping any carriage returns. On long lines this is several times faster than
-/// `str::lines`.
+/// Splits `text` at each line feed, keeping any carriage returns.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
@@ -95,13 +81,6 @@ mod tests {
     #[test]
     fn quoted_text_cannot_leave_its_quotes() {
         assert_eq!(quote("it's \"é\"\n\x1b[2J\u{202E}"), r#""it's \"é\"\n\u001b[2J\u202e""#);
-    }
-
-    #[test]
-    fn find_agrees_with_the_standard_library() {
-        for needle in ["", "a", "ab", "é", "éb", "abx", "bé", "aabéb!"] {
-            assert_eq!(find("aabéb", needle), "aabéb".find(needle), "{needle}");
-        }
     }
 
     #[test]

@@ -1,7 +1,5 @@
 //! Rejects command lines that would exhaust the parser's stack or time. Every limit is far above real use.
 
-use crate::base::text;
-
 pub const MAX_BYTES: usize = 1 << 20;
 /// The most brackets that may be open at once.
 const MAX_DEPTH: usize = 48;
@@ -22,7 +20,7 @@ pub fn is_safe_to_parse(source: &str) -> bool {
 
 fn is_shallow(source: &str) -> bool {
     let (mut depth, mut openers, mut operators) = (0_usize, 0, 0);
-    let has_arithmetic = text::has(source, "((") || text::has(source, "$[");
+    let has_arithmetic = source.contains("((") || source.contains("$[");
     for line in outside_heredocs(source) {
         let mut previous = 0;
         for byte in line.bytes() {
@@ -72,6 +70,6 @@ fn outside_heredocs(source: &str) -> impl Iterator<Item = &str> {
 
 /// The delimiter of the heredoc that `line` opens, such as `EOF` in `cat <<'EOF'`.
 fn opened_heredoc(line: &str) -> Option<&str> {
-    let rest = line[text::find(line, "<<")? + 2..].trim_start_matches(['-', ' ', '\'', '"', '\\']);
+    let rest = line[line.find("<<")? + 2..].trim_start_matches(['-', ' ', '\'', '"', '\\']);
     rest.split(|character: char| !character.is_alphanumeric() && character != '_').next().filter(|end| !end.is_empty())
 }

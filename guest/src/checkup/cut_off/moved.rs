@@ -49,7 +49,7 @@ impl Move {
         let is_it = |path: &str| paths::normalize(path).ends_with(&self.to);
         match &event.action {
             Action::Read { path, .. } => is_it(path),
-            Action::Run { command, .. } => text::has(command, &self.to),
+            Action::Run { command, .. } => command.contains(&self.to),
             Action::Instructions(given) => given.files.iter().filter_map(|file| file.path.as_deref()).any(is_it),
             _ => false,
         }

@@ -36,7 +36,7 @@ impl Missing {
     /// Whether `text`, which is a command, a path or an error, names this. `folder` is where the agent was.
     pub fn is_named_in(&self, text: &str, folder: &str) -> bool {
         let name = self.name.as_str();
-        if !crate::base::text::has(text, paths::file_name(name)) {
+        if !text.contains(paths::file_name(name)) {
             return false;
         }
         let is_part_of_name =

@@ -13,7 +13,6 @@ use super::rule_set::RuleSet;
 use crate::activity::event::{Action, CallResult, Dialect, Event, Outcome};
 use crate::activity::shell::{self, Script, is_option};
 use crate::activity::tasks::{Expander, Step, TaskCall, TaskTimeline};
-use crate::base::text;
 use crate::base::time::Timestamp;
 use crate::rules::pattern::{CompiledPattern, Doubt, Hit, Matcher, Pattern, ProjectFolders, Term, Truth, WHOLE_EVENT};
 
@@ -140,7 +139,7 @@ impl TaskDuties {
         let tasks = self.timeline.at(time);
         self.current.take_if(|(earlier, _)| !Rc::ptr_eq(earlier, &tasks));
         let (_, cues) = self.current.get_or_insert_with(|| (tasks.clone(), cues(&self.duties, &tasks)));
-        cues.iter().any(|cue| cue.iter().all(|piece| text::has(line, piece))).then_some(tasks)
+        cues.iter().any(|cue| cue.iter().all(|piece| line.contains(piece.as_str()))).then_some(tasks)
     }
 
     /// Forgets the progress of each duty that one of these commands makes due again.

@@ -3,7 +3,6 @@
 use super::phrase::Phrase;
 use crate::activity::event::Dialect;
 use crate::activity::shell::UNKNOWN_TEXT;
-use crate::base::text;
 
 const FILTER_BITS: usize = 2048;
 
@@ -11,7 +10,7 @@ const FILTER_BITS: usize = 2048;
 pub struct CommandLine<'l> {
     text: &'l str,
     /// One bit is set for each pair of adjacent bytes in the text. Most searches fail on a missing bit, and so never
-    /// scan the text.
+    /// scan the text. `docs/performance.md` says how much time that saves.
     byte_pairs: [u64; FILTER_BITS / 64],
     /// False when the line may run words that its text does not show: it has a variable or a substitution, or it runs
     /// on Windows, where a program may be named in any case.
@@ -39,7 +38,7 @@ impl<'l> CommandLine<'l> {
 
     #[inline]
     pub fn contains(&self, piece: &str) -> bool {
-        pair_bits(piece).all(|bit| self.byte_pairs[bit / 64] >> (bit % 64) & 1 == 1) && text::has(self.text, piece)
+        pair_bits(piece).all(|bit| self.byte_pairs[bit / 64] >> (bit % 64) & 1 == 1) && self.text.contains(piece)
     }
 
     /// Whether a command in the line may be written with `phrase`. The command's spaces and quotes may differ from the
@@ -48,7 +47,7 @@ impl<'l> CommandLine<'l> {
         let mut pieces = phrase.text.split([' ', '\n', '\\', '"', '\'']);
         if phrase.ignores_case {
             let text = self.text.to_lowercase();
-            pieces.all(|piece| text::has(&text, piece))
+            pieces.all(|piece| text.contains(piece))
         } else {
             pieces.all(|piece| self.contains(piece))
         }

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::glob::Glob;
 use super::truth::{Doubt, Truth};
 use crate::activity::shell::UNKNOWN_TEXT;
+use crate::base::paths;
 use crate::base::paths::below;
-use crate::base::{paths, text};
 
 /// The folders inside a checkout in which clients create worktrees.
 const WORKTREE_FOLDERS: [&str; 2] = [".claude/worktrees", ".worktrees"];
@@ -143,5 +143,5 @@ impl ProjectFolders {
 
 fn is_temporary(path: &str) -> bool {
     ["/tmp", "/var/tmp", "/var/folders"].iter().any(|folder| below(path, folder).is_some())
-        || text::has(path, "/AppData/Local/Temp")
+        || path.contains("/AppData/Local/Temp")
 }

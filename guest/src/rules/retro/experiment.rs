@@ -8,7 +8,6 @@ use super::cause::Cause;
 use super::contains_any;
 use super::diagnosis::Diagnosis;
 use crate::activity::shell;
-use crate::base::text;
 
 /// Parts of the names that people make up for something that must not exist.
 const MADE_UP: &str = "bogus|nonexist|non-exist|notexist|not-exist|no-such|nosuch|not-a-|notreal|not-real|unknown|\
@@ -54,7 +53,7 @@ impl Experiments {
     /// Whether `failure`, which happened on the command line `line`, teaches nothing about the project's tools.
     pub fn include(&self, failure: &Diagnosis, line: &str) -> bool {
         let attempt = &failure.attempt;
-        let is_announced = || self.is_announced || ANNOUNCEMENTS.split('|').any(|words| text::has(line, words));
+        let is_announced = || self.is_announced || ANNOUNCEMENTS.split('|').any(|words| line.contains(words));
         match &failure.cause {
             Cause::NoOption(option) => {
                 is_made_up(option)

@@ -9,7 +9,7 @@ use super::prompts::quote_action;
 use super::suggestion::Suggestion;
 use crate::activity::event::{Action, CallResult, Dialect, Event, Stop};
 use crate::activity::shell;
-use crate::base::{paths, text};
+use crate::base::paths;
 use crate::rules::pattern::Pattern;
 
 /// The kind of finding.
@@ -111,7 +111,7 @@ fn main_command(line: &str, dialect: Dialect, reason: &str) -> Option<String> {
         matches!(attempt.call().name(), "rm" | "kill" | "pkill")
             || !attempt.is_everyday() && !attempt.is("git", &MINOR_GIT)
     };
-    let is_named = |attempt: &Attempt| attempt.label().last().is_some_and(|it| it.len() > 3 && text::has(reason, it));
+    let is_named = |attempt: &Attempt| attempt.label().last().is_some_and(|it| it.len() > 3 && reason.contains(it));
     let weight = |attempt: &&Attempt| {
         let name = attempt.call().name();
         let is_work = !shell::is_plumbing(name) && !name.starts_with('[');

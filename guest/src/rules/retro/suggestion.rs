@@ -233,7 +233,7 @@ impl Suggestion {
                 let gist =
                     part.split_once(": ").map(|(_, gist)| gist).filter(|gist| gist.len() >= SHORTEST_DISTINCT_ERROR);
                 let fact = format!("`{command}` fails with `{}`", code(gist.unwrap_or(part)));
-                let advice = if text::has(&failure.error, "operation not permitted") {
+                let advice = if failure.error.contains("operation not permitted") {
                     format!("In a sandbox, {fact}; ask to run it outside the sandbox.")
                 } else {
                     format!("{fact} in this project; a second try does not help until that is dealt with.")

@@ -132,7 +132,7 @@ impl InstructionFile {
 }
 
 fn after<'t>(text: &'t str, label: &str) -> Option<&'t str> {
-    Some(&text[crate::base::text::find(text, label)? + label.len()..])
+    Some(&text[text.find(label)? + label.len()..])
 }
 
 /// The whole number that follows the first `label` in `text`.

@@ -331,7 +331,7 @@ impl PromptOrigin<'_> {
 impl Attachment<'_> {
     /// Whether this may be the reply of a hook that changed a call's arguments before it ran.
     fn rewrites_call(&self) -> bool {
-        self.r#type.word() == "hook_success" && crate::base::text::has(self.stdout.0, "updatedInput")
+        self.r#type.word() == "hook_success" && self.stdout.0.contains("updatedInput")
     }
 }
 
