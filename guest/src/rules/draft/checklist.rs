@@ -15,8 +15,8 @@ static STRESS: Phrases = Phrases::new(&[
     "BE all? required|mandatory",
     "ensure|sure|verify .. pass|passes",
 ]);
-/// The words of a label that says what kind of check an item is. Any other label, such as "Frontend:", may say when the
-/// item applies.
+/// Words that mark a label as a kind of check, such as "Lint:". Any other label, such as "Frontend:", may be a condition,
+/// so its item is treated as optional.
 static KIND_OF_CHECK: Phrases = Phrases::new(&["run|format*|lint*|test*|type*|check*|build*|verif*|compil*"]);
 
 /// The patterns for a `lead` such as "Before committing:" and the `items` under it. Optional items are left out.

@@ -17,7 +17,9 @@ static SKIP_HOOKS: Phrases = Phrases::new(&["skip|bypass .. hook|hooks|checks wi
 static MAKE_COMMITS: Phrases = Phrases::new(&["create|make a|any? git? commit|commits"]);
 static ANY_CHANGES: Phrases = Phrases::new(&["any|your? changes|anything|code"]);
 
-/// The git action that the words from `start` name. `allows_asking` is true if the rule says "unless asked".
+/// Reads the banned git action that begins at `words[start]`, if there is one.
+///
+/// `allows_asking` is true if the rule says "unless asked".
 pub fn at(words: &[Word], start: usize, allows_asking: bool) -> Option<Banned> {
     if let Some(banned) = push(words, start) {
         return Some(banned);
