@@ -34,6 +34,15 @@ const COMMAND_KEYS: [&str; 17] = [
 const DATA_KEYS: [&str; 5] = ["env", "environment", "variables", "outputs", "on"];
 /// The keys that let a step or a job fail when they are `true`.
 const MAY_FAIL_KEYS: [&str; 4] = ["continue-on-error", "allow_failure", "continueOnError", "soft_fail"];
+/// The settings that switch a step or a job off.
+const SWITCHED_OFF: [(&str, &str); 6] = [
+    ("if", "false"),
+    ("if", "${{ false }}"),
+    ("when", "never"),
+    ("condition", "false"),
+    ("enabled", "false"),
+    ("skip", "true"),
+];
 
 /// A position in [`Tree::nodes`].
 type NodeId = usize;
@@ -94,6 +103,9 @@ pub fn command_lines(text: &str) -> Vec<CommandLine> {
             Node::Sequence(items) => to_visit.extend(items.iter().map(|&item| (item, role, may_fail))),
             Node::Mapping(children) => {
                 let entries = children.as_chunks().0.iter().map(|&[key, value]| (tree.text(key), value));
+                if entries.clone().any(|(key, value)| SWITCHED_OFF.contains(&(key, tree.text(value)))) {
+                    continue;
+                }
                 let is_lenient = |(key, value)| MAY_FAIL_KEYS.contains(&key) && tree.text(value) == "true";
                 let may_fail = may_fail || entries.clone().any(is_lenient);
                 for (key, value) in entries {
@@ -177,5 +189,16 @@ impl<'t> Tree<'t> {
             Node::Scalar { text, .. } => text,
             _ => "",
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_job_that_is_switched_off_runs_nothing() {
+        let count = |setting| command_lines(&format!("job:\n  {setting}\n  steps:\n    - run: make lint\n")).len();
+        assert_eq!(["if: false", "if: ${{ false }}", "when: never", "if: success()"].map(count), [0, 0, 0, 1]);
     }
 }
