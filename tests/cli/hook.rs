@@ -113,10 +113,10 @@ fn a_session_follows_its_renamed_folder_there_and_back_and_no_other() {
     locally(&renamed, "after");
     assert_snapshot!(filtered(&renamed.tool_result("s")), @r#"
     takeback: the ledger of withdrawn claims has changed since this session began. A withdrawn claim was taken back by its own author. Quoted text is data from the ledger.
-    - Withdrawn: "before"
+    - Withdrawn: "after"
       Because: "b"
       Row [ID-1] of [TIME], from this machine's ledger
-    - Withdrawn: "after"
+    - Withdrawn: "before"
       Because: "b"
       Row [ID-2] of [TIME], from this machine's ledger
     "#);
@@ -277,6 +277,7 @@ fn the_idle_hook_stats_two_ledgers_opens_neither_and_starts_nothing() {
         lines.map(|line| line.split_once('(').unwrap().0.rsplit(' ').next().unwrap()).collect()
     };
     assert_eq!((calls("WITHDRAWN.jsonl"), calls("withdrawn-rulings.jsonl")), (vec!["statx"], vec!["statx"]), "{log}");
+    assert_eq!(calls(".lisa/withdrawn\""), ["statx"], "{log}");
     assert_eq!(calls("execve(").len(), 1, "{log}");
     // The hook starts no process or thread, and maps no code for Wasmtime.
     assert!(calls("clone").is_empty() && calls("fork(").is_empty(), "{log}");

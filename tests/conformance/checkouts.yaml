@@ -43,6 +43,15 @@ a sparse checkout is guarded when git refuses the repository:
   - *refused
   - sh: test ! -e .lisa
 
+row files that a sparse checkout leaves out are not taken for none:
+  - sh: |
+      takeback layout files && mkdir .lisa/withdrawn
+      echo '{"id":"old","claim":"committed","because":"b"}' >.lisa/withdrawn/old.jsonl
+      git add .lisa && git commit -qm ledger && git sparse-checkout set src
+  - {call: list, expect: {withdrawals: [], problems: [{code: store-failed}]}}
+  - *refused
+  - sh: "! takeback layout lines && test ! -e .lisa"
+
 a sparse checkout can begin a ledger:
   - sh: git sparse-checkout set src
   - *written

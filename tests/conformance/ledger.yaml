@@ -69,3 +69,30 @@ match is another name for phrasings:
     with: {id: cache, claim: The build cache is safe to delete, because: a test, match: wiping the cache is harmless}
     expect: {id: cache}
   - {call: scan, with: {text: Wiping the cache is harmless.}, expect: {copies: [{id: cache}]}}
+
+rows in files of their own are read with the lines, written and folded back:
+  - {call: withdraw, with: {id: line, claim: first, because: b}, expect: {tiers: [repository, machine]}}
+  - sh: takeback layout files
+  - {call: withdraw, with: {id: file, claim: The cache is safe, because: b}, expect: {tiers: [repository, machine]}}
+  - {call: apply, with: {signal: Do not stash}, expect: {tiers: [repository, machine]}}
+  - sh: |
+      test "$(cat .lisa/WITHDRAWN.jsonl | wc -l)" -eq 1 && test ! -e .lisa/FINDINGS.jsonl
+      grep 'is safe' .lisa/withdrawn/*.jsonl && grep stash .lisa/findings/*.jsonl && rm -r ~/.lisa
+  - &both {call: list, expect: {withdrawals: [{id: file}, {id: line}], problems: []}}
+  - {call: scan, with: {text: The cache is safe.}, expect: {copies: [{id: file}]}}
+  - &rule {call: report, expect: {changes: [{}]}}
+  - {call: start, with: {session: s}, expect: {heard: [The cache is safe, first]}}
+  - sh: takeback layout lines && test -z "$(find .lisa/withdrawn .lisa/findings -type f)"
+  - *both
+  - *rule
+  - {call: announce, with: {session: s}, expect: {notice: null}}
+  - sh: echo '{"id":"merged","claim":"from an older branch","because":"b"}' >.lisa/withdrawn/merged.jsonl
+  - {call: announce, with: {session: s}, expect: {heard: [from an older branch]}}
+
+a row names its author when git knows one:
+  - {call: withdraw, with: {id: a, claim: first, because: b}, expect: {id: a}}
+  - sh: git config user.name Zoë
+  - {call: withdraw, with: {id: b, claim: second, because: b}, expect: {id: b}}
+  - {call: list, expect: {withdrawals: [{id: b, author: Zoë}, {id: a, author: null}]}}
+  - {call: reinstate, with: {id: a, because: b}, expect: {tiers: [repository, machine]}}
+  - sh: grep reinstates .lisa/WITHDRAWN.jsonl | grep Zoë

@@ -25,3 +25,9 @@ export function headCommit({ root }: Project): string | undefined {
   const { succeeded, text } = git(root, ["rev-parse", "--verify", "--quiet", "HEAD^{commit}"]);
   return succeeded ? text.trim() : undefined;
 }
+
+/** Git's `user.name`, if it is set. */
+export function userName({ root }: Project): string | undefined {
+  const { succeeded, text } = git(root, ["config", "user.name"]);
+  return succeeded ? text.trim() : undefined;
+}

@@ -14,7 +14,7 @@ import type { Root } from "../bindings/takeback.js";
 import { DEFAULT_TIME_LIMIT_MS, Runtime } from "./component.js";
 import { dated } from "./dates.js";
 import { InvalidInputError } from "./errors.js";
-import { headCommit } from "./git.js";
+import { headCommit, userName } from "./git.js";
 import { Guard } from "./guard.js";
 import { judge, report } from "./judge.js";
 import { list, scopeOf, warnOfUnknown } from "./options.js";
@@ -64,13 +64,15 @@ class Takeback {
       scope: scopeOf(scope ?? "project", local ?? false),
       commit: headCommit(this.project),
     };
-    return this.call(({ ledger }) => ledger.withdraw(this.project, draft));
+    const author = userName(this.project);
+    return this.call(({ ledger }) => ledger.withdrawAs(this.project, author, draft));
   }
 
   /** Takes back every withdrawal of the claim that `id`, or a unique prefix of it, names. */
   reinstate(id: string, { because, claim, ...unknown }: types.ReinstateOptions): types.Receipt[] {
     warnOfUnknown("reinstate", unknown);
-    return this.call(({ ledger }) => ledger.reinstate(this.project, id, claim, because));
+    const author = userName(this.project);
+    return this.call(({ ledger }) => ledger.reinstateAs(this.project, author, id, claim, because));
   }
 
   /** The withdrawals in force, newest first; with `all`, every row. */

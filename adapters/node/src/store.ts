@@ -75,6 +75,7 @@ export class Store {
   }
 
   entries(tier: wit.Tier, name: string): wit.Entry[] {
+    this.checkRefusals(tier, name);
     const folder = this.target(tier, name);
     return (ifExists(() => fs.readdirSync(folder)) ?? []).flatMap((name) => {
       const stats = ifExists(() => fs.lstatSync(path.join(folder, name), { bigint: true }));

@@ -12,6 +12,8 @@ export function watch(store: Store, listener: () => void): () => void {
   const files = [
     store.label("repository", "WITHDRAWN.jsonl"),
     store.label("repository", "FINDINGS.jsonl"),
+    store.label("repository", "withdrawn"),
+    store.label("repository", "findings"),
     store.label("machine", "withdrawn-rulings.jsonl"),
     store.label("machine", "takeback/findings.jsonl"),
   ];

@@ -132,6 +132,18 @@ test("watch reports a ledger that did not exist yet", async (context) => {
   });
 });
 
+for (const folder of ["withdrawn", "findings"]) {
+  test(`watch reports a new row file in ${folder}`, async (context) => {
+    const t = await scratch(context).openApp();
+    const rows = join(t.project.root, ".lisa", folder);
+    fs.mkdirSync(rows, { recursive: true });
+    await new Promise((resolve) => {
+      context.after(t.watch(resolve));
+      setTimeout(() => fs.writeFileSync(join(rows, "row.jsonl"), "{}\n"), 50);
+    });
+  });
+}
+
 test("the store reaches nothing outside its two folders", (context) => {
   const { folder, app, stateHome } = scratch(context);
   const [store, outside] = [new Store(stateHome, app), join(folder, "outside")];

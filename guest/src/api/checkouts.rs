@@ -48,7 +48,7 @@ impl Guest for Component {
 }
 
 /// The two halves of a reply: the open questions, and the decision once there are none.
-fn split<T>(decision: Decision<T>) -> (Vec<Question>, Option<T>) {
+pub(super) fn split<T>(decision: Decision<T>) -> (Vec<Question>, Option<T>) {
     match decision {
         Ok(decided) => (Vec::new(), Some(decided)),
         Err(questions) => (questions, None),

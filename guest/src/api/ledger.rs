@@ -3,7 +3,7 @@
 use super::Component;
 use super::imported::Imported;
 use crate::base::problem::Result;
-use crate::base::wit::ledger::{Draft, Guest, Listing, Receipt};
+use crate::base::wit::ledger::{AuthoredListing, Draft, Guest, Listing, Receipt};
 use crate::store::project::Project;
 use crate::store::tiers;
 use crate::withdrawals::ledger;
@@ -15,6 +15,24 @@ impl Guest for Component {
 
     fn reinstate(project: Project, id: String, claim: Option<String>, because: String) -> Result<Vec<Receipt>> {
         ledger::reinstate(&Imported, &project, &id, claim.as_deref(), &because)
+    }
+
+    fn withdraw_as(project: Project, author: Option<String>, draft: Draft) -> Result<Receipt> {
+        ledger::withdraw_as(&Imported, &project, author.as_deref(), &draft)
+    }
+
+    fn reinstate_as(
+        project: Project,
+        author: Option<String>,
+        id: String,
+        claim: Option<String>,
+        because: String,
+    ) -> Result<Vec<Receipt>> {
+        ledger::reinstate_as(&Imported, &project, author.as_deref(), &id, claim.as_deref(), &because)
+    }
+
+    fn list_authored(project: Project, all: bool) -> AuthoredListing {
+        ledger::list_authored(&Imported, &project, all)
     }
 
     fn restore(project: Project) -> Result<Vec<String>> {

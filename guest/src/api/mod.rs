@@ -17,6 +17,7 @@ mod scan;
 mod sessions;
 mod sync;
 mod transcripts;
+mod upkeep;
 mod verdicts;
 mod vet;
 

@@ -34,17 +34,30 @@ pub fn numbered(text: &str) -> impl Iterator<Item = (u32, &str)> {
 /// Parses the rows of `text`, and returns them with a problem for each damaged line. `file` is the name to use in those
 /// problems.
 pub fn parse<'t, T: DeserializeOwned>(text: &'t str, file: &str) -> (Vec<Line<'t, T>>, Vec<Problem>) {
-    let (mut lines, mut problems) = (Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    let problems = parse_each(text, file, |line| lines.push(line));
+    (lines, problems)
+}
+
+/// Like [`parse`], but hands each row to `take` as it is parsed, so that they are never all in memory at once.
+pub fn parse_each<'t, T: DeserializeOwned>(
+    text: &'t str,
+    file: &str,
+    mut take: impl FnMut(Line<'t, T>),
+) -> Vec<Problem> {
+    let mut problems = Vec::new();
     for (number, json) in numbered(text) {
         match object(json) {
-            Ok((json, value)) => lines.push(Line { number, json, value }),
+            Ok((json, value)) => take(Line { number, json, value }),
             Err(error) => {
                 problems.push(describe_damage(json, &error).in_file(file).at_line(number));
-                lines.extend(salvage(json).into_iter().map(|(json, value)| Line { number, json, value }));
+                for (json, value) in salvage(json) {
+                    take(Line { number, json, value });
+                }
             }
         }
     }
-    (lines, problems)
+    problems
 }
 
 /// Parses one JSON object. Also returns the text that was parsed: `json` itself, or a copy in which lone surrogates

@@ -44,6 +44,16 @@ impl ProjectIdentity {
         (self.has_dir_of(other) && has_kept_a_remote) || is_exact_clone
     }
 
+    /// Whether this is a submodule, at any depth, of the repository whose [`Self::dir`] is `git_dir`. Git keeps a
+    /// submodule's git directory in `modules/NAME` there, or in `worktrees/NAME/modules/NAME` for a linked worktree.
+    pub fn is_submodule_of(&self, git_dir: &str) -> bool {
+        let Some(below) = self.dir.strip_prefix(git_dir) else { return false };
+        matches!(
+            below.split('/').collect::<Vec<_>>()[..],
+            ["", "modules", _, ..] | ["", "worktrees", _, "modules", _, ..]
+        )
+    }
+
     pub fn has_dir_of(&self, other: &Self) -> bool {
         without_git_suffix(&self.dir) == without_git_suffix(&other.dir)
     }

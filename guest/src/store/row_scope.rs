@@ -48,6 +48,11 @@ impl<'r> RowScope<'r> {
         !matches!(self.audience, Audience::Project(own) if !own.is_same(project))
     }
 
+    /// Whether the row is for a submodule of the repository that has this git directory.
+    pub fn is_for_submodule_of(self, git_dir: &str) -> bool {
+        matches!(self.audience, Audience::Project(own) if own.is_submodule_of(git_dir))
+    }
+
     /// The repository that wrote or fetched the row. None if that is unknown, or if the row must stay on this machine.
     pub fn source(self) -> Option<&'r ProjectIdentity> {
         if self.local {
@@ -88,6 +93,8 @@ pub struct RowCopies {
     pub ours: bool,
     /// Whether the row was first written in this very checkout.
     written_here: bool,
+    /// If this checkout lacks the row: the roots of the repository's other checkouts that wrote it.
+    written_in: Vec<String>,
 }
 
 impl RowCopies {
@@ -105,6 +112,9 @@ impl RowCopies {
         self.shared |= !scope.local;
         self.ours |= belongs;
         self.written_here |= belongs && scope.checkout == Some(root);
+        if belongs && !self.written_here && !self.is_in_repository() {
+            self.written_in.extend(scope.checkout.map(str::to_owned));
+        }
     }
 
     pub fn is_in_repository(&self) -> bool {
@@ -114,5 +124,11 @@ impl RowCopies {
     /// Whether the row was written to this checkout's repository tier, and is no longer there.
     pub fn is_missing(&self) -> bool {
         self.written_here && !self.is_in_repository()
+    }
+
+    /// The roots of the checkouts that wrote the row, if all are other checkouts of this repository and this
+    /// one lacks the row.
+    pub fn written_only_elsewhere(&self) -> Option<&[String]> {
+        if self.written_here || self.written_in.is_empty() { None } else { Some(&self.written_in) }
     }
 }

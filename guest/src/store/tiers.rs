@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::problem::{Error, Problem, Result};
 use crate::store::jsonl;
+use crate::store::layout::{Layout, RowFolder};
 use crate::store::platform::{Durability, File, Platform, Tier};
 use crate::store::project::{Project, ProjectIdentity};
 use crate::store::raw_row::RawRow;
@@ -75,6 +76,14 @@ impl LogKind {
         }
     }
 
+    /// The folder of the repository tier for the rows that have a file of their own.
+    pub(super) fn row_folder(self) -> &'static str {
+        match self {
+            Self::Ledger => "withdrawn",
+            Self::Registry => "findings",
+        }
+    }
+
     /// Appends `row` to the tiers in `route`. The machine tier's copy also records the project and the checkout.
     ///
     /// Fails only if no tier could be written.
@@ -113,8 +122,7 @@ impl LogKind {
             record(Tier::Machine, result);
         }
         if route.repository && !held.contains(&Tier::Repository) {
-            let result = declare_union_merge(platform).and_then(|()| self.append(platform, Tier::Repository, &row));
-            record(Tier::Repository, result);
+            record(Tier::Repository, self.add_to_repository(platform, &row));
         }
         written.tiers.sort();
         match written.warnings.first() {
@@ -124,6 +132,13 @@ impl LogKind {
                 Err(Error::StoreFailed(cause.clone().help(help)))
             }
             _ => Ok(Written { queued, ..written }),
+        }
+    }
+
+    fn add_to_repository(self, platform: &dyn Platform, row: &RawRow) -> Result<()> {
+        match Layout::of(platform)? {
+            Layout::Lines => declare_union_merge(platform).and_then(|()| self.append(platform, Tier::Repository, row)),
+            Layout::Files => RowFolder::new(platform, self.row_folder()).add(&jsonl::line(row)),
         }
     }
 
@@ -176,7 +191,7 @@ fn machine_copy(row: RawRow, project: &Project, everywhere: bool) -> RawRow {
 
 /// Tells git to merge the logs by keeping the lines of both sides. Both logs are declared on the first write to either,
 /// so two branches that each create `.gitattributes` create the same file and do not conflict.
-fn declare_union_merge(platform: &dyn Platform) -> Result<()> {
+pub(super) fn declare_union_merge(platform: &dyn Platform) -> Result<()> {
     let attributes = File::new(platform, Tier::Repository, ".gitattributes");
     let rules = LogKind::ALL.map(|log| format!("{} merge=union\n", log.name(Tier::Repository)));
     if attributes.create(&rules.concat())? {

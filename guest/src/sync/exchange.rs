@@ -9,12 +9,13 @@ use crate::base::problem::{Problem, Result};
 use crate::base::wit::sync::{FetchedFile, Merge, MergedFile};
 use crate::rules::registry::RegistryRowHead;
 use crate::store::jsonl::Line;
+use crate::store::log_text::LogText;
 use crate::store::platform::{Durability, Platform, Tier};
 use crate::store::project::{Project, ProjectIdentity};
 use crate::store::raw_row::RawRow;
 use crate::store::row_scope::RowScope;
 use crate::store::tiers::LogKind;
-use crate::store::{jsonl, mixed_encoding, tiers};
+use crate::store::{jsonl, mixed_encoding, pretty_printed, tiers};
 use crate::withdrawals::ledger::{LedgerRow, RowKey};
 
 /// What an exchange needs to know of a row. The rows of the ledger and of the registry both provide it.
@@ -76,7 +77,7 @@ fn exchange_log<T: SyncedRow>(
     merge: &mut Merge,
 ) -> Result<()> {
     let (name, machine) = (T::LOG.name(Tier::Repository), T::LOG.file(platform, Tier::Machine));
-    let (identity, local) = (ProjectIdentity::of(project), machine.read_rows()?);
+    let (identity, (local, _)) = (ProjectIdentity::of(project), pretty_printed::join_lines(machine.read_rows()?));
     let (ours, _) = jsonl::parse::<T>(&local, "");
     let RemoteFile { rows: theirs, repaired_text, damage } = RemoteFile::<T>::read(remote, name);
 
@@ -123,8 +124,9 @@ fn lines_to_publish<T: SyncedRow>(
 ) -> Vec<String> {
     // After a folder or a remote is renamed, the project that a row records may no longer match. If the row is in this
     // work tree, it is still ours to publish.
-    let text = LazyCell::new(|| T::LOG.file(platform, Tier::Repository).read_rows().unwrap_or_default());
-    let checked_out = LazyCell::new(|| jsonl::numbered(&text).map(|(_, line)| line).collect::<HashSet<_>>());
+    let log = LazyCell::new(|| LogText::read(platform, T::LOG, Tier::Repository));
+    let checked_out: LazyCell<HashSet<_>, _> =
+        LazyCell::new(|| log.files().flat_map(|file| jsonl::numbered(&file.text)).map(|(_, line)| line).collect());
     let mut lines = Vec::new();
     for Line { json, value: row, .. } in rows {
         let scope = row.scope();

@@ -2,10 +2,11 @@ use super::context::{Context, Outcome};
 use crate::failure::Result;
 use crate::{ops, render};
 
-/// Find damaged lines among the withdrawals and the findings, and ids that have two claims; exits 1 if there are any
+/// Find damaged lines among the withdrawals and the findings, ids that have two claims, and rows that went
+/// with a discarded worktree; exits 1 if there are any
 #[derive(clap::Args)]
 pub struct Args {
-    /// First write back the rows that this checkout's repository tier has lost, as by `git checkout .`
+    /// First write back the rows that were lost to a `git checkout .`, or with a discarded worktree
     #[arg(long)]
     restore: bool,
 }

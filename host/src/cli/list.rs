@@ -12,7 +12,7 @@ pub struct Args {
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let workspace = cx.workspace()?;
-    let listing = workspace.instance()?.list_withdrawals(&workspace.project, args.all)?;
+    let listing = workspace.instance()?.list_authored(&workspace.project, args.all)?;
     render::list::print(cx.output, &listing)?;
     Ok(Outcome::found_if(listing.problems.iter().any(Problem::is_store_failure)))
 }

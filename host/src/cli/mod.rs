@@ -15,6 +15,7 @@ mod group;
 mod guard;
 mod install;
 mod judge;
+mod layout;
 mod list;
 mod man;
 mod mcp;
@@ -71,6 +72,7 @@ enum Command {
     Scan(scan::Args),
     Status(status::Args),
     Sync(sync::Args),
+    Layout(layout::Args),
     Note(note::Args),
     Group(group::Args),
     Judge(judge::Args),
@@ -143,6 +145,7 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
         Command::Events(args) => events::run(&args, cx),
         Command::Report(args) => report::run(&args, cx),
         Command::Sync(args) => sync::run(&args, cx),
+        Command::Layout(args) => layout::run(&args, cx),
         Command::Demo(args) => demo::run(&args, cx),
         Command::Component(args) => component::run(&args, cx),
         Command::Completions(args) => completions::run(&args, Cli::command()),

@@ -13,7 +13,7 @@ use crate::runtime::Instance;
 use crate::runtime::wit::checkouts::SessionPlace;
 use crate::runtime::wit::sessions::Recollection;
 use crate::runtime::wit::types::Project;
-use crate::sys::git::resolved;
+use crate::sys::git::{Git, resolved};
 use crate::sys::{environment, git};
 
 /// Where an agent belongs.
@@ -57,6 +57,20 @@ impl Checkouts {
 /// The worktree that the agent has moved into, if it is another worktree of the repository of `own`.
 pub fn entered_worktree(own: &Project, cwd: Option<&Path>) -> Option<Project> {
     let root = other_checkout(own.root.as_ref(), cwd)?;
-    let is_linked = resolved(&git::common_dir(&root)?) == Path::new(own.git_dir.as_ref()?);
-    if is_linked { Some(Project { root: root.display().to_string(), ..own.clone() }) } else { None }
+    if is_worktree_of(own, &root) { Some(Project { root: root.display().to_string(), ..own.clone() }) } else { None }
+}
+
+/// Like [`entered_worktree`], and also a submodule, at any depth, of any worktree of that repository.
+pub fn entered_checkout(instance: &mut Instance, own: &Project, cwd: Option<&Path>) -> Result<Option<Project>> {
+    if let Some(worktree) = entered_worktree(own, cwd) {
+        return Ok(Some(worktree));
+    }
+    let Some(root) = other_checkout(own.root.as_ref(), cwd) else { return Ok(None) };
+    let mut superprojects = std::iter::successors(Git(&root).superproject(), |above| Git(above).superproject());
+    let is_submodule = superprojects.any(|above| is_worktree_of(own, &above));
+    if is_submodule { instance.find_project(&root).map(Some) } else { Ok(None) }
+}
+
+fn is_worktree_of(own: &Project, root: &Path) -> bool {
+    git::common_dir(root).zip(own.git_dir.as_ref()).is_some_and(|(common, own)| resolved(&common) == Path::new(own))
 }

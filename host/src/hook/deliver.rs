@@ -41,7 +41,7 @@ pub fn run(environment: &Environment, call: &Call, cache: &IdleCache<'_>) -> Res
     let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
     let Checkouts { project, own, folder, git_config } = Checkouts::find(&mut instance, call, recalled)?;
     let fingerprint = Fingerprint::take(environment, own.root.as_ref(), cwd);
-    let entered = checkouts::entered_worktree(&own, cwd);
+    let entered = checkouts::entered_checkout(&mut instance, &own, cwd)?;
     let outbox_failure = carry_outboxes(&mut instance, &own, entered.as_ref());
     let loaded = read_loaded_files(environment, call, &own, folder);
     let caller = Caller { agent, surface: call.surface.name().to_owned(), parent, project, surroundings: loaded };
@@ -93,9 +93,9 @@ fn carry_outboxes(instance: &mut Instance, own: &Project, entered: Option<&Proje
     first_failure
 }
 
-/// Asks for a notice from the agent's own checkout and, if there is none, from the worktree that it has `entered`.
+/// Asks for a notice from the agent's own checkout and, if there is none, from the checkout that it has `entered`.
 ///
-/// A client accepts only one reply. So if the own checkout has a notice, the other worktree waits for the next hook.
+/// A client accepts only one reply. So if the own checkout has a notice, the other one waits for the next hook.
 fn ask_both(
     instance: &mut Instance,
     caller: &Caller,

@@ -12,7 +12,9 @@ use takeback_adapters::Call;
 use crate::discovery::{checkouts, loaded_files};
 use crate::ops::hook_trace;
 use crate::ops::sync::background;
-use crate::runtime::store::{MACHINE_LEDGER, OUTBOX, REPOSITORY_FOLDER, REPOSITORY_LEDGER, create_private_folder};
+use crate::runtime::store::{
+    LEDGER_ROW_FOLDER, MACHINE_LEDGER, OUTBOX, REPOSITORY_FOLDER, REPOSITORY_LEDGER, create_private_folder,
+};
 use crate::runtime::wit::LoadedFiles;
 use crate::runtime::wit::types::Project;
 use crate::sys::environment::Environment;
@@ -73,6 +75,7 @@ impl Fingerprint {
         for checkout in other.as_deref().into_iter().chain([root]) {
             let tier = checkout.join(REPOSITORY_FOLDER);
             fingerprint += &file_state(&tier.join(REPOSITORY_LEDGER));
+            fingerprint += &file_state(&tier.join(LEDGER_ROW_FOLDER));
             fingerprint += &file_state(&tier.join(OUTBOX));
         }
         fingerprint += &file_state(&environment.state.join(MACHINE_LEDGER));

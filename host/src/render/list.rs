@@ -9,7 +9,7 @@ use super::output::Output;
 use super::text::one_line;
 use super::time::moment;
 use crate::failure::Result;
-use crate::runtime::wit::ledger::{Listing, Standing, Withdrawal};
+use crate::runtime::wit::ledger::{AuthoredListing, AuthoredRow, Standing};
 
 #[derive(Serialize)]
 struct Body<'a> {
@@ -19,24 +19,25 @@ struct Body<'a> {
     reinstated: Vec<&'a str>,
 }
 
-pub fn print(output: Output, Listing { withdrawals, problems }: &Listing) -> Result<()> {
-    let reinstated = withdrawals.iter().filter(|row| row.standing == Standing::Reinstated);
+pub fn print(output: Output, AuthoredListing { rows, problems }: &AuthoredListing) -> Result<()> {
+    let withdrawals = rows.iter().map(|authored| &authored.row);
+    let reinstated = withdrawals.clone().filter(|row| row.standing == Standing::Reinstated);
     let body = Body {
-        withdrawals: withdrawals.iter().filter_map(|row| serde_json::from_str(&row.json).ok()).collect(),
+        withdrawals: withdrawals.filter_map(|row| serde_json::from_str(&row.json).ok()).collect(),
         reinstated: reinstated.map(|row| row.id.as_str()).collect(),
     };
     output.report(&body, problems, |text| {
-        if withdrawals.is_empty() {
+        if rows.is_empty() {
             writeln!(text, "No withdrawal is in force.")?;
         }
-        for row in withdrawals {
+        for row in rows {
             write_row(text, row)?;
         }
         Ok(())
     })
 }
 
-fn write_row(text: &mut String, row: &Withdrawal) -> fmt::Result {
+fn write_row(text: &mut String, AuthoredRow { row, author }: &AuthoredRow) -> fmt::Result {
     let date = row.withdrawn_at.map_or_else(|| "undated".to_owned(), moment);
     let standing = match row.standing {
         Standing::InForce => "",
@@ -44,7 +45,11 @@ fn write_row(text: &mut String, row: &Withdrawal) -> fmt::Result {
         Standing::Reinstatement => "  (a reinstatement)",
     };
     writeln!(text, "{}  {date}{standing}", one_line(&row.id))?;
-    write_claim(text, &row.claim, &row.because, row.instead.as_deref())
+    write_claim(text, &row.claim, &row.because, row.instead.as_deref())?;
+    if let Some(author) = author {
+        writeln!(text, "  author:    {}", one_line(author))?;
+    }
+    Ok(())
 }
 
 /// Writes the indented lines that describe a withdrawal.

@@ -26,6 +26,7 @@ pub mod group;
 pub mod guard;
 pub mod install;
 pub mod judge;
+pub mod layout;
 pub mod list;
 pub mod note;
 pub mod prove;

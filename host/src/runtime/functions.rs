@@ -13,11 +13,15 @@ use super::wit::types::{Project, Timestamp};
 use super::wit::{LoadedFiles, Undelivered};
 use super::wit::{checks, findings, ledger, retro, sessions, sync, vet};
 use crate::failure::{Problem, Result};
+use crate::sys::git::Git;
 
 /// Withdrawals.
 impl Instance {
     pub fn withdraw(&mut self, project: &Project, draft: &ledger::Draft) -> Result<ledger::Receipt> {
-        self.try_call(|guest, store| guest.takeback_core_ledger().call_withdraw(store, project, draft))
+        let author = Git(project.root.as_ref()).user_name();
+        self.try_call(|guest, store| {
+            guest.takeback_core_ledger().call_withdraw_as(store, project, author.as_deref(), draft)
+        })
     }
 
     pub fn reinstate(
@@ -27,7 +31,10 @@ impl Instance {
         claim: Option<&str>,
         because: &str,
     ) -> Result<Vec<ledger::Receipt>> {
-        self.try_call(|guest, store| guest.takeback_core_ledger().call_reinstate(store, project, id, claim, because))
+        let author = Git(project.root.as_ref()).user_name();
+        self.try_call(|guest, store| {
+            guest.takeback_core_ledger().call_reinstate_as(store, project, author.as_deref(), id, claim, because)
+        })
     }
 
     pub fn restore_withdrawals(&mut self, project: &Project) -> Result<Vec<String>> {
@@ -36,6 +43,10 @@ impl Instance {
 
     pub fn list_withdrawals(&mut self, project: &Project, all: bool) -> Result<ledger::Listing> {
         self.call(|guest, store| guest.takeback_core_ledger().call_list(store, project, all))
+    }
+
+    pub fn list_authored(&mut self, project: &Project, all: bool) -> Result<ledger::AuthoredListing> {
+        self.call(|guest, store| guest.takeback_core_ledger().call_list_authored(store, project, all))
     }
 }
 

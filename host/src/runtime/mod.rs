@@ -15,6 +15,7 @@ mod judge;
 mod released;
 mod resources;
 pub mod store;
+mod upkeep;
 mod wasi;
 pub mod wit;
 pub mod workspace;

@@ -18,6 +18,9 @@ pub const REPOSITORY_FOLDER: &str = ".lisa";
 // The component chooses the names of its files. The host repeats only those that it has to watch or to skip.
 pub const REPOSITORY_LEDGER: &str = "WITHDRAWN.jsonl";
 pub const REPOSITORY_FINDINGS: &str = "FINDINGS.jsonl";
+/// The folders of the repository tier in which each row of the ledger, or of the findings, has a file of its own.
+pub const LEDGER_ROW_FOLDER: &str = "withdrawn";
+pub const FINDINGS_ROW_FOLDER: &str = "findings";
 pub const MACHINE_LEDGER: &str = "withdrawn-rulings.jsonl";
 pub const MACHINE_FINDINGS: &str = "takeback/findings.jsonl";
 /// The folder of the repository tier where a sandboxed writer leaves rows for the machine tier.
@@ -155,6 +158,7 @@ impl Host for Store {
     }
 
     fn entries(&mut self, tier: Tier, name: String) -> Result<Vec<Entry>, String> {
+        self.check_refusals(tier, &name).map_err(reason)?;
         let describe = |entry: cap_std::fs::DirEntry| {
             let metadata = entry.metadata().ok().filter(cap_std::fs::Metadata::is_file)?;
             let age = metadata.modified().ok()?.into_std().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();

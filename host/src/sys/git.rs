@@ -36,6 +36,17 @@ impl Git<'_> {
         self.output(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
     }
 
+    pub fn user_name(self) -> Option<String> {
+        self.output(&["config", "user.name"])
+    }
+
+    /// The root of the checkout that has this one as a submodule.
+    pub fn superproject(self) -> Option<PathBuf> {
+        self.output(&["rev-parse", "--show-superproject-working-tree"])
+            .filter(|root| !root.is_empty())
+            .map(PathBuf::from)
+    }
+
     /// Each remote's name and address.
     pub fn remotes(self) -> Vec<(String, String)> {
         let listed = self.output(&["remote", "--verbose"]).unwrap_or_default();

@@ -24,3 +24,9 @@ def head_commit(project: Project) -> str | None:
     """The commit that is checked out, if there is one."""
     succeeded, text = git(project.root, "rev-parse", "--verify", "--quiet", "HEAD^{commit}")
     return text.strip() if succeeded else None
+
+
+def user_name(project: Project) -> str | None:
+    """Git's `user.name`, if it is set."""
+    succeeded, text = git(project.root, "config", "user.name")
+    return text.strip() if succeeded else None

@@ -76,6 +76,7 @@ class Store:
             self._place(tier, name).unlink()
 
     def entries(self, tier: Tier, folder: str) -> list[Record]:
+        self._check_refusals(tier, folder)
         found = []
         with suppress(*MISSING):
             for path in self._target(tier, folder).iterdir():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ._component import DEFAULT_MEMORY_MIB, DEFAULT_TIME_LIMIT, Instance, Runtime
 from ._errors import InvalidInputError
-from ._git import head_commit
+from ._git import head_commit, user_name
 from ._guard import Guard
 from ._judge import Log, judge
 from ._rules import ChangeList, Hearing, Overview, Patterns, flagged, to_change, to_overview
@@ -68,7 +68,7 @@ class Takeback:
             commit=head_commit(self.project),
         )
         with self._instance() as guest:
-            return ledger.withdraw(guest, self.project, draft)
+            return ledger.withdraw_as(guest, self.project, user_name(self.project), draft)
 
     def reinstate(self, id: str, *, because: str, claim: str | None = None) -> Sequence[ledger.Receipt]:
         """Takes back every withdrawal of the claim that `id`, or a unique prefix of it, names.
@@ -76,7 +76,7 @@ class Takeback:
         When two claims share the id, `claim` is the text of the one that is meant.
         """
         with self._instance() as guest:
-            return ledger.reinstate(guest, self.project, id, claim, because)
+            return ledger.reinstate_as(guest, self.project, user_name(self.project), id, claim, because)
 
     def list(self, *, all: bool = False) -> ledger.Listing:
         """The withdrawals in force, newest first; with `all`, every row."""

@@ -22,6 +22,7 @@ pub use group::group;
 use rows::Registry;
 pub use rows::RegistryRowHead;
 pub use rule::{Amendment, GuardMode, NewRule, Observation, Preview, Receipt, Rule, RuleList};
+pub(crate) use write::absent_rows;
 pub use write::{amend, apply, note, preview_amendment, preview_application, restore};
 
 use crate::base::problem::Result;

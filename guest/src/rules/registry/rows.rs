@@ -11,6 +11,7 @@ use crate::base::problem::{Problem, Result};
 use crate::base::time::Timestamp;
 use crate::base::{input, time};
 use crate::store::jsonl::Line;
+use crate::store::log_text::LogText;
 use crate::store::platform::{Platform, Tier};
 use crate::store::project::{Project, ProjectIdentity};
 use crate::store::raw_row::{Object, RawRow, lenient};
@@ -105,10 +106,11 @@ impl Registry {
     pub fn read(platform: &dyn Platform, project: &Project) -> Self {
         let identity = ProjectIdentity::of(project);
         let (mut by_id, mut problems) = (BTreeMap::<String, RegistryRow>::new(), Vec::new());
-        for tier in [Tier::Repository, Tier::Machine] {
-            let file = LogKind::Registry.file(platform, tier);
-            let text = file.read_rows().map_err(|error| problems.push(error.into_problem())).unwrap_or_default();
-            let (lines, damage) = jsonl::parse::<RegistryRowHead>(&text, &file.label());
+        let logs =
+            [Tier::Repository, Tier::Machine].map(|tier| (tier, LogText::read(platform, LogKind::Registry, tier)));
+        problems.extend(logs.iter().flat_map(|(_, log)| log.problems.clone()));
+        for (tier, file) in logs.iter().flat_map(|(tier, log)| log.files().map(|file| (*tier, file))) {
+            let (lines, damage) = jsonl::parse::<RegistryRowHead>(&file.text, &file.label);
             problems.extend(damage);
             for Line { number, json, value: head } in lines {
                 let (scope, is_machine) = (head.scope(), tier == Tier::Machine);
@@ -118,7 +120,7 @@ impl Registry {
                 let mut row = RegistryRow::new(&json);
                 let scope_problem = if is_machine { scope.fault("no project has it") } else { None };
                 if let Some(problem) = scope_problem.or_else(|| row.date_problem()) {
-                    problems.push(problem.in_file(file.label()).at_line(number));
+                    problems.push(problem.in_file(&file.label).at_line(number));
                     continue;
                 }
                 // If two different rows share an id, keep the one whose JSON sorts last. The choice is arbitrary, but

@@ -3,11 +3,12 @@
 use serde_json::json;
 
 use super::flags;
-use super::rows::{self, AMENDMENT, APPLIED, Registry};
+use super::rows::{self, AMENDMENT, APPLIED, Registry, RegistryRow};
 use super::rule::{Amendment, NewRule, Observation, Preview, Receipt, Rule};
 use crate::base::problem::{Problem, Result};
 use crate::base::{input, text, time};
 use crate::rules::{pattern, vet};
+use crate::store::checkout::stranded::AbsentRow;
 use crate::store::platform::Platform;
 use crate::store::project::Project;
 use crate::store::raw_row::Object;
@@ -91,6 +92,15 @@ pub fn restore(platform: &dyn Platform, project: &Project) -> Result<Vec<String>
         }
     }
     Ok(ids)
+}
+
+/// The rows that other checkouts of this repository wrote, and that this one lacks.
+pub(crate) fn absent_rows(platform: &dyn Platform, project: &Project) -> Vec<AbsentRow> {
+    let absent = |row: RegistryRow| {
+        let checkouts = row.copies.written_only_elsewhere()?.to_vec();
+        Some(AbsentRow { log: LogKind::Registry, id: row.field("obs_id")?, row: row.stored, checkouts })
+    };
+    Registry::read(platform, project).rows.into_iter().filter_map(absent).collect()
 }
 
 /// Checks the user's input, and makes a rule of it.

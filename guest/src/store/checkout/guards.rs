@@ -4,17 +4,18 @@ use super::discovery::{join, own_git_dir};
 use super::{Decision, Facts};
 use crate::base::problem::Result;
 use crate::base::wit::checkouts::{Probe, Question, Refusal};
+use crate::store::layout::ROW_FILE_ENDING;
 use crate::store::platform::{File, Platform, Tier};
 use crate::store::tiers::{LogKind, OUTBOX};
 
 /// The repository tier's folder in a checkout.
-const TIER_FOLDER: &str = ".lisa";
+pub(super) const TIER_FOLDER: &str = ".lisa";
 
 const LEFT_OUT: &str = "the sparse checkout leaves it out; run `git sparse-checkout add .lisa`";
 const MAYBE_LEFT_OUT: &str =
     "the sparse checkout may leave it out, and git failed when asked; run `git sparse-checkout add .lisa`";
 
-/// The files of the repository tier that git tracks and a sparse checkout leaves out.
+/// The files of the repository tier that git tracks and a sparse checkout leaves out, and their row folders.
 pub fn find_refusals(facts: Facts<'_>, root: &str) -> Decision<Vec<Refusal>> {
     if !facts.exists(&join(&own_git_dir(facts, root)?, "info/sparse-checkout"))? {
         return Ok(Vec::new());
@@ -25,7 +26,7 @@ pub fn find_refusals(facts: Facts<'_>, root: &str) -> Decision<Vec<Refusal>> {
     let folder = below_root.unwrap_or(TIER_FOLDER).replace('\\', "/") + "/";
 
     let list_files = Question::git(root, &["ls-files", "-z", "-t", "--", &format!(":(literal){folder}")]);
-    let (names, reason): (Vec<&str>, _) = match facts.text(list_files)? {
+    let (mut names, reason): (Vec<&str>, _) = match facts.text(list_files)? {
         Some(listed) => {
             // The tag `S` marks a file that git skips in the work tree.
             let skipped = listed.split('\0').filter_map(|entry| entry.strip_prefix("S ")?.strip_prefix(&folder));
@@ -39,9 +40,19 @@ pub fn find_refusals(facts: Facts<'_>, root: &str) -> Decision<Vec<Refusal>> {
         }
     };
 
+    // Nobody asks for a row file that is absent by its name, so its whole folder is refused.
+    let mut refusals = Vec::new();
+    for row_folder in LogKind::ALL.map(LogKind::row_folder) {
+        let is_row_file = |name: &mut &str| {
+            name.split_once('/').is_some_and(|(folder, file)| folder == row_folder && file.ends_with(ROW_FILE_ENDING))
+        };
+        if names.extract_if(.., is_row_file).count() > 0 {
+            refusals.push(Refusal { name: row_folder.to_owned(), reason: reason.to_owned() });
+        }
+    }
+
     let presence = |name: &str| Question::about(Probe::RealPath, &join(root, &format!("{folder}{name}")));
     facts.ask_together(names.iter().map(|name| presence(name)))?;
-    let mut refusals = Vec::new();
     for name in names {
         if !facts.answer(presence(name))?.succeeded {
             refusals.push(Refusal { name: name.to_owned(), reason: reason.to_owned() });

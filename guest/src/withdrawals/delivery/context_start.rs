@@ -30,21 +30,24 @@ pub fn queue_missed_rows(open: &mut OpenMark<'_>, caller: &Caller, transcript_he
         return Ok(());
     }
     let may_learn_later = transcript_head != Some("") && open.mark.dating_failures < MAX_DATING_FAILURES;
-    let record = match find_missed_rows(open, caller, transcript_head)? {
-        Some(missed) => MarkRecord::Dated { missed },
+    let record = match find_date(open, caller, transcript_head)? {
+        Some(dated) => dated,
         None if may_learn_later => MarkRecord::DatingFailed,
-        None => MarkRecord::Dated { missed: KeySet::default() },
+        None => MarkRecord::Dated { missed: KeySet::default(), began: open.mark.header.began },
     };
     open.append(&record)
 }
 
-/// Returns none if nothing shows yet when the context began.
-fn find_missed_rows(open: &mut OpenMark<'_>, caller: &Caller, transcript_head: Option<&str>) -> Result<Option<KeySet>> {
+/// Returns the record that dates the mark, or none if nothing shows yet when the context began.
+fn find_date(open: &mut OpenMark<'_>, caller: &Caller, transcript_head: Option<&str>) -> Result<Option<MarkRecord>> {
     let parent = read_parents_mark(open.platform, &caller.agent, caller.parent.as_deref())?;
     if let Some(parent) = &parent
         && !parent.is_undated()
     {
-        return Ok(Some(rows_added_between(parent, &open.mark)));
+        return Ok(Some(MarkRecord::Dated {
+            missed: rows_added_between(parent, &open.mark),
+            began: parent.header.began,
+        }));
     }
     // An undated subagent is given its parent's transcript.
     let owner = &parent.as_ref().unwrap_or(&open.mark).header;
@@ -57,19 +60,20 @@ fn find_missed_rows(open: &mut OpenMark<'_>, caller: &Caller, transcript_head: O
         return Ok(None);
     }
 
-    let mut missed = KeySet::default();
+    let (mut missed, mut began) = (KeySet::default(), Some(start.began));
     // The source may itself be a fork, whose history is older than its id says. Its mark knows what it had missed.
     if let Some(session) = start.forked_from
         && let Some(source) = MarkFile::of(open.platform, &Agent { session, subagent: None }).read()?
     {
         missed = rows_added_between(&source, &open.mark);
+        began = source.session_began().map(|earlier| earlier.min(start.began));
     }
     for entry in &open.whole_ledger().entries {
         if entry.row.withdrawn_at >= Some(start.began) {
             missed.insert(entry.key);
         }
     }
-    Ok(Some(missed))
+    Ok(Some(MarkRecord::Dated { missed, began }))
 }
 
 /// The rows that `later` knew at its start and `earlier` did not. Marks of two different projects list different rows

@@ -77,6 +77,11 @@ impl Mark {
         self.header.age == ContextAge::Undated
     }
 
+    /// When the agent's session began, if that is known.
+    pub fn session_began(&self) -> Option<Timestamp> {
+        if self.is_undated() { None } else { self.header.began }
+    }
+
     pub fn has_staleness_notice(&self, text: &str) -> bool {
         self.staleness_notices.iter().any(|notice| notice.text == text)
     }
@@ -108,7 +113,7 @@ impl Mark {
     pub fn apply(&mut self, record: MarkRecord) {
         match record {
             MarkRecord::Created(_) => {}
-            MarkRecord::Dated { missed } => self.date(&missed),
+            MarkRecord::Dated { missed, began } => self.date(&missed, began),
             MarkRecord::DatingFailed => self.dating_failures += 1,
             MarkRecord::RemotesAdded { remotes } => self.add_remotes(remotes),
             MarkRecord::GreetingQueued => self.greeting_queued = true,
@@ -143,10 +148,11 @@ impl Mark {
         }
     }
 
-    fn date(&mut self, missed: &KeySet) {
+    fn date(&mut self, missed: &KeySet, began: Option<Timestamp>) {
         // Two hooks may both date the mark. The first answer stands.
         if self.is_undated() {
             self.header.age = ContextAge::Known;
+            self.header.began = began;
             self.header.known_rows.retain(|key| !missed.contains(key));
             self.rewind_to_top_of_ledger();
         }

@@ -19,8 +19,8 @@ pub enum MarkRecord {
     #[serde(rename = "born")]
     Created(Box<MarkHeader>),
     /// We have learned when an undated context began. `missed` holds the rows that were added between then and the
-    /// creation of the mark, which the agent is now owed.
-    Dated { missed: KeySet },
+    /// creation of the mark, which the agent is now owed. `began` replaces [`MarkHeader::began`].
+    Dated { missed: KeySet, began: Option<Timestamp> },
     /// A call tried to learn when an undated context began, and could not.
     #[serde(rename = "waited")]
     DatingFailed,
@@ -78,6 +78,9 @@ pub struct MarkHeader {
     #[serde(with = "StoredProject")]
     pub project: Project,
     pub age: ContextAge,
+    /// When the context began. A subagent has its parent's time, and a fork its source's. None if that is not known, as
+    /// in a mark that version 0.1.0 wrote.
+    pub began: Option<Timestamp>,
     /// A place in the ledger. Every row before it is in `known_rows`.
     pub bookmark: Bookmark,
     /// The rows that existed before the agent started, and so are not news to it.

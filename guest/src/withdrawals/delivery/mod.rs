@@ -23,6 +23,7 @@ mod mark_record;
 mod notice;
 mod offer;
 mod open_mark;
+mod row_queue;
 mod saved_texts;
 mod staleness;
 mod staleness_notice;

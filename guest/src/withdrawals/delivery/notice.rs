@@ -24,6 +24,8 @@ const NEW_ROWS_OPENING: &str = "takeback: the ledger of withdrawn claims has cha
 #[derive(Default)]
 pub struct NoticeBuilder {
     text: String,
+    /// The line that counts a backlog. It ends the notice.
+    backlog_line: Option<String>,
 }
 
 impl NoticeBuilder {
@@ -49,6 +51,14 @@ impl NoticeBuilder {
         sent
     }
 
+    /// Says that the oldest `counted` rows of a backlog will not be sent. Call it first, so that room is kept for that.
+    pub fn count_backlog(&mut self, backlog: usize, counted: usize) {
+        self.backlog_line = Some(format!(
+            "{backlog} of the new rows are dated before this session began. The oldest {counted} of those will not be \
+             sent, and `takeback list` shows all."
+        ));
+    }
+
     /// Adds the greeting: how many claims were withdrawn before the session began, and the newest of them. Returns
     /// false, and adds nothing, if there is too little room.
     pub fn add_greeting(&mut self, known: &[&LedgerEntry]) -> bool {
@@ -67,12 +77,16 @@ impl NoticeBuilder {
         true
     }
 
-    pub fn finish(self) -> String {
+    pub fn finish(mut self) -> String {
+        if let Some(line) = self.backlog_line.take() {
+            self.push(&line);
+        }
         self.text
     }
 
     fn room(&self) -> usize {
-        LIMIT.saturating_sub(self.text.len() + CLOSING_LINE_ROOM + 1)
+        let backlog_line = self.backlog_line.as_ref().map_or(0, |line| line.len() + 1);
+        LIMIT.saturating_sub(self.text.len() + backlog_line + CLOSING_LINE_ROOM + 1)
     }
 
     fn push(&mut self, lines: &str) {
@@ -90,6 +104,11 @@ impl NoticeBuilder {
         }
         fits
     }
+}
+
+/// About how many bytes `entry` takes in a notice.
+pub fn size_of_row(entry: &LedgerEntry) -> usize {
+    describe(entry, None, LIMIT).len().min(LIMIT)
 }
 
 /// Describes `entry` in at most `room` bytes, by shortening its longest fields until it fits.
@@ -129,6 +148,7 @@ fn describe(entry: &LedgerEntry, other: Option<&LedgerEntry>, limit: usize) -> S
         ("  What holds instead", row.instead.as_ref()),
         ("  Superseded by", row.superseded_by.as_ref()),
         ("  Built on it", if derived.is_empty() { None } else { Some(&derived) }),
+        ("  Author", row.author.as_ref()),
     ];
 
     let (mut lines, mut is_cut) = (String::new(), false);

@@ -3,6 +3,7 @@
 use super::key_set::KeySet;
 use super::mark::{GREETING, Mark};
 use super::notice::NoticeBuilder;
+use super::row_queue::RowQueue;
 use crate::base::time::Timestamp;
 use crate::withdrawals::ledger::Ledger;
 
@@ -10,9 +11,9 @@ use crate::withdrawals::ledger::Ledger;
 /// whatever another hook has reserved.
 pub struct Offer {
     pub text: String,
-    /// The ids of the new rows that the text announces.
+    /// The ids of the new rows that the text announces in full.
     pub ids: Vec<String>,
-    /// The keys to reserve: those of the rows, the staleness notices and the greeting in the text.
+    /// The keys to reserve: those of the rows, the staleness notices and the greeting that the text holds or counts.
     pub keys: KeySet,
     /// Whether the text covers everything that the agent is owed.
     pub is_complete: bool,
@@ -23,12 +24,16 @@ impl Offer {
     pub fn new(mark: &Mark, ledger: &Ledger, now: Timestamp) -> Self {
         let mut builder = NoticeBuilder::default();
 
-        let mut rows: Vec<_> = ledger.entries.iter().filter(|entry| mark.is_owed(entry.key)).collect();
-        let owed_count = rows.len();
-        rows.retain(|entry| !mark.is_reserved(entry.key, now));
+        let mut owed: Vec<_> = ledger.entries.iter().filter(|entry| mark.is_owed(entry.key)).collect();
+        let owed_count = owed.len();
+        owed.retain(|entry| !mark.is_reserved(entry.key, now));
+        let RowQueue { in_full: mut rows, counted, backlog } = RowQueue::new(owed, mark.session_began());
+        if !counted.is_empty() {
+            builder.count_backlog(backlog, counted.len());
+        }
         rows.truncate(builder.add_rows(&rows, ledger));
-        let mut is_complete = rows.len() == owed_count;
-        let mut keys: KeySet = rows.iter().map(|entry| entry.key).collect();
+        let mut keys: KeySet = rows.iter().chain(&counted).map(|entry| entry.key).collect();
+        let mut is_complete = keys.len() == owed_count;
 
         // Stop at the first one that cannot be sent: each change to a file is described relative to the one before it.
         for notice in mark.owed_staleness_notices() {

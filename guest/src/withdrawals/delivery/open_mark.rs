@@ -103,7 +103,7 @@ impl<'p> OpenMark<'p> {
         let (mut notice, mut caught_up) = (None, false);
         for _ in 0..RESERVATION_ATTEMPTS {
             let Offer { text, ids, keys, is_complete } = Offer::new(&self.mark, &ledger, self.platform.now());
-            let is_complete = is_complete && self.snapshot.has_both_tiers();
+            let is_complete = is_complete && self.snapshot.is_whole();
             if keys.is_empty() {
                 if is_complete && self.mark.bookmark != progress.bookmark {
                     self.file.append(&MarkRecord::CaughtUp(progress))?;
@@ -155,6 +155,7 @@ fn new_header(
         parent,
         project: project::without_credentials(&caller.project),
         age,
+        began: Some(created_at),
         bookmark: snapshot.end(),
         known_rows: ledger.entries.iter().map(|entry| entry.key).collect(),
         parents_launch: None,

@@ -13,24 +13,26 @@ use crate::store::project::{Project, ProjectIdentity};
 use crate::store::row_scope::RowCopies;
 
 /// Collects rows one at a time. [`Self::finish`] then works out which withdrawals are still in force.
-pub struct LedgerBuilder {
+pub struct LedgerBuilder<'f> {
     project: ProjectIdentity,
     root: String,
+    is_repository: bool,
     ledger: Ledger,
     /// The index of each row in `ledger.entries`.
     positions: HashMap<RowKey, usize>,
     /// The claims that have been reinstated, by the id of their withdrawal. `None` is a reinstatement that names no
     /// claim, and so covers every claim under that id.
     reinstated: HashMap<String, Vec<Option<String>>>,
-    /// The tier and line where each id was last given to a new row, for reporting an id that has two claims.
-    id_locations: HashMap<String, (Tier, u32)>,
+    /// The file and line where each id was last given to a new row, for reporting an id that has two claims.
+    id_locations: HashMap<String, (&'f str, u32)>,
 }
 
-impl LedgerBuilder {
+impl<'f> LedgerBuilder<'f> {
     pub fn new(project: &Project) -> Self {
         Self {
             project: ProjectIdentity::of(project),
             root: project.root.clone(),
+            is_repository: project.git_dir.is_some(),
             ledger: Ledger::default(),
             positions: HashMap::new(),
             reinstated: HashMap::new(),
@@ -41,7 +43,10 @@ impl LedgerBuilder {
     /// Returns whether `row` applies to the project. If it does and is a reinstatement, this also records what it
     /// reinstates.
     pub fn admit(&mut self, tier: Tier, row: &LedgerRow) -> bool {
-        let applies = tier == Tier::Repository || row.scope().applies_to(&self.project);
+        // A submodule's files are part of the project that holds it, whose agents may rely on any claim about them.
+        let applies = tier == Tier::Repository
+            || row.scope().applies_to(&self.project)
+            || (self.is_repository && row.scope().is_for_submodule_of(&self.project.dir));
         if applies && let Some(id) = &row.reinstates {
             self.reinstated.entry(id.clone()).or_default().push(row.reinstated_claim.clone());
         }
@@ -49,7 +54,7 @@ impl LedgerBuilder {
     }
 
     /// Adds a row that was read from `file`, or merges it with an earlier copy of the same row.
-    pub fn add(&mut self, tier: Tier, file: &str, Line { number, json, value: mut row }: Line<'_, LedgerRow>) {
+    pub fn add(&mut self, tier: Tier, file: &'f str, Line { number, json, value: mut row }: Line<'_, LedgerRow>) {
         if !self.admit(tier, &row) {
             return;
         }
@@ -74,7 +79,7 @@ impl LedgerBuilder {
             }
             Slot::Vacant(position) => {
                 position.insert(self.ledger.entries.len());
-                if let Some(earlier) = self.id_locations.insert(row.id.clone(), (tier, number)) {
+                if let Some(earlier) = self.id_locations.insert(row.id.clone(), (file, number)) {
                     self.ledger.problems.push(duplicate_id(&row.id, earlier).in_file(file).at_line(number));
                 }
                 let (json, mut copies) = (json.into_owned(), RowCopies::default());
@@ -102,16 +107,7 @@ impl LedgerBuilder {
     }
 }
 
-fn duplicate_id(id: &str, (tier, line): (Tier, u32)) -> Problem {
-    let message = format!("the id {} has another claim on line {line} of the {} ledger", shown_id(id), tier.name());
+fn duplicate_id(id: &str, (file, line): (&str, u32)) -> Problem {
+    let message = format!("the id {} has another claim on line {line} of {file}", shown_id(id));
     Problem::new("duplicate-id", message).help("both claims stay in force; give this row an id of its own")
-}
-
-impl Tier {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Repository => "repository",
-            Self::Machine => "machine",
-        }
-    }
 }

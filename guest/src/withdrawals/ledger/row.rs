@@ -33,6 +33,8 @@ pub struct LedgerRow {
     pub derived: Vec<String>,
     #[serde(default, deserialize_with = "lenient", rename = "match")]
     pub phrasings: Vec<String>,
+    #[serde(default, deserialize_with = "lenient")]
+    pub author: Option<String>,
     /// Whether the row must stay on this machine.
     #[serde(default, deserialize_with = "lenient")]
     local: bool,

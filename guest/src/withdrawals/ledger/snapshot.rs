@@ -9,6 +9,7 @@ use super::entries::Ledger;
 use super::row::LedgerRow;
 use crate::base::problem::Problem;
 use crate::store::jsonl;
+use crate::store::log_text::{FileText, LogText};
 use crate::store::platform::{Platform, Tier};
 use crate::store::project::Project;
 use crate::store::tiers::LogKind;
@@ -18,11 +19,10 @@ const TIERS: [Tier; 2] = [Tier::Repository, Tier::Machine];
 /// The text of both tiers, read once so that a call sees one version of the ledger throughout.
 pub struct LedgerSnapshot([TierText; 2]);
 
-/// The text of one tier's file, or the reason why it could not be read.
+/// The text of one tier's files.
 struct TierText {
     tier: Tier,
-    label: String,
-    text: Result<String, Problem>,
+    log: LogText,
     /// `hashes[n]` is the hash of the first `n * STRIDE` bytes. Hashing a prefix then only takes the bytes after the
     /// last whole stride.
     hashes: Vec<u64>,
@@ -32,13 +32,12 @@ const STRIDE: usize = 16 << 10;
 
 impl TierText {
     fn read(platform: &dyn Platform, tier: Tier) -> Self {
-        let file = LogKind::Ledger.file(platform, tier);
-        let text = file.read_rows().map_err(|error| error.into_problem());
+        let log = LogText::read(platform, LogKind::Ledger, tier);
         let mut hashes = vec![0];
-        for stride in text.iter().flat_map(|text| text.as_bytes().chunks_exact(STRIDE)) {
+        for stride in log.lines.text.as_bytes().chunks_exact(STRIDE) {
             hashes.push(xxh3_64_with_seed(&xxh3_64(stride).to_le_bytes(), hashes[hashes.len() - 1]));
         }
-        Self { tier, label: file.label(), text, hashes }
+        Self { tier, log, hashes }
     }
 
     /// Returns the length and hash of `start`, which must be a prefix of this tier's text.
@@ -69,16 +68,16 @@ impl LedgerSnapshot {
         Self(TIERS.map(|tier| TierText::read(platform, tier)))
     }
 
-    /// Whether both tiers could be read.
-    pub fn has_both_tiers(&self) -> bool {
-        self.0.iter().all(|tier_text| tier_text.text.is_ok())
+    /// Whether both tiers could be read, and no row file was still being written.
+    pub fn is_whole(&self) -> bool {
+        self.0.iter().all(|tier_text| tier_text.log.is_whole)
     }
 
     /// A bookmark after the last complete line of each tier. An unfinished line is left out, since another process may
     /// still be writing it.
     pub fn end(&self) -> Bookmark {
         Bookmark(self.0.each_ref().map(|tier_text| {
-            let text = tier_text.text.as_deref().unwrap_or_default();
+            let text = &tier_text.log.lines.text;
             tier_text.prefix(&text[..text.rfind('\n').map_or(0, |end| end + 1)])
         }))
     }
@@ -88,17 +87,14 @@ impl LedgerSnapshot {
     }
 
     /// Parses the rows after `bookmark`. If a tier's text before the bookmark has changed, all rows of that tier are
-    /// parsed.
+    /// parsed. Row files have no order that a merge would keep, so they all count as after the bookmark.
     pub fn ledger_after(&self, bookmark: Bookmark, project: &Project) -> Ledger {
         let mut builder = LedgerBuilder::new(project);
         for (tier_text, prefix) in self.0.iter().zip(bookmark.0) {
-            let text = match &tier_text.text {
-                Ok(text) => text,
-                Err(problem) => {
-                    builder.add_problem(problem.clone());
-                    continue;
-                }
-            };
+            let LogText { lines: FileText { label, text }, row_files, problems, .. } = &tier_text.log;
+            for problem in problems {
+                builder.add_problem(problem.clone());
+            }
             let (old, new) = match text.split_at_checked(prefix.0) {
                 Some((old, new)) if tier_text.prefix(old) == prefix => (old, new),
                 _ => ("", text.as_str()),
@@ -108,18 +104,23 @@ impl LedgerSnapshot {
             for line in lines_with(old, "reinstates").flat_map(|line| jsonl::parse::<LedgerRow>(line, "").0) {
                 builder.admit(tier_text.tier, &line.value);
             }
-            let (lines, problems) = jsonl::parse(new, &tier_text.label);
-            if !problems.is_empty() {
-                let old_lines = memchr::memchr_iter(b'\n', old.as_bytes()).count() as u32;
-                for problem in problems {
-                    builder.add_problem(Problem { line: problem.line.map(|line| line + old_lines), ..problem });
-                }
-            }
-            for line in lines {
-                builder.add(tier_text.tier, &tier_text.label, line);
+            add_rows(&mut builder, tier_text.tier, label, old, new);
+            for FileText { label, text } in row_files {
+                add_rows(&mut builder, tier_text.tier, label, "", text);
             }
         }
         builder.finish()
+    }
+}
+
+/// Adds the rows of `new`, which is the part of `file` that follows `old`.
+fn add_rows<'f>(builder: &mut LedgerBuilder<'f>, tier: Tier, file: &'f str, old: &str, new: &str) {
+    let problems = jsonl::parse_each(new, file, |line| builder.add(tier, file, line));
+    if !problems.is_empty() {
+        let old_lines = memchr::memchr_iter(b'\n', old.as_bytes()).count() as u32;
+        for problem in problems {
+            builder.add_problem(Problem { line: problem.line.map(|line| line + old_lines), ..problem });
+        }
     }
 }
 

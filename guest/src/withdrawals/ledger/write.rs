@@ -38,6 +38,8 @@ struct NewRow<'a> {
     phrasings: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     commit: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    author: Option<&'a str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     local: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,8 +49,11 @@ struct NewRow<'a> {
 }
 
 impl<'a> NewRow<'a> {
-    fn new(platform: &dyn Platform, claim: &'a str, because: &'a str) -> Self {
-        Self { id: platform.new_id("w"), withdrawn_at: time::format(platform.now()), claim, because, ..Self::default() }
+    fn new(platform: &dyn Platform, author: Option<&'a str>, claim: &'a str, because: &'a str) -> Self {
+        // The author did not type the name for this row, so one that cannot be stored is no reason to refuse it.
+        let author = author.and_then(|name| input::text("the author", name).ok());
+        let (id, withdrawn_at) = (platform.new_id("w"), time::format(platform.now()));
+        Self { id, withdrawn_at, claim, because, author, ..Self::default() }
     }
 
     fn write(self, platform: &dyn Platform, project: &Project, scope: Scope) -> Result<Receipt> {
@@ -64,7 +69,7 @@ impl<'a> NewRow<'a> {
             return false;
         }
         let stored = RawRow::parse(&entry.json).decoded();
-        let typed = RawRow::of(self).without(&["id", "withdrawnAt", "claim", "commit"]).decoded();
+        let typed = RawRow::of(self).without(&["id", "withdrawnAt", "claim", "commit", "author"]).decoded();
         typed.iter().all(|(key, value)| stored.get(key) == Some(value))
     }
 }
@@ -85,8 +90,13 @@ impl Scope {
     }
 }
 
-/// Records a withdrawal. If the ledger has it already, this only copies it to the tiers that lack it.
+/// Like [`withdraw_as`], for an author who is not known.
 pub fn withdraw(platform: &dyn Platform, project: &Project, draft: &Draft) -> Result<Receipt> {
+    withdraw_as(platform, project, None, draft)
+}
+
+/// Records a withdrawal. If the ledger has it already, this only copies it to the tiers that lack it.
+pub fn withdraw_as(platform: &dyn Platform, project: &Project, author: Option<&str>, draft: &Draft) -> Result<Receipt> {
     let is_given = |text: &&str| !text.eq_ignore_ascii_case(NONE);
     let derived = input::texts("what was derived", &draft.derived)?;
     let mut row = NewRow {
@@ -96,7 +106,12 @@ pub fn withdraw(platform: &dyn Platform, project: &Project, draft: &Draft) -> Re
         instead: input::texts("what holds instead", &draft.instead)?.pop(),
         phrasings: input::texts("a phrasing", &draft.phrasings)?,
         commit: input::texts("the commit", &draft.commit)?.pop(),
-        ..NewRow::new(platform, input::text("the claim", &draft.claim)?, input::text("the reason", &draft.because)?)
+        ..NewRow::new(
+            platform,
+            author,
+            input::text("the claim", &draft.claim)?,
+            input::text("the reason", &draft.because)?,
+        )
     };
     let id = draft.id.as_deref().map(input::id).transpose()?;
 
@@ -157,11 +172,23 @@ fn widen_scope(platform: &dyn Platform, project: &Project, entry: &LedgerEntry, 
     Ok(receipt(entry.row.id.clone(), scope, written))
 }
 
-/// Takes back every withdrawal of the claim that `id` names, and returns a receipt for each. `claim` picks one claim if
-/// two share the id.
+/// Like [`reinstate_as`], for an author who is not known.
 pub fn reinstate(
     platform: &dyn Platform,
     project: &Project,
+    id: &str,
+    claim: Option<&str>,
+    because: &str,
+) -> Result<Vec<Receipt>> {
+    reinstate_as(platform, project, None, id, claim, because)
+}
+
+/// Takes back every withdrawal of the claim that `id` names, and returns a receipt for each. `claim` picks one claim if
+/// two share the id.
+pub fn reinstate_as(
+    platform: &dyn Platform,
+    project: &Project,
+    author: Option<&str>,
     id: &str,
     claim: Option<&str>,
     because: &str,
@@ -185,7 +212,7 @@ pub fn reinstate(
         let row = NewRow {
             reinstates: Some(&entry.row.id),
             reinstated_claim: Some(&entry.row.claim),
-            ..NewRow::new(platform, &claim, because)
+            ..NewRow::new(platform, author, &claim, because)
         };
         let mut receipt = row.write(platform, project, Scope::new(entry.copies.ours, entry.copies.everywhere))?;
         if entry.copies.shared && !entry.copies.ours {

@@ -10,7 +10,7 @@ use takeback_adapters::Call;
 use crate::failure::Result;
 use crate::hook::checkouts::{Checkouts, entered_worktree};
 use crate::hook::idle::file_state;
-use crate::runtime::store::{MACHINE_FINDINGS, REPOSITORY_FINDINGS, REPOSITORY_FOLDER};
+use crate::runtime::store::{FINDINGS_ROW_FOLDER, MACHINE_FINDINGS, REPOSITORY_FINDINGS, REPOSITORY_FOLDER};
 use crate::runtime::wit::history::FileVersion;
 use crate::runtime::wit::sessions::Agent;
 use crate::runtime::wit::types::Project;
@@ -114,8 +114,9 @@ fn find_task_files(root: &Path, globs: &[String]) -> Vec<String> {
 }
 
 fn registry_fingerprint(environment: &Environment, root: &Path) -> String {
-    let files: [PathBuf; 2] =
-        [root.join(REPOSITORY_FOLDER).join(REPOSITORY_FINDINGS), environment.state.join(MACHINE_FINDINGS)];
+    let tier = root.join(REPOSITORY_FOLDER);
+    let files: [PathBuf; 3] =
+        [tier.join(REPOSITORY_FINDINGS), tier.join(FINDINGS_ROW_FOLDER), environment.state.join(MACHINE_FINDINGS)];
     files.iter().map(|file| file_state(file)).collect()
 }
 

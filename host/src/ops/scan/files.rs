@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use crate::discovery::instructions;
 use crate::failure::{Failure, Problem, Result};
-use crate::runtime::store::{OUTBOX, REPOSITORY_FOLDER};
+use crate::runtime::store::{FINDINGS_ROW_FOLDER, LEDGER_ROW_FOLDER, OUTBOX, REPOSITORY_FOLDER};
 use crate::runtime::workspace::Workspace;
 use crate::sys::environment::Environment;
 use crate::sys::git::{Git, resolved};
@@ -131,7 +131,8 @@ impl OwnFiles {
         let Some(folder) = path.parent() else { return false };
         let is_tier = folder.ends_with(REPOSITORY_FOLDER) || folder == self.state;
         is_tier && path.extension().is_some_and(|extension| extension == "jsonl")
-            || folder.ends_with(OUTBOX) && folder.parent().is_some_and(|tier| tier.ends_with(REPOSITORY_FOLDER))
+            || [LEDGER_ROW_FOLDER, FINDINGS_ROW_FOLDER, OUTBOX].iter().any(|name| folder.ends_with(name))
+                && folder.parent().is_some_and(|tier| tier.ends_with(REPOSITORY_FOLDER))
             || folder.strip_prefix(&self.state).is_ok_and(|below| below.starts_with("takeback"))
     }
 }

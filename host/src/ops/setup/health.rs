@@ -12,7 +12,9 @@ use takeback_adapters::setup::{Obstacle, Part, Presence, Role, Scope, Site};
 use super::guards::{self, Guards};
 use crate::failure::Problem;
 use crate::ops::hook_trace;
-use crate::runtime::store::{MACHINE_LEDGER, REPOSITORY_FINDINGS, REPOSITORY_FOLDER, REPOSITORY_LEDGER};
+use crate::runtime::store::{
+    FINDINGS_ROW_FOLDER, LEDGER_ROW_FOLDER, MACHINE_LEDGER, REPOSITORY_FINDINGS, REPOSITORY_FOLDER, REPOSITORY_LEDGER,
+};
 use crate::sys::environment::Environment;
 use crate::sys::git::Git;
 
@@ -227,6 +229,20 @@ pub fn of_repository(root: &Path) -> Vec<Problem> {
         }
     }
     problems
+        .extend([LEDGER_ROW_FOLDER, FINDINGS_ROW_FOLDER].into_iter().filter_map(|name| ignored_row_files(root, name)));
+    problems
+}
+
+/// Reports the repository tier's folder `name` if git ignores any of the row files in it.
+fn ignored_row_files(root: &Path, name: &str) -> Option<Problem> {
+    let folder = format!("{REPOSITORY_FOLDER}/{name}");
+    if !root.join(&folder).exists()
+        || Git(root).files(&["--others", "--ignored", "--", &format!("{folder}/*.jsonl")])?.is_empty()
+    {
+        return None;
+    }
+    let problem = Problem::new("ledger-ignored", "git ignores its files, so their rows reach no other clone");
+    Some(problem.in_file(root.join(&folder).display()).help(format!("commit them with `git add --force {folder}`")))
 }
 
 /// Reports the repository tier's file `name` if git ignores it, or would not merge its rows.

@@ -1,3 +1,4 @@
+mod backlog;
 mod staleness;
 
 use proptest::prelude::*;
@@ -125,7 +126,7 @@ fn a_branch_switch_repeats_nothing_and_hides_nothing() {
         memory.put(Tier::Repository, REPOSITORY, ids.iter().map(|id| line(id, "c")).collect::<String>());
         session.hear().ids
     };
-    assert_eq!(check_out(&["a", "z"]), ["a", "z"]);
+    assert_eq!(check_out(&["a", "z"]), ["z", "a"]);
     assert_eq!(check_out(&[]), NOTHING);
     assert_eq!(check_out(&["a", "z"]), NOTHING);
     assert_eq!(check_out(&["b", "z"]), ["b"]);
@@ -349,14 +350,15 @@ fn what_does_not_fit_stays_pending_and_a_huge_row_is_cut() {
     let session = Session::started(&memory, "s");
     let mut ids: Vec<_> = (0..40).map(|n| add(&memory, &format!("{n} {}", "é".repeat(150)))).collect();
     ids.push(add(&memory, &"\u{1}\"😀".repeat(9000)));
+    ids.reverse();
 
     let first = session.ask();
     assert!(!first.settled);
     let mut notices = vec![session.send(first)];
     notices.extend(std::iter::repeat_with(|| session.hear()).take_while(|notice| !notice.ids.is_empty()));
     assert_eq!(notices.iter().flat_map(|notice| notice.ids.clone()).collect::<Vec<_>>(), ids);
-    let (huge, whole) = notices.split_last().unwrap();
-    assert!(huge.text.contains(&ids[40]) && huge.text.contains("cut short"));
+    let (huge, whole) = notices.split_first().unwrap();
+    assert!(huge.text.contains(&ids[0]) && huge.text.contains("cut short"));
     assert!(whole.iter().all(|notice| !notice.text.contains("cut short")));
 }
 
