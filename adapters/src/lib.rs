@@ -54,6 +54,7 @@ mod client;
 mod clients;
 mod edit;
 mod imports;
+mod instruction_edit;
 pub mod instructions;
 mod obstacle;
 pub mod one_shot;
@@ -66,5 +67,6 @@ pub mod transcripts;
 
 pub use call::{Call, PayloadError};
 pub use clients::{Surface, UnknownSurface};
+pub use instruction_edit::InstructionEdit;
 pub use protocol::Moment;
 pub use step::{Step, Tool, ToolResult};

@@ -24,6 +24,7 @@ mod report;
 mod retro;
 mod scan;
 mod staleness;
+mod suggest;
 mod sync;
 mod transcripts;
 mod usage;

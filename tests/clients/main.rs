@@ -4,6 +4,7 @@
 mod support;
 
 mod adopt;
+mod asking;
 mod browser;
 mod client;
 mod codex;

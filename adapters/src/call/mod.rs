@@ -5,7 +5,8 @@ mod tests;
 
 use std::path::PathBuf;
 
-use crate::clients::Surface;
+use crate::clients::{Surface, claude_code};
+use crate::instruction_edit::InstructionEdit;
 use crate::protocol::{GuardProtocol, Moment, Payload, Reply, Resemblance, non_empty};
 use crate::step::{Fields, Step};
 
@@ -91,6 +92,18 @@ impl Call {
     pub fn step(&self, payload: &[u8]) -> Option<Step> {
         let read_step = self.guards?.read_step;
         read_step(&Fields::of(&String::from_utf8_lossy(payload))?, self.moment)
+    }
+
+    /// The edit of an instruction or memory file that has just ended, if the event reports one.
+    pub fn instruction_edit(&self, payload: &[u8]) -> Option<InstructionEdit> {
+        if !matches!(self.moment, Moment::ToolResult | Moment::GuardsOnly) || !InstructionEdit::may_be_in(payload) {
+            return None;
+        }
+        // Cursor has no guards, and reports a tool's result with the same keys as Claude Code.
+        let read_step = self.guards.unwrap_or(claude_code::GUARDS).read_step;
+        let text = String::from_utf8_lossy(payload);
+        let fields = Fields::of(&text)?;
+        InstructionEdit::of(read_step(&fields, self.moment)?, &fields)
     }
 
     /// What the hook prints to deny the call at [`Moment::BeforeTool`], or to send the agent back at [`Moment::Stop`].

@@ -105,7 +105,7 @@ pub(super) fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Optio
     Some(Event { subagent: non_empty(&payload.agent_id), guards: Some(GUARDS), ..Event::new(session, moment, reply) })
 }
 
-pub(super) const GUARDS: GuardProtocol = GuardProtocol {
+pub(crate) const GUARDS: GuardProtocol = GuardProtocol {
     read_step,
     deny: |reason| {
         json!({ "hookSpecificOutput": {

@@ -1,7 +1,7 @@
 //! The table of clients. Each client has one file in this folder, which holds everything that is known about it.
 
 mod antigravity;
-mod claude_code;
+pub(crate) mod claude_code;
 mod codex;
 mod copilot;
 mod cursor;

@@ -11,6 +11,7 @@ use crate::base::wit::checkup::{
     Conclusion, Examination, Guest, GuestExamination, Plan, PlanReply, Request, StaleCopy,
 };
 use crate::base::wit::judging::Origin;
+use crate::base::wit::suggestions::Suggestion;
 use crate::base::wit::verdicts::JudgeBorrow;
 use crate::checkup::{self, Examiner};
 use crate::store::checkout::Facts;
@@ -31,8 +32,10 @@ impl Guest for Component {
         plan: Plan,
         examined: Vec<String>,
         copies: Vec<StaleCopy>,
+        suggestions: Vec<Suggestion>,
     ) -> Result<Conclusion> {
-        checkup::conclude(&Imported, &judge.get::<OpenJudge>().request(), &request, &plan, examined, &copies)
+        let judging = judge.get::<OpenJudge>().request();
+        checkup::conclude(&Imported, &judging, &request, &plan, examined, &copies, &suggestions)
     }
 }
 

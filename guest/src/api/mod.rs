@@ -15,6 +15,7 @@ mod reporting;
 mod retro;
 mod scan;
 mod sessions;
+mod suggestions;
 mod sync;
 mod transcripts;
 mod upkeep;

@@ -36,6 +36,7 @@ use suspects::Suspects;
 
 use crate::base::problem::{Problem, Result};
 use crate::base::wit::checkup::{Conclusion, Plan, Request, StaleCopy};
+use crate::base::wit::suggestions::Suggestion;
 use crate::rules::judge::{self, JudgeRequest, JudgeResult};
 use crate::rules::registry::{self, RuleList};
 use crate::store::checkout::{Decision, Facts, both};
@@ -74,6 +75,7 @@ pub fn conclude(
     plan: &Plan,
     examined: Vec<String>,
     copies: &[StaleCopy],
+    suggestions: &[Suggestion],
 ) -> Result<Conclusion> {
     let (files, rules) = (&request.files, &judging.rules);
     let suspects = Suspects::of(plan)?;
@@ -84,7 +86,8 @@ pub fn conclude(
     findings.extend(references::findings(files, &suspects.missing, &traces));
     findings.extend(cut_off::findings(files, &suspects.moves, &traces));
     findings.extend(repeated_mistakes::findings(files, &mistakes, &findings));
-    findings.extend(stale_copies::findings(files, &Ledger::load(platform, &request.project), copies, &traces));
+    let ledger = Ledger::load(platform, &request.project);
+    findings.extend(stale_copies::findings(files, &ledger, copies, suggestions, &traces));
     // The sort is stable, so the order above decides between findings that affected as many sessions.
     findings.sort_by_key(|finding| Reverse(finding.sessions));
     let problems = [plan.problems.clone(), problems].concat();

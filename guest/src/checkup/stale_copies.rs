@@ -3,9 +3,10 @@
 use super::instructions::excerpt;
 use super::trace::{self, Trace};
 use crate::base::text;
-use crate::base::time::Timestamp;
+use crate::base::time::{self, Timestamp};
 use crate::base::wit::checkup::{Finding, InstructionFile, StaleCopy};
 use crate::base::wit::judging::Evidence;
+use crate::base::wit::suggestions::Suggestion;
 use crate::withdrawals::ledger::Ledger;
 
 /// A claim with its copies. Each source of wrong claims makes these, and [`StaleClaim::finding`] does the rest.
@@ -17,8 +18,34 @@ struct StaleClaim {
     next: String,
 }
 
-pub fn findings(files: &[InstructionFile], ledger: &Ledger, copies: &[StaleCopy], traces: &[Trace]) -> Vec<Finding> {
-    withdrawn(files, ledger, copies).into_iter().map(|claim| claim.finding(files, traces)).collect()
+pub fn findings(
+    files: &[InstructionFile],
+    ledger: &Ledger,
+    copies: &[StaleCopy],
+    suggestions: &[Suggestion],
+    traces: &[Trace],
+) -> Vec<Finding> {
+    let firm = suggestions.iter().filter(|suggestion| suggestion.is_firm);
+    let claims = withdrawn(files, ledger, copies).into_iter().chain(firm.map(|it| corrected(files, it)));
+    claims.map(|claim| claim.finding(files, traces)).collect()
+}
+
+/// A statement that a commit corrected in one file only.
+fn corrected(files: &[InstructionFile], suggestion: &Suggestion) -> StaleClaim {
+    let Suggestion { number, claim, instead, file, commit, time, copies, .. } = suggestion;
+    StaleClaim {
+        summary: format!(
+            "Commit {commit:.8} corrected a statement in {file} on {}, and the old one still stands in {}",
+            time::format_day(*time),
+            text::count(copies.len(), "place")
+        ),
+        since: Some(*time),
+        copies: copies.iter().map(|copy| cite(files, &copy.file, copy.line, claim)).collect(),
+        next: format!(
+            "{}. To tell running agents too, first run `takeback suggest --accept {number} --because …`.",
+            correction(instead.as_deref())
+        ),
+    }
 }
 
 /// The withdrawn claims that have copies, newest first.
@@ -30,10 +57,8 @@ fn withdrawn(files: &[InstructionFile], ledger: &Ledger, copies: &[StaleCopy]) -
         if own.is_empty() {
             continue;
         }
-        let correction = match &row.instead {
-            Some(instead) => format!("Write {} in its place", text::quote(&excerpt(instead))),
-            None => "Correct the text".to_owned(),
-        };
+        let correction = correction(row.instead.as_deref());
+        let cite_copy = |copy: &StaleCopy| cite(files, &copy.file, copy.occurrence.start.line, &copy.occurrence.claim);
         claims.push(StaleClaim {
             summary: format!(
                 "A withdrawn claim still stands in {}. It is wrong because {}",
@@ -41,17 +66,24 @@ fn withdrawn(files: &[InstructionFile], ledger: &Ledger, copies: &[StaleCopy]) -
                 text::quote(&excerpt(&row.because))
             ),
             since: row.withdrawn_at,
-            copies: own.into_iter().map(|copy| cite(files, copy)).collect(),
+            copies: own.into_iter().map(cite_copy).collect(),
             next: format!("{correction} or, to keep it as history, name {} on its line.", row.id),
         });
     }
     claims
 }
 
-fn cite(files: &[InstructionFile], StaleCopy { file, occurrence }: &StaleCopy) -> Evidence {
-    match files.iter().find(|known| known.path == *file) {
-        Some(known) => known.cite(occurrence.start.line),
-        None => Evidence { file: file.clone(), line: occurrence.start.line, text: excerpt(&occurrence.claim) },
+fn correction(instead: Option<&str>) -> String {
+    match instead {
+        Some(instead) => format!("Write {} in its place", text::quote(&excerpt(instead))),
+        None => "Correct the text".to_owned(),
+    }
+}
+
+fn cite(files: &[InstructionFile], file: &str, line: u32, claim: &str) -> Evidence {
+    match files.iter().find(|known| known.path == file) {
+        Some(known) => known.cite(line),
+        None => Evidence { file: file.to_owned(), line, text: excerpt(claim) },
     }
 }
 

@@ -1,6 +1,6 @@
 //! Withdrawn claims: the ledger that records them, their delivery to running agents, and the search for copies.
 //!
-//! A withdrawal passes through the three modules in this order.
+//! A withdrawal passes through three modules in this order.
 //!
 //! 1. [`ledger::withdraw`] appends a row to the ledger's files. A [`Ledger`](ledger::Ledger) is those files merged for
 //!    one project. It has a [`LedgerEntry`](ledger::LedgerEntry) for each row, which says whether the row is in force.
@@ -9,8 +9,11 @@
 //!    notice, [`delivery::acknowledge`] adds them to the mark, so that the agent hears of each row once.
 //! 3. `scan::Claims` finds the places where a text still states a withdrawn claim, so that somebody can correct them.
 //!
+//! `suggest` comes before all three. It finds the claims that somebody may want to withdraw.
+//!
 //! The crate's first page has an example of the first two steps. Nothing here knows about rules.
 
 pub mod delivery;
 pub mod ledger;
 pub(crate) mod scan;
+pub(crate) mod suggest;

@@ -28,6 +28,7 @@ mod retro;
 mod scan;
 mod selection;
 mod status;
+mod suggest;
 mod sync;
 mod uninstall;
 mod verdict;
@@ -66,6 +67,7 @@ enum Command {
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
     Withdraw(withdraw::Args),
+    Suggest(suggest::Args),
     Reinstate(reinstate::Args),
     List(list::Args),
     Check(check::Args),
@@ -125,6 +127,8 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
     let start_sync = |_: &Outcome| background::after_write(&cx.environment);
     match command {
         Command::Withdraw(args) => withdraw::run(args, cx).inspect(start_sync),
+        Command::Suggest(args) if args.accept.is_some() => suggest::run(args, cx).inspect(start_sync),
+        Command::Suggest(args) => suggest::run(args, cx),
         Command::Reinstate(args) => reinstate::run(&args, cx).inspect(start_sync),
         Command::List(args) => list::run(&args, cx),
         Command::Note(args) if args.dry_run => note::run(args, cx),

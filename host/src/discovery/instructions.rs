@@ -86,8 +86,13 @@ impl File {
 
     /// Whether this is the rule file that `takeback install` writes.
     pub fn is_own_rule(&self) -> bool {
-        self.path.file_stem().is_some_and(|stem| stem == "takeback")
+        is_own_rule(&self.path)
     }
+}
+
+/// Whether the instruction file at `path` is the one that `takeback install` writes.
+pub fn is_own_rule(path: &Path) -> bool {
+    path.file_stem().is_some_and(|stem| stem == "takeback")
 }
 
 /// The files that `surface` loads at the start of a session in `folder`. It starts no process.

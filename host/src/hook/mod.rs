@@ -5,7 +5,9 @@
 //! A run reads the client's [`payload`] and asks the [`idle`] cache whether anything has changed. Usually nothing has,
 //! and the hook ends there. Otherwise [`deliver`] loads the component, and sends the agent its notice in a [`reply`].
 //! Then [`guard`] tells the session's guards, if it has any. Before a tool and at a stop, that is all that the hook does.
+//! After an edit of an instruction or memory file, [`ask`] runs first.
 
+mod ask;
 mod checkouts;
 mod deliver;
 mod guard;
@@ -88,6 +90,9 @@ fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
     if call.moment == Moment::BeforeTool {
         reply::set_before_tool();
         hook_trace::guards_fired(environment, call.surface);
+    }
+    if let Some(edit) = call.instruction_edit(&payload) {
+        ask::run(environment, &call, edit);
     }
     let cache = idle::IdleCache::of(environment, &call);
     let is_idle = match call.moment {

@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 use takeback_adapters::Surface;
 use takeback_adapters::setup::Scope;
 
+use super::history::{self, Past};
 use super::reading::{self, Progress, Transcript};
 use super::scan::{self, Scan};
-use super::{history, judge, setup, vet};
+use super::{judge, setup, suggest, vet};
 use crate::discovery::instructions::{self, Disk, File};
 use crate::discovery::rule_source::Location;
 use crate::discovery::transcripts::{self, Found};
 use crate::failure::{Problem, Result};
 use crate::runtime::wit::checkup::{Finding, InstructionFile, Plan, Reader, Request, StaleCopy};
 use crate::runtime::wit::registry::Rule;
+use crate::runtime::wit::suggestions::Suggestion;
 use crate::runtime::workspace::Workspace;
 use crate::runtime::{Judge, JudgeRequest};
 use crate::sys::environment::Environment;
@@ -44,15 +46,28 @@ pub fn run(environment: &Environment, workspace: &Workspace, progress: &dyn Prog
         || prepare(environment, workspace, &mut problems),
     );
     let (found, (request, plan)) = (found?, prepared?);
-    let judging = if found.sessions.is_empty() {
-        judge::request(workspace, [plan.recorded.clone(), plan.drafts.clone()].concat())?
+    let (judging, suggestions) = if found.sessions.is_empty() {
+        let suggestions = suggest::from_history(workspace, &Past::read(workspace)?, None);
+        (judge::request(workspace, [plan.recorded.clone(), plan.drafts.clone()].concat())?, suggestions)
     } else {
         judge_request(workspace, &plan, &mut problems)?
     };
+    let suggestions = suggestions.unwrap_or_else(|failure| {
+        // The dating of drafts may have reported the same failure of git.
+        if problems.iter().all(|known| known.code != failure.problem.code) {
+            problems.push(*failure.problem);
+        }
+        Vec::new()
+    });
     let examined = examine(workspace, &judging, &plan, &found, progress, &mut problems);
     let copies = stale_copies(environment, workspace, &mut problems)?;
-    let conclusion =
-        Judge::open(workspace.instance()?, &judging)?.conclude_checkup(&request, &plan, &examined, &copies)?;
+    let conclusion = Judge::open(workspace.instance()?, &judging)?.conclude_checkup(
+        &request,
+        &plan,
+        &examined,
+        &copies,
+        &suggestions,
+    )?;
     for problem in conclusion.problems {
         // The dating of drafts and the search for references may both warn of a shallow clone.
         if !problems
@@ -81,24 +96,32 @@ fn prepare(environment: &Environment, workspace: &Workspace, problems: &mut Vec<
 }
 
 /// Gathers what the judge needs for the plan's rules and drafts, and dates each draft by its first appearance.
-fn judge_request(workspace: &Workspace, plan: &Plan, problems: &mut Vec<Problem>) -> Result<JudgeRequest> {
+/// The same reading of the history gives the suggestions.
+fn judge_request(
+    workspace: &Workspace,
+    plan: &Plan,
+    problems: &mut Vec<Problem>,
+) -> Result<(JudgeRequest, Result<Vec<Suggestion>>)> {
     let place = |draft: &Rule| {
         Location::parse(draft.location.as_deref().unwrap_or_default(), workspace.root(), workspace.root())
     };
     let wordings: Vec<_> =
         plan.drafts.iter().map(|draft| (place(draft), draft.text.clone().unwrap_or_default())).collect();
-    let (dates, request) = parallel::both(
-        || history::date_rules(workspace, &wordings),
+    let (from_past, request) = parallel::both(
+        || -> Result<_> {
+            let past = Past::read(workspace)?;
+            Ok((history::date_rules_in(workspace, &past, &wordings)?, suggest::from_history(workspace, &past, None)))
+        },
         || judge::request_with_history(workspace, [plan.drafts.clone(), plan.recorded.clone()].concat()),
     );
-    let (dates, (mut request, problem)) = (dates?, request?);
+    let ((dates, suggestions), (mut request, problem)) = (from_past?, request?);
     for (draft, seconds) in request.rules.iter_mut().zip(dates.seconds) {
         if let Some(seconds) = seconds.and_then(|seconds| seconds.parse::<i64>().ok()) {
             draft.at = seconds * 1000;
         }
     }
     problems.extend(problem.or(dates.warning));
-    Ok(request)
+    Ok((request, suggestions))
 }
 
 /// Reads the project's instruction files, and finds which clients in use load each of them.

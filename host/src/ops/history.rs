@@ -86,6 +86,26 @@ fn file_of(rule: &Rule) -> Option<&str> {
     Some(location.rsplit_once(':').filter(|_| rule.line.is_some()).map_or(location, |(file, _lines)| file))
 }
 
+/// The committed history of the instruction files, for all who need it in one command.
+pub(super) struct Past<'w> {
+    log: Result<FileLog, Box<Problem>>,
+    pub texts: Texts<'w>,
+}
+
+impl<'w> Past<'w> {
+    /// A failure of git is not returned here, but by [`Self::log`], since each caller has its own way to do without.
+    pub fn read(workspace: &'w Workspace) -> Result<Self> {
+        let mut log = FileLog::without_git(workspace.instance()?.task_file_globs()?);
+        let log = log.read_commits(workspace).map(|()| log).map_err(|failure| failure.problem);
+        Ok(Self { log, texts: Texts::new(workspace.git()) })
+    }
+
+    pub fn log(&self) -> Result<&FileLog> {
+        self.log.as_ref().map_err(|problem| Failure::failed(Problem::clone(problem)))
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Dates {
     /// Each rule's date in seconds since 1970. `None` for a rule that was never committed.
     pub seconds: Vec<Option<String>>,
@@ -96,16 +116,18 @@ pub(super) struct Dates {
 /// Dates each wording by its first appearance in an instruction file. One that none has had, such as a line of a script,
 /// is dated by the last change to its lines.
 pub(super) fn date_rules(workspace: &Workspace, rules: &[(Location, String)]) -> Result<Dates> {
-    let mut dates = Dates { seconds: Vec::new(), warning: None };
+    if rules.is_empty() { Ok(Dates::default()) } else { date_rules_in(workspace, &Past::read(workspace)?, rules) }
+}
+
+/// Like [`date_rules`], with a history that has been read already.
+pub(super) fn date_rules_in(workspace: &Workspace, past: &Past, rules: &[(Location, String)]) -> Result<Dates> {
+    let mut dates = Dates::default();
     if rules.is_empty() {
         return Ok(dates);
     }
     let mut instance = workspace.instance()?;
     let (files, wordings): (Vec<_>, Vec<_>) = rules.iter().map(|(at, text)| (at.file.as_str(), text.clone())).unzip();
-    let mut log = FileLog::without_git(instance.task_file_globs()?);
-    let texts = Texts::new(workspace.git());
-    let read =
-        log.read_commits(workspace).and_then(|()| history::instruction_versions(workspace, &log, &texts, &files));
+    let read = past.log().and_then(|log| history::instruction_versions(workspace, log, &past.texts, &files));
     let versions = read.unwrap_or_else(|failure| {
         let help = "a rule may be older than its date; check that `git log -p` works here";
         dates.warning = Some(failure.problem.help(help));

@@ -31,6 +31,7 @@ pub mod report;
 pub mod retro;
 pub mod scan;
 pub mod status;
+pub mod suggest;
 pub mod sync;
 pub mod verdict;
 pub mod vet;

@@ -34,6 +34,7 @@ pub mod report;
 pub mod retro;
 pub mod scan;
 pub mod status;
+pub mod suggest;
 pub mod sync;
 pub mod vet;
 pub mod withdraw;

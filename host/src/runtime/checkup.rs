@@ -7,6 +7,7 @@ use super::instance::Instance;
 use super::judge::Judge;
 use super::wit::checkup::{Conclusion, Plan, Request, StaleCopy};
 use super::wit::judging::Origin;
+use super::wit::suggestions::Suggestion;
 use crate::failure::Result;
 
 impl Instance {
@@ -34,9 +35,18 @@ impl Judge {
         plan: &Plan,
         examined: &[String],
         copies: &[StaleCopy],
+        suggestions: &[Suggestion],
     ) -> Result<Conclusion> {
         self.instance.try_call(|guest, store| {
-            guest.takeback_core_checkup().call_conclude(store, self.handle, request, plan, examined, copies)
+            guest.takeback_core_checkup().call_conclude(
+                store,
+                self.handle,
+                request,
+                plan,
+                examined,
+                copies,
+                suggestions,
+            )
         })
     }
 }

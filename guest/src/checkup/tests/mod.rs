@@ -122,7 +122,7 @@ impl World {
             examiner.push(text);
             examined.push(examiner.finish().unwrap());
         }
-        conclude(&self.platform, &judging, &request, &plan, examined, &self.copies).unwrap()
+        conclude(&self.platform, &judging, &request, &plan, examined, &self.copies, &[]).unwrap()
     }
 
     /// Each finding on one line: its sessions, the places that it cites, its summary and its next step.

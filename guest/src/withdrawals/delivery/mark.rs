@@ -86,6 +86,10 @@ impl Mark {
         self.staleness_notices.iter().any(|notice| notice.text == text)
     }
 
+    pub fn has_staleness_notice_with(&self, part: &str) -> bool {
+        self.staleness_notices.iter().any(|notice| notice.text.contains(part))
+    }
+
     pub fn owed_staleness_notices(&self) -> impl Iterator<Item = &StalenessNotice> {
         self.staleness_notices.iter().filter(|notice| self.is_owed(notice.key))
     }

@@ -23,6 +23,7 @@ mod mark_record;
 mod notice;
 mod offer;
 mod open_mark;
+pub(super) mod questions;
 mod row_queue;
 mod saved_texts;
 mod staleness;

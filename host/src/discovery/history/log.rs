@@ -20,10 +20,10 @@ use crate::sys::decode;
 const INSTRUCTION_GLOBS: [&str; 5] =
     ["**/*.md", "**/*.mdc", ".cursorrules", ".claude/settings.json", ".codex/config.toml"];
 
-/// Each commit is `\x01COMMITTED AUTHORED`, followed by `:MODE MODE BLOB BLOB STATUS` and a path for each file.
+/// Each commit is `\x01COMMITTED AUTHORED ID PARENTS`, followed by `:MODE MODE BLOB BLOB STATUS` and a path for each file.
 #[rustfmt::skip]
 const LOG: [&str; 14] = [
-    "-c", "log.diffMerges=separate", "log", "--format=%x01%ct %at", "-z", "--raw", "--no-abbrev", "--no-renames", "-m",
+    "-c", "log.diffMerges=separate", "log", "--format=%x01%ct %at %H %P", "-z", "--raw", "--no-abbrev", "--no-renames", "-m",
     "--root", "--reverse", "--topo-order", "--no-show-signature", "--no-color",
 ];
 
@@ -46,10 +46,26 @@ pub enum Content {
     Uncommitted,
 }
 
+/// A commit with one parent. A merge repeats the changes of its branch, and so is none.
+pub(super) struct Commit {
+    pub id: String,
+    pub time: Timestamp,
+    pub changes: Vec<FileChange>,
+}
+
+/// The blobs of one file before and after a commit. `None` where it was missing, or a link.
+pub(super) struct FileChange {
+    pub path: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
 /// The versions that HEAD's history has of the files that may hold instructions or tasks.
 pub struct FileLog {
     /// The versions of each file, oldest first, by its path relative to the root.
     pub(super) files: BTreeMap<String, Vec<Version>>,
+    /// Each comes after its ancestors.
+    pub(super) commits: Vec<Commit>,
     /// The files on disk that git has never known.
     pub(super) new_files: Vec<String>,
     globs: Vec<String>,
@@ -62,11 +78,18 @@ impl FileLog {
     /// A log without commits, in which every file is new.
     pub fn without_git(task_globs: Vec<String>) -> Self {
         let globs = INSTRUCTION_GLOBS.map(str::to_owned).into_iter().chain(task_globs).collect();
-        Self { files: BTreeMap::new(), new_files: Vec::new(), globs, has_commits: false, unsaved: None }
+        Self {
+            files: BTreeMap::new(),
+            commits: Vec::new(),
+            new_files: Vec::new(),
+            globs,
+            has_commits: false,
+            unsaved: None,
+        }
     }
 
     pub fn forget_commits(&mut self) {
-        (self.files, self.new_files, self.has_commits) = Default::default();
+        (self.files, self.commits, self.new_files, self.has_commits) = Default::default();
     }
 
     /// Adds the commits of HEAD. There are none outside git, and before the first commit.
@@ -148,13 +171,19 @@ impl FileLog {
     }
 
     fn add_commits(&mut self, output: &str) {
-        let (mut time, mut authored) = (0, 0);
+        let (mut time, mut authored, mut has_one_parent) = (0, 0, false);
         let mut fields = output.split('\0').map(str::trim_start);
         while let Some(field) = fields.next() {
-            if let Some(times) = field.strip_prefix('\x01').and_then(|times| times.split_once(' ')) {
+            if let Some(header) = field.strip_prefix('\x01')
+                && let [committed, written, id, parents @ ..] = &header.split_whitespace().collect::<Vec<_>>()[..]
+            {
                 let milliseconds = |seconds: &str| seconds.parse::<Timestamp>().unwrap_or(0).saturating_mul(1000);
-                (time, authored) = (milliseconds(times.0), milliseconds(times.1));
-            } else if let [_, mode, _, blob, _] = field.split(' ').collect::<Vec<_>>()[..]
+                (time, authored) = (milliseconds(committed), milliseconds(written));
+                has_one_parent = parents.len() == 1;
+                if has_one_parent {
+                    self.commits.push(Commit { id: (*id).to_owned(), time, changes: Vec::new() });
+                }
+            } else if let [old_mode, mode, old_blob, blob, _] = field.split(' ').collect::<Vec<_>>()[..]
                 && let Some(path) = fields.next()
             {
                 let content = match mode {
@@ -163,6 +192,11 @@ impl FileLog {
                     _ => Content::Deleted,
                 };
                 self.files.entry(path.to_owned()).or_default().push(Version { time, authored, content });
+                if has_one_parent && let Some(commit) = self.commits.last_mut() {
+                    let before = old_mode.starts_with(":100").then(|| old_blob.to_owned());
+                    let after = mode.starts_with("100").then(|| blob.to_owned());
+                    commit.changes.push(FileChange { path: path.to_owned(), before, after });
+                }
             }
         }
         for versions in self.files.values_mut() {

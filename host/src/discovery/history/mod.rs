@@ -5,15 +5,18 @@
 //! - A [`Snapshot`](snapshot::Snapshot) shows the files as they were at one time, so that a client's table of what it
 //!   loads can be applied to the past. [`loads`] does that for every client.
 //! - [`instruction_versions`] and [`task_versions`] give whole texts with their times.
+//! - [`for_each_revision`] gives the texts before and after each commit.
 
 mod loads;
 mod log;
+mod revisions;
 mod snapshot;
 mod texts;
 mod versions;
 
 pub use loads::loads;
 pub use log::FileLog;
+pub use revisions::for_each_revision;
 pub use texts::Texts;
 pub use versions::{instruction_versions, task_versions};
 

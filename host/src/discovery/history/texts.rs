@@ -25,13 +25,17 @@ impl<'a> Texts<'a> {
 
     /// The text of a version of the file at `path`, or the target of a link. `None` if the version deletes the file.
     pub(super) fn read(&self, path: &str, version: &Version) -> Result<Option<Rc<str>>> {
-        let blob = match &version.content {
-            Content::Blob(blob) | Content::Link(blob) => blob,
-            Content::Deleted => return Ok(None),
-            Content::Uncommitted => return Ok(decode::file(&self.git.0.join(path)).ok().map(Rc::from)),
-        };
+        match &version.content {
+            Content::Blob(blob) | Content::Link(blob) => self.read_blob(path, blob).map(Some),
+            Content::Deleted => Ok(None),
+            Content::Uncommitted => Ok(decode::file(&self.git.0.join(path)).ok().map(Rc::from)),
+        }
+    }
+
+    /// The text of a blob that the file at `path` has held.
+    pub(super) fn read_blob(&self, path: &str, blob: &str) -> Result<Rc<str>> {
         if let Some(text) = self.by_blob.borrow().get(blob) {
-            return Ok(Some(text.clone()));
+            return Ok(text.clone());
         }
         let mut reader = self.reader.borrow_mut();
         let reader = match &mut *reader {
@@ -41,8 +45,8 @@ impl<'a> Texts<'a> {
         let bytes =
             reader.read(blob).map_err(|error| unread(format!("a version of {path} cannot be read: {error}")))?;
         let text: Rc<str> = decode::text(&bytes).into();
-        self.by_blob.borrow_mut().insert(blob.clone(), text.clone());
-        Ok(Some(text))
+        self.by_blob.borrow_mut().insert(blob.to_owned(), text.clone());
+        Ok(text)
     }
 }
 

@@ -38,10 +38,8 @@ pub fn instruction_versions(
     texts: &Texts,
     named: &[&str],
 ) -> Result<Vec<FileVersion>> {
-    let logged = log.files.keys().map(String::as_str);
-    let mut paths: BTreeSet<_> =
-        logged.filter(|path| named.contains(path) || instructions::has_known_name(path)).collect();
-    paths.extend(ever_consulted(workspace, log, texts)?);
+    let mut paths = instruction_paths(workspace, log, texts)?;
+    paths.extend(log.files.keys().map(String::as_str).filter(|path| named.contains(path)));
     add_earlier_names(log, &mut paths);
 
     let mut found = Vec::new();
@@ -56,6 +54,17 @@ pub fn instruction_versions(
     found.sort_by_key(|version| version.time);
     found.dedup_by(|later, earlier| later.path == earlier.path && later.text == earlier.text);
     Ok(found)
+}
+
+/// The files of the log that any client knows by name, or has loaded.
+pub(super) fn instruction_paths<'a>(
+    workspace: &'a Workspace,
+    log: &'a FileLog,
+    texts: &'a Texts,
+) -> Result<BTreeSet<&'a str>> {
+    let mut paths = ever_consulted(workspace, log, texts)?;
+    paths.extend(log.files.keys().map(String::as_str).filter(|path| instructions::has_known_name(path)));
+    Ok(paths)
 }
 
 /// The files that any client has looked for at the root at any time, or has imported.
