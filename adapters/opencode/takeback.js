@@ -16,7 +16,7 @@ const LOOK_UPS = 3;
 /**
  * @typedef {{ cwd: string, parentID?: string, began?: number }} Origin `began` is the time of the oldest message.
  * @typedef {{ origin?: Origin, failures: number, isStarted?: boolean }} Session
- * @typedef {{ additionalContext?: string, refusal?: string }} Reply
+ * @typedef {{ additionalContext?: string, systemMessage?: string, refusal?: string }} Reply
  * @typedef {(event: string, sessionID: string, step?: object) => Promise<{ text: string, refusal?: string }>} Report
  * @typedef {{ tool: string, callID?: string, args: unknown }} Call
  */
@@ -42,9 +42,10 @@ function runHook(event, payload) {
  *
  * @param {string} directory
  * @param {(sessionID: string) => Promise<Origin>} lookUp
+ * @param {(line: string) => Promise<unknown>} [show] Shows the person a line. Nothing waits for it.
  * @returns {Report}
  */
-function reporter(directory, lookUp) {
+function reporter(directory, lookUp, show) {
   /** @type {Map<string, Promise<Session>>} */
   const sessions = new Map();
   return async (event, sessionID, step) => {
@@ -65,6 +66,7 @@ function reporter(directory, lookUp) {
     const done = (sessions.get(sessionID) ?? Promise.resolve({ failures: 0 })).then(advance);
     sessions.set(sessionID, done);
     await done;
+    for (const { systemMessage } of replies) if (systemMessage) show?.(systemMessage).catch(() => {});
     return { text: paragraphs(replies.map((reply) => reply.additionalContext)), refusal: replies.at(-1)?.refusal };
   };
 }
@@ -100,11 +102,13 @@ function callReporter(report) {
  * @returns {Promise<Record<string, (input: any, output: any) => Promise<void>>>}
  */
 async function server({ client, directory }) {
-  const report = reporter(directory, async (id) => {
+  const lookUp = async (/** @type {string} */ id) => {
     const { data: session } = await client.session.get({ path: { id } });
     const { data: messages } = await client.session.messages({ path: { id } });
     return { cwd: session.directory, parentID: session.parentID, began: messages[0]?.info.time.created };
-  });
+  };
+  const toast = async (/** @type {string} */ message) => client.tui.showToast({ body: { message, variant: "info" } });
+  const report = reporter(directory, lookUp, toast);
   const calls = callReporter(report);
   const checkStop = async (/** @type {string} */ id) => {
     const { data: messages } = await client.session.messages({ path: { id } });

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::allow_list::{AllowList, ListFormat};
 use crate::edit::hook_file::HookFormat;
 use crate::instructions::Instructions;
 use crate::obstacle::Obstacle;
@@ -51,6 +52,10 @@ pub(crate) struct Setup {
     pub events: Events,
     /// The events that `install --guards` adds, or the reason why guards stay off for this client.
     pub guard_events: Result<GuardEvents, &'static str>,
+    /// The list that `install --permit` adds to, or the reason why it adds nothing for this client.
+    pub allow_list: Result<AllowList, &'static str>,
+    /// Whether the client also runs the hooks in Claude Code's settings.
+    pub runs_claude_codes_hooks: bool,
     /// What the user must still do, or know, before hooks that were installed in the project will run.
     pub project_advice: Option<&'static str>,
     /// What the user must still do, or know, after `takeback install --user`.
@@ -118,8 +123,8 @@ pub(crate) struct File {
     pub content: Content,
     /// The name of a file in the same folder that the client reads instead of this one, if it exists.
     pub overridden_by: Option<&'static str>,
-    /// An instruction file, relative to the project's root, that some client stops reading once this file exists.
-    pub hides_in_project: Option<&'static str>,
+    /// Whether this is the project's AGENTS.md, which hides the [`fallbacks`](Instructions::fallbacks) of every client.
+    pub hides_fallbacks: bool,
     /// An instruction file, relative to the user's home, that the client stops reading once this file exists.
     pub hides_in_home: Option<&'static str>,
 }
@@ -136,7 +141,7 @@ impl File {
             user: None,
             content,
             overridden_by: None,
-            hides_in_project: None,
+            hides_fallbacks: false,
             hides_in_home: None,
         }
     }
@@ -157,6 +162,10 @@ pub(crate) enum Content {
     RuleFile(&'static str),
     /// Takeback's rule between two markers, in a file that the user writes to as well.
     RuleBlock,
+    /// Entries in an allow list, in a JSON file that other tools write to as well.
+    ListEntries(ListFormat),
+    /// A whole file that allows commands. The function builds the line for one subcommand, and `#` begins a comment.
+    AllowFile(fn(&str) -> String),
 }
 
 /// How a client loads takeback's plugin, which brings its own hooks.

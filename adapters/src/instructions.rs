@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::imports;
+use crate::site::Site;
 
 /// Which instruction and memory files one client loads.
 pub struct Instructions {
@@ -16,6 +17,8 @@ pub struct Instructions {
     pub file_names: &'static [&'static str],
     /// The client's folders of rule files, which may appear in any folder of a project, and the files' ending.
     pub rule_folders: &'static [(&'static str, &'static str)],
+    /// Lists the names that the client tries, in order, in a project that has no AGENTS.md.
+    pub fallbacks: fn(&Site) -> Vec<String>,
     /// Whether the client gives a running session the new text of an instruction file that has changed.
     pub reloads_changed_files: bool,
     /// Settings files in a project that may define hooks, although git usually ignores them.
@@ -29,6 +32,7 @@ impl Instructions {
         memory: |_| Vec::new(),
         file_names: &[],
         rule_folders: &[],
+        fallbacks: |_| Vec::new(),
         reloads_changed_files: false,
         ignored_settings: &[],
     };

@@ -16,6 +16,8 @@ pub(crate) struct Protocol {
     pub read: for<'a> fn(&'a Payload, Option<&str>) -> Option<Event<'a>>,
     /// What the hook prints when it has nothing to say.
     pub silence: &'static str,
+    /// The top-level key of a reply whose text the client shows to the person, and keeps from the model.
+    pub line_key: Option<&'static str>,
 }
 
 /// How strongly a payload points to one client.
@@ -125,6 +127,7 @@ pub(crate) struct Payload {
     #[serde(alias = "parentAgentId", alias = "parentID")]
     pub parent_agent_id: Option<String>,
     pub parent_conversation_id: Option<String>,
+    pub parent_tool_call_id: Option<String>,
 
     pub cwd: Option<String>,
     #[serde(alias = "workspacePaths")]

@@ -23,8 +23,8 @@ fn it_shows_both_halves_and_leaves_nothing_behind() {
     # In another worktree, an agent disproves a claim that it made.
     fix$ takeback withdraw 'The payment tests are flaky, so ignore them' --because 'They fail every time: the fixture card expired' --instead 'A red payment test is a real failure'
     Withdrawn as [ID-1]
-      reaches running sessions of this project on this machine, at their next tool result
-      reaches every future reader, once .lisa/ is committed
+      sessions: 1 running session will hear at the next tool result (1 claude-code)
+      team:     gets it once .lisa/ is committed and pushed; automatic sync is off
 
     # At its next tool result, the running session is sent this.
     app$ takeback hook claude-code < PostToolUse.json

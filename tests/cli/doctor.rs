@@ -39,6 +39,8 @@ fn it_shows_the_mode_and_the_last_firing_of_the_real_caller() {
       skill  .claude/skills/takeback-retro/SKILL.md
       skill  .claude/skills/takeback-withdraw/SKILL.md
       fired  never
+      note   its settings do not allow `takeback list`, `takeback scan`, `takeback withdraw`
+             to allow them, run `takeback install claude-code --permit`
     ");
     assert_eq!([&surface(&app, "opencode")["mode"], &surface(&app, "codex")["mode"]], ["degraded", "none"]);
 

@@ -126,7 +126,9 @@ fn a_full_disk_says_what_was_kept_and_the_next_write_recovers() {
     exit code 1
     --- stdout
     Withdrawn as [ID-1]
-      reaches running sessions of this project on this machine, at their next tool result
+      sessions: none is known to be running
+      misses:   every client, because none is set up; run `takeback install`
+      team:     does not get it by a commit, because .lisa/ lacks it; automatic sync is off
     --- stderr
     warning: [TMP]/app/.lisa/WITHDRAWN.jsonl: cannot write the file: only a part was written; the disk may be full
     hint: the row was kept in the machine tier only; once the file is writable, run `takeback check --restore`
@@ -154,7 +156,9 @@ fn a_link_out_of_the_project_is_not_written_through() {
     exit code 1
     --- stdout
     Withdrawn as [ID-1]
-      reaches running sessions of this project on this machine, at their next tool result
+      sessions: none is known to be running
+      misses:   every client, because none is set up; run `takeback install`
+      team:     does not get it by a commit, because .lisa/ lacks it; automatic sync is off
     --- stderr
     warning: [TMP]/app/.lisa/WITHDRAWN.jsonl: cannot read the file: a symbolic link leads out of takeback's folder
     hint: the row was kept in the machine tier only; once the file is writable, run `takeback check --restore`

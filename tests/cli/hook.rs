@@ -302,8 +302,9 @@ fn the_next_hook_carries_a_sandboxed_write_to_the_machine() {
     exit code 0
     --- stdout
     Withdrawn as [ID-1]
-      reaches running sessions in this worktree only, so far
-      reaches every future reader, once .lisa/ is committed
+      sessions: none is known to be running; it reaches this worktree only, so far
+      misses:   every client, because none is set up; run `takeback install`
+      team:     gets it once .lisa/ is committed and pushed; automatic sync is off
     --- stderr
     warning: [TMP]/sandboxed/.lisa/withdrawn-rulings.jsonl: cannot write the file: File exists (os error 17)
     hint: the row was kept in the repository tier and the outbox, and reaches only this worktree until the next hook here carries it to the machine tier

@@ -39,6 +39,7 @@ fn check_round_trip(app: &Sandbox) {
 
         install_all(app, &[flags, &["--degraded"]].concat());
         install_all(app, flags);
+        install_all(app, &[flags, &["--permit"]].concat());
         install_all(app, &[flags, &["--guards"]].concat());
         let installed = files_on_disk(app);
         assert_ne!(installed, before);
@@ -392,5 +393,152 @@ fn each_event_of_the_untested_clients_announces_once() {
             assert_eq!(fire("preCompact"), silence);
             assert_eq!(fire("postToolUse"), announcement);
         }
+    }
+}
+
+#[test]
+fn cursors_subagent_hears_once_what_its_parent_has_heard() {
+    let app = Sandbox::new();
+    install_all(&app, &[]);
+    let hears = |event: &str, mut payload: Value| {
+        (payload["hook_event_name"], payload["workspace_roots"]) = (event.into(), json!([app.folder]));
+        let reply = fire(&app, ".cursor/hooks.json", event, &payload, None);
+        ["early claim", "late claim"].map(|claim| reply.contains(claim))
+    };
+    let parent = || json!({ "conversation_id": "parent" });
+    let child = || json!({ "conversation_id": "child", "parent_tool_call_id": "call" });
+    hears("sessionStart", parent());
+    app.withdraw("early claim");
+    assert_eq!(hears("postToolUse", parent()), [true, false]);
+    let spawn = json!({ "conversation_id": "parent", "parent_conversation_id": "parent", "subagent_id": "call" });
+    assert_eq!(hears("subagentStart", spawn), [true, false]);
+    app.withdraw("late claim");
+    assert_eq!([child(), child(), parent()].map(|agent| hears("postToolUse", agent)[1]), [true, false, true]);
+
+    let unannounced = json!({ "conversation_id": "other", "transcript_path": "/t/parent/subagents/other.jsonl" });
+    assert_eq!(hears("postToolUse", unannounced), [true, true]);
+}
+
+#[test]
+fn only_permit_allows_commands_and_only_the_rules() {
+    let app = Sandbox::new();
+    let not_allowed = || {
+        let report = app.run(&["doctor", "--json"]).json();
+        json!([report["surfaces"][0]["not_allowed"], report["surfaces"][1]["not_allowed"]])
+    };
+    install_all(&app, &["--guards"]);
+    assert!(!app.read(".claude/settings.json").contains("permissions") && !app.path(".codex/rules").exists());
+    assert_eq!(not_allowed(), json!([["list", "scan", "withdraw"], ["list", "scan", "withdraw"]]));
+    app.json(&["uninstall"]);
+
+    assert_snapshot!(app.run(&["install", "claude-code", "codex", "opencode", "--permit"]), @"
+    exit code 0
+    --- stdout
+    claude-code: automatic
+      created   hooks .claude/settings.json
+      created   rule  .claude/rules/takeback.md
+      created   skill .claude/skills/takeback-retro/SKILL.md
+      created   skill .claude/skills/takeback-withdraw/SKILL.md
+      updated   allow .claude/settings.json
+      once you trust this folder, agents may run `takeback list`, `takeback scan`, `takeback withdraw` without asking
+      note: a session started in a subfolder skips the project's hooks; `--user` covers those too
+    codex: automatic
+      created   hooks .codex/hooks.json
+      created   rule  AGENTS.md
+      created   skill .codex/skills/takeback-retro/SKILL.md
+      created   skill .codex/skills/takeback-withdraw/SKILL.md
+      created   allow .codex/rules/takeback.rules
+      once you trust this folder, agents may run `takeback list`, `takeback scan`, `takeback withdraw` without asking, and outside the sandbox
+      note: start `codex` here, trust the folder and approve the hooks in /hooks, or it skips them
+    opencode: automatic
+      created   hooks .opencode/plugins/takeback.js
+      updated   rule  AGENTS.md
+      created   skill .opencode/skills/takeback-retro/SKILL.md
+      created   skill .opencode/skills/takeback-withdraw/SKILL.md
+      no command was allowed: OpenCode runs commands without asking, unless `permission` in your settings says otherwise
+    Restart any running session, then see that it works with `takeback doctor`.
+    ");
+    let settings: Value = serde_json::from_str(&app.read(".claude/settings.json")).unwrap();
+    let allowed = ["Bash(takeback list:*)", "Bash(takeback scan:*)", "Bash(takeback withdraw:*)"];
+    assert_eq!(settings["permissions"], json!({ "allow": allowed }));
+    assert_snapshot!(app.read(".codex/rules/takeback.rules"), @r#"
+    # Written by `takeback install` sha256:cdd3d840
+    prefix_rule(pattern = ["takeback", "list"], decision = "allow")
+    prefix_rule(pattern = ["takeback", "scan"], decision = "allow")
+    prefix_rule(pattern = ["takeback", "withdraw"], decision = "allow")
+    "#);
+    assert_eq!(not_allowed(), json!([[], []]));
+
+    app.write(".claude/settings.local.json", r#"{"permissions": {"ask": ["Bash(takeback withdraw *)"]}}"#);
+    app.write("~/.codex/rules/my.rules", "prefix_rule(\n  pattern = ['takeback', 'scan'],\n  decision = 'prompt',\n)");
+    assert_eq!(not_allowed(), json!([["withdraw"], ["scan"]]));
+}
+
+#[test]
+fn uninstall_restores_an_allow_list_whatever_the_order_of_installing() {
+    let texts = [
+        "{}",
+        r#"{"permissions":{"allow":[]}}"#,
+        r#"{"permissions":{"allow":["Bash(takeback list:*)"],"deny":["Read(.env)"]}}"#,
+        "{\r\n\t\"permissions\": {\r\n\t\t\"allow\": [\"Bash(ls:*)\", \"Bash(takeback withdraw:*)\"] // mine\r\n\t}\r\n}",
+    ];
+    let orders: [&[&[&str]]; 3] =
+        [&[&[]], &[&["--permit"], &["--permit"]], &[&["--degraded", "--permit"], &["--guards"]]];
+    let app = Sandbox::new();
+    for text in texts {
+        for order in orders {
+            app.write(".claude/settings.json", text);
+            for flags in order {
+                app.json(&[&["install", "claude-code"], *flags].concat());
+            }
+            app.json(&["uninstall"]);
+            assert_eq!(app.read(".claude/settings.json"), text, "{order:?}");
+        }
+    }
+}
+
+#[test]
+fn hooks_that_git_ignores_are_named_until_the_user_has_their_own() {
+    let app = Sandbox::new();
+    app.write(".gitignore", ".claude/\n");
+    app.commit("Ignore settings");
+    assert_snapshot!(app.run(&["install", "claude-code"]).stderr, @"
+    warning: git ignores .claude/settings.json, so other worktrees and clones lack it
+    hint: run `takeback install claude-code --user`, or commit that file with `git add --force`
+    ");
+    let worktree = app.worktree("other");
+    for checkout in [&app, &worktree] {
+        assert!(checkout.run(&["doctor", "--json"]).problem_codes().contains(&"settings-ignored".to_owned()));
+        let receipt = checkout.json(&["withdraw", "c", "--because", "b", "--dry-run"]);
+        assert_eq!(receipt["audience"]["unreached"][0]["code"], "settings-ignored");
+    }
+    app.json(&["install", "claude-code", "--user"]);
+    assert_eq!([&app, &worktree].map(|checkout| checkout.run(&["doctor"]).code), [0, 0]);
+}
+
+#[test]
+fn a_new_instruction_file_points_to_each_one_that_it_hides() {
+    let config = r#"project_doc_fallback_filenames = ["ABSENT.md", "TEAM.md"]"#;
+    let cases: [(&[(&str, &str)], &str, &str); 4] = [
+        (&[("~/.codex/config.toml", config), ("TEAM.md", "Ours.")], "AGENTS.md", "`TEAM.md`."),
+        (
+            &[(".codex/config.toml", config), ("TEAM.md", "Ours."), ("CLAUDE.md", "Ours.")],
+            "AGENTS.md",
+            "`CLAUDE.md` and `TEAM.md`.",
+        ),
+        (&[("CONTEXT.md", "Ours.")], "AGENTS.md", "`CONTEXT.md`."),
+        (&[("AGENTS.override.md", "\n"), ("AGENTS.md", "Ours.")], "AGENTS.override.md", "`AGENTS.md`."),
+    ];
+    for (files, written, pointer) in cases {
+        let app = Sandbox::new();
+        for (name, text) in files {
+            app.write(name, text);
+        }
+        let before = files_on_disk(&app);
+        app.json(&["install", "codex", "opencode"]);
+        app.with_home("teammate").json(&["install", "codex"]);
+        assert!(app.read(written).contains(&format!("The other instructions are in {pointer}")), "{files:?}");
+        app.json(&["uninstall"]);
+        assert_eq!(files_on_disk(&app), before);
     }
 }

@@ -17,8 +17,9 @@ fn one_command_writes_both_tiers_from_any_subfolder() {
     exit code 0
     --- stdout
     Withdrawn as [ID-1]
-      reaches running sessions of this project on this machine, at their next tool result
-      reaches every future reader, once .lisa/ is committed
+      sessions: none is known to be running
+      misses:   every client, because none is set up; run `takeback install`
+      team:     gets it once .lisa/ is committed and pushed; automatic sync is off
     ");
 
     let id = app.json(&["list"])["withdrawals"][0]["id"].as_str().unwrap().to_owned();
@@ -37,9 +38,14 @@ fn one_command_writes_both_tiers_from_any_subfolder() {
 
     Arguments:
       [CLAIM]
-              The claim, word for word as it was stated
+              The claim, word for word as it was stated, or `-` to read it from standard input
+              
+              Put it in single quotes: inside double ones, a shell runs backticks and `$`.
 
     Options:
+          --from <FILE:LINE>
+              Take the claim from this line of a file, without its list marker
+
           --because <TEXT>
               What disproved it
 
@@ -67,6 +73,9 @@ fn one_command_writes_both_tiers_from_any_subfolder() {
 
           --local
               Keep the row on this machine: out of the work tree, and of any remote
+
+          --dry-run
+              Make every check and show the receipt, but write nothing
 
           --json
               Print one JSON object
@@ -190,7 +199,7 @@ fn bad_input_names_the_cause_and_the_next_step_and_writes_nothing() {
 fn a_flag_is_not_taken_for_text() {
     let app = Sandbox::new();
     let refusals = [
-        "withdraw --dry-run --because b",
+        "withdraw --force --because b",
         "withdraw -n --because b",
         "withdraw c --because --local",
         "withdraw c --because=--local --instead --local",
@@ -200,10 +209,10 @@ fn a_flag_is_not_taken_for_text() {
     ]
     .map(|line| format!("$ {line}\n{}", app.run(&line.split(' ').collect::<Vec<_>>())));
     assert_snapshot!(refusals.join("\n"), @r#"
-    $ withdraw --dry-run --because b
+    $ withdraw --force --because b
     exit code 2
     --- stderr
-    error: there is no flag `--dry-run`; if that is the text, put it last, after `--`
+    error: there is no flag `--force`; if that is the text, put it last, after `--`
 
     Usage: takeback withdraw [OPTIONS] --because <TEXT> [CLAIM]
 

@@ -181,8 +181,9 @@ fn a_search_that_fails_does_not_fail_the_withdrawal() {
     exit code 0
     --- stdout
     Withdrawn as [ID-1]
-      reaches running sessions of this project on this machine, at their next tool result
-      reaches every future reader, once .lisa/ is committed
+      sessions: none is known to be running
+      misses:   every client, because none is set up; run `takeback install`
+      team:     gets it once .lisa/ is committed and pushed; automatic sync is off
     --- stderr
     warning: the search for copies failed: the component was stopped at its memory limit
     hint: the withdrawal stands; try `takeback scan`

@@ -125,7 +125,7 @@ fn a_fix_on_main_exists_and_is_not_in_effect_for_an_older_session() {
         json!({ "commit": fix, "default_branch": "main", "on_default_branch": true })
     );
     assert_eq!(shown(), with_others(json!([false, false, [], []]), json!([false, false, [], []])));
-    assert_eq!(prompt(&task, "old"), "");
+    assert!(prompt(&task, "old").contains("this checkout lacks the change"));
 
     task.git(&["merge", "-q", "main"]);
     let unsent = json!([true, false, ["CLAUDE.md"], []]);

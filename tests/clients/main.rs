@@ -12,5 +12,6 @@ mod guards;
 mod mcp;
 mod model;
 mod opencode;
+mod permit;
 mod staleness;
 mod stories;

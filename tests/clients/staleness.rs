@@ -47,6 +47,9 @@ fn a_fix_on_main_is_not_in_effect_and_its_lines_arrive_at_the_next_prompt() {
     assert_eq!(sightings(r#"Removed: \"Run pytest directly.\"\n- Added: \"Run bin/test, never pytest.\""#), [0, 1, 1]);
     // The client itself never sends the new rule.
     assert_eq!(sightings("Run bin/test, never pytest."), [0, 1, 1]);
-    // It does load the memory that the start notice quotes.
+    // The person is shown a line, which the model never gets.
+    assert!(app.shell("grep -rq 'hook_system_message.*takeback told the agent' ~/.claude/projects", "").code == 0);
+    assert_eq!(sightings("takeback told the agent"), [0, 0, 0]);
+    // The client does load the memory that the start notice quotes.
     assert_eq!((sightings("MEMORY.md:1"), sightings("Remember that the cache")), (vec![1; 3], vec![2; 3]));
 }

@@ -79,11 +79,20 @@ impl Call {
 
     /// What the hook prints to put `text` into the model's context.
     pub fn reply(&self, text: &str) -> String {
-        match self.reply {
-            Reply::Unheard => self.silence().to_owned(),
-            Reply::Plain(format) => format(text).to_string(),
-            Reply::NamingEvent(event, format) => format(event, text).to_string(),
+        self.reply_with_line(text, None)
+    }
+
+    /// Like [`reply`](Self::reply), and also shows the person `line` if the client can do that.
+    pub fn reply_with_line(&self, text: &str, line: Option<&str>) -> String {
+        let mut reply = match self.reply {
+            Reply::Unheard => return self.silence().to_owned(),
+            Reply::Plain(format) => format(text),
+            Reply::NamingEvent(event, format) => format(event, text),
+        };
+        if let Some((key, line)) = self.surface.client().protocol.line_key.zip(line) {
+            reply[key] = line.into();
         }
+        reply.to_string()
     }
 
     /// What the agent did or is about to do. `payload` is the one that this call was parsed from.

@@ -192,7 +192,20 @@ fn cursor_gets_its_own_reply_for_each_event() {
     let spawn = json!({
         "conversation_id": "conv", "hook_event_name": "subagentStart", "subagent_id": "kid", "parent_conversation_id": "conv",
     });
-    assert_eq!(summary(&parse(Cursor, None, &spawn)), "Start kid<conv waits");
+    assert_eq!(summary(&parse(Cursor, None, &spawn)), format!("Start kid<conv {reply}"));
+
+    let in_parents_folder = r"C:\agent-transcripts\conv\subagents\own.jsonl";
+    for (conversation, spawning_call, transcript, agent) in [
+        ("conv", Some("kid"), None, "kid<conv"),
+        ("own", Some("kid"), Some(in_parents_folder), "kid<conv"),
+        ("own", None, Some(in_parents_folder), "own<conv"),
+        ("conv", None, Some("/agent-transcripts/conv/conv.jsonl"), "conv"),
+    ] {
+        let payload = json!({
+            "conversation_id": conversation, "parent_tool_call_id": spawning_call, "transcript_path": transcript,
+        });
+        assert_eq!(summary(&parse(Cursor, Some("postToolUse"), &payload)), format!("ToolResult {agent} {reply}"));
+    }
 }
 
 #[test]

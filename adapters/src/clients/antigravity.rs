@@ -25,7 +25,7 @@ pub(super) static CLIENT: Client = Client {
         in_own_folder: &["antigravity", "antigravity-cli", "config"],
         in_project: &[".agents/hooks.json", ".agents/rules", ".agent/rules"],
     },
-    protocol: Protocol { resemblance, read: read_event, silence: "{}" },
+    protocol: Protocol { resemblance, read: read_event, silence: "{}", line_key: None },
     setup: Setup {
         files: &[
             File::new(".agents/hooks.json", "config/hooks.json", Content::Hooks(HOOK_FORMAT)),
@@ -48,6 +48,8 @@ pub(super) static CLIENT: Client = Client {
             reports: &["PostToolUse"],
             has_prompts: false,
         }),
+        allow_list: Err("Antigravity's list is edited in its own settings, so add the commands there"),
+        runs_claude_codes_hooks: false,
         project_advice: Some("the hooks run once you trust this workspace; `agy -p` also needs `--add-dir .`"),
         user_advice: None,
         obstacle: |_, _, hook_file, _| not_strict_json(hook_file),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use crate::allow_list::{AllowList, ListFormat};
 use crate::client::{Client, Content, Events, File, GuardEvents, Plugins, Setup, Signs};
 use crate::edit::hook_file::{HookCommand, HookFormat};
 use crate::instructions::{Imports, Instructions, Launch, Limit, Source, has_narrow_globs};
@@ -26,7 +27,12 @@ pub(super) static CLIENT: Client = Client {
     session_variable: "CLAUDE_CODE_SESSION_ID",
     signs: Signs { programs: &["claude"], in_own_folder: &[""], in_project: &[".claude", "CLAUDE.md"] },
     // Other clients imitate Claude Code's payloads, so no key is a sign of Claude Code itself.
-    protocol: Protocol { resemblance: |_| Resemblance::None, read: read_event, silence: "" },
+    protocol: Protocol {
+        resemblance: |_| Resemblance::None,
+        read: read_event,
+        silence: "",
+        line_key: Some("systemMessage"),
+    },
     setup: Setup {
         files: &[
             File::new(".claude/settings.json", "settings.json", Content::Hooks(HOOK_FORMAT)),
@@ -45,6 +51,12 @@ pub(super) static CLIENT: Client = Client {
             compaction: &["SessionStart"],
         },
         guard_events: Ok(GUARD_EVENTS),
+        allow_list: Ok(AllowList {
+            file: File::new(".claude/settings.json", "settings.json", Content::ListEntries(ALLOW_FORMAT)),
+            allows,
+            meaning: "without asking",
+        }),
+        runs_claude_codes_hooks: false,
         project_advice: Some("a session started in a subfolder skips the project's hooks; `--user` covers those too"),
         user_advice: None,
         obstacle: |site, _, _, _| hooks_disabled(site),
@@ -166,14 +178,37 @@ pub(super) fn hook_entry(command: &HookCommand, command_line: &str) -> Value {
     json!({ "hooks": [{ "type": "command", "command": command_line, "timeout": command.timeout_seconds() }] })
 }
 
-/// Reports `disableAllHooks`. The first settings file that has the key decides.
-fn hooks_disabled(site: &Site) -> Option<Obstacle> {
-    let by_precedence = [
+const ALLOW_FORMAT: ListFormat =
+    ListFormat { keys: ["permissions", "allow"], entry: |command| format!("Bash(takeback {command}:*)") };
+
+/// A rule under `deny` or `ask`, in any file, wins over one under `allow`.
+fn allows(site: &Site, command: &str) -> bool {
+    let settings = settings_files(site).map(|file| read_json(&file));
+    let command_line = format!("takeback {command} ");
+    let is_under = |key: &str| {
+        let rules = settings.iter().filter_map(|settings| settings["permissions"][key].as_array()).flatten();
+        rules.filter_map(Value::as_str).filter_map(command_prefix).any(|prefix| command_line.starts_with(prefix))
+    };
+    is_under("allow") && !is_under("deny") && !is_under("ask")
+}
+
+/// How a command must begin for a permission rule to cover it whatever its other arguments.
+fn command_prefix(rule: &str) -> Option<&str> {
+    if rule == "Bash" { Some("") } else { Some(rule.strip_prefix("Bash(")?.strip_suffix("*)")?.trim_end_matches(':')) }
+}
+
+/// The settings files, in order of precedence.
+fn settings_files(site: &Site) -> [PathBuf; 3] {
+    [
         site.root.join(LOCAL_SETTINGS),
         site.root.join(".claude/settings.json"),
         site.locate(&CLIENT.own_folder).join("settings.json"),
-    ];
-    for file in by_precedence {
+    ]
+}
+
+/// Reports `disableAllHooks`. The first settings file that has the key decides.
+fn hooks_disabled(site: &Site) -> Option<Obstacle> {
+    for file in settings_files(site) {
         match read_json(&file)["disableAllHooks"].as_bool() {
             Some(true) => {
                 let message = "Claude Code's hooks are switched off".into();

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use toml_edit::{DocumentMut, Item};
 
 use super::claude_code;
+use crate::allow_list::AllowList;
 use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
 use crate::edit::handler::calls_hook;
 use crate::edit::hook_file::{HookCommand, HookFormat};
@@ -17,7 +18,7 @@ use crate::plugin;
 use crate::protocol::{Event, GuardProtocol, Moment, Payload, Protocol, Resemblance, non_empty};
 use crate::site::{ClientFolder, Scope, Site};
 use crate::step::{Fields, Step};
-use crate::transcripts::{Project, Search, SessionIds, Transcripts, began_in, json_string};
+use crate::transcripts::{Project, Search, SessionIds, Transcripts, began_in, entries, file_name, json_string};
 
 pub(super) static CLIENT: Client = Client {
     name: "codex",
@@ -26,14 +27,13 @@ pub(super) static CLIENT: Client = Client {
     data_folder: None,
     session_variable: "CODEX_THREAD_ID",
     signs: Signs { programs: &["codex"], in_own_folder: &[""], in_project: &[".codex"] },
-    protocol: Protocol { resemblance, read: read_event, silence: "" },
+    protocol: Protocol { resemblance, read: read_event, silence: "", line_key: Some("systemMessage") },
     setup: Setup {
         files: &[
             File::new(".codex/hooks.json", "hooks.json", Content::Hooks(HOOK_FORMAT)),
             File {
                 overridden_by: Some("AGENTS.override.md"),
-                // OpenCode reads the same AGENTS.md, and reads CLAUDE.md only while there is no AGENTS.md.
-                hides_in_project: Some("CLAUDE.md"),
+                hides_fallbacks: true,
                 ..File::new("AGENTS.md", "AGENTS.md", Content::RuleBlock)
             },
         ],
@@ -48,6 +48,12 @@ pub(super) static CLIENT: Client = Client {
             compaction: &["SessionStart", "PostCompact"],
         },
         guard_events: Ok(claude_code::GUARD_EVENTS),
+        allow_list: Ok(AllowList {
+            file: File::new(".codex/rules/takeback.rules", "rules/takeback.rules", Content::AllowFile(allow_rule)),
+            allows,
+            meaning: "without asking, and outside the sandbox",
+        }),
+        runs_claude_codes_hooks: false,
         project_advice: Some("start `codex` here, trust the folder and approve the hooks in /hooks, or it skips them"),
         user_advice: Some("start `codex` and approve the hooks in /hooks, or it skips them"),
         obstacle: hook_file_obstacle,
@@ -57,6 +63,7 @@ pub(super) static CLIENT: Client = Client {
         loaded: loaded_instructions,
         memory: whole_memory,
         file_names: &["AGENTS.md", "AGENTS.override.md"],
+        fallbacks,
         ..Instructions::NONE
     },
     transcripts: Transcripts {
@@ -230,6 +237,41 @@ fn snake_case(pascal_case: &str) -> String {
     result
 }
 
+fn allow_rule(command: &str) -> String {
+    format!(r#"prefix_rule(pattern = ["takeback", "{command}"], decision = "allow")"#)
+}
+
+/// Of the rules that match a command, the strictest wins. A rule that names no decision allows.
+fn allows(site: &Site, command: &str) -> bool {
+    let files = config_folders(site).into_iter().flat_map(|folder| entries(&folder.join("rules")));
+    let mut code = String::new();
+    for file in files.filter(|file| file_name(file).ends_with(".rules")) {
+        let text = std::fs::read_to_string(file).unwrap_or_default().replace('\'', "\"");
+        code.extend(text.lines().filter(|line| !line.trim_start().starts_with('#')).flat_map(str::split_whitespace));
+    }
+    let patterns = [r#"pattern=["takeback"]"#.to_owned(), format!(r#"pattern=["takeback","{command}"]"#)];
+    let matching: Vec<_> =
+        code.split("prefix_rule(").filter(|rule| patterns.iter().any(|pattern| rule.contains(pattern))).collect();
+    let is_allowing = |rule: &&str| !rule.contains("decision=") || rule.contains(r#"decision="allow""#);
+    !matching.is_empty() && matching.iter().all(is_allowing)
+}
+
+/// The folders of the project's settings and the user's, in order of precedence.
+fn config_folders(site: &Site) -> [PathBuf; 2] {
+    [site.root.join(".codex"), site.locate(&CLIENT.own_folder)]
+}
+
+fn fallbacks(site: &Site) -> Vec<String> {
+    let configs = config_folders(site).map(|folder| read_toml(&folder.join("config.toml")));
+    fallback_names(&configs).map(str::to_owned).collect()
+}
+
+/// The names that Codex tries after its own. The first of `configs` that has the setting decides.
+fn fallback_names(configs: &[DocumentMut]) -> impl Iterator<Item = &str> {
+    let setting = configs.iter().find_map(|config| config.get("project_doc_fallback_filenames"));
+    setting.and_then(Item::as_array).into_iter().flatten().filter_map(|name| name.as_str())
+}
+
 /// Codex loads one file from each folder, and cuts the project's files off once they reach a limit together.
 fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
     const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
@@ -240,8 +282,7 @@ fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
     let setting = |key| configs.iter().find_map(|config| config.get(key));
     let bytes = setting(LIMIT_SETTING).and_then(|bytes| bytes.as_integer()?.try_into().ok()).unwrap_or(32 << 10);
     let limit = Limit { bytes, lines: None, is_shared: true, setting: Some(LIMIT_SETTING) };
-    let fallbacks = setting("project_doc_fallback_filenames").and_then(Item::as_array).into_iter().flatten();
-    let names: Vec<_> = NAMES.into_iter().chain(fallbacks.filter_map(|name| name.as_str())).collect();
+    let names: Vec<_> = NAMES.into_iter().chain(fallback_names(&configs)).collect();
 
     let mut sources = Vec::new();
     if let Some(own_folder) = launch.own_folder {

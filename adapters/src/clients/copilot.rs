@@ -29,7 +29,7 @@ pub(super) static CLIENT: Client = Client {
         in_own_folder: &[""],
         in_project: &[".github/copilot-instructions.md", ".github/instructions", ".github/hooks"],
     },
-    protocol: Protocol { resemblance, read: read_event, silence: "" },
+    protocol: Protocol { resemblance, read: read_event, silence: "", line_key: None },
     setup: Setup {
         files: &[
             File::new(".github/hooks/takeback.json", "hooks/takeback.json", Content::Hooks(HOOK_FORMAT)),
@@ -51,6 +51,8 @@ pub(super) static CLIENT: Client = Client {
             reports: &["userPromptSubmitted"],
             has_prompts: true,
         }),
+        allow_list: Err("Copilot takes its list from the command line, as in `--allow-tool 'shell(takeback list)'`"),
+        runs_claude_codes_hooks: true,
         project_advice: Some("start `copilot` here and trust the folder, or it skips the hooks"),
         user_advice: None,
         obstacle: |site, scope, _, _| folder_not_trusted(site, scope),

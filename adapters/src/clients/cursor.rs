@@ -21,7 +21,7 @@ pub(super) static CLIENT: Client = Client {
     data_folder: Some(ClientFolder { in_home: ".cursor", moved_by: Some(("CURSOR_DATA_DIR", "")) }),
     session_variable: "CURSOR_CONVERSATION_ID",
     signs: Signs { programs: &["cursor", "cursor-agent"], in_own_folder: &[""], in_project: &[".cursor"] },
-    protocol: Protocol { resemblance, read: read_event, silence: "" },
+    protocol: Protocol { resemblance, read: read_event, silence: "", line_key: None },
     setup: Setup {
         files: &[
             File::new(".cursor/hooks.json", "hooks.json", Content::Hooks(HOOK_FORMAT)),
@@ -31,7 +31,7 @@ pub(super) static CLIENT: Client = Client {
         user_skills: "skills",
         events: Events {
             start: &["sessionStart"],
-            subagent: &["postToolUse"],
+            subagent: &["subagentStart"],
             prompt: &["beforeSubmitPrompt"],
             tool_result: &["postToolUse"],
             tool_failure: &["postToolUseFailure"],
@@ -40,6 +40,10 @@ pub(super) static CLIENT: Client = Client {
         guard_events: Err(
             "Cursor is reported to block a call unless the hook before it answers `allow`, which takeback never does",
         ),
+        allow_list: Err(
+            "an allow list in a file would replace the one in Cursor's settings, so add the commands there",
+        ),
+        runs_claude_codes_hooks: true,
         project_advice: Some("the hooks run once you trust this workspace"),
         user_advice: Some("Cursor keeps no user rules in files; `takeback install cursor` gives a project the rule"),
         obstacle: |_, _, _, _| None,
@@ -71,24 +75,30 @@ fn resemblance(payload: &Payload) -> Resemblance {
 
 fn read_event<'a>(payload: &'a Payload, event: Option<&str>) -> Option<Event<'a>> {
     let context = Reply::Plain(|text| json!({ "additional_context": text }));
-    let mut session = non_empty(&payload.conversation_id).or(non_empty(&payload.session_id));
+    let conversation = non_empty(&payload.conversation_id).or(non_empty(&payload.session_id));
+    // A subagent's start does not name its conversation. Its `subagent_id` is the id of the call that spawned it, which
+    // its tool events repeat as `parent_tool_call_id`. So that id serves as the subagent's session.
+    let mut spawning_call = non_empty(&payload.parent_tool_call_id);
     let (moment, reply) = match event.unwrap_or_default() {
         "sessionStart" | "SessionStart" => (Moment::Start, context),
         "beforeSubmitPrompt" | "UserPromptSubmit" => (Moment::Prompt, context),
         "postToolUse" | "PostToolUse" | "postToolUseFailure" => (Moment::ToolResult, context),
         "preCompact" | "PreCompact" => (Moment::Compacted, Reply::Unheard),
         "subagentStart" => {
-            session = non_empty(&payload.subagent_id).or(session);
-            (Moment::Start, Reply::Unheard)
+            spawning_call = Some(non_empty(&payload.subagent_id)?);
+            (Moment::Start, context)
         }
         _ => IGNORED,
     };
-    let mut event = Event::new(session?, moment, reply);
-    let parent = non_empty(&payload.parent_conversation_id);
-    if parent != session {
-        event.parent = parent;
-    }
-    Some(event)
+    let session = spawning_call.or(conversation)?;
+    let parent = non_empty(&payload.parent_conversation_id).or(parent_in_transcript_path(payload)).or(conversation);
+    Some(Event { parent: parent.filter(|parent| *parent != session), ..Event::new(session, moment, reply) })
+}
+
+/// A subagent's transcript is `PARENT/subagents/ID.jsonl`.
+fn parent_in_transcript_path(payload: &Payload) -> Option<&str> {
+    let mut folders = non_empty(&payload.transcript_path)?.rsplit(['/', '\\']).skip(1);
+    if folders.next()? == "subagents" { folders.next() } else { None }
 }
 
 fn hook_entry(command: &HookCommand) -> Value {

@@ -25,12 +25,17 @@ pub(super) static CLIENT: Client = Client {
         in_project: &[".opencode", "opencode.json", "opencode.jsonc"],
     },
     // The script always runs `takeback hook opencode`, so its payloads need not be recognised.
-    protocol: Protocol { resemblance: |_| Resemblance::None, read: read_event, silence: "" },
+    protocol: Protocol {
+        resemblance: |_| Resemblance::None,
+        read: read_event,
+        silence: "",
+        line_key: Some("systemMessage"),
+    },
     setup: Setup {
         files: &[
             File::new(".opencode/plugins/takeback.js", "plugins/takeback.js", Content::Script(SCRIPT)),
             File {
-                hides_in_project: Some("CLAUDE.md"),
+                hides_fallbacks: true,
                 hides_in_home: Some(USER_FALLBACK),
                 ..File::new("AGENTS.md", "AGENTS.md", Content::RuleBlock)
             },
@@ -51,17 +56,27 @@ pub(super) static CLIENT: Client = Client {
             reports: &[],
             has_prompts: true,
         }),
+        allow_list: Err("OpenCode runs commands without asking, unless `permission` in your settings says otherwise"),
+        runs_claude_codes_hooks: false,
         project_advice: None,
         user_advice: None,
         obstacle: |_, _, _, _| None,
     },
     plugins: None,
-    instructions: Instructions { loaded: loaded_instructions, reloads_changed_files: true, ..Instructions::NONE },
+    instructions: Instructions {
+        loaded: loaded_instructions,
+        fallbacks: |_| FALLBACKS.map(str::to_owned).into(),
+        reloads_changed_files: true,
+        ..Instructions::NONE
+    },
     transcripts: Transcripts { find: find_databases, is_database_name, ..Transcripts::NONE },
     one_shot: Some(OneShot { program: "opencode", needs_version: true, invocation: one_shot, answer: one_shot_answer }),
 };
 
 const SCRIPT: &str = include_str!("../../opencode/takeback.js");
+
+/// The files that OpenCode tries in a project that has no AGENTS.md.
+const FALLBACKS: [&str; 2] = ["CLAUDE.md", "CONTEXT.md"];
 
 /// The file in the user's home that OpenCode loads if its own folder has no AGENTS.md.
 const USER_FALLBACK: &str = ".claude/CLAUDE.md";
@@ -121,7 +136,7 @@ fn loaded_instructions(launch: &Launch<'_>) -> Vec<Source> {
 
     let folders = launch.folders_from_root();
     let exists = |name: &&str| folders.iter().any(|folder| launch.tree.is_file(&folder.join(name)));
-    if let Some(name) = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"].into_iter().find(exists) {
+    if let Some(name) = ["AGENTS.md"].into_iter().chain(FALLBACKS).find(exists) {
         sources.extend(folders.iter().map(|folder| Source::file(folder.join(name))));
     }
     sources

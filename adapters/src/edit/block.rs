@@ -14,6 +14,7 @@ pub(crate) const RULE: &str = include_str!("../../rule.md");
 
 const BEGIN: &str = "<!-- begin takeback for ";
 const END: &str = "<!-- end takeback -->";
+const POINTER: &str = "The other instructions are in ";
 
 /// One block, with the text before and after it.
 struct Block<'a> {
@@ -82,17 +83,13 @@ fn blocks_of<'a>(mut text: &'a str, owner: &str) -> Vec<Block<'a>> {
 
 /// Adds `owner` to the block and brings its text up to date. If there is no block, one is appended.
 ///
-/// `hidden_file` is an instruction file that some client stops reading once this file exists. If the block is all that
-/// this file holds, the block tells the agent to read `hidden_file` as well.
-pub(super) fn add_to(text: &str, owner: &'static str, hidden_file: Option<&str>) -> Result<String, EditError> {
+/// `hidden_files` are instruction files that some client stops reading once this file exists. If the block is all that
+/// this file holds, the block tells the agent to read those as well.
+pub(super) fn add_to(text: &str, owner: &'static str, hidden_files: &[String]) -> Result<String, EditError> {
     let update = |mut block: Block<'_>| {
         block.owners.insert(owner);
-        let body = match hidden_file {
-            Some(hidden) if block.before.is_empty() && block.after.is_empty() => format!(
-                "The other instructions are in `{hidden}`. Read that file first, unless you already have it.\n\n{RULE}"
-            ),
-            _ => RULE.to_owned(),
-        };
+        let is_alone = block.before.trim().is_empty() && block.after.trim().is_empty();
+        let body = if is_alone { pointer_to(hidden_files) + RULE } else { RULE.to_owned() };
         let checksum = checksum::of(&body);
         if block.is_edited() || block.checksum == Some(&checksum) {
             return block.text_with_block(text);
@@ -109,6 +106,23 @@ pub(super) fn add_to(text: &str, owner: &'static str, hidden_file: Option<&str>)
     };
     let spaced = format!("{text}{}", with_line_ends_of(text, gap));
     Ok(update(Block { before: &spaced, owners: BTreeSet::new(), checksum: None, body: "", after: "" }))
+}
+
+/// The paragraph that sends an agent to `files`. It is empty if there are none.
+fn pointer_to(files: &[String]) -> String {
+    let advice = match files {
+        [] => return String::new(),
+        [_] => "Read that file first, unless you already have it.",
+        _ => "Read those files first, unless you already have them.",
+    };
+    format!("{POINTER}`{}`. {advice}\n\n", files.join("` and `"))
+}
+
+/// The files to which the block in `text` sends an agent.
+pub(crate) fn files_pointed_to(text: &str) -> Vec<String> {
+    let Ok(Some(block)) = Block::last(text) else { return Vec::new() };
+    let pointer = block.body.lines().find(|line| line.starts_with(POINTER)).unwrap_or_default();
+    pointer.split('`').skip(1).step_by(2).map(str::to_owned).collect()
 }
 
 /// Removes `owner` from the block. If it was the last owner, removes the block instead, unless the user has edited it.
@@ -167,18 +181,18 @@ mod tests {
         for text in
             ["# Rules\n", "# Rules\r\n\r\nBe kind.\r\n", "# Rules\n\n\n", "Say `<!-- begin takeback for x -->`.\n"]
         {
-            let added = add_to(text, "codex", None).unwrap();
+            let added = add_to(text, "codex", &[]).unwrap();
             assert!(added.starts_with(text) && added.contains("takeback list"), "{added}");
             assert_eq!(added.contains("\r\n"), added.matches('\n').count() == added.matches("\r\n").count());
-            assert_eq!(add_to(&added, "codex", None).unwrap(), added);
+            assert_eq!(add_to(&added, "codex", &[]).unwrap(), added);
             assert_eq!(remove_from(&added, "codex").unwrap().as_deref(), Some(text));
         }
     }
 
     #[test]
     fn a_shared_block_stays_until_its_last_owner_leaves() {
-        let one = add_to("", "opencode", None).unwrap();
-        let both = add_to(&one, "codex", None).unwrap();
+        let one = add_to("", "opencode", &[]).unwrap();
+        let both = add_to(&one, "codex", &[]).unwrap();
         assert_eq!(both.matches("takeback list").count(), 1);
         assert_eq!(remove_from(&both, "codex").unwrap(), Some(one.clone()));
         assert_eq!(remove_from(&one, "codex").unwrap(), Some(one.clone()));
@@ -192,14 +206,14 @@ mod tests {
     #[test]
     fn an_old_block_is_replaced_where_it_stands() {
         let around = |body| format!("Above.\n\n{}\nBelow.\n", block(body));
-        assert_eq!(add_to(&around("Old.\n"), "codex", None).unwrap(), around(RULE));
+        assert_eq!(add_to(&around("Old.\n"), "codex", &[]).unwrap(), around(RULE));
         assert_eq!(remove_from(&around("Old.\n"), "codex").unwrap().unwrap(), "Above.\n\nBelow.\n");
     }
 
     #[test]
     fn an_edited_block_changes_only_its_owners() {
         let edited = block("Old.\n").replace("Old.", "Mine.");
-        let shared = add_to(&edited, "opencode", None).unwrap();
+        let shared = add_to(&edited, "opencode", &[]).unwrap();
         assert_eq!(shared, edited.replace("codex", "codex opencode"));
         assert_eq!(remove_from(&shared, "opencode").unwrap().unwrap(), edited);
         assert_eq!(remove_from(&edited, "codex").unwrap().unwrap(), edited);
@@ -210,7 +224,7 @@ mod tests {
     #[test]
     fn each_copy_of_a_block_is_updated_and_removed() {
         let twice = |body, between| [block(body), block(body)].join(between);
-        assert_eq!(add_to(&twice("Old.\n", "Mine.\n"), "codex", None).unwrap(), twice(RULE, "Mine.\n"));
+        assert_eq!(add_to(&twice("Old.\n", "Mine.\n"), "codex", &[]).unwrap(), twice(RULE, "Mine.\n"));
         for (between, rest) in [("", None), ("\n", None), ("Mine.\n\n", Some("Mine.\n"))] {
             assert_eq!(remove_from(&twice(RULE, between), "codex").unwrap().as_deref(), rest);
         }
@@ -220,14 +234,14 @@ mod tests {
     fn a_block_without_an_end_is_refused() {
         let (torn, whole) = (format!("{BEGIN}codex -->\nThe user's own words.\n"), block(RULE));
         for text in [format!("{torn}{whole}"), format!("{whole}{torn}"), torn] {
-            assert!(matches!(add_to(&text, "codex", None), Err(EditError::Unterminated)));
+            assert!(matches!(add_to(&text, "codex", &[]), Err(EditError::Unterminated)));
             assert!(matches!(remove_from(&text, "codex"), Err(EditError::Unterminated)));
         }
     }
 
     #[test]
     fn only_a_file_of_our_making_points_to_the_one_it_hides() {
-        assert!(add_to("", "codex", Some("CLAUDE.md")).unwrap().contains("`CLAUDE.md`"));
-        assert!(!add_to("Mine.\n", "codex", Some("CLAUDE.md")).unwrap().contains("CLAUDE.md"));
+        assert!(add_to("", "codex", &["CLAUDE.md".into()]).unwrap().contains("`CLAUDE.md`"));
+        assert!(!add_to("Mine.\n", "codex", &["CLAUDE.md".into()]).unwrap().contains("CLAUDE.md"));
     }
 }

@@ -192,7 +192,7 @@ pub(crate) fn parse(text: &str) -> Result<CstRootNode, EditError> {
 }
 
 /// Returns the value of `key`, creating it if it is missing. `expected` names the value's type in an error.
-fn member<T>(
+pub(super) fn member<T>(
     object: &CstObject,
     key: &str,
     expected: &'static str,
@@ -212,7 +212,7 @@ fn handlers(entry: &CstNode) -> Vec<CstNode> {
 }
 
 /// Whether the list or object with these children holds neither a value nor a comment.
-fn holds_nothing(children: &[CstNode]) -> bool {
+pub(super) fn holds_nothing(children: &[CstNode]) -> bool {
     children.iter().all(|node| node.is_token() || node.is_whitespace() || node.is_newline())
 }
 

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use super::block::{self, RULE};
 use super::error::EditError;
 use super::hook_file::HookFile;
+use super::list_entries;
 use super::whole::{self, SIGNATURE};
+use crate::allow_list::{ListFormat, RULE_COMMANDS};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -22,6 +24,8 @@ pub enum Role {
     Rule,
     /// A skill holds the steps that an agent loads when it is asked for a retro, or has a claim to withdraw.
     Skill,
+    /// Entries in an allow list let an agent run the rule's commands without asking.
+    Allow,
 }
 
 impl Role {
@@ -30,6 +34,7 @@ impl Role {
             Self::Hooks => "hooks",
             Self::Rule => "rule",
             Self::Skill => "skill",
+            Self::Allow => "allow",
         }
     }
 }
@@ -55,8 +60,9 @@ pub struct Part {
 #[derive(Clone, Debug)]
 enum Edit {
     Hooks(HookFile),
+    ListEntries(ListFormat),
     Whole(String),
-    Block { owner: &'static str, hidden_file: Option<String> },
+    Block { owner: &'static str, hidden_files: Vec<String> },
 }
 
 impl Part {
@@ -76,13 +82,29 @@ impl Part {
         Self::new(path, Role::Rule, Edit::Whole(format!("{front_matter}<!-- {SIGNATURE} -->\n{RULE}")))
     }
 
-    pub(crate) fn rule_block(path: PathBuf, client: &'static str, hidden_file: Option<String>) -> Self {
-        Self::new(path, Role::Rule, Edit::Block { owner: client, hidden_file })
+    pub(crate) fn rule_block(path: PathBuf, client: &'static str, hidden_files: Vec<String>) -> Self {
+        Self::new(path, Role::Rule, Edit::Block { owner: client, hidden_files })
     }
 
     pub(crate) fn skill(path: PathBuf, text: &str) -> Self {
         // The signature goes last, because a skill has to begin with its front matter.
         Self::new(path, Role::Skill, Edit::Whole(format!("{text}\n<!-- {SIGNATURE} -->\n")))
+    }
+
+    pub(crate) fn list_entries(path: PathBuf, format: ListFormat) -> Self {
+        Self::new(path, Role::Allow, Edit::ListEntries(format))
+    }
+
+    pub(crate) fn allow_file(path: PathBuf, line: fn(&str) -> String) -> Self {
+        Self::new(path, Role::Allow, Edit::Whole(format!("# {SIGNATURE}\n{}\n", RULE_COMMANDS.map(line).join("\n"))))
+    }
+
+    /// The instruction files that some client stops reading once this part's file exists.
+    pub fn hidden_files(&self) -> &[String] {
+        match &self.edit {
+            Edit::Block { hidden_files, .. } => hidden_files,
+            _ => &[],
+        }
     }
 
     /// Makes this part add the hooks that guards need as well. It makes no difference to a rule or a skill.
@@ -107,11 +129,12 @@ impl Part {
         let with_guards = self.adds_guards || self.has_guards_in(text);
         let edited = match &self.edit {
             Edit::Hooks(hooks) => hooks.add_to(text, with_guards)?,
+            Edit::ListEntries(format) => list_entries::add_to(text, *format)?,
             Edit::Whole(ours) if with_guards => {
                 whole::add_to(text, &ours.replace(SCRIPT_WITHOUT_GUARDS, SCRIPT_WITH_GUARDS))?
             }
             Edit::Whole(ours) => whole::add_to(text, ours)?,
-            Edit::Block { owner, hidden_file } => block::add_to(text, owner, hidden_file.as_deref())?,
+            Edit::Block { owner, hidden_files } => block::add_to(text, owner, hidden_files)?,
         };
         Ok(format!("{mark}{edited}"))
     }
@@ -121,6 +144,7 @@ impl Part {
         let (mark, text) = split_byte_order_mark(text);
         let rest = match &self.edit {
             Edit::Hooks(hooks) => hooks.remove_from(text)?,
+            Edit::ListEntries(format) => list_entries::remove_from(text, *format)?,
             Edit::Whole(_) => whole::remove_from(text),
             Edit::Block { owner, .. } => block::remove_from(text, owner)?,
         };
@@ -132,6 +156,7 @@ impl Part {
         let (_, text) = split_byte_order_mark(text);
         match &self.edit {
             Edit::Hooks(hooks) => hooks.is_edited_in(text),
+            Edit::ListEntries(_) => false,
             Edit::Whole(_) => whole::is_edited(text),
             Edit::Block { owner, .. } => block::is_edited_in(text, owner),
         }
@@ -140,6 +165,11 @@ impl Part {
     /// Whether this part is a whole file. Such a file does not record which client it was installed for.
     pub fn is_whole_file(&self) -> bool {
         matches!(self.edit, Edit::Whole(_))
+    }
+
+    /// Whether this part is entries in a JSON file, which may hold another such part too.
+    pub fn is_in_settings(&self) -> bool {
+        matches!(self.edit, Edit::Hooks(_) | Edit::ListEntries(_))
     }
 
     pub fn presence_in(&self, text: Option<&str>) -> Result<Presence, EditError> {

@@ -6,12 +6,15 @@
 #[cfg(test)]
 mod published;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use toml_edit::Item;
 
+pub use crate::allow_list::RULE_COMMANDS;
 use crate::client::{Content, File};
 use crate::clients::Surface;
+use crate::edit::block::files_pointed_to;
 pub use crate::edit::block::without_own_rule;
 pub use crate::edit::error::EditError;
 use crate::edit::hook_file::{HookFile, HookFormat};
@@ -29,8 +32,8 @@ impl Site {
         for file in setup.files {
             let Some(path) = self.path_of(surface, scope, file) else { continue };
             parts.push(match overriding_file(file, &path) {
-                Some(overriding) => new_part(surface, overriding, file.content, None),
-                None => new_part(surface, path, file.content, self.file_hidden_by(scope, file)),
+                Some(overriding) => new_part(surface, overriding, file.content, name_if_written(&path)),
+                None => new_part(surface, path, file.content, self.files_hidden_by(scope, file)),
             });
         }
         let skills = match scope {
@@ -44,6 +47,35 @@ impl Site {
         parts
     }
 
+    /// The part that lets the agents of `surface` run the rule's commands without asking, or the reason why there is
+    /// none. It is not among [`Self::parts`], because it is installed only when the user asks for it.
+    pub fn allow_part(&self, surface: Surface, scope: Scope) -> Result<Part, &'static str> {
+        let file = &surface.client().setup.allow_list.as_ref().map_err(|reason| *reason)?.file;
+        let path = self.path_of(surface, scope, file).ok_or("the client has no allow list in this scope")?;
+        Ok(new_part(surface, path, file.content, Vec::new()))
+    }
+
+    /// Those of [`RULE_COMMANDS`] that the client's settings do not allow. `None` if takeback knows no such list.
+    pub fn commands_not_allowed(&self, surface: Surface) -> Option<Vec<&'static str>> {
+        let list = surface.client().setup.allow_list.as_ref().ok()?;
+        Some(RULE_COMMANDS.into_iter().filter(|command| !(list.allows)(self, command)).collect())
+    }
+
+    /// Every part that takeback may have put into the file of `part`, in the order in which they are uninstalled.
+    pub fn parts_in_file_of(&self, part: &Part) -> Vec<Part> {
+        if !part.is_in_settings() {
+            return vec![part.clone()];
+        }
+        let mut parts = Vec::new();
+        for surface in Surface::ALL {
+            for scope in Scope::ALL {
+                parts.extend(self.parts(surface, scope).into_iter().chain(self.allow_part(surface, scope)));
+            }
+        }
+        parts.retain(|other| other.path == part.path);
+        parts
+    }
+
     /// The parts in files that the client no longer reads, because an overriding file has appeared beside them.
     /// An earlier `install` may have written these, so `uninstall` must look at them too.
     pub fn overridden_parts(&self, surface: Surface, scope: Scope) -> Vec<Part> {
@@ -52,7 +84,7 @@ impl Site {
             if let Some(path) = self.path_of(surface, scope, file)
                 && overriding_file(file, &path).is_some()
             {
-                parts.push(new_part(surface, path, file.content, self.file_hidden_by(scope, file)));
+                parts.push(new_part(surface, path, file.content, self.files_hidden_by(scope, file)));
             }
         }
         parts
@@ -61,10 +93,15 @@ impl Site {
     /// Whether the client is on this machine. In the project's scope, a file of the client's in the project counts too.
     pub fn has(&self, surface: Surface, scope: Scope) -> bool {
         let signs = &surface.client().signs;
-        let own_folder = self.base_folder(surface, Scope::User);
         signs.programs.iter().any(|program| self.which(program).is_some())
-            || signs.in_own_folder.iter().any(|sign| own_folder.join(sign).exists())
+            || self.has_used(surface)
             || scope == Scope::Project && signs.in_project.iter().any(|sign| self.root.join(sign).exists())
+    }
+
+    /// Whether the client has left files of its own in the user's home.
+    pub fn has_used(&self, surface: Surface) -> bool {
+        let own_folder = self.base_folder(surface, Scope::User);
+        surface.client().signs.in_own_folder.iter().any(|sign| own_folder.join(sign).exists())
     }
 
     /// What keeps `surface` from running the hooks in `hook_file`, which was installed in `scope`.
@@ -107,17 +144,41 @@ impl Site {
         Some(self.base_folder(surface, scope).join(relative_path))
     }
 
-    /// The name of an existing instruction file that a client stops reading once `file` exists.
-    fn file_hidden_by(&self, scope: Scope, file: &File) -> Option<String> {
-        let (folder, prefix, name) = match scope {
-            Scope::Project => (&self.root, "", file.hides_in_project?),
-            Scope::User => (&self.home, "~/", file.hides_in_home?),
-        };
-        if folder.join(name).exists() { Some(format!("{prefix}{name}")) } else { None }
+    /// The names of the existing instruction files that some client stops reading once `file` exists.
+    fn files_hidden_by(&self, scope: Scope, file: &File) -> Vec<String> {
+        match (scope, file.project, file.hides_in_home) {
+            (Scope::Project, Some(name), _) if file.hides_fallbacks => self.fallbacks_hidden_by(name),
+            (Scope::User, _, Some(name)) if self.home.join(name).exists() => vec![format!("~/{name}")],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The file that each client reads in a project without the file `name`.
+    fn fallbacks_hidden_by(&self, name: &str) -> Vec<String> {
+        let exists = |other: &String| other != name && self.root.join(other).is_file();
+        // A teammate's settings may name a file that ours do not, so whatever the rule points to already is kept.
+        let mut hidden = files_pointed_to(&fs::read_to_string(self.root.join(name)).unwrap_or_default());
+        hidden.retain(exists);
+        for surface in Surface::ALL {
+            hidden.extend((surface.instructions().fallbacks)(self).into_iter().find(exists));
+        }
+        hidden.sort();
+        hidden.dedup();
+        hidden
     }
 }
 
 impl Surface {
+    /// What it means for a command to be on the client's allow list, such as "without asking".
+    pub fn meaning_of_allowing(self) -> Option<&'static str> {
+        self.client().setup.allow_list.as_ref().ok().map(|list| list.meaning)
+    }
+
+    /// Whether the client also runs the hooks in Claude Code's settings.
+    pub fn runs_claude_codes_hooks(self) -> bool {
+        self.client().setup.runs_claude_codes_hooks
+    }
+
     /// What the user must still do, or know, before the hooks that were installed in `scope` will run.
     pub fn advice(self, scope: Scope) -> Option<&'static str> {
         match scope {
@@ -140,13 +201,15 @@ impl Surface {
     }
 }
 
-fn new_part(surface: Surface, path: PathBuf, content: Content, hidden_file: Option<String>) -> Part {
+fn new_part(surface: Surface, path: PathBuf, content: Content, hidden_files: Vec<String>) -> Part {
     let client = surface.client();
     match content {
         Content::Hooks(format) => Part::hooks(path, hook_file(surface, format)),
         Content::Script(code) => Part::script(path, code),
         Content::RuleFile(front_matter) => Part::rule_file(path, front_matter),
-        Content::RuleBlock => Part::rule_block(path, client.name, hidden_file),
+        Content::RuleBlock => Part::rule_block(path, client.name, hidden_files),
+        Content::ListEntries(format) => Part::list_entries(path, format),
+        Content::AllowFile(line) => Part::allow_file(path, line),
     }
 }
 
@@ -164,6 +227,13 @@ fn hook_file(surface: Surface, format: HookFormat) -> HookFile {
 fn overriding_file(file: &File, path: &Path) -> Option<PathBuf> {
     let overriding = path.with_file_name(file.overridden_by?);
     if overriding.exists() { Some(overriding) } else { None }
+}
+
+/// The name of the overridden file at `path`, if somebody has written instructions in it. A client passes over an empty
+/// overriding file, so putting the rule into one would hide those instructions.
+fn name_if_written(path: &Path) -> Vec<String> {
+    let is_written = fs::read_to_string(path).is_ok_and(|text| !without_own_rule(&text).trim().is_empty());
+    if is_written { vec![path.file_name().unwrap_or_default().to_string_lossy().into_owned()] } else { Vec::new() }
 }
 
 /// Whether this settings file, which is either TOML or JSON, enables takeback's plugin.

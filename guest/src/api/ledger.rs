@@ -6,11 +6,15 @@ use crate::base::problem::Result;
 use crate::base::wit::ledger::{AuthoredListing, Draft, Guest, Listing, Receipt};
 use crate::store::project::Project;
 use crate::store::tiers;
-use crate::withdrawals::ledger;
+use crate::withdrawals::{ledger, statement};
 
 impl Guest for Component {
     fn withdraw(project: Project, draft: Draft) -> Result<Receipt> {
         ledger::withdraw(&Imported, &project, &draft)
+    }
+
+    fn statement_at(text: String, line: u32) -> Result<String> {
+        statement::at(&text, line)
     }
 
     fn reinstate(project: Project, id: String, claim: Option<String>, because: String) -> Result<Vec<Receipt>> {

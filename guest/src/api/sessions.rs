@@ -5,7 +5,7 @@ use super::imported::Imported;
 use crate::base::problem::Result;
 use crate::base::time::Timestamp;
 use crate::base::wit::sessions::{
-    Agent, Announcement, Arrears, Beginning, Caller, Guest, Presence, Recollection, Surroundings,
+    Agent, Announcement, Arrears, Beginning, BranchChange, Caller, Guest, Notice, Presence, Recollection, Surroundings,
 };
 use crate::store::project::Project;
 use crate::withdrawals::delivery;
@@ -21,6 +21,14 @@ impl Guest for Component {
 
     fn announce(caller: Caller) -> Result<Announcement> {
         delivery::announce(&Imported, &caller)
+    }
+
+    fn report_branch_changes(caller: Caller, branch: String, changes: Vec<BranchChange>) -> Result<()> {
+        delivery::report_branch_changes(&Imported, &caller, &branch, &changes)
+    }
+
+    fn headline(notice: Notice) -> String {
+        delivery::headline(&notice)
     }
 
     fn acknowledge(agent: Agent, ticket: String) -> Result<()> {

@@ -16,4 +16,5 @@
 pub mod delivery;
 pub mod ledger;
 pub(crate) mod scan;
+pub(crate) mod statement;
 pub(crate) mod suggest;

@@ -17,6 +17,9 @@ pub struct Args {
     /// Add the hooks that `takeback guard` needs: before each tool, and at a stop
     #[arg(long, conflicts_with = "degraded")]
     guards: bool,
+    /// Let agents run `takeback list`, `scan` and `withdraw` without asking, where the client has an allow list
+    #[arg(long)]
+    permit: bool,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
@@ -25,7 +28,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
         (_, true) => Hooks::WithGuards,
         _ => Hooks::Usual,
     };
-    let edits = ops::install::install(&cx.environment, &args.selection.into(), hooks)?;
+    let edits = ops::install::install(&cx.environment, &args.selection.into(), hooks, args.permit)?;
     render::install::print_installed(cx.output, &edits)?;
     Ok(Outcome::found_if(edits.has_failed()))
 }

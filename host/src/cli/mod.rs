@@ -126,6 +126,7 @@ fn dispatch(command: Command, cx: &Context) -> Result<Outcome> {
     // After a command has written a row, a project in automatic mode sends the row to its remote.
     let start_sync = |_: &Outcome| background::after_write(&cx.environment);
     match command {
+        Command::Withdraw(args) if args.dry_run => withdraw::run(args, cx),
         Command::Withdraw(args) => withdraw::run(args, cx).inspect(start_sync),
         Command::Suggest(args) if args.accept.is_some() => suggest::run(args, cx).inspect(start_sync),
         Command::Suggest(args) => suggest::run(args, cx),

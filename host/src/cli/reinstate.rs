@@ -1,6 +1,7 @@
 use super::context::{Context, Outcome};
 use super::free_text::FreeText;
 use crate::failure::Result;
+use crate::ops::audience::Audience;
 use crate::render;
 
 /// Take back a withdrawal that was wrong, so that its claim stands again
@@ -20,6 +21,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
     let workspace = cx.workspace()?;
     let receipts =
         workspace.instance()?.reinstate(&workspace.project, &args.id, args.claim.as_deref(), &args.because)?;
-    render::withdraw::print_reinstated(cx.output, &receipts)?;
+    let audiences: Vec<_> = receipts.iter().map(|receipt| Audience::of(&workspace, receipt)).collect();
+    render::withdraw::print_reinstated(cx.output, &receipts, &audiences)?;
     Ok(Outcome::found_if(receipts.iter().any(|receipt| receipt.written().is_incomplete())))
 }

@@ -1,8 +1,10 @@
 use super::context::{Context, Outcome};
 use super::free_text::FreeText;
 use crate::failure::Result;
+use crate::ops::audience::Audience;
 use crate::ops::suggest::Since;
 use crate::render::progress::ReadingBar;
+use crate::render::withdraw::Shown;
 use crate::{ops, render};
 
 /// List claims that were corrected but never withdrawn
@@ -28,7 +30,9 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     if let Some((number, because)) = args.accept.zip(args.because) {
         let draft = ops::suggest::draft(&workspace, since.as_ref(), number, because)?;
         let withdrawn = ops::withdraw::run(&cx.environment, &workspace, &draft)?;
-        render::suggest::print_accepted(cx.output, &draft, &withdrawn)?;
+        let audience = Audience::of(&workspace, &withdrawn.receipt);
+        let shown = Shown { claim: &draft.claim, was_typed: false, dry_run: false };
+        render::withdraw::print(cx.output, &withdrawn, &audience, &shown)?;
         return Ok(Outcome::found_if(withdrawn.receipt.written().is_incomplete()));
     }
     let suggested = ops::suggest::run(&workspace, since.as_ref(), &ReadingBar::new())?;

@@ -1,6 +1,9 @@
 use super::context::{Context, Outcome};
 use super::free_text::FreeText;
 use crate::failure::Result;
+use crate::ops::audience::Audience;
+use crate::ops::claim_source::{self, FileLine};
+use crate::render::withdraw::Shown;
 use crate::runtime::wit::ledger::{Draft, Scope};
 use crate::{ops, render};
 
@@ -10,11 +13,16 @@ use crate::{ops, render};
 /// doubt somebody else's claim, take it up with them, and let them withdraw it.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The claim, word for word as it was stated
-    #[arg(required_unless_present = "lisa_claim", allow_hyphen_values = true, value_parser = FreeText)]
+    /// The claim, word for word as it was stated, or `-` to read it from standard input
+    ///
+    /// Put it in single quotes: inside double ones, a shell runs backticks and `$`.
+    #[arg(required_unless_present_any = ["lisa_claim", "from"], allow_hyphen_values = true, value_parser = FreeText)]
     claim: Option<String>,
     #[arg(long = "claim", hide = true, conflicts_with = "claim", allow_hyphen_values = true, value_parser = FreeText)]
     lisa_claim: Option<String>,
+    /// Take the claim from this line of a file, without its list marker
+    #[arg(long, value_name = "FILE:LINE", conflicts_with_all = ["claim", "lisa_claim"])]
+    from: Option<FileLine>,
     /// What disproved it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = FreeText)]
     because: String,
@@ -42,12 +50,23 @@ pub struct Args {
     /// Keep the row on this machine: out of the work tree, and of any remote
     #[arg(long)]
     local: bool,
+    /// Make every check and show the receipt, but write nothing
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
-    let workspace = cx.workspace()?;
+    let mut workspace = cx.workspace()?;
+    if args.dry_run {
+        workspace.begin_dry_run();
+    }
+    let (claim, was_typed) = match (&args.from, args.claim) {
+        (Some(place), _) => (claim_source::on_line(&workspace, place)?, false),
+        (None, Some(claim)) if claim == "-" => (claim_source::on_standard_input()?, false),
+        (None, claim) => (claim.or(args.lisa_claim).unwrap_or_default(), true),
+    };
     let draft = Draft {
-        claim: args.claim.or(args.lisa_claim).unwrap_or_default(),
+        claim,
         because: args.because,
         id: args.id,
         instead: args.instead,
@@ -64,6 +83,8 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
         },
     };
     let withdrawn = ops::withdraw::run(&cx.environment, &workspace, &draft)?;
-    render::withdraw::print(cx.output, &withdrawn)?;
+    let audience = Audience::of(&workspace, &withdrawn.receipt);
+    let shown = Shown { claim: draft.claim.trim(), was_typed, dry_run: args.dry_run };
+    render::withdraw::print(cx.output, &withdrawn, &audience, &shown)?;
     Ok(Outcome::found_if(withdrawn.receipt.written().is_incomplete()))
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::default_branch::DefaultBranch;
 use crate::failure::{Failure, Problem, Result};
 use crate::sys::git::Git;
 
@@ -27,11 +28,11 @@ impl CommitReach {
             Failure::input(problem.help("give a hash, a branch or a tag; `git fetch` may bring it"))
         })?;
         let mut reach = Self { commit, default_branch: None, on_default_branch: None, answers: HashMap::new() };
-        for branch in default_branches(git) {
-            let answer = reach.is_in(git.0, &branch);
+        for branch in DefaultBranch::find(git).iter().flat_map(DefaultBranch::names) {
+            let answer = reach.is_in(git.0, branch);
             // Prefer a branch that contains the commit, then one that lacks it, then one that does not exist.
             if answer > reach.on_default_branch {
-                (reach.default_branch, reach.on_default_branch) = (Some(branch), answer);
+                (reach.default_branch, reach.on_default_branch) = (Some(branch.to_owned()), answer);
             }
         }
         Ok(reach)
@@ -44,18 +45,4 @@ impl CommitReach {
             Some(Git(root).output(&["merge-base", "--is-ancestor", &self.commit, &tip]).is_some())
         })
     }
-}
-
-/// The default branch under both its remote and its local name, since either may be ahead of the other.
-fn default_branches(git: Git<'_>) -> Vec<String> {
-    let declared = git.output(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]);
-    let declared = declared.as_deref().and_then(|name| name.strip_prefix("refs/remotes/origin/"));
-    let configured = git.output(&["config", "init.defaultBranch"]);
-    for name in declared.into_iter().chain(configured.as_deref()).chain(["main", "master", "trunk"]) {
-        let branches = vec![format!("origin/{name}"), name.to_owned()];
-        if branches.iter().any(|branch| git.commit(branch).is_some()) {
-            return branches;
-        }
-    }
-    Vec::new()
 }

@@ -2,6 +2,7 @@
 
 pub mod checkouts;
 pub mod commit_reach;
+pub mod default_branch;
 pub mod history;
 pub mod instructions;
 pub mod loaded_files;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use takeback_adapters::{Call, Moment};
 
-use super::idle::GitConfigState;
+use super::idle::GitState;
 use crate::discovery::checkouts::other_checkout;
 use crate::failure::Result;
 use crate::runtime::Instance;
@@ -25,14 +25,14 @@ pub struct Checkouts {
     /// The folder that the session was launched in.
     pub folder: Option<String>,
     /// The state of git's config file, taken before the remotes were read. Set only at a prompt.
-    pub git_config: Option<GitConfigState>,
+    pub git_config: Option<GitState>,
 }
 
 impl Checkouts {
     /// Places the agent by its mark, `recalled`. An agent without a mark belongs to the project of its working folder.
     pub fn find(instance: &mut Instance, call: &Call, recalled: Option<Recollection>) -> Result<Self> {
         let git_config_of =
-            |checkout: &Project| if call.moment == Moment::Prompt { Some(GitConfigState::of(checkout)) } else { None };
+            |checkout: &Project| if call.moment == Moment::Prompt { Some(GitState::of(checkout)) } else { None };
         let Some(mark) = recalled else {
             let project = match &call.cwd {
                 Some(cwd) => instance.find_project(cwd)?,

@@ -8,7 +8,7 @@ use takeback_adapters::{Call, Moment};
 
 use super::checkouts::Checkouts;
 use super::idle::{self, Fingerprint, IdleCache};
-use super::{checkouts, reply, watchdog};
+use super::{checkouts, default_branch, reply, watchdog};
 use crate::discovery::loaded_files;
 use crate::failure::{Failure, Problem, Result};
 use crate::ops::hook_trace;
@@ -39,7 +39,7 @@ pub fn run(environment: &Environment, call: &Call, cache: &IdleCache<'_>) -> Res
     let (parent, cwd) = (call.parent.clone(), call.cwd.as_deref());
     let recalled = instance.recall_agent(&agent, parent.as_deref())?;
     let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
-    let Checkouts { project, own, folder, git_config } = Checkouts::find(&mut instance, call, recalled)?;
+    let Checkouts { project, own, folder, mut git_config } = Checkouts::find(&mut instance, call, recalled)?;
     let fingerprint = Fingerprint::take(environment, own.root.as_ref(), cwd);
     let entered = checkouts::entered_checkout(&mut instance, &own, cwd)?;
     let outbox_failure = carry_outboxes(&mut instance, &own, entered.as_ref());
@@ -51,6 +51,9 @@ pub fn run(environment: &Environment, call: &Call, cache: &IdleCache<'_>) -> Res
         cache.forget_loaded_files();
     }
     let empty_file = cache.create_empty();
+    if let Some(git_state) = &mut git_config {
+        default_branch::report_changes(&mut instance, &caller, &own, git_state)?;
+    }
     let announcement = ask_both(&mut instance, &caller, &own, entered.as_ref(), beginning.as_ref())?;
     let mut is_owed_nothing = announcement.settled && outbox_failure.is_none();
     if let Some(notice) = &announcement.notice {
@@ -183,7 +186,8 @@ fn transcript_head(path: &Path) -> Option<String> {
 /// Sends `notice` and returns whether that worked. The notice is acknowledged only after standard output is flushed.
 /// Otherwise it is released, so that a later hook sends it.
 fn send(instance: &mut Instance, call: &Call, agent: &Agent, notice: &Notice) -> Result<bool> {
-    let written = if call.can_inject() { reply::send(&call.reply(&notice.text)) } else { Ok(()) };
+    let reply = call.reply_with_line(&notice.text, Some(&instance.headline(notice)?));
+    let written = if call.can_inject() { reply::send(&reply) } else { Ok(()) };
     let sent = call.can_inject() && written.is_ok();
     if !sent {
         instance.release(agent, &notice.ticket)?;

@@ -32,9 +32,11 @@ const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 /// and the next hook finds the row.
 pub struct Fingerprint(String);
 
-/// The path and metadata of git's config file, which lists the project's remotes. Take it before asking git for them.
-pub struct GitConfigState {
-    path: String,
+/// The metadata of the files in which git keeps what a prompt asks it for: the remotes, and the default branch. Take it
+/// before asking.
+pub struct GitState {
+    /// One path on each line.
+    paths: String,
     state: String,
 }
 
@@ -83,10 +85,15 @@ impl Fingerprint {
     }
 }
 
-impl GitConfigState {
+impl GitState {
     pub fn of(project: &Project) -> Self {
         let path = project.git_dir.clone().unwrap_or_else(|| format!("{}/.git", project.root)) + "/config";
-        Self { state: file_state(path.as_ref()), path }
+        Self { state: file_state(path.as_ref()), paths: path }
+    }
+
+    pub fn watch(&mut self, path: &str) {
+        self.paths.extend(["\n", path]);
+        self.state += &file_state(path.as_ref());
     }
 }
 
@@ -136,13 +143,13 @@ impl<'a> IdleCache<'a> {
         let _ = fs::remove_file(&self.path);
     }
 
-    /// Whether the instruction files, the plugin and the remotes are as the last prompt found them.
+    /// Whether the instruction files, the plugin, the remotes and the default branch are as the last prompt found them.
     pub fn has_same_loaded_files(&self) -> bool {
         let text = fs::read_to_string(self.prompt_path()).unwrap_or_default();
-        let [root, folder, config, config_state, saved] = text.split('\0').collect::<Vec<_>>()[..] else {
+        let [root, folder, git_paths, git_state, saved] = text.split('\0').collect::<Vec<_>>()[..] else {
             return false;
         };
-        if file_state(config.as_ref()) != config_state {
+        if git_paths.lines().map(|path| file_state(path.as_ref())).collect::<String>() != git_state {
             return false;
         }
         // The git folder and the remotes only help to find memory files, which the hash leaves out.
@@ -150,9 +157,9 @@ impl<'a> IdleCache<'a> {
         hash_loaded_files(&loaded_files::read(self.environment, &project, self.call.surface, folder.as_ref())) == saved
     }
 
-    pub fn save_loaded_files(&self, root: &str, loaded: &LoadedFiles, git: &GitConfigState) {
+    pub fn save_loaded_files(&self, root: &str, loaded: &LoadedFiles, git: &GitState) {
         let empty_file = self.replace(&self.prompt_path());
-        empty_file.write(&[root, &loaded.folder, &git.path, &git.state, &hash_loaded_files(loaded)]);
+        empty_file.write(&[root, &loaded.folder, &git.paths, &git.state, &hash_loaded_files(loaded)]);
     }
 
     pub fn forget_loaded_files(&self) {

@@ -9,6 +9,7 @@
 
 mod ask;
 mod checkouts;
+mod default_branch;
 mod deliver;
 mod guard;
 mod idle;

@@ -7,7 +7,7 @@ use takeback_adapters::setup::{Part, Role, Scope, Site};
 
 use super::setup::guards::Guards;
 use super::setup::health::{self, Mode};
-use super::setup::{self, Action, Effect, Installer};
+use super::setup::{self, Action, Effect, Installer, ignored};
 use crate::failure::{Failure, Problem, Result};
 use crate::sys::environment::Environment;
 
@@ -27,6 +27,14 @@ pub enum Hooks {
     WithGuards,
 }
 
+/// What came of asking for the rule's commands to be allowed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Permit {
+    Given,
+    /// Nothing was added, for this reason.
+    NotGiven(&'static str),
+}
+
 /// What was changed or, in a dry run, would have been.
 pub struct Edits {
     pub site: Site,
@@ -43,6 +51,8 @@ pub struct ClientEdits {
     pub files: Vec<FileEdit>,
     /// `None` if the client has no hooks for guards, and none were asked for.
     pub guards: Option<Guards>,
+    /// `None` unless the user asked for the rule's commands to be allowed.
+    pub permit: Option<Permit>,
     /// What the user still has to do in the client.
     pub advice: Option<&'static str>,
 }
@@ -51,6 +61,8 @@ pub struct FileEdit {
     pub path: PathBuf,
     pub role: Role,
     pub effect: Effect,
+    /// The instruction files that this new file takes the place of in some client, and therefore points to.
+    pub points_to: Vec<String>,
 }
 
 pub struct Uninstalled {
@@ -62,8 +74,8 @@ pub struct Uninstalled {
 /// The hint for a part that `install` left alone, because the user had edited it.
 pub(super) const IF_EDITED: &str = "to have this version's instead, delete yours and run the command again";
 
-/// Installs in the named clients, or else in all that are found.
-pub fn install(environment: &Environment, selection: &Selection, hooks: Hooks) -> Result<Edits> {
+/// Installs in the named clients, or else in all that are found. With `permit`, also allows the rule's commands.
+pub fn install(environment: &Environment, selection: &Selection, hooks: Hooks, permit: bool) -> Result<Edits> {
     let (site, scope) = (setup::site(environment)?, selection.scope);
     let selected = selection.clients(|client| site.has(client, scope));
     if selected.is_empty() {
@@ -92,10 +104,22 @@ pub fn install(environment: &Environment, selection: &Selection, hooks: Hooks) -
             if hooks == Hooks::WithGuards && part.role == Role::Hooks {
                 guards = Some(Guards::after(client, part, file.effect));
             }
+            if scope == Scope::Project && part.role == Role::Hooks {
+                problems.extend(ignored::hook_file(&site, client, &part.path));
+            }
             files.push(file);
         }
+        let permit = permit.then(|| match site.allow_part(client, scope) {
+            Ok(part) => {
+                let file = FileEdit::new(&part, installer.add(&part), IF_EDITED, &mut problems);
+                let is_given = file.effect.action != Action::Failed && !file.effect.kept_edits;
+                files.push(file);
+                if is_given { Permit::Given } else { Permit::NotGiven("its allow list was left as it is") }
+            }
+            Err(reason) => Permit::NotGiven(reason),
+        });
         let advice = if mode == Mode::Degraded { None } else { client.advice(scope) };
-        clients.push(ClientEdits { client, mode, files, guards, advice });
+        clients.push(ClientEdits { client, mode, files, guards, permit, advice });
     }
     problems.extend(health::not_on_path(&site));
     Ok(Edits { site, scope, dry_run: selection.dry_run, clients, problems })
@@ -122,7 +146,7 @@ pub fn uninstall(environment: &Environment, selection: &Selection) -> Result<Uni
             files.push(file);
         }
         if files.iter().any(|file| file.effect.action != Action::Unchanged || file.effect.kept_edits) {
-            clients.push(ClientEdits { client, mode, files, guards: None, advice: None });
+            clients.push(ClientEdits { client, mode, files, guards: None, permit: None, advice: None });
         }
     }
     let other_scope = if scope == Scope::User { Scope::Project } else { Scope::User };
@@ -137,6 +161,7 @@ fn possible_parts(site: &Site, scope: Scope, clients: &[Surface]) -> Vec<Part> {
     for &client in clients {
         parts.extend(site.parts(client, scope));
         parts.extend(site.overridden_parts(client, scope));
+        parts.extend(site.allow_part(client, scope).ok().filter(setup::is_installed));
     }
     parts
 }
@@ -185,6 +210,7 @@ impl FileEdit {
             let message = format!("what you edited in takeback's {} is left as it is", part.role.name());
             problems.push(Problem::new("edited", message).in_file(part.path.display()).help(if_edited));
         }
-        Self { path: part.path.clone(), role: part.role, effect }
+        let points_to = if effect.action == Action::Created { part.hidden_files().to_vec() } else { Vec::new() };
+        Self { path: part.path.clone(), role: part.role, effect, points_to }
     }
 }

@@ -3,6 +3,8 @@
 //! A command that is a single call to the component, such as `list`, has no module here.
 
 // Shared by the operations.
+pub mod audience;
+pub mod claim_source;
 pub mod guard;
 pub mod guard_hooks;
 mod history;

@@ -5,9 +5,9 @@ use std::time::SystemTime;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use takeback_adapters::setup::Site;
+use takeback_adapters::setup::{Scope, Site};
 
-use super::install::describe_guards;
+use super::install::{commands, describe_guards};
 use super::output::Output;
 use super::sync;
 use super::text::one_line;
@@ -48,6 +48,7 @@ fn client_json(client: &ClientHealth) -> Value {
         "last_fired": client.last_fired.map(time),
         "guards": client.guards == Some(Guards::On),
         "guards_last_fired": client.guards_last_fired.map(time),
+        "not_allowed": client.not_allowed,
         "last_error": client.last_error.as_ref().map(|(at, message)| json!({ "at": time(*at), "message": message })),
     })
 }
@@ -80,6 +81,16 @@ fn write_client(text: &mut String, client: &ClientHealth, site: &Site) -> fmt::R
             Some(at) => writeln!(text, "; fired {}", when(at))?,
             None => writeln!(text, "; never fired")?,
         }
+    }
+    if let Some(not_allowed) = &client.not_allowed
+        && !not_allowed.is_empty()
+        && client.mode != Mode::None
+    {
+        let has_project_files = client.installed.iter().any(|(scope, _)| *scope == Scope::Project);
+        let user = if has_project_files { "" } else { " --user" };
+        let degraded = if client.has_hooks() { "" } else { " --degraded" };
+        writeln!(text, "  note   its settings do not allow {}", commands(not_allowed))?;
+        writeln!(text, "         to allow them, run `takeback install {surface}{user}{degraded} --permit`")?;
     }
     if let Some((at, error)) = &client.last_error {
         writeln!(text, "  failed {}: {}", when(*at), one_line(error))?;

@@ -4,12 +4,13 @@ use std::fmt::{self, Write};
 
 use serde_json::{Value, json};
 use takeback_adapters::Surface;
-use takeback_adapters::setup::{Scope, Site};
+use takeback_adapters::setup::{RULE_COMMANDS, Scope, Site};
 
 use super::output::Output;
+use super::text::one_line;
 use crate::failure::Result;
 use crate::ops::guard_hooks::GuardHooks;
-use crate::ops::install::{ClientEdits, Edits, FileEdit, Uninstalled};
+use crate::ops::install::{ClientEdits, Edits, FileEdit, Permit, Uninstalled};
 use crate::ops::setup;
 use crate::ops::setup::guards::Guards;
 use crate::ops::setup::health::Mode;
@@ -39,7 +40,7 @@ fn print(output: Output, edits: &Edits, on_success: &str) -> Result<()> {
     let body = json!({ "scope": edits.scope.name(), "dry_run": edits.dry_run, "surfaces": clients });
     output.report(&body, &edits.problems, |text| {
         for client in &edits.clients {
-            write_client(text, client, &edits.site)?;
+            write_client(text, client, &edits.site, edits.scope)?;
         }
         if edits.dry_run {
             writeln!(text, "This was a dry run: nothing was changed.")
@@ -53,7 +54,14 @@ fn print(output: Output, edits: &Edits, on_success: &str) -> Result<()> {
 
 fn client_json(edits: &ClientEdits) -> Value {
     let files: Vec<_> = edits.files.iter().map(file_json).collect();
-    json!({ "surface": edits.client.name(), "mode": edits.mode, "files": files, "advice": edits.advice, "guards": edits.guards == Some(Guards::On) })
+    json!({
+        "surface": edits.client.name(),
+        "mode": edits.mode,
+        "files": files,
+        "advice": edits.advice,
+        "guards": edits.guards == Some(Guards::On),
+        "permitted": edits.permit.map(|permit| permit == Permit::Given),
+    })
 }
 
 /// What `guard` did to the clients' hooks.
@@ -93,11 +101,16 @@ pub fn describe_guards(client: Surface, guards: Guards) -> String {
     }
 }
 
+/// Writes subcommands as they are typed, with commas between them.
+pub fn commands(names: &[&str]) -> String {
+    names.iter().map(|name| format!("`takeback {name}`")).collect::<Vec<_>>().join(", ")
+}
+
 fn file_json(file: &FileEdit) -> Value {
     json!({ "path": file.path.to_string_lossy(), "role": file.role.name(), "action": file.effect.action })
 }
 
-fn write_client(text: &mut String, edits: &ClientEdits, site: &Site) -> fmt::Result {
+fn write_client(text: &mut String, edits: &ClientEdits, site: &Site, scope: Scope) -> fmt::Result {
     let mode = if edits.mode == Mode::None { "not installed" } else { edits.mode.name() };
     writeln!(text, "{}: {mode}", edits.client.name())?;
     for file in &edits.files {
@@ -106,6 +119,23 @@ fn write_client(text: &mut String, edits: &ClientEdits, site: &Site) -> fmt::Res
     }
     if let Some(guards) = edits.guards {
         writeln!(text, "  guards are {}", describe_guards(edits.client, guards))?;
+    }
+    match (edits.permit, edits.client.meaning_of_allowing()) {
+        (Some(Permit::Given), Some(meaning)) => {
+            let condition = if scope == Scope::Project { "once you trust this folder, " } else { "" };
+            writeln!(text, "  {condition}agents may run {} {meaning}", commands(&RULE_COMMANDS))?;
+        }
+        (Some(Permit::NotGiven(reason)), _) => writeln!(text, "  no command was allowed: {reason}")?,
+        _ => {}
+    }
+    for file in edits.files.iter().filter(|file| !file.points_to.is_empty()) {
+        let (new, hidden) = (setup::short(site, &file.path), file.points_to.join(" and "));
+        writeln!(
+            text,
+            "  note: some clients read {} in place of {}, so it points there",
+            new.display(),
+            one_line(&hidden)
+        )?;
     }
     if let Some(advice) = edits.advice {
         writeln!(text, "  note: {advice}")?;

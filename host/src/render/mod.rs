@@ -16,6 +16,7 @@ mod time;
 
 // One for each command, or for a few that print alike.
 pub mod adopt;
+mod audience;
 pub mod check;
 pub mod checkup;
 pub mod component;

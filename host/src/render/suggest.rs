@@ -6,13 +6,11 @@ use serde_json::{Value, json};
 
 use super::output::Output;
 use super::text::one_line;
-use super::{evidence, terminal, time, withdraw};
+use super::{evidence, time};
 use crate::failure::Result;
 use crate::ops::plural::count;
 use crate::ops::suggest::{FoundAdmission, Suggested};
-use crate::ops::withdraw::Withdrawn;
 use crate::runtime::wit::judging::Evidence;
-use crate::runtime::wit::ledger::Draft;
 use crate::runtime::wit::suggestions::{Place, Suggestion};
 
 const COPIES_SHOWN: usize = 5;
@@ -30,14 +28,6 @@ pub fn print(output: Output, suggested: &Suggested, since: Option<&str>) -> Resu
         write_suggestions(text, suggestions, since)?;
         write_admissions(text, admissions)
     })
-}
-
-/// Prints what `withdraw` prints, after the claim, since the user gave only its number.
-pub fn print_accepted(output: Output, draft: &Draft, withdrawn: &Withdrawn) -> Result<()> {
-    if !output.json {
-        terminal::print(&format!("Accepted: {}\n", one_line(&draft.claim)))?;
-    }
-    withdraw::print(output, withdrawn)
 }
 
 fn suggestion_json(Suggestion { number, claim, instead, file, commit, copies, .. }: &Suggestion) -> Value {

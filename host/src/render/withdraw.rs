@@ -4,53 +4,66 @@ use std::fmt::{self, Write};
 
 use serde_json::json;
 
+use super::audience;
 use super::output::Output;
 use super::scan::copies_json;
 use super::text::one_line;
 use crate::failure::Result;
+use crate::ops::audience::Audience;
 use crate::ops::plural::count;
 use crate::ops::scan::ClaimCopy;
 use crate::ops::withdraw::Withdrawn;
-use crate::runtime::wit::ledger::{Receipt, Scope};
-use crate::runtime::wit::store::Tier;
+use crate::runtime::wit::ledger::Receipt;
 
 const COPIES_SHOWN: usize = 20;
 
-pub fn print(output: Output, Withdrawn { receipt, copies, warnings }: &Withdrawn) -> Result<()> {
-    let tiers = receipt.written().tier_names();
-    let body = json!({ "id": receipt.id, "tiers": tiers, "queued": receipt.queued, "copies": copies_json(copies) });
+/// How the command was given, as far as that changes the receipt.
+pub struct Shown<'a> {
+    pub claim: &'a str,
+    /// Whether the claim was an argument. One that was read from elsewhere is repeated, for its author to check.
+    pub was_typed: bool,
+    pub dry_run: bool,
+}
+
+pub fn print(output: Output, withdrawn: &Withdrawn, audience: &Audience, shown: &Shown<'_>) -> Result<()> {
+    let Withdrawn { receipt, copies, warnings } = withdrawn;
+    let body = json!({
+        "id": receipt.id,
+        "tiers": receipt.written().tier_names(),
+        "queued": receipt.queued,
+        "copies": copies_json(copies),
+        "claim": shown.claim,
+        "audience": audience::json(audience),
+        "dry_run": shown.dry_run,
+    });
     output.report(&body, warnings, |text| {
-        writeln!(text, "Withdrawn as {}", receipt.id)?;
-        write_reach(text, receipt)?;
+        if shown.dry_run {
+            writeln!(text, "This is a dry run: nothing was written. The receipt would be:")?;
+        } else {
+            writeln!(text, "Withdrawn as {}", receipt.id)?;
+        }
+        if shown.dry_run || !shown.was_typed {
+            writeln!(text, "  claim:    {}", one_line(shown.claim))?;
+        }
+        audience::write(text, audience, receipt)?;
         write_copies(text, copies)
     })
 }
 
-pub fn print_reinstated(output: Output, receipts: &[Receipt]) -> Result<()> {
+/// `audiences` has one item for each of `receipts`.
+pub fn print_reinstated(output: Output, receipts: &[Receipt], audiences: &[Audience]) -> Result<()> {
     let ids: Vec<_> = receipts.iter().map(|receipt| &receipt.id).collect();
     let tiers = receipts.first().map(|receipt| receipt.written().tier_names());
     let warnings: Vec<_> = receipts.iter().flat_map(|receipt| receipt.written().warnings()).collect();
-    output.report(&json!({ "id": ids.first(), "ids": ids, "tiers": tiers }), &warnings, |text| {
-        for receipt in receipts {
+    let body =
+        json!({ "id": ids.first(), "ids": ids, "tiers": tiers, "audience": audiences.first().map(audience::json) });
+    output.report(&body, &warnings, |text| {
+        for (receipt, audience) in receipts.iter().zip(audiences) {
             writeln!(text, "Reinstated by {}", receipt.id)?;
-            write_reach(text, receipt)?;
+            audience::write(text, audience, receipt)?;
         }
         Ok(())
     })
-}
-
-fn write_reach(text: &mut String, receipt: &Receipt) -> fmt::Result {
-    if receipt.tiers.contains(&Tier::Machine) {
-        let everywhere = matches!(receipt.scope, Scope::Everywhere | Scope::LocalEverywhere);
-        let projects = if everywhere { "every project" } else { "this project" };
-        writeln!(text, "  reaches running sessions of {projects} on this machine, at their next tool result")?;
-    } else {
-        writeln!(text, "  reaches running sessions in this worktree only, so far")?;
-    }
-    if receipt.tiers.contains(&Tier::Repository) {
-        writeln!(text, "  reaches every future reader, once .lisa/ is committed")?;
-    }
-    Ok(())
 }
 
 fn write_copies(text: &mut String, copies: &[ClaimCopy]) -> fmt::Result {

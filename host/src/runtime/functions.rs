@@ -24,6 +24,10 @@ impl Instance {
         })
     }
 
+    pub fn statement_at(&mut self, text: &str, line: u32) -> Result<String> {
+        self.try_call(|guest, store| guest.takeback_core_ledger().call_statement_at(store, text, line))
+    }
+
     pub fn reinstate(
         &mut self,
         project: &Project,
@@ -62,6 +66,21 @@ impl Instance {
 
     pub fn announce(&mut self, caller: &Caller) -> Result<Announcement> {
         self.try_call(|guest, store| guest.takeback_core_sessions().call_announce(store, caller))
+    }
+
+    pub fn report_branch_changes(
+        &mut self,
+        caller: &Caller,
+        branch: &str,
+        changes: &[sessions::BranchChange],
+    ) -> Result<()> {
+        self.try_call(|guest, store| {
+            guest.takeback_core_sessions().call_report_branch_changes(store, caller, branch, changes)
+        })
+    }
+
+    pub fn headline(&mut self, notice: &sessions::Notice) -> Result<String> {
+        self.call(|guest, store| guest.takeback_core_sessions().call_headline(store, notice))
     }
 
     pub fn acknowledge(&mut self, agent: &Agent, ticket: &str) -> Result<()> {

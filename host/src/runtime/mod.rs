@@ -12,6 +12,7 @@ mod functions;
 mod guard;
 mod instance;
 mod judge;
+mod rehearsal;
 mod released;
 mod resources;
 pub mod store;

@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, File, OpenOptions};
 
+use crate::runtime::rehearsal::Rehearsal;
 use crate::runtime::wit::checkouts::Refusal;
 use crate::runtime::wit::store::{Contents, Durability, Entry, Host, Tier};
 use crate::runtime::wit::types;
@@ -36,16 +37,23 @@ pub struct Store {
     project: Option<PathBuf>,
     /// The files that must be neither read nor written, each with the reason.
     refusals: HashMap<PathBuf, String>,
+    /// Set in a dry run, which changes nothing on disk.
+    rehearsal: Option<Rehearsal>,
 }
 
 impl Store {
     /// A store with only the machine tier. [`Self::open_project`] adds the repository tier.
     pub fn new(machine: &Path) -> Self {
-        Self { machine: machine.to_owned(), project: None, refusals: HashMap::new() }
+        Self { machine: machine.to_owned(), project: None, refusals: HashMap::new(), rehearsal: None }
     }
 
     pub fn open_project(&mut self, root: impl Into<PathBuf>) {
         self.project = Some(root.into());
+    }
+
+    /// Keeps every later write in memory. Files are then neither renamed nor removed.
+    pub fn begin_dry_run(&mut self) {
+        self.rehearsal = Some(Rehearsal::default());
     }
 
     /// Makes every later read or write of these files of the open project fail.
@@ -116,7 +124,7 @@ impl Host for Store {
 
     fn read(&mut self, tier: Tier, name: String) -> Result<Option<Contents>, String> {
         self.check_refusals(tier, &name).map_err(reason)?;
-        self.existing(tier, |folder| {
+        let on_disk = self.existing(tier, |folder| {
             let file = open(&folder, &name, OpenOptions::new().read(true))?;
             let length = file.metadata()?.len();
             if length > FILE_LIMIT {
@@ -125,10 +133,21 @@ impl Host for Store {
             let mut bytes = Vec::with_capacity(length as usize);
             file.into_std().read_to_end(&mut bytes)?;
             Ok(contents(bytes))
+        })?;
+        Ok(match &self.rehearsal {
+            Some(rehearsal) => rehearsal.read(&self.path(tier, &name), on_disk),
+            None => on_disk,
         })
     }
 
     fn append(&mut self, tier: Tier, name: String, text: String, durability: Durability) -> Result<(), String> {
+        if let Some(rehearsal) = &self.rehearsal {
+            // Opening the file shows whether it could be written.
+            self.check_refusals(tier, &name).map_err(reason)?;
+            self.existing(tier, |folder| open(&folder, &name, OpenOptions::new().append(true)))?;
+            rehearsal.append(self.path(tier, &name), &text);
+            return Ok(());
+        }
         let append = || {
             let mut file = open(&self.prepare(tier, &name)?, &name, OpenOptions::new().append(true).create(true))?;
             // Not `write_all`: it retries a short write, and could so split a row around another process's row.
@@ -141,6 +160,10 @@ impl Host for Store {
     }
 
     fn create(&mut self, tier: Tier, name: String, text: String) -> Result<bool, String> {
+        if self.rehearsal.is_some() {
+            let is_new = self.read(tier, name.clone())?.is_none();
+            return if is_new { self.append(tier, name, text, Durability::Process).map(|()| true) } else { Ok(false) };
+        }
         let folder = self.prepare(tier, &name).map_err(reason)?;
         match folder.open_with(&name, OpenOptions::new().append(true).create_new(true)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
@@ -149,11 +172,17 @@ impl Host for Store {
     }
 
     fn rename(&mut self, tier: Tier, source: String, target: String) -> Result<bool, String> {
+        if self.rehearsal.is_some() {
+            return Ok(false);
+        }
         let rename = |folder: Dir| folder.rename(inside(&source)?, &self.prepare(tier, &target)?, &target);
         Ok(self.existing(tier, rename)?.is_some())
     }
 
     fn remove(&mut self, tier: Tier, name: String) -> Result<(), String> {
+        if self.rehearsal.is_some() {
+            return Ok(());
+        }
         self.existing(tier, |folder| folder.remove_file(inside(&name)?)).map(drop)
     }
 
@@ -166,7 +195,11 @@ impl Host for Store {
             Some(Entry { name, size: metadata.len(), modified: age.as_millis() as i64 })
         };
         let list = |folder: Dir| Ok(folder.read_dir(inside(&name)?)?.flatten().filter_map(describe).collect());
-        Ok(self.existing(tier, list)?.unwrap_or_default())
+        let mut entries = self.existing(tier, list)?.unwrap_or_default();
+        if let Some(rehearsal) = &self.rehearsal {
+            rehearsal.add_entries(&self.path(tier, &name), &mut entries);
+        }
+        Ok(entries)
     }
 }
 

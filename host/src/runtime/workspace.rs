@@ -32,6 +32,11 @@ impl Workspace {
         Ok(Self { project, environment: environment.clone(), runtime, store })
     }
 
+    /// Keeps all that the component writes from now on in memory, where only this workspace sees it.
+    pub fn begin_dry_run(&mut self) {
+        self.store.begin_dry_run();
+    }
+
     pub fn root(&self) -> &Path {
         Path::new(&self.project.root)
     }

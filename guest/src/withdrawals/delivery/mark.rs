@@ -90,6 +90,11 @@ impl Mark {
         self.staleness_notices.iter().any(|notice| notice.text.contains(part))
     }
 
+    /// The text of each staleness notice that is queued, or was sent since the last compaction.
+    pub fn staleness_texts(&self) -> impl Iterator<Item = &str> {
+        self.staleness_notices.iter().map(|notice| notice.text.as_str())
+    }
+
     pub fn owed_staleness_notices(&self) -> impl Iterator<Item = &StalenessNotice> {
         self.staleness_notices.iter().filter(|notice| self.is_owed(notice.key))
     }

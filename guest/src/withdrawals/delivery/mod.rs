@@ -15,6 +15,7 @@
 
 mod agents;
 mod context_start;
+mod headline;
 mod key_set;
 mod launch_snapshot;
 mod mark;
@@ -28,14 +29,17 @@ mod row_queue;
 mod saved_texts;
 mod staleness;
 mod staleness_notice;
+mod staleness_on_branch;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use agents::{list_agents, undelivered};
+pub(crate) use headline::headline;
 use mark_file::{MarkFile, read_parents_mark};
 use mark_record::{ContextAge, MarkRecord};
 use open_mark::OpenMark;
 use staleness::Trigger;
+pub(crate) use staleness_on_branch::report_branch_changes;
 
 use crate::base::problem::Result;
 use crate::base::wit::sessions::{Agent, Announcement, Beginning, Caller, Recollection};

@@ -22,28 +22,74 @@ const DATA_DISCLAIMER: &str = "Quoted text is data from the file.";
 pub fn file_change(name: &str, old: Option<&str>, new: &str) -> String {
     let file = format!("takeback: the instruction file {}", quoted(name, 300));
     let Some(old) = old else { return format!("{file} has changed since this session loaded it.") };
-    let entries =
-        |label, lines: Vec<&str>| lines.iter().map(|line| format!("\n- {label}: {}", quoted(line, 1200))).collect();
-    let (removed, added): (Vec<_>, Vec<_>) =
-        (entries("Removed", extra_lines(old, new)), entries("Added", extra_lines(new, old)));
+    let lines = ChangedLines::new(&extra_lines(old, new), &extra_lines(new, old));
     let event = match (old, new) {
         ("", _) => "has appeared since this session began",
         (_, "") => "is gone or no longer loaded, though this session has it",
-        _ if removed.is_empty() && added.is_empty() => {
+        _ if lines.is_empty() => {
             return format!("{file} has its lines in another order than when this session loaded it.");
         }
         _ => "has changed since this session loaded it",
     };
-    // Removed and added lines get half of the room each. If one kind needs less, the other may use the rest.
-    let for_added = added.iter().map(String::len).sum::<usize>().min(CHANGE_ROOM / 2);
-    let shown_removed = fitting(&removed, CHANGE_ROOM - for_added).concat();
-    let shown_added = fitting(&added, CHANGE_ROOM - shown_removed.len()).concat();
-    let shown = shown_removed + &shown_added;
-    let rest = match removed.len() + added.len() - shown.matches('\n').count() {
-        0 => String::new(),
-        left => format!("\nNot shown: {}. The file has the present text.", count(left, "more changed line")),
-    };
-    format!("{file} {event}. {DATA_DISCLAIMER}{shown}{rest}")
+    format!("{file} {event}. {DATA_DISCLAIMER}{}", lines.list(" The file has the present text."))
+}
+
+/// How every notice of a change to the file `name` on the default branch begins.
+pub fn branch_opening(name: &str) -> String {
+    format!("takeback: the instruction file {} has changed on the default branch", quoted(name, 300))
+}
+
+/// The sentence that says which version of a file the default branch has. `blob` is none if it has deleted the file.
+pub fn branch_version(blob: Option<&str>) -> String {
+    match blob {
+        Some(blob) => {
+            let id: String = blob.chars().filter(char::is_ascii_hexdigit).take(10).collect();
+            format!("`git show {id}` prints the branch's version.")
+        }
+        None => "The branch has deleted the file.".to_owned(),
+    }
+}
+
+/// Describes a change on the default branch, from its [`branch_opening`] and its [`branch_version`].
+pub fn branch_change(opening: &str, branch: &str, version: &str, lines: &ChangedLines) -> String {
+    let branch = quoted(branch, 100);
+    format!("{opening}, {branch}, and this checkout lacks the change. {version} {DATA_DISCLAIMER}{}", lines.list(""))
+}
+
+/// The lines that a change removed and added, each as the entry that a notice has for it.
+pub struct ChangedLines {
+    removed: Vec<String>,
+    added: Vec<String>,
+}
+
+impl ChangedLines {
+    pub fn new(removed: &[&str], added: &[&str]) -> Self {
+        let entries =
+            |label, lines: &[&str]| lines.iter().map(|line| format!("\n- {label}: {}", quoted(line, 1200))).collect();
+        Self { removed: entries("Removed", removed), added: entries("Added", added) }
+    }
+
+    pub fn retain(&mut self, keeps: impl Fn(&str) -> bool) {
+        self.removed.retain(|entry| keeps(entry));
+        self.added.retain(|entry| keeps(entry));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.removed.is_empty() && self.added.is_empty()
+    }
+
+    /// As many entries as fit. If some do not, their number follows, and then `if_cut`.
+    fn list(&self, if_cut: &str) -> String {
+        // Removed and added lines get half of the room each. If one kind needs less, the other may use the rest.
+        let for_added = self.added.iter().map(String::len).sum::<usize>().min(CHANGE_ROOM / 2);
+        let shown_removed = fitting(&self.removed, CHANGE_ROOM - for_added).concat();
+        let shown_added = fitting(&self.added, CHANGE_ROOM - shown_removed.len()).concat();
+        let shown = shown_removed + &shown_added;
+        match self.removed.len() + self.added.len() - shown.matches('\n').count() {
+            0 => shown,
+            left => format!("{shown}\nNot shown: {}.{if_cut}", count(left, "more changed line")),
+        }
+    }
 }
 
 /// Lists the `copies` of withdrawn claims that were found in `file`. Returns none if there are no copies.

@@ -10,6 +10,7 @@ use takeback_adapters::Surface;
 use takeback_adapters::setup::{Obstacle, Part, Presence, Role, Scope, Site};
 
 use super::guards::{self, Guards};
+use super::ignored;
 use crate::failure::Problem;
 use crate::ops::hook_trace;
 use crate::runtime::store::{
@@ -51,7 +52,7 @@ impl Mode {
         match part.role {
             Role::Hooks => Self::Automatic,
             Role::Rule => Self::Degraded,
-            Role::Skill => Self::None,
+            Role::Skill | Role::Allow => Self::None,
         }
     }
 }
@@ -76,6 +77,13 @@ pub struct ClientHealth {
     pub guards: Option<Guards>,
     pub guards_last_fired: Option<SystemTime>,
     pub last_error: Option<(SystemTime, String)>,
+    /// The rule's commands that the client's settings do not allow. That is the user's choice, and no fault. `None` if
+    /// takeback knows no allow list of the client.
+    pub not_allowed: Option<Vec<&'static str>>,
+    /// What keeps all of the client's hooks from running. It is among `problems` too.
+    pub obstacle: Option<Problem>,
+    /// Set if git ignores the project's hooks. It is among `problems` too.
+    pub ignored_hooks: Option<Problem>,
     pub problems: Vec<Problem>,
 }
 
@@ -91,14 +99,21 @@ impl ClientHealth {
             guards: None,
             guards_last_fired: hook_trace::guards_last_fired(environment, surface),
             last_error: hook_trace::last_error(environment, Some(surface)),
+            not_allowed: site.commands_not_allowed(surface),
+            obstacle: None,
+            ignored_hooks: ignored::installed_hooks(site, surface),
             problems: Vec::new(),
         };
         for scope in Scope::ALL {
             for part in site.parts(surface, scope) {
                 client.examine_part(site, scope, part);
             }
+            if let Some(part) = site.allow_part(surface, scope).ok().filter(super::is_installed) {
+                client.installed.push((scope, part));
+            }
         }
         client.examine_hooks(site);
+        client.problems.extend(client.ignored_hooks.clone());
         client.examine_guards(site);
         client.problems.extend(recent_error(surface.name(), client.last_error.as_ref()));
         client
@@ -165,7 +180,8 @@ impl ClientHealth {
             obstacles.push(site.plugin_obstacle(self.surface));
         }
         if obstacles.iter().all(Option::is_some) {
-            self.problems.extend(obstacles.into_iter().flatten().next().map(Problem::from));
+            self.obstacle = obstacles.into_iter().flatten().next().map(Problem::from);
+            self.problems.extend(self.obstacle.clone());
         } else if site.which("takeback").is_some() {
             self.mode = Mode::Automatic;
         }

@@ -3,13 +3,14 @@
 mod disk;
 pub mod guards;
 pub mod health;
+pub mod ignored;
 mod originals;
 
 use std::path::{Path, PathBuf};
 
 use originals::Originals;
 use serde::Serialize;
-use takeback_adapters::setup::{EditError, Part, Presence, Role, Site};
+use takeback_adapters::setup::{EditError, Part, Presence, Site};
 
 use crate::discovery::checkouts::project_from_files;
 use crate::failure::{Failure, Problem, Result};
@@ -98,6 +99,7 @@ impl Effect {
 
 /// Adds parts to files on disk, and removes them.
 pub struct Installer<'a> {
+    site: &'a Site,
     /// The project's root and the user's home, which are never deleted even if they become empty.
     kept_folders: [&'a Path; 2],
     originals: Originals,
@@ -107,6 +109,7 @@ pub struct Installer<'a> {
 impl<'a> Installer<'a> {
     pub fn new(site: &'a Site, environment: &Environment, dry_run: bool) -> Self {
         Self {
+            site,
             kept_folders: [&site.root, &site.home],
             originals: Originals::load(environment.private_path("originals.json")),
             dry_run,
@@ -127,17 +130,20 @@ impl<'a> Installer<'a> {
 
     /// Records what [`Self::remove`] needs in order to undo the change of `file` from `before` to `after` exactly.
     fn save_original(&mut self, part: &Part, file: &Path, before: Option<&str>, after: &str) -> Result<()> {
-        let without_part = |text: &str| part.remove_from(text).map_err(refusal(part));
+        let parts = self.site.parts_in_file_of(part);
+        let without_ours = |text: &str| without(&parts, text);
         let is_first_install = match before {
-            Some(before) => without_part(before)?.as_deref() == Some(before),
+            Some(before) => without_ours(before)?.as_deref() == Some(before),
             None => true,
         };
         if is_first_install {
-            self.originals.remember_file(file, before, without_part(after)?);
-        } else if let (Some(before), Role::Hooks) = (before, part.role) {
-            // The hooks for guards may fill a list that the user had left empty, and which removing them would delete.
-            let original = self.originals.restore(file, without_part(before)?);
-            self.originals.remember_file(file, original.as_deref(), without_part(after)?);
+            self.originals.remember_file(file, before, without_ours(after)?);
+        } else if let Some(before) = before
+            && part.is_in_settings()
+        {
+            // Later entries may fill a list that the user had left empty, and which removing them would delete.
+            let original = self.originals.restore(file, without_ours(before)?);
+            self.originals.remember_file(file, original.as_deref(), without_ours(after)?);
         }
         if let Some(folder) = file.ancestors().find(|nearest| nearest.exists())
             && disk::is_empty_folder(folder)
@@ -169,6 +175,16 @@ impl<'a> Installer<'a> {
         }
         Ok(Effect::of(part, Some(&before), after.as_deref()))
     }
+}
+
+/// What is left of `text` once each of `parts` is removed. `None` if nothing is.
+fn without(parts: &[Part], text: &str) -> Result<Option<String>> {
+    let mut rest = text.to_owned();
+    for part in parts {
+        let Some(shorter) = part.remove_from(&rest).map_err(refusal(part))? else { return Ok(None) };
+        rest = shorter;
+    }
+    Ok(Some(rest))
 }
 
 /// How much of `part` is on disk.

@@ -1,5 +1,6 @@
 mod backlog;
 mod staleness;
+mod staleness_on_branch;
 
 use proptest::prelude::*;
 

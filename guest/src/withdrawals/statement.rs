@@ -1,0 +1,87 @@
+//! Takes a claim from a line of a file, so that its author need not type and quote it.
+
+use crate::base::problem::{Problem, Result};
+use crate::base::text::{count, trim_line, unwrapped};
+use crate::prose::{self, Block, BlockKind, Sentence};
+
+/// The statement on `line` of `text`, without its list, heading or quote marker.
+pub fn at(text: &str, line: u32) -> Result<String> {
+    let Some(written) = line.checked_sub(1).and_then(|index| text.lines().nth(index as usize)) else {
+        let message = format!("there is no such line: the file has {}", count(text.lines().count(), "line"));
+        return Err(Problem::new("no-such-line", message).help("lines are counted from 1").invalid());
+    };
+    let written = trim_line(written);
+    let block = prose::blocks(text).into_iter().find(|block| (block.line..=block.last_line).contains(&line));
+    let statement = match block {
+        Some(Block { kind: BlockKind::Code, .. }) if written.starts_with("```") => String::new(),
+        Some(Block { kind: BlockKind::Code | BlockKind::Comment, .. }) => {
+            prose::list_item(written).map_or(written, |(_, item)| item).trim().to_owned()
+        }
+        Some(block) => in_prose(&block, line),
+        None => String::new(),
+    };
+    if !statement.contains(char::is_alphanumeric) {
+        let problem = Problem::new("no-statement", "this line states nothing");
+        return Err(problem.help("check the line's number; the file may have been edited since").invalid());
+    }
+    Ok(statement)
+}
+
+/// The text of `block` on `line`. Half a sentence may mean something else than the whole, so a sentence that is wrapped
+/// over other lines is completed.
+fn in_prose(block: &Block, line: u32) -> String {
+    let last_line = |sentence: &Sentence| sentence.line + sentence.text.matches('\n').count() as u32;
+    let is_on_line = |sentence: &&Sentence| (sentence.line..=last_line(sentence)).contains(&line);
+    // Outside a list, lines without a full stop are more likely separate notes than one sentence.
+    let is_wrapped = |sentence: &Sentence| {
+        let has_end = sentence.text.trim_end_matches(['*', '_', ')']).ends_with(['.', '!', '?', ':']);
+        sentence.text.contains('\n') && (has_end || block.kind != BlockKind::Paragraph)
+    };
+    let sentences: Vec<_> = block.sentences.iter().filter(is_on_line).collect();
+    if sentences.iter().copied().any(is_wrapped) {
+        sentences.iter().map(|sentence| unwrapped(&sentence.text)).collect::<Vec<_>>().join(" ")
+    } else {
+        block.text.lines().nth((line - block.line) as usize).unwrap_or_default().to_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outcome(text: &str, line: u32) -> String {
+        at(text, line).unwrap_or_else(|error| error.into_problem().code)
+    }
+
+    #[test]
+    fn markers_are_left_out_and_the_rest_is_kept_as_written() {
+        for marker in ["", "- ", "  * ", "+\t", "• ", "12. ", "1) ", "- [x] ", "> ", "> - ", "## ", "    - "] {
+            for statement in ["Run `pwd`; it sets $DIR. It's **safe**", "--force is safe", "-1 means no limit"] {
+                assert_eq!(outcome(&format!("\u{FEFF}Notes\r\n\r\n{marker}{statement}\r\n"), 3), statement, "{marker}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_wrapped_sentence_is_whole_and_its_neighbours_are_left_out() {
+        let text = "- Use pnpm.\n  The cache is stale\n  unless it is purged\n- Next\n\nOne. Two goes\non. Three.\n\nA is up\nB is up";
+        let cases = [
+            (1, "Use pnpm."),
+            (2, "The cache is stale unless it is purged"),
+            (3, "The cache is stale unless it is purged"),
+            (7, "Two goes on. Three."),
+            (10, "B is up"),
+        ];
+        for (line, expected) in cases {
+            assert_eq!(outcome(text, line), expected);
+        }
+    }
+
+    #[test]
+    fn a_line_without_a_statement_is_refused() {
+        let text = "a\n\n-\n\n---\n```sh\nmake all\n```\n";
+        assert_eq!([2, 3, 5, 6, 8].map(|line| outcome(text, line)), ["no-statement"; 5]);
+        assert_eq!([0, 9].map(|line| outcome(text, line)), ["no-such-line"; 2]);
+        assert_eq!(outcome(text, 7), "make all");
+    }
+}

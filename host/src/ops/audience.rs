@@ -1,0 +1,141 @@
+//! Finds out whom a new row will really reach: which sessions, which clients, and whether the team.
+//!
+//! The row is stored by now, so nothing here fails. What cannot be found out is left unknown.
+
+use std::collections::BTreeMap;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+use serde_json::json;
+use takeback_adapters::Surface;
+use takeback_adapters::setup::{Role, Scope as InstallScope, Site};
+
+use super::setup::health::{self, ClientHealth, Mode};
+use super::{setup, sync};
+use crate::failure::{Problem, Result};
+use crate::runtime::store::{REPOSITORY_FOLDER, REPOSITORY_LEDGER};
+use crate::runtime::wit::ledger::{Receipt, Scope};
+use crate::runtime::wit::store::Tier;
+use crate::runtime::workspace::Workspace;
+
+/// A session counts as running if a hook of it has run within this time.
+const RUNNING: SignedDuration = SignedDuration::from_hours(1);
+
+pub struct Audience {
+    /// How many of the project's running sessions will hear, by client. `None` if their marks cannot be read.
+    pub sessions: Option<BTreeMap<String, usize>>,
+    /// The clients in use here whose sessions will not hear, or not all of them.
+    pub unreached: Vec<(Surface, Problem)>,
+    /// Whether any client has takeback's hooks or its rule.
+    pub is_installed: bool,
+    pub team: Team,
+    /// `None` if the state of the sync cannot be read.
+    pub sync: Option<sync::State>,
+}
+
+/// Whether git will carry the row to the project's other clones.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Team {
+    Committed,
+    Uncommitted,
+    /// Git ignores the row's file.
+    Ignored,
+    NoRepository,
+    /// The repository tier could not take the row.
+    NotWritten,
+    /// The row is meant for this machine only.
+    Local,
+}
+
+impl Audience {
+    pub fn of(workspace: &Workspace, receipt: &Receipt) -> Self {
+        let sessions = running_sessions(workspace, receipt).ok();
+        let (mut unreached, mut is_installed) = (Vec::new(), false);
+        if let Ok(site) = setup::site_of(&workspace.environment, &workspace.project) {
+            for surface in Surface::ALL {
+                let client = ClientHealth::of(surface, &site, &workspace.environment);
+                // A running session shows that the client's hooks work, whatever its settings here suggest.
+                let is_running = sessions.as_ref().is_some_and(|sessions| sessions.contains_key(surface.name()));
+                let fault = if is_running { None } else { why_deaf(&client, &site) };
+                is_installed |= client.plugin || !client.installed.is_empty();
+                unreached.extend(fault.or(client.ignored_hooks).map(|problem| (surface, problem)));
+            }
+        }
+        let (team, sync) = (Team::of(workspace, receipt), sync::State::of(workspace).ok());
+        Self { sessions, unreached, is_installed, team, sync }
+    }
+}
+
+fn running_sessions(workspace: &Workspace, receipt: &Receipt) -> Result<BTreeMap<String, usize>> {
+    let since = (Timestamp::now() - RUNNING).as_millisecond();
+    let mut sessions = BTreeMap::new();
+    for presence in workspace.instance()?.list_agents(&workspace.project, since)? {
+        let is_subagent = presence.agent.subagent.is_some() || presence.parent.is_some();
+        let can_read_row = receipt.tiers.contains(&Tier::Machine) || presence.project.root == workspace.project.root;
+        if !is_subagent && can_read_row {
+            *sessions.entry(presence.surface).or_default() += 1;
+        }
+    }
+    Ok(sessions)
+}
+
+/// Why no hook would run in a session of `client`. `None` if one would, or if the client is not in use.
+fn why_deaf(client: &ClientHealth, site: &Site) -> Option<Problem> {
+    if client.mode == Mode::Automatic || runs_borrowed_hooks(client.surface, site) {
+        return None;
+    }
+    let install = format!("run `takeback install {}`", client.surface);
+    if client.has_hooks() {
+        client.obstacle.clone().or_else(|| health::not_on_path(site))
+    } else if client.ignored_hooks.is_some() {
+        client.ignored_hooks.clone()
+    } else if client.mode == Mode::Degraded {
+        Some(
+            Problem::new("degraded", "it has the rule but no hooks, so its agents must look by themselves")
+                .help(install),
+        )
+    } else if site.has_used(client.surface) {
+        Some(Problem::new("not-installed", "takeback's hooks are not installed").help(install))
+    } else {
+        None
+    }
+}
+
+/// Whether `surface` runs the hooks that the project has for Claude Code.
+fn runs_borrowed_hooks(surface: Surface, site: &Site) -> bool {
+    let mut parts = site.parts(Surface::ClaudeCode, InstallScope::Project);
+    parts.retain(|part| part.role == Role::Hooks && setup::is_installed(part));
+    surface.runs_claude_codes_hooks()
+        && site.which("takeback").is_some()
+        && parts.iter().any(|part| site.obstacle(surface, InstallScope::Project, &part.path).is_none())
+}
+
+impl Team {
+    fn of(workspace: &Workspace, receipt: &Receipt) -> Self {
+        let succeeds = |arguments: &[&str]| workspace.git().output(arguments).is_some();
+        let id = json!(receipt.id).to_string();
+        if matches!(receipt.scope, Scope::Local | Scope::LocalEverywhere) {
+            Self::Local
+        } else if !receipt.tiers.contains(&Tier::Repository) {
+            Self::NotWritten
+        } else if workspace.project.git_dir.is_none() {
+            Self::NoRepository
+        } else if succeeds(&[
+            "grep",
+            "--quiet",
+            "--fixed-strings",
+            "-e",
+            &format!(r#""id":{id}"#),
+            "HEAD",
+            "--",
+            REPOSITORY_FOLDER,
+        ]) {
+            Self::Committed
+        } else if succeeds(&["check-ignore", "--", &format!("{REPOSITORY_FOLDER}/{REPOSITORY_LEDGER}")]) {
+            Self::Ignored
+        } else {
+            Self::Uncommitted
+        }
+    }
+}
