@@ -93,7 +93,9 @@ fn a_dry_run_makes_every_check_and_writes_nothing() {
     assert_eq!(codes(&["second", "--id", "taken"]), ["id-taken"]);
     assert_eq!(codes(&["use https://dev:hunter22@example.com"]), ["credential"]);
     assert_eq!(codes(&["first", "--everywhere"]), ["already-withdrawn"]);
-    assert_eq!(ledgers(), before);
+    app.json(&["layout", "files"]);
+    assert_eq!(withdraw(&app, &[CLAIM, "--dry-run", "--json"]).json()["copies"][0]["file"], "CLAUDE.md");
+    assert_eq!((ledgers(), app.git(&["ls-files", "--others", ".lisa/withdrawn/*.jsonl"])), (before, String::new()));
 }
 
 #[test]
@@ -132,6 +134,8 @@ fn the_receipt_says_whether_the_team_gets_the_row() {
     // Git goes on tracking a file that it was told to ignore afterwards.
     app.write(".gitignore", ".lisa/\n");
     assert_eq!(audience(&app, &["d"])["team"], "uncommitted");
+    app.json(&["layout", "files"]);
+    assert_eq!(audience(&app, &["in a new file"])["team"], "ignored");
 
     let ignoring = app.repository("ignoring");
     ignoring.write(".gitignore", ".lisa/\n");

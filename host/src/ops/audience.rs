@@ -13,9 +13,10 @@ use takeback_adapters::setup::{Role, Scope as InstallScope, Site};
 use super::setup::health::{self, ClientHealth, Mode};
 use super::{setup, sync};
 use crate::failure::{Problem, Result};
-use crate::runtime::store::{REPOSITORY_FOLDER, REPOSITORY_LEDGER};
+use crate::runtime::store::{LEDGER_ROW_FOLDER, REPOSITORY_FOLDER, REPOSITORY_LEDGER};
 use crate::runtime::wit::ledger::{Receipt, Scope};
 use crate::runtime::wit::store::Tier;
+use crate::runtime::wit::upkeep::Layout;
 use crate::runtime::workspace::Workspace;
 
 /// A session counts as running if a hook of it has run within this time.
@@ -132,10 +133,18 @@ impl Team {
             REPOSITORY_FOLDER,
         ]) {
             Self::Committed
-        } else if succeeds(&["check-ignore", "--", &format!("{REPOSITORY_FOLDER}/{REPOSITORY_LEDGER}")]) {
+        } else if succeeds(&["check-ignore", "--", &new_rows_file(workspace)]) {
             Self::Ignored
         } else {
             Self::Uncommitted
         }
+    }
+}
+
+/// The file that takes a new row or, where each row has a file of its own, one that is named like those.
+fn new_rows_file(workspace: &Workspace) -> String {
+    match workspace.instance().and_then(|mut instance| instance.layout()) {
+        Ok(Layout::Files) => format!("{REPOSITORY_FOLDER}/{LEDGER_ROW_FOLDER}/row.jsonl"),
+        _ => format!("{REPOSITORY_FOLDER}/{REPOSITORY_LEDGER}"),
     }
 }
