@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::allow_list::{AllowList, ListFormat};
 use crate::edit::hook_file::HookFormat;
+use crate::edit::list_entries::ListFormat;
 use crate::instructions::Instructions;
 use crate::obstacle::Obstacle;
 use crate::one_shot::OneShot;
@@ -112,6 +112,15 @@ impl Setup {
             Err(_) => Vec::new(),
         }
     }
+}
+
+/// A client's list of the commands that its agents may run without asking.
+pub(crate) struct AllowList {
+    pub file: File,
+    /// Whether any of the client's settings, whoever wrote them, allow this subcommand of takeback.
+    pub allows: fn(&Site, &str) -> bool,
+    /// What being on the list means in this client. It continues the words "agents may run these commands".
+    pub meaning: &'static str,
 }
 
 /// One file that `takeback install` writes or adds to.

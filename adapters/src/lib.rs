@@ -49,7 +49,6 @@
 //! Write `clients/<client>.rs`, which fills in the `Client` struct of `client.rs`, and add its row to the table in
 //! `clients/mod.rs`. To judge its sessions, also give the guest a reader for its transcripts.
 
-mod allow_list;
 mod call;
 mod client;
 mod clients;

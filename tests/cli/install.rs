@@ -519,8 +519,8 @@ fn hooks_that_git_ignores_are_named_until_the_user_has_their_own() {
 #[test]
 fn a_new_instruction_file_points_to_each_one_that_it_hides() {
     let config = r#"project_doc_fallback_filenames = ["ABSENT.md", "TEAM.md"]"#;
-    let cases: [(&[(&str, &str)], &str, &str); 4] = [
-        (&[("~/.codex/config.toml", config), ("TEAM.md", "Ours.")], "AGENTS.md", "`TEAM.md`."),
+    let cases = [
+        (&[("~/.codex/config.toml", config), ("TEAM.md", "Ours.")][..], "AGENTS.md", "`TEAM.md`."),
         (
             &[(".codex/config.toml", config), ("TEAM.md", "Ours."), ("CLAUDE.md", "Ours.")],
             "AGENTS.md",

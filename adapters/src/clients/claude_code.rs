@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::allow_list::{AllowList, ListFormat};
-use crate::client::{Client, Content, Events, File, GuardEvents, Plugins, Setup, Signs};
+use crate::client::{AllowList, Client, Content, Events, File, GuardEvents, Plugins, Setup, Signs};
 use crate::edit::hook_file::{HookCommand, HookFormat};
+use crate::edit::list_entries::ListFormat;
 use crate::instructions::{Imports, Instructions, Launch, Limit, Source, has_narrow_globs};
 use crate::obstacle::{Obstacle, parse_json, read_json};
 use crate::one_shot::{Invocation, OneShot, Printed};

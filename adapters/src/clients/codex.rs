@@ -7,8 +7,7 @@ use sha2::{Digest, Sha256};
 use toml_edit::{DocumentMut, Item};
 
 use super::claude_code;
-use crate::allow_list::AllowList;
-use crate::client::{Client, Content, Events, File, Plugins, Setup, Signs};
+use crate::client::{AllowList, Client, Content, Events, File, Plugins, Setup, Signs};
 use crate::edit::handler::calls_hook;
 use crate::edit::hook_file::{HookCommand, HookFormat};
 use crate::instructions::{Instructions, Launch, Limit, Source};

@@ -12,6 +12,9 @@ use super::error::EditError;
 /// The rule that every session loads. It tells the agent how to read the ledger, and never copies any claim from it.
 pub(crate) const RULE: &str = include_str!("../../rule.md");
 
+/// The subcommands that the rule tells an agent to run. `install --permit` allows these, and no other.
+pub const RULE_COMMANDS: [&str; 3] = ["list", "scan", "withdraw"];
+
 const BEGIN: &str = "<!-- begin takeback for ";
 const END: &str = "<!-- end takeback -->";
 const POINTER: &str = "The other instructions are in ";
@@ -175,6 +178,12 @@ fn without_line_end(text: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_commands_are_those_of_the_rule() {
+        let asked_for = RULE.split("`takeback ").skip(1).filter_map(|rest| rest.split([' ', '`']).next());
+        assert_eq!(asked_for.collect::<BTreeSet<_>>(), RULE_COMMANDS.into());
+    }
 
     #[test]
     fn removing_undoes_adding() {

@@ -5,9 +5,18 @@
 
 use jsonc_parser::cst::{CstArray, CstNode, CstObject};
 
+use super::block::RULE_COMMANDS;
 use super::error::EditError;
 use super::hook_file::{holds_nothing, member, parse};
-use crate::allow_list::{ListFormat, RULE_COMMANDS};
+
+/// The layout of a list in a JSON settings file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ListFormat {
+    /// The top-level key of an object, and the key of the list in that object.
+    pub keys: [&'static str; 2],
+    /// Builds the entry that allows one subcommand.
+    pub entry: fn(&str) -> String,
+}
 
 pub(super) fn add_to(text: &str, format: ListFormat) -> Result<String, EditError> {
     let [object_key, list_key] = format.keys;

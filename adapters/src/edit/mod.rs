@@ -8,6 +8,6 @@ mod checksum;
 pub(crate) mod error;
 pub(crate) mod handler;
 pub(crate) mod hook_file;
-mod list_entries;
+pub(crate) mod list_entries;
 pub(crate) mod part;
 mod whole;

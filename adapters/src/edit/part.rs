@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::block::{self, RULE};
+use super::block::{self, RULE, RULE_COMMANDS};
 use super::error::EditError;
 use super::hook_file::HookFile;
-use super::list_entries;
+use super::list_entries::{self, ListFormat};
 use super::whole::{self, SIGNATURE};
-use crate::allow_list::{ListFormat, RULE_COMMANDS};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 

@@ -11,11 +11,10 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::Item;
 
-pub use crate::allow_list::RULE_COMMANDS;
 use crate::client::{Content, File};
 use crate::clients::Surface;
 use crate::edit::block::files_pointed_to;
-pub use crate::edit::block::without_own_rule;
+pub use crate::edit::block::{RULE_COMMANDS, without_own_rule};
 pub use crate::edit::error::EditError;
 use crate::edit::hook_file::{HookFile, HookFormat};
 pub use crate::edit::part::{Part, Presence, Role};
