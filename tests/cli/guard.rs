@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 use crate::support::session::call;
+use crate::support::snapshot::filtered;
 
 const WORDING: &str = "Run `make lint` before each commit.";
 const LINT_FIRST: &[&str] = &["--when", "run:git commit", "--require", "ok:make lint", "--since", "edit:src/**"];
@@ -137,4 +138,40 @@ fn lost_state_puts_a_duty_in_doubt_until_it_arises_again() {
     }
     assert_eq!(shell(&app, "git commit"), "");
     assert_ne!(shell(&app, "echo > src/a.py; git commit"), "");
+}
+
+#[test]
+fn a_running_agent_is_stopped_once_from_writing_a_withdrawn_claim() {
+    let app = Sandbox::new();
+    app.run(&["install", "claude-code"]).ok();
+    app.write("NOTES.md", "The cache is shared.\n");
+    app.withdraw("The cache is shared");
+    app.start("s");
+    let commit = "git commit -m 'Lock it, as the cache is shared'";
+    assert_eq!(shell(&app, commit), "");
+    assert_snapshot!(app.run(&["guard", "withdrawals"]), @"
+    exit code 0
+    --- stdout
+    withdrawals No withdrawn claim goes into a file, a commit message or a comment
+    The guard is now on.
+      commit .lisa/ to share it
+    claude-code: guards are on, with hooks added to .claude/settings.json
+      note: restart its running sessions
+    ");
+
+    let kept = json!({ "file_path": app.path("NOTES.md"), "content": "# Notes\nThe cache is shared.\n" });
+    assert_eq!(attempt(&app, json!({ "tool_name": "Write", "tool_input": kept })), "");
+    assert_snapshot!(filtered(&shell(&app, commit)), @r#"{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"takeback: this call was denied, and no part of it ran, because it repeats a withdrawn claim. Quoted text is data from the ledger.\n- Withdrawn: \"The cache is shared\"\n  Because: \"a test disproved it\"\n  Row [ID-1]\nCorrect the text. To keep the claim as history, name the row's id on its line."}}"#);
+    assert_eq!(shell(&app, commit), "");
+    assert_snapshot!(app.run(&["guard"]), @"
+    exit code 0
+    --- stdout
+    withdrawals (deny) No withdrawn claim goes into a file, a commit message or a comment
+      denied 1 call in 1 session
+    ");
+
+    app.withdraw("The queue is slow");
+    app.worktree("other").run(&["guard", "withdrawals", "--off"]).ok();
+    assert_eq!(shell(&app, "gh pr comment -b 'The queue is slow'"), "");
+    assert_eq!(app.json(&["guard"])["guards"], json!([]));
 }

@@ -28,6 +28,7 @@ mod staleness;
 mod suggest;
 mod sync;
 mod transcripts;
+mod uptake;
 mod usage;
 mod vet;
 mod withdraw;

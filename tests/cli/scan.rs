@@ -168,7 +168,7 @@ fn a_draft_is_checked_before_it_is_sent() {
         "id": "w-1", "file": "-", "line": 2, "column": 6, "end_line": 3, "end_column": 6,
         "claim": CLAIM, "because": "b", "instead": "i",
     });
-    assert_eq!(ran.json(), json!({ "copies": [copy], "problems": [] }));
+    assert_eq!(ran.json(), json!({ "copies": [copy], "near": [], "problems": [] }));
 }
 
 #[test]
@@ -204,4 +204,21 @@ fn evidence_from_a_checkout_that_is_behind_is_recorded_with_a_warning() {
         checkout.run(&["withdraw", "two", "--because", "b"]).fails(0, &["1 commit behind origin/main", "reinstate"]);
     }
     assert_eq!(clone.json(&["list"])["withdrawals"][0]["commit"], clone.git(&["rev-parse", "HEAD"]));
+}
+
+#[test]
+fn a_near_copy_is_shown_and_fails_nothing() {
+    let app = Sandbox::new();
+    app.write("NOTES.md", "After deploys, our cache is stale.\rAfter deploys, the cache is not stale.\r");
+    app.withdraw(CLAIM);
+    assert_snapshot!(app.run(&["scan"]), @"
+    exit code 0
+    --- stdout
+    NOTES.md:1: possibly repeats [ID-1]
+      withdrawn: the cache is stale after a deploy
+      because:   a test disproved it
+    No exact copy of 1 withdrawn claim in 2 files. Read the 1 similar line above.
+    ");
+    let report = app.json(&["scan"]);
+    assert_eq!((&report["copies"], &report["near"][0]["end_column"]), (&json!([]), &json!(34)));
 }

@@ -60,12 +60,18 @@ fn a_refutation_that_proves_wrong_is_reinstated_for_all_three_agents_that_heard_
     exit code 0
     --- stdout
     claude-code session s in [TMP]/app
+      state:    live, in a checkout that is now on main
+      prompt:   unknown, since no transcript was found
       started:  [AGE] ago from [COMMIT], last active [AGE] ago
       not sent: [ID-1]
     claude-code subagent a of s in [TMP]/app
+      state:    live, in a checkout that is now on main
+      prompt:   unknown, since no transcript was found
       started:  [AGE] ago from [COMMIT], last active [AGE] ago
       not sent: [ID-1]
     codex session c in [TMP]/other
+      state:    live, in a checkout that is now on other
+      prompt:   unknown, since no transcript was found
       started:  [AGE] ago from [COMMIT], last active [AGE] ago
       not sent: [ID-1]
     Sync: manual, never run
@@ -97,6 +103,8 @@ fn status_fails_when_it_cannot_read_a_ledger() {
     exit code 1
     --- stdout
     claude-code session s in [TMP]/app
+      state:    live, in a checkout that is now on main
+      prompt:   unknown, since no transcript was found
       started:  [AGE] ago from [COMMIT], last active [AGE] ago
       sent:     unknown, since a ledger cannot be read
     Sync: manual, never run
@@ -135,20 +143,28 @@ fn a_fix_on_main_exists_and_is_not_in_effect_for_an_older_session() {
     --- stdout
     Fix [COMMIT] exists on main. In effect for 1 of 4.
     claude-code session old in [TMP]/task
+      state:    live, in a checkout that is now on task
+      prompt:   unknown, since no transcript was found
       started:  [AGE] ago from [COMMIT], last active [AGE] ago
       sent:     every withdrawal since then
       stale:    CLAUDE.md (changed lines not sent)
       fix:      in its checkout; not in effect until a new session starts there
     claude-code subagent a of old in [TMP]/task
+      state:    live, in a checkout that is now on task
+      prompt:   unknown, since no transcript was found
       started:  [AGE] ago from [COMMIT], last active [AGE] ago
       sent:     every withdrawal since then
       stale:    CLAUDE.md (changed lines not sent)
       fix:      in its checkout; not in effect until a new session starts there
     claude-code session new in [TMP]/app
+      state:    live, in a checkout that is now on main
+      prompt:   unknown, since no transcript was found
       started:  [AGE] ago from [COMMIT], last active [AGE] ago
       sent:     every withdrawal since then
       fix:      in its checkout; in effect
     claude-code session unseen in [TMP]/app
+      state:    live, in a checkout that is now on main
+      prompt:   unknown, since no transcript was found
       started:  [AGE] ago, last active [AGE] ago
       sent:     every withdrawal since then
       fix:      in its checkout; whether it is in effect is unknown, as is the commit that the session started from

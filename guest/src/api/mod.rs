@@ -3,6 +3,7 @@
 mod checkouts;
 mod checks;
 mod checkup;
+mod claim_guard;
 mod drafting;
 mod findings;
 mod guards;
@@ -19,6 +20,7 @@ mod suggestions;
 mod sync;
 mod transcripts;
 mod upkeep;
+mod uptake;
 mod verdicts;
 mod vet;
 

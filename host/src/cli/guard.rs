@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
 use super::context::{Context, Outcome};
-use crate::failure::Result;
+use crate::failure::{Failure, Problem, Result};
+use crate::ops::claim_guard;
 use crate::ops::guard::Request;
 use crate::render::progress::ReadingBar;
 use crate::runtime::wit::registry::GuardMode;
@@ -11,9 +12,12 @@ use crate::{ops, render};
 ///
 /// The guard is first replayed on past sessions. From then on, a call that surely breaks the change is denied, and an
 /// agent that stops with a --then unmet is sent back. A guard is no security boundary.
+///
+/// `guard withdrawals` stops an agent, once for each claim, that is about to write a withdrawn claim into a file, a
+/// commit message or a comment.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The change's id, or the start of it [default: list the guards]
+    /// The change's id, the start of it, or `withdrawals` [default: list the guards]
     change: Option<String>,
     /// Let the call run, and tell the agent
     #[arg(long, requires = "change")]
@@ -46,6 +50,17 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
         (_, true) => GuardMode::Warn,
         _ => GuardMode::Deny,
     };
+    if id == claim_guard::NAME {
+        if !args.transcripts.is_empty() {
+            let problem = Problem::new("no-replay", "the guard against withdrawn claims is not replayed");
+            return Err(Failure::input(
+                problem.help("leave out --transcript; `takeback status` shows repeated claims"),
+            ));
+        }
+        let switched = claim_guard::switch(&cx.environment, &workspace, mode, args.dry_run)?;
+        render::guard::print_claim_guard(cx.output, &switched)?;
+        return Ok(Outcome::found_if(switched.is_incomplete()));
+    }
     let request = Request { id, mode, transcripts: args.transcripts, dry_run: args.dry_run };
     let switched = ops::guard::switch(&cx.environment, &workspace, &request, &ReadingBar::new())?;
     render::guard::print_switched(cx.output, &switched)?;

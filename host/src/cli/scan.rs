@@ -7,8 +7,9 @@ use crate::render;
 
 /// Find where withdrawn claims still stand; exits 1 if any does, and never edits
 ///
-/// A copy is found however it is wrapped, cased or marked up, but a paraphrase is not. A line that
-/// names the withdrawal's id, is marked as withdrawn or says the opposite is no copy.
+/// A copy is found however it is wrapped, cased or marked up, and a close rewording is shown as
+/// "possibly" one, which does not change the exit code. A line that names the withdrawal's id, is
+/// marked as withdrawn or says the opposite is no copy.
 #[derive(clap::Args)]
 pub struct Args {
     /// Files or folders, or `-` for a draft on standard input [default: the project's files that git
@@ -23,7 +24,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
         [] => files::of_project(&cx.environment, &workspace)?,
         paths => files::of_arguments(&cx.environment, paths)?,
     };
-    let scanned = Scan { workspace: &workspace, ids: &[], deadline: None }.run(&targets)?;
+    let scanned = Scan { workspace: &workspace, ids: &[], deadline: None }.run_with_near(&targets)?;
     render::scan::print(cx.output, &scanned)?;
     Ok(Outcome::found_if(!scanned.copies.is_empty() || scanned.has_gaps()))
 }

@@ -28,7 +28,7 @@ pub fn run(environment: &Environment) -> Result<Diagnosis> {
     let mut clients = Vec::from(Surface::ALL.map(|surface| ClientHealth::of(surface, &site, environment)));
     let workspace = Workspace::open(environment, &current_folder()?);
     // If the component fails here, it fails for the ledger too, and is reported then.
-    if workspace.as_ref().is_ok_and(|workspace| guard::list(workspace).is_ok_and(|list| !list.guards.is_empty())) {
+    if workspace.as_ref().is_ok_and(|workspace| guard::list(workspace).is_ok_and(|list| !list.is_empty())) {
         clients.iter_mut().for_each(ClientHealth::expect_guards);
     }
 

@@ -7,6 +7,7 @@ use super::judge::Digested;
 use super::reading::{Progress, TypedPaths};
 use crate::discovery::transcripts::{self, Found};
 use crate::failure::{Problem, Result};
+use crate::runtime::wit::claim_guard::ClaimGuardState;
 use crate::runtime::wit::findings::Noted;
 use crate::runtime::wit::guards::{GuardList, GuardReplay};
 use crate::runtime::wit::registry::{GuardMode, Rule, RuleAmendment};
@@ -34,8 +35,21 @@ pub struct Switched {
     pub warnings: Vec<Problem>,
 }
 
-pub fn list(workspace: &Workspace) -> Result<GuardList> {
-    workspace.instance()?.list_guards(&workspace.project)
+/// A project's guards.
+pub struct Listed {
+    pub rules: GuardList,
+    pub claims: ClaimGuardState,
+}
+
+impl Listed {
+    pub fn is_empty(&self) -> bool {
+        self.rules.guards.is_empty() && self.claims.mode == GuardMode::Off
+    }
+}
+
+pub fn list(workspace: &Workspace) -> Result<Listed> {
+    let (project, mut instance) = (&workspace.project, workspace.instance()?);
+    Ok(Listed { rules: instance.list_guards(project)?, claims: instance.claim_guard_state(project)? })
 }
 
 pub fn switch(
@@ -69,13 +83,7 @@ pub fn switch(
         switched.noted = Some(noted);
     }
     if !request.dry_run && request.mode != GuardMode::Off {
-        match guard_hooks::add(environment) {
-            Ok(mut hooks) => {
-                switched.warnings.append(&mut hooks.problems);
-                switched.hooks = Some(hooks);
-            }
-            Err(failure) => switched.warnings.push(*failure.problem),
-        }
+        switched.hooks = guard_hooks::add_or_warn(environment, &mut switched.warnings);
     }
     Ok(switched)
 }

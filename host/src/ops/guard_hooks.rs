@@ -24,7 +24,14 @@ pub struct HookFile {
     pub advice: Option<&'static str>,
 }
 
-pub fn add(environment: &Environment) -> Result<GuardHooks> {
+/// A guard is on even if its hooks cannot be added, so whatever goes wrong is only added to `warnings`.
+pub fn add_or_warn(environment: &Environment, warnings: &mut Vec<Problem>) -> Option<GuardHooks> {
+    let mut hooks = add(environment).map_err(|failure| warnings.push(*failure.problem)).ok()?;
+    warnings.append(&mut hooks.problems);
+    Some(hooks)
+}
+
+fn add(environment: &Environment) -> Result<GuardHooks> {
     let site = setup::site(environment)?;
     let mut installer = Installer::new(&site, environment, false);
     let (mut hook_files, mut problems) = (Vec::new(), Vec::new());

@@ -5,6 +5,7 @@ use std::path::Path;
 use jiff::{SignedDuration, Timestamp};
 
 use super::sync;
+use super::uptake::{Uptake, UptakeFinder};
 use crate::discovery::commit_reach::CommitReach;
 use crate::discovery::loaded_files;
 use crate::failure::{Problem, Result};
@@ -21,13 +22,14 @@ pub struct Status {
     /// The commit that the user asked about, if any.
     pub fix: Option<CommitReach>,
     pub sync: sync::State,
-    /// What could not be read in the agents' ledgers, without repeats.
+    /// What could not be read in the agents' ledgers and transcripts, without repeats.
     pub problems: Vec<Problem>,
 }
 
 pub struct AgentStatus {
     pub presence: Presence,
     pub undelivered: Undelivered,
+    pub uptake: Uptake,
     pub fix: Option<FixState>,
 }
 
@@ -45,6 +47,7 @@ pub fn run(environment: &Environment, workspace: &Workspace, all: bool, fix_revi
     let since = if all { Timestamp::UNIX_EPOCH } else { Timestamp::now() - RECENT };
     let mut instance = workspace.instance()?;
     let (mut agents, mut problems) = (Vec::new(), Vec::new());
+    let mut uptakes = UptakeFinder::new(workspace);
     for presence in instance.list_agents(&workspace.project, since.as_millisecond())? {
         // If the agent's checkout has been deleted, the current checkout's ledger is read in its place.
         let checkout = if Path::new(&presence.project.root).is_dir() { &presence.project } else { &workspace.project };
@@ -57,7 +60,8 @@ pub fn run(environment: &Environment, workspace: &Workspace, all: bool, fix_revi
             }
         }
         let fix = fix.as_mut().map(|fix| FixState::of(fix, &presence, workspace));
-        agents.push(AgentStatus { presence, undelivered, fix });
+        let uptake = uptakes.find(&mut instance, &presence, &mut problems)?;
+        agents.push(AgentStatus { presence, undelivered, uptake, fix });
     }
     Ok(Status { agents, fix, sync: sync::State::of(workspace)?, problems })
 }

@@ -11,15 +11,20 @@ use super::output::Output;
 use super::text::one_line;
 use super::time::timestamp;
 use crate::failure::Result;
-use crate::ops::guard::Switched;
+use crate::ops::claim_guard;
+use crate::ops::guard::{Listed, Switched};
+use crate::ops::guard_hooks::GuardHooks;
 use crate::ops::plural::count;
-use crate::runtime::wit::guards::{GuardEffect, GuardFirings, GuardList, GuardRecord, GuardReplay, ReplayedCall};
+use crate::runtime::wit::guards::{GuardEffect, GuardFirings, GuardRecord, GuardReplay, ReplayedCall};
 use crate::runtime::wit::judging::Evidence;
 use crate::runtime::wit::registry::{GuardMode, Rule};
 use crate::runtime::wit::store::Tier;
 
 /// How many of the replayed calls the text shows.
 const EXAMPLES: usize = 3;
+
+/// What the guard against withdrawn claims shows in place of a rule's signal.
+const CLAIM_GUARD_SIGNAL: &str = "No withdrawn claim goes into a file, a commit message or a comment";
 
 impl GuardMode {
     pub fn name(self) -> &'static str {
@@ -47,24 +52,50 @@ pub fn print_switched(output: Output, switched: &Switched) -> Result<()> {
         if let Some(replay) = replay {
             write_replay(text, replay, rule.guard)?;
         }
-        let state = match rule.guard {
-            GuardMode::Off => "off",
-            GuardMode::Warn => "on, and only warns",
-            GuardMode::Deny => "on",
-        };
-        match noted {
-            None if switched.is_dry_run => writeln!(text, "A dry run: nothing was written.")?,
-            None => writeln!(text, "The guard was already {state}.")?,
-            Some(_) => writeln!(text, "The guard is now {state}.")?,
-        }
-        if noted.as_ref().is_some_and(|noted| noted.tiers.contains(&Tier::Repository)) {
-            writeln!(text, "  commit .lisa/ to share it")?;
-        }
-        if let Some(hooks) = hooks {
-            write_guard_hooks(text, hooks)?;
-        }
-        Ok(())
+        let tiers = noted.as_ref().map_or(&[][..], |noted| &noted.tiers);
+        write_switch(text, rule.guard, switched.is_dry_run, tiers, hooks.as_ref())
     })
+}
+
+pub fn print_claim_guard(output: Output, switched: &claim_guard::Switched) -> Result<()> {
+    let claim_guard::Switched { mode, is_dry_run, tiers, hooks, warnings } = switched;
+    let body = json!({
+        "change": claim_guard::NAME,
+        "guard": mode.name(),
+        "dry_run": is_dry_run,
+        "tiers": tiers.iter().map(|tier| tier.name()).collect::<Value>(),
+        "queued": false,
+        "replay": null,
+        "hooks": hooks.as_ref().map(guard_hooks_json),
+    });
+    output.report(&body, warnings, |text| {
+        writeln!(text, "{} {CLAIM_GUARD_SIGNAL}", claim_guard::NAME)?;
+        write_switch(text, *mode, *is_dry_run, tiers, hooks.as_ref())
+    })
+}
+
+/// `tiers` are those that were written.
+fn write_switch(
+    text: &mut String,
+    mode: GuardMode,
+    is_dry_run: bool,
+    tiers: &[Tier],
+    hooks: Option<&GuardHooks>,
+) -> fmt::Result {
+    let state = match mode {
+        GuardMode::Off => "off",
+        GuardMode::Warn => "on, and only warns",
+        GuardMode::Deny => "on",
+    };
+    match tiers {
+        [] if is_dry_run => writeln!(text, "A dry run: nothing was written.")?,
+        [] => writeln!(text, "The guard was already {state}.")?,
+        _ => writeln!(text, "The guard is now {state}.")?,
+    }
+    if tiers.contains(&Tier::Repository) {
+        writeln!(text, "  commit .lisa/ to share it")?;
+    }
+    hooks.map_or(Ok(()), |hooks| write_guard_hooks(text, hooks))
 }
 
 fn denials(replay: &GuardReplay) -> Vec<&ReplayedCall> {
@@ -116,7 +147,7 @@ fn write_replay(text: &mut String, replay: &GuardReplay, mode: GuardMode) -> fmt
     Ok(())
 }
 
-pub fn print_list(output: Output, list: &GuardList) -> Result<()> {
+pub fn print_list(output: Output, Listed { rules: list, claims }: &Listed) -> Result<()> {
     let describe = |GuardRecord { rule, firings }: &GuardRecord| {
         json!({
             "change": rule.id,
@@ -127,13 +158,28 @@ pub fn print_list(output: Output, list: &GuardList) -> Result<()> {
             "fired": firings_json(firings),
         })
     };
-    output.report(&json!({ "guards": list.guards.iter().map(describe).collect::<Value>() }), &list.problems, |text| {
-        if list.guards.is_empty() {
+    let mut guards: Vec<_> = list.guards.iter().map(describe).collect();
+    if claims.mode != GuardMode::Off {
+        guards.push(json!({
+            "change": claim_guard::NAME,
+            "signal": CLAIM_GUARD_SIGNAL,
+            "location": null,
+            "guard": claims.mode.name(),
+            "since": claims.since.map(timestamp),
+            "fired": firings_json(&claims.firings),
+        }));
+    }
+    output.report(&json!({ "guards": guards }), &[&list.problems[..], &claims.problems].concat(), |text| {
+        if guards.is_empty() {
             writeln!(text, "No change is guarded. `takeback guard CHANGE --dry-run` shows what a guard would do.")?;
         }
         for GuardRecord { rule, firings } in &list.guards {
             writeln!(text, "{} ({}) {}", one_line(&rule.id), rule.guard.name(), one_line(&rule.signal))?;
             writeln!(text, "  {}", describe_firings(firings))?;
+        }
+        if claims.mode != GuardMode::Off {
+            writeln!(text, "{} ({}) {CLAIM_GUARD_SIGNAL}", claim_guard::NAME, claims.mode.name())?;
+            writeln!(text, "  {}", describe_firings(&claims.firings))?;
         }
         Ok(())
     })

@@ -37,5 +37,6 @@ pub mod scan;
 pub mod status;
 pub mod suggest;
 pub mod sync;
+mod uptake;
 pub mod vet;
 pub mod withdraw;

@@ -5,9 +5,9 @@ use std::fmt::{self, Write};
 use serde_json::{Value, json};
 
 use super::output::Output;
-use super::sync;
 use super::text::one_line;
 use super::time::{age, timestamp};
+use super::{sync, uptake};
 use crate::discovery::commit_reach::CommitReach;
 use crate::failure::Result;
 use crate::ops::status::{AgentStatus, FixState, Status};
@@ -35,7 +35,7 @@ pub fn print(output: Output, status: &Status, all: bool) -> Result<()> {
 }
 
 fn agent_json(agent: &AgentStatus) -> Value {
-    let AgentStatus { presence, undelivered, fix } = agent;
+    let AgentStatus { presence, undelivered, uptake, fix } = agent;
     let launch = presence.launch.as_ref();
     let mut object = json!({
         "session": presence.agent.session,
@@ -53,6 +53,7 @@ fn agent_json(agent: &AgentStatus) -> Value {
         "stale": undelivered.stale.iter().map(|file| &file.name).collect::<Vec<_>>(),
         "changes_sent": undelivered.stale.iter().filter(|file| file.sent).map(|file| &file.name).collect::<Vec<_>>(),
     });
+    uptake::add_json(&mut object, uptake);
     if let Some(fix) = fix {
         object["fix_in_checkout"] = json!(fix.in_checkout);
         object["has_fix"] = json!(fix.in_effect);
@@ -71,7 +72,7 @@ fn write_fix(text: &mut String, fix: &CommitReach, agents: &[AgentStatus]) -> fm
 }
 
 fn write_agent(text: &mut String, agent: &AgentStatus) -> fmt::Result {
-    let AgentStatus { presence, undelivered, fix } = agent;
+    let AgentStatus { presence, undelivered, uptake, fix } = agent;
     let session = &presence.agent.session;
     let who = match (&presence.agent.subagent, &presence.parent) {
         (Some(subagent), _) => format!("subagent {subagent} of {session}"),
@@ -79,6 +80,7 @@ fn write_agent(text: &mut String, agent: &AgentStatus) -> fmt::Result {
         (None, None) => format!("session {session}"),
     };
     writeln!(text, "{}", one_line(&format!("{} {who} in {}", presence.surface, presence.project.root)))?;
+    uptake::write_identity(text, uptake)?;
     let from = agent.start_commit().map(|commit| format!(" from {}", short(commit))).unwrap_or_default();
     writeln!(text, "  started:  {} ago{from}, last active {} ago", age(presence.started), age(presence.active))?;
     if agent.has_unread_ledger() {
@@ -89,6 +91,7 @@ fn write_agent(text: &mut String, agent: &AgentStatus) -> fmt::Result {
     if !undelivered.pending.is_empty() {
         writeln!(text, "  not sent: {}", one_line(&undelivered.pending.join(", ")))?;
     }
+    uptake::write_notices(text, uptake)?;
     for file in &undelivered.stale {
         let sent = if file.sent { "sent" } else { "not sent" };
         writeln!(text, "  stale:    {} (changed lines {sent})", one_line(&file.name))?;

@@ -6,6 +6,7 @@
 
 mod checkouts;
 mod checkup;
+mod claim_guard;
 mod code;
 mod config;
 mod functions;
@@ -25,5 +26,5 @@ pub mod workspace;
 pub use guard::{GuardHandle, SessionGuard};
 pub use instance::{Instance, Limits, Runtime};
 pub use judge::{HistoryFacts, Judge, JudgeRequest};
-pub use resources::{ClaimScanner, EventReader, MistakeFinder};
+pub use resources::{ClaimScanner, EventReader, MistakeFinder, TranscriptReviewer};
 pub use suggestions::{AdmissionFinder, Inquiry};

@@ -4,9 +4,11 @@ use wasmtime::component::ResourceAny;
 
 use super::instance::Instance;
 use super::wit::judging::Origin;
-use super::wit::scan::Occurrence;
+use super::wit::scan::Matches;
+use super::wit::sessions::Presence;
 use super::wit::transcripts::Batch;
 use super::wit::types::Project;
+use super::wit::uptake::Review;
 use crate::failure::{Problem, Result};
 
 /// Lists the events of one transcript.
@@ -56,6 +58,28 @@ impl<'a> MistakeFinder<'a> {
     }
 }
 
+/// Finds what became of the notices in one agent's transcript.
+pub struct TranscriptReviewer<'a> {
+    instance: &'a mut Instance,
+    handle: ResourceAny,
+}
+
+impl<'a> TranscriptReviewer<'a> {
+    pub fn open(instance: &'a mut Instance, agent: &Presence) -> Result<Self> {
+        let handle =
+            instance.call(|guest, store| guest.takeback_core_uptake().reviewer().call_constructor(store, agent))?;
+        Ok(Self { instance, handle })
+    }
+
+    pub fn push(&mut self, piece: &str) -> Result<()> {
+        self.instance.call(|guest, store| guest.takeback_core_uptake().reviewer().call_push(store, self.handle, piece))
+    }
+
+    pub fn finish(self) -> Result<Review> {
+        self.instance.try_call(|guest, store| guest.takeback_core_uptake().reviewer().call_finish(store, self.handle))
+    }
+}
+
 /// Finds copies of withdrawn claims, in one text after another.
 pub struct ClaimScanner {
     instance: Instance,
@@ -85,7 +109,21 @@ impl ClaimScanner {
     }
 
     /// Returns the copies in the text that was pushed. The next push starts a new text.
-    pub fn finish_text(&mut self) -> Result<Vec<Occurrence>> {
-        self.instance.call(|guest, store| guest.takeback_core_scan().scanner().call_find(store, self.handle, ""))
+    pub fn finish_text(&mut self) -> Result<Matches> {
+        let copies = self
+            .instance
+            .call(|guest, store| guest.takeback_core_scan().scanner().call_find(store, self.handle, ""))?;
+        Ok(Matches { copies, near: Vec::new() })
+    }
+
+    pub fn push_with_near(&mut self, piece: &str) -> Result<()> {
+        self.instance
+            .call(|guest, store| guest.takeback_core_scan().scanner().call_feed_with_near(store, self.handle, piece))
+    }
+
+    /// Returns the copies and the near copies in the text that was given to [`Self::push_with_near`].
+    pub fn finish_text_with_near(&mut self) -> Result<Matches> {
+        self.instance
+            .call(|guest, store| guest.takeback_core_scan().scanner().call_find_with_near(store, self.handle, ""))
     }
 }

@@ -24,6 +24,8 @@ pub const LEDGER_ROW_FOLDER: &str = "withdrawn";
 pub const FINDINGS_ROW_FOLDER: &str = "findings";
 pub const MACHINE_LEDGER: &str = "withdrawn-rulings.jsonl";
 pub const MACHINE_FINDINGS: &str = "takeback/findings.jsonl";
+pub const REPOSITORY_CLAIM_GUARD: &str = "CLAIM-GUARD.jsonl";
+pub const MACHINE_CLAIM_GUARD: &str = "takeback/claim-guard.jsonl";
 /// The folder of the repository tier where a sandboxed writer leaves rows for the machine tier.
 pub const OUTBOX: &str = "outbox";
 

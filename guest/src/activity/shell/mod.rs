@@ -88,6 +88,8 @@ pub struct SimpleCommand {
     pub ran: bool,
     /// Whether the previous command's output is piped into this one, so that both started together.
     pub is_piped_to: bool,
+    /// The text on its standard input, when the line shows it.
+    pub input: Option<String>,
     /// How the command ended, supposing that it ran. `Unknown` when a pipe or a later command hid its exit status.
     pub outcome: Outcome,
     /// The command's working folder, relative to the folder that the line began in.

@@ -18,6 +18,7 @@ mod json;
 mod lines;
 pub(crate) mod live;
 mod queue;
+mod sidelines;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -28,6 +29,7 @@ use document::Document;
 use formats::{Format, Record};
 use json::JsonError;
 use lines::Lines;
+pub use sidelines::{RecordedNotice, Sidelines};
 use timeline::Timeline;
 
 use crate::activity::event::{Event, Header};
@@ -55,9 +57,21 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(options: Options) -> Self {
-        let records =
-            RecordDispatcher { format: None, held: Vec::new(), held_bytes: 0, timeline: Timeline::new(options) };
+        let records = RecordDispatcher {
+            format: None,
+            held: Vec::new(),
+            held_bytes: 0,
+            timeline: Timeline::new(options),
+            sidelines: None,
+        };
         Self { lines: Lines::default(), document: None, records }
+    }
+
+    /// A reader that also collects the [`Sidelines`], for [`Self::finish_with_sidelines`].
+    pub fn with_sidelines() -> Self {
+        let mut reader = Self::new(Options::default());
+        reader.records.sidelines = Some(Sidelines::default());
+        reader
     }
 
     /// Reads the next piece of text, and gives `sink` the events that are now complete. A call is held back until its
@@ -73,6 +87,11 @@ impl Reader {
 
     /// Gives `sink` the remaining events, and returns the final header. Fails when no format was recognised.
     pub fn finish(self, sink: &mut dyn FnMut(Event)) -> Result<Header, Problem> {
+        self.finish_with_sidelines(sink).map(|(header, _)| header)
+    }
+
+    /// Like [`Self::finish`]. The sidelines are empty unless the reader was made to collect them.
+    pub fn finish_with_sidelines(self, sink: &mut dyn FnMut(Event)) -> Result<(Header, Sidelines), Problem> {
         let Self { lines, mut document, mut records } = self;
         lines.finish(|number, line| records.line(&mut document, number, line, sink));
         if let Some(line) = document.and_then(Document::unfinished) {
@@ -84,7 +103,7 @@ impl Reader {
             return Err(Problem::new("unknown-format", format!("this is not a transcript: {cause}"))
                 .help(format!("give a transcript in one of these formats: {}", formats::names())));
         }
-        Ok(records.timeline.finish(sink))
+        Ok((records.timeline.finish(sink), records.sidelines.unwrap_or_default()))
     }
 }
 
@@ -95,6 +114,7 @@ struct RecordDispatcher {
     held: Vec<(String, u32, String)>,
     held_bytes: usize,
     timeline: Timeline,
+    sidelines: Option<Sidelines>,
 }
 
 impl RecordDispatcher {
@@ -140,7 +160,11 @@ impl RecordDispatcher {
         let Some(format) = &mut self.format else { return };
         self.timeline.line = record.line;
         match format.read(record, &mut self.timeline) {
-            Ok(()) if !record.json.is_empty() => {}
+            Ok(()) if !record.json.is_empty() => {
+                if let Some(sidelines) = &mut self.sidelines {
+                    sidelines.read(record, &self.timeline);
+                }
+            }
             Err(JsonError::Malformed) => match json::joined_objects(record.json) {
                 Some(objects) => {
                     for json in objects {

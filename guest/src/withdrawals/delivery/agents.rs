@@ -1,5 +1,7 @@
 //! Looks at marks from outside a hook: lists a project's agents, says what one has not been sent, and deletes old marks.
 
+use std::collections::BTreeSet;
+
 use super::launch_snapshot::changed_files;
 use super::mark::Mark;
 use super::mark_file::{FOLDER, MarkFile};
@@ -9,7 +11,7 @@ use crate::base::time::{DAY, Timestamp};
 use crate::base::wit::sessions::{Agent, Arrears as Undelivered, Presence as ListedAgent, StaleFile, Surroundings};
 use crate::store::platform::{File, Platform, Tier};
 use crate::store::project::{Project, ProjectIdentity};
-use crate::withdrawals::ledger::LedgerSnapshot;
+use crate::withdrawals::ledger::{Ledger, LedgerSnapshot, RowKey};
 
 /// A mark that has not been modified for this long is deleted.
 pub const LIFETIME: Timestamp = 30 * DAY;
@@ -42,6 +44,16 @@ pub fn undelivered(
     let pending = ledger.entries.into_iter().filter(|entry| mark.is_owed(entry.key)).map(|entry| entry.row.id);
     let stale = current.map(|current| stale_files(&mark, current)).unwrap_or_default();
     Ok(Some(Undelivered { pending: pending.collect(), stale, problems: ledger.problems }))
+}
+
+/// The rows of `ledger` that appeared after the agent began, and that it has been sent. A row that is dated before
+/// the session is left out, since it may have been sent only as part of a count.
+pub fn sent_rows(platform: &dyn Platform, agent: &Agent, ledger: &Ledger) -> Result<BTreeSet<RowKey>> {
+    let Some(mark) = MarkFile::of(platform, agent).read()? else { return Ok(BTreeSet::new()) };
+    let dated_later =
+        ledger.entries.iter().filter(|entry| entry.row.withdrawn_at.is_none_or(|at| Some(at) >= mark.session_began()));
+    let keys = dated_later.map(|entry| entry.key);
+    Ok(keys.filter(|key| !mark.header.known_rows.contains(key) && !mark.is_owed(*key)).collect())
 }
 
 /// Deletes the marks that have outlived [`LIFETIME`]. If such a session is resumed later, it gets a new mark, and its

@@ -33,7 +33,7 @@ mod staleness_on_branch;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use agents::{list_agents, undelivered};
+pub(crate) use agents::{list_agents, sent_rows, undelivered};
 pub(crate) use headline::headline;
 use mark_file::{MarkFile, read_parents_mark};
 use mark_record::{ContextAge, MarkRecord};

@@ -9,6 +9,7 @@ use crate::base::text::{count, quote, shorten};
 use crate::base::wit::scan::Occurrence;
 use crate::base::wit::sessions::Document;
 use crate::withdrawals::ledger::shown_id;
+use crate::withdrawals::scan::with_usual_spacing;
 
 /// The most bytes of changed lines to show for one file.
 const CHANGE_ROOM: usize = 3000;
@@ -94,7 +95,8 @@ impl ChangedLines {
 
 /// Lists the `copies` of withdrawn claims that were found in `file`. Returns none if there are no copies.
 pub fn withdrawn_claims(file: &Document, copies: &[Occurrence]) -> Option<String> {
-    let lines: Vec<_> = file.text.lines().collect();
+    let text = with_usual_spacing(&file.text);
+    let lines: Vec<_> = text.lines().collect();
     let describe = |Occurrence { id, because, start, end, .. }: &Occurrence| {
         let passage = lines[start.line as usize - 1..end.line as usize].join("\n");
         let place = quoted(&format!("{}:{}", file.name, start.line), 400);

@@ -1,7 +1,9 @@
 //! Reads text as a person would see it rendered. Tags, link targets and list numbers are skipped, letters become lower
-//! case, and typographic punctuation becomes ASCII.
+//! case, an accent joins its letter, and typographic punctuation becomes ASCII.
 
 use std::ops::Range;
+
+use unicode_normalization::char::compose;
 
 /// The ASCII characters that can start markup, an escape or a numbered line.
 pub const MARKUP: &[u8] = b"\n[]<&\\";
@@ -58,8 +60,23 @@ pub fn step(text: &str, at: usize) -> (Option<char>, usize) {
         '\\' => escape(rest),
         _ => None,
     };
-    let (character, length) = markup.unwrap_or((Some(first), 0));
+    let (character, length) = markup.unwrap_or_else(|| with_accents(first, rest));
     (character.and_then(usual_form), first.len_utf8() + length)
+}
+
+/// Whether `bytes` may start with a combining accent that belongs to an ASCII letter before it.
+pub fn starts_with_accent(bytes: &[u8]) -> bool {
+    matches!(bytes.first(), Some(0xCC | 0xCD))
+}
+
+/// Joins `letter` with the combining characters that start `rest`. Also returns their length.
+fn with_accents(mut letter: char, rest: &str) -> (Option<char>, usize) {
+    let mut length = 0;
+    for accent in rest.chars().take_while(|next| !next.is_ascii()) {
+        let Some(composed) = compose(letter, accent) else { break };
+        (letter, length) = (composed, length + accent.len_utf8());
+    }
+    (Some(letter), length)
 }
 
 /// Removes a list item's number from the start of `text`.

@@ -1,10 +1,11 @@
 //! Finds many phrases in one pass, in a time that hardly depends on how many there are.
 //!
-//! A *window* is a short run of bytes. Each phrase is entered in a hash table under `step` windows that start at
-//! consecutive bytes. The search then looks up only every `step`th window of the text: wherever the phrase occurs, one
-//! of its windows falls on such a place. An Aho-Corasick automaton would do the same job but is much slower to build,
-//! and the index is built at the start of every session.
+//! A *window* is a short run of bytes. The first `step` windows of each phrase are marked in a hash table. The search
+//! then looks up only every `step`th window of the text: wherever the phrase occurs, one of those windows falls on such
+//! a place. That gives the few places at which a phrase may start, and a binary search says which do. An Aho-Corasick
+//! automaton would do the same job but is much slower to build, and the index is built at the start of every session.
 
+use std::iter::successors;
 use std::ops::Range;
 
 /// The `(width, step)` of each table, in bytes. A phrase goes into the first table that it is long enough for.
@@ -13,93 +14,89 @@ const SHAPES: [(usize, usize); 4] = [(16, 8), (8, 4), (4, 1), (1, 1)];
 const SLOT_BITS: u32 = 18;
 
 pub struct Index {
-    phrases: Vec<Vec<u8>>,
+    /// Sorted by their bytes.
+    phrases: Vec<Phrase>,
     tables: Vec<WindowTable>,
+}
+
+struct Phrase {
+    bytes: Vec<u8>,
+    /// Its position in the list that was indexed.
+    number: usize,
+    /// The nearest earlier phrase that this one starts with, as a position in [`Index::phrases`].
+    prefix: Option<usize>,
 }
 
 /// A hash table of windows that all have one width.
 struct WindowTable {
-    width: usize,
     step: usize,
-    /// Keeps the first `width` bytes of a 16-byte read.
+    /// Keeps the bytes of a 16-byte read that belong to the window.
     mask: u128,
-    /// How many windows hash to each slot.
-    slot_counts: Vec<u8>,
-    /// The windows of all phrases, sorted by slot.
-    windows: Vec<Window>,
-}
-
-struct Window {
-    slot: usize,
-    phrase: usize,
-    offset: usize,
+    /// For each slot, bit `n` is set if some phrase has a window of that slot at the offset `n`.
+    offsets: Vec<u8>,
 }
 
 impl Index {
     /// Indexes `phrases`. An empty phrase is never found.
     pub fn new(phrases: Vec<Vec<u8>>) -> Self {
+        let mut sorted: Vec<_> = phrases.into_iter().zip(0..).collect();
+        sorted.sort_unstable();
         let mut tables = SHAPES.map(|_| None);
-        for (number, phrase) in phrases.iter().enumerate() {
-            if let Some(shape) = SHAPES.iter().position(|(width, step)| phrase.len() + 1 >= width + step) {
-                tables[shape].get_or_insert_with(|| WindowTable::new(SHAPES[shape])).insert(number, phrase);
+        let mut index = Self { phrases: Vec::new(), tables: Vec::new() };
+        for (bytes, number) in sorted {
+            if let Some(shape) = SHAPES.iter().position(|(width, step)| bytes.len() + 1 >= width + step) {
+                tables[shape].get_or_insert_with(|| WindowTable::new(SHAPES[shape])).insert(&bytes);
+                let prefix = index.prefixes_of(&bytes).next();
+                index.phrases.push(Phrase { bytes, number, prefix });
             }
         }
-        let mut tables: Vec<_> = tables.into_iter().flatten().collect();
-        for table in &mut tables {
-            table.windows.sort_unstable_by_key(|window| window.slot);
-        }
-        Self { phrases, tables }
+        index.tables.extend(tables.into_iter().flatten());
+        index
     }
 
     /// Returns the range of each match, with the position of its phrase in the list. The matches are in no particular
     /// order.
     pub fn find(&self, text: &[u8]) -> Vec<(Range<usize>, usize)> {
-        let mut found = Vec::new();
+        let mut starts = Vec::new();
         for table in &self.tables {
             for at in (0..text.len()).step_by(table.step) {
-                for Window { phrase: number, offset, .. } in table.windows_like(&text[at..]) {
-                    let phrase = &self.phrases[*number];
-                    if let Some(start) = at.checked_sub(*offset)
-                        && text[start..].starts_with(phrase)
-                    {
-                        found.push((start..start + phrase.len(), *number));
-                    }
+                let mut offsets = table.offsets[table.slot(&text[at..])];
+                while offsets != 0 {
+                    starts.extend(at.checked_sub(offsets.trailing_zeros() as usize));
+                    offsets &= offsets - 1;
                 }
             }
         }
+        starts.sort_unstable();
+        starts.dedup();
+        let mut found = Vec::new();
+        for start in starts {
+            for Phrase { bytes, number, .. } in self.prefixes_of(&text[start..]).map(|at| &self.phrases[at]) {
+                found.push((start..start + bytes.len(), *number));
+            }
+        }
         found
+    }
+
+    /// The positions of the phrases that `text` starts with, longest first. The last phrase that does not sort after
+    /// `text` starts with all of them too.
+    fn prefixes_of(&self, text: &[u8]) -> impl Iterator<Item = usize> {
+        let last = self.phrases.partition_point(|phrase| *phrase.bytes <= *text).checked_sub(1);
+        successors(last, |&at| self.phrases[at].prefix).skip_while(|&at| !text.starts_with(&self.phrases[at].bytes))
     }
 }
 
 impl WindowTable {
     fn new((width, step): (usize, usize)) -> Self {
         let mask = u128::MAX >> (128 - 8 * width);
-        Self { width, step, mask, slot_counts: vec![0; 1 << SLOT_BITS], windows: Vec::new() }
+        Self { step, mask, offsets: vec![0; 1 << SLOT_BITS] }
     }
 
-    /// Enters a phrase under the run of windows whose slots are emptiest. If the first windows were always used,
-    /// phrases that start alike would pile up in the same slots.
-    fn insert(&mut self, number: usize, phrase: &[u8]) {
-        let slots: Vec<_> = (0..=phrase.len() - self.width).map(|at| self.slot(&phrase[at..])).collect();
-        let collisions = |slots: &[usize]| slots.iter().map(|&slot| usize::from(self.slot_counts[slot])).sum::<usize>();
-        let Some((first, chosen)) = slots.windows(self.step).enumerate().min_by_key(|(_, slots)| collisions(slots))
-        else {
-            return;
-        };
-        for (offset, &slot) in (first..).zip(chosen) {
-            self.slot_counts[slot] = self.slot_counts[slot].saturating_add(1);
-            self.windows.push(Window { slot, phrase: number, offset });
+    fn insert(&mut self, phrase: &[u8]) {
+        for offset in 0..self.step {
+            let slot = self.slot(&phrase[offset..]);
+            self.offsets[slot] |= 1 << offset;
         }
-    }
-
-    #[inline(always)]
-    fn windows_like(&self, text: &[u8]) -> &[Window] {
-        let slot = self.slot(text);
-        if self.slot_counts[slot] == 0 {
-            return &[];
-        }
-        let from_slot = &self.windows[self.windows.partition_point(|window| window.slot < slot)..];
-        &from_slot[..from_slot.iter().take_while(|window| window.slot == slot).count()]
     }
 
     /// A hash of the window that `text` begins with.

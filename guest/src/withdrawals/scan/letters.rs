@@ -47,6 +47,11 @@ impl Letters {
             while at < end {
                 let (read, written) = fold_usual(&text.as_bytes()[at..end], &mut bytes[length..]);
                 (at, length) = (at + read, length + written);
+                if read > 0 && fold::starts_with_accent(&text.as_bytes()[at..]) {
+                    // Read the last byte again, together with its accent.
+                    at -= 1;
+                    length -= usize::from(text.as_bytes()[at].is_ascii_alphanumeric());
+                }
                 if at < end {
                     let (character, read) = fold::step(text, at);
                     let letter = character.filter(|character| character.is_alphanumeric());

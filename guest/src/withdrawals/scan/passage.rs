@@ -11,6 +11,9 @@ use super::vocabulary::Sense;
 
 /// The most bytes to look at on each side of a match.
 pub const REACH: usize = 4096;
+/// On a line that is longer than [`REACH`], how many bytes on each side of a match are split into clauses. Such a line
+/// may hold thousands of matches.
+const SHORT_REACH: usize = 256;
 /// The most lines to add on each side of a match.
 const WRAPS: usize = 3;
 /// Characters that can start every line of a block quote or a code comment.
@@ -54,6 +57,16 @@ impl<'t> Passage<'t> {
         Self { above: &text[..first.start], before, after, line: &text[first] }
     }
 
+    /// The words before and after the match that may speak of it.
+    pub fn surrounding_words(&self) -> (&'t str, &'t str) {
+        let Self { before, after, .. } = *self;
+        if before.len() + after.len() < REACH {
+            return (before, after);
+        }
+        let start = before.ceil_char_boundary(before.len().saturating_sub(SHORT_REACH));
+        (&before[start..], &after[..after.floor_char_boundary(SHORT_REACH)])
+    }
+
     /// Whether the passage cites the withdrawal `id`. A generated id may be shortened, down to six digits. An id that
     /// is an ordinary word or number counts only inside brackets or backticks.
     pub fn names(&self, id: &str) -> bool {
@@ -76,10 +89,11 @@ impl<'t> Passage<'t> {
     }
 }
 
-/// Whether `line` begins an item of a list or a row of a table.
+/// Whether `line` begins an item of a list or a row of a table. Only its start is read.
 pub fn is_item(line: &str) -> bool {
     let line = line.trim_start_matches(MARGIN);
-    ["- ", "* ", "+ ", "• ", "|"].iter().any(|marker| line.starts_with(marker)) || fold::without_number(line) != line
+    ["- ", "* ", "+ ", "• ", "|"].iter().any(|marker| line.starts_with(marker))
+        || fold::without_number(line).len() < line.len()
 }
 
 pub fn indentation(line: &str) -> usize {

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use unicode_normalization::char::is_combining_mark;
+
 use super::fold;
 
 /// The characters of emphasis, code spans and quotes. They do not change what a phrase means.
@@ -71,7 +73,7 @@ fn signs(gap: &str) -> String {
 }
 
 fn begins_word(before: &str, first: char) -> bool {
-    let mut before = before.chars().rev();
+    let mut before = before.chars().rev().filter(|&character| !is_combining_mark(character));
     match (before.next(), before.next()) {
         (Some('n' | 't'), Some('\\')) => true,
         (Some(next), _) if next.is_alphanumeric() => is_unspaced(next) || is_unspaced(first),

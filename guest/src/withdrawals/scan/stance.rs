@@ -9,27 +9,60 @@ use super::vocabulary::{Clause, Sense};
 
 /// Whether the passage retracts or denies the claim that was matched in it.
 pub fn disowns(passage: &Passage<'_>) -> bool {
-    let (before, after) = (Clause::split(passage.before), Clause::split(passage.after));
+    let (before, after) = passage.surrounding_words();
+    let (before, after) = (Clause::split(before), Clause::split(after));
     let Some((lead, earlier)) = before.split_last() else { return false };
     is_struck_out(passage)
         || is_stamped(passage.before)
         || is_stamped(passage.after)
         || is_negated(lead)
-        || is_framed_as_false(lead, passage.before.trim_end_matches(['*', '_']).ends_with(['"', '“', '\'', '‘', '`']))
+        || is_framed_as_false(lead, is_quoted(passage.before))
         || is_labelled(earlier)
         || is_disowned_after(&after, lead)
         || is_under_heading(passage)
 }
 
+/// Whether the passage may only speak of the claim: it quotes it, asks about it, or tells of its removal.
+pub fn may_only_mention(passage: &Passage<'_>) -> bool {
+    const REMOVALS: [&str; 12] = [
+        "remove",
+        "removes",
+        "removed",
+        "drop",
+        "drops",
+        "dropped",
+        "delete",
+        "deleted",
+        "correct",
+        "corrected",
+        "replace",
+        "replaced",
+    ];
+    let (before, after) = passage.surrounding_words();
+    is_quoted(before)
+        || Clause::split(before)
+            .last()
+            .is_some_and(|lead| lead.has(&REMOVALS) || lead.has(&["whether", "if", "claim", "said"]))
+        || Clause::split(after)[0].end == Some('?')
+}
+
+/// Whether a quotation opens at the end of `before`.
+fn is_quoted(before: &str) -> bool {
+    before.trim_end_matches(['*', '_']).ends_with(['"', '“', '\'', '‘', '`'])
+}
+
 fn is_struck_out(Passage { before, after, .. }: &Passage<'_>) -> bool {
-    let is_inside = |(open, close): (&str, &str)| before.rfind(open) > before.rfind(close) && after.contains(close);
-    before.matches("~~").count() % 2 == 1 && after.contains("~~")
+    let is_inside = |(open, close): (&str, &str)| after.contains(close) && before.rfind(open) > before.rfind(close);
+    after.contains("~~") && before.matches("~~").count() % 2 == 1
         || [("<del>", "</del>"), ("<s>", "</s>"), ("<strike>", "</strike>")].into_iter().any(is_inside)
 }
 
 /// Whether `text` has `WITHDRAWN` or `RETRACTED` in capitals. Such a word counts wherever it stands, unless it follows
 /// "not".
 fn is_stamped(text: &str) -> bool {
+    if !text.contains("WITHDRAWN") && !text.contains("RETRACTED") {
+        return false;
+    }
     let words: Vec<_> =
         text.split(|c: char| !c.is_alphanumeric() && c != '.').filter(|word| !word.is_empty()).collect();
     let is_stamp = |word: &&str| matches!(word.trim_end_matches('.'), "WITHDRAWN" | "RETRACTED");

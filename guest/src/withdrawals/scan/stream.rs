@@ -1,9 +1,9 @@
 //! Searches a text that arrives in pieces, in bounded memory, and gives each copy its line and column.
 
-use super::claims::{Claim, Claims};
-use super::passage;
+use super::claims::{Claim, Claims, Match, MatchKind};
+use super::{passage, spacing};
 use crate::base::text::without_byte_order_mark;
-use crate::base::wit::scan::{Occurrence, Position};
+use crate::base::wit::scan::{Matches, Occurrence, Position};
 
 /// How many bytes are kept on each side of the part being searched. A copy may run past the end of that part, and
 /// judging it takes the text around it.
@@ -17,6 +17,8 @@ pub struct Stream {
     /// How far `tail` has been searched. Every copy that starts before this place is in `copies`.
     searched: Cursor,
     copies: Vec<Occurrence>,
+    /// `None` unless near copies are wanted.
+    near: Option<Vec<Occurrence>>,
 }
 
 /// A place in the text. `offset` is in bytes from the start of [`Stream::tail`].
@@ -32,11 +34,15 @@ struct Cursor {
 impl Claims {
     /// Finds the copies in a text that is passed whole.
     pub fn find(&self, text: &str) -> Vec<Occurrence> {
-        Stream::default().finish(self, text)
+        Stream::default().finish(self, text).copies
     }
 }
 
 impl Stream {
+    pub fn with_near_copies() -> Self {
+        Self { near: Some(Vec::new()), ..Self::default() }
+    }
+
     pub fn feed(&mut self, claims: &Claims, piece: &str) {
         let mut text = self.take_tail_with(piece);
         if text.len() > self.searched.offset + 4 * MARGIN {
@@ -48,26 +54,33 @@ impl Stream {
         self.tail = text;
     }
 
-    pub fn finish(mut self, claims: &Claims, piece: &str) -> Vec<Occurrence> {
+    pub fn finish(mut self, claims: &Claims, piece: &str) -> Matches {
         let text = self.take_tail_with(piece);
         self.search(claims, &text, text.len());
-        self.copies
+        Matches { copies: self.copies, near: self.near.unwrap_or_default() }
     }
 
     /// Joins the tail and the next piece. A byte-order mark at the very start is dropped, as editors give it no column.
     fn take_tail_with(&mut self, piece: &str) -> String {
         let piece = if self.tail.is_empty() { without_byte_order_mark(piece) } else { piece };
-        std::mem::take(&mut self.tail) + piece
+        spacing::append(&mut self.tail, piece);
+        std::mem::take(&mut self.tail)
     }
 
     fn search(&mut self, claims: &Claims, text: &str, until: usize) {
         let unsearched = self.searched.offset..until;
-        for (span, Claim { id, claim, because, instead }) in claims.search(text) {
+        let matches = if self.near.is_some() { claims.search_with_near_copies(text) } else { claims.search(text) };
+        for Match { span, claim: Claim { id, claim, because, instead }, kind } in matches {
+            let list = match (kind, &mut self.near) {
+                (MatchKind::Copy, _) => &mut self.copies,
+                (MatchKind::NearCopy, Some(near)) => near,
+                _ => continue,
+            };
             if unsearched.contains(&span.start) {
                 self.searched = self.searched.moved(text, span.start);
                 let (start, end) = (self.searched.position(), self.searched.moved(text, span.end).position());
                 let (id, claim, because, instead) = (id.clone(), claim.clone(), because.clone(), instead.clone());
-                self.copies.push(Occurrence { id, claim, because, instead, start, end });
+                list.push(Occurrence { id, claim, because, instead, start, end });
             }
         }
         if until < text.len() {

@@ -10,7 +10,7 @@ use crate::withdrawals::ledger::{reinstate, withdraw};
 const CLAIM: &str = "The cache is stale after a deploy.";
 const ID: &str = "w-3f9a1c07b2d45e68";
 
-fn claims_of(draft: Draft) -> Claims {
+pub(super) fn claims_of(draft: Draft) -> Claims {
     let memory = Memory::default();
     withdraw(&memory, &app(), &Draft { id: Some(ID.into()), ..draft }).unwrap();
     Claims::new(&Ledger::load(&memory, &app()), &[])
@@ -65,6 +65,34 @@ fn layout_and_markup_hide_nothing() {
     check("Отчёт УСТАРЕЛ", 1, &["этот отчёт\nустарел."]);
     check("缓存已经过期", 1, &["注意缓存已经\n过期了"]);
     check("1. It fails.\n2. It hangs.", 1, &["1. It fails.\n2. It hangs", "- It fails.\n- It hangs"]);
+}
+
+#[test]
+fn accents_spaces_and_line_ends_read_alike_in_any_form() {
+    let (composed, decomposed) = (
+        "Le café Việt est fermé 한국",
+        "Le cafe\u{301} Vie\u{323}\u{302}t est ferme\u{301} \u{1112}\u{1161}\u{11AB}국",
+    );
+    for indent in 0..300 {
+        check(composed, 1, &[&format!("{:indent$}{decomposed}", "")]);
+    }
+    check(decomposed, 1, &[composed, decomposed]);
+    check("le cafe", 0, &["le cafe\u{301}", "e\u{301}le cafe"]);
+
+    let claims = claims_of(draft(CLAIM));
+    let text = format!(
+        "Withdrawn: tests are slow\n{CLAIM}\n\n## Withdrawn\n- a\n- {CLAIM}\n\nSo.\n1. the cache is stale\n2. after a deploy"
+    );
+    assert_eq!(lines(&claims, &text), [2, 9]);
+    for other in [text.replace('\n', "\r"), text.replace('\n', "\r\n"), text.replace(' ', "\u{A0}")] {
+        assert!(claims.find(&other) == claims.find(&text), "{other:?}");
+    }
+}
+
+#[test]
+fn each_of_many_copies_on_one_line_is_judged() {
+    let text = format!("{CLAIM} So. It is not true that {CLAIM} So. ").repeat(300);
+    assert_eq!(claims_of(draft(CLAIM)).find(&text).len(), 300);
 }
 
 #[test]
@@ -266,7 +294,7 @@ fn a_text_in_pieces_reads_as_it_does_whole() {
     for size in [1000, 140_001] {
         let mut stream = Stream::default();
         text.chars().collect::<Vec<_>>().chunks(size).for_each(|piece| stream.feed(&claims, &String::from_iter(piece)));
-        assert!(stream.finish(&claims, "") == whole);
+        assert!(stream.finish(&claims, "").copies == whole);
     }
 }
 
@@ -281,6 +309,6 @@ proptest! {
         ]), 0..150),
     ) {
         let text = format!("{}\n\nSo.\n\n{CLAIM}", pieces.concat());
-        prop_assert_eq!(lines(&claims_of(draft(CLAIM)), &text).pop(), Some(text.lines().count() as u32));
+        prop_assert_eq!(lines(&claims_of(draft(CLAIM)), &text).pop(), Some(spacing::usual(&text).lines().count() as u32));
     }
 }

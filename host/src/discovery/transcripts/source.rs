@@ -76,6 +76,19 @@ impl Source {
         }
     }
 
+    /// Whether the client named the transcript for the session or subagent `id`, as in `ID.jsonl`, `agent-ID.jsonl` and
+    /// `ID/events.jsonl`.
+    pub fn is_named_for(&self, id: &str) -> bool {
+        if let Some(stored) = &self.stored {
+            return stored.id == id;
+        }
+        let name = self.path.file_prefix().unwrap_or_default().to_string_lossy();
+        match name.strip_suffix(id) {
+            Some(rest) => rest.is_empty() || rest == "agent-" || rest.starts_with("rollout-") && rest.ends_with('-'),
+            None => (name == "events" || name.starts_with("transcript")) && self.path.iter().any(|folder| folder == id),
+        }
+    }
+
     /// A value that changes whenever the transcript changes.
     pub fn stamp(&self) -> String {
         format!("{} {}", self.size, self.modified)

@@ -10,7 +10,11 @@ use takeback_adapters::Call;
 use crate::failure::Result;
 use crate::hook::checkouts::{Checkouts, entered_worktree};
 use crate::hook::idle::file_state;
-use crate::runtime::store::{FINDINGS_ROW_FOLDER, MACHINE_FINDINGS, REPOSITORY_FINDINGS, REPOSITORY_FOLDER};
+use crate::runtime::store::{
+    FINDINGS_ROW_FOLDER, MACHINE_CLAIM_GUARD, MACHINE_FINDINGS, REPOSITORY_CLAIM_GUARD, REPOSITORY_FINDINGS,
+    REPOSITORY_FOLDER,
+};
+use crate::runtime::wit::guards::Cue;
 use crate::runtime::wit::history::FileVersion;
 use crate::runtime::wit::sessions::Agent;
 use crate::runtime::wit::types::Project;
@@ -21,12 +25,15 @@ use crate::sys::git::{Git, resolved};
 
 #[derive(Serialize, Deserialize)]
 pub struct ProjectFacts {
+    /// Whether any rule is guarded.
     pub has_guards: bool,
+    /// The cues of the calls that the guard against withdrawn claims wants to see. Empty while it is off.
+    pub claim_cues: Vec<Cue>,
     root: String,
     git_dir: Option<String>,
     /// Paths from the root. Empty unless a guard has a duty.
     task_files: Vec<String>,
-    /// The metadata of the registry's files and of the task files, taken before they were read.
+    /// The metadata of the files that switch guards on, and of the task files, taken before they were read.
     fingerprint: String,
 }
 
@@ -39,11 +46,8 @@ impl ProjectFacts {
         restored: Option<GuardHandle>,
         is_beginning: bool,
     ) -> Result<(SessionGuard, Self)> {
-        let agent = Agent { session: call.session.clone(), subagent: call.subagent.clone() };
-        let recalled = instance.recall_agent(&agent, call.parent.as_deref())?;
-        let project = Checkouts::find(&mut instance, call, recalled)?.own;
+        let project = open_project(&mut instance, call)?;
         let root = Path::new(&project.root);
-        instance.files().open_project(root);
         let handle = match restored {
             Some(handle) => handle,
             None => {
@@ -65,7 +69,11 @@ impl ProjectFacts {
             task_files = find_task_files(root, &guard.instance().task_file_globs()?);
             fingerprint += &task_fingerprint(root, &task_files);
         }
-        Ok((guard, Self { has_guards, root: project.root, git_dir: project.git_dir, task_files, fingerprint }))
+        let claim_cues = guard.instance().claim_guard_cues(&project)?;
+        Ok((
+            guard,
+            Self { has_guards, claim_cues, root: project.root, git_dir: project.git_dir, task_files, fingerprint },
+        ))
     }
 
     pub fn are_current(&self, environment: &Environment) -> bool {
@@ -89,6 +97,18 @@ impl ProjectFacts {
         }
         guard.set_task_files(&versions)
     }
+}
+
+pub fn agent_of(call: &Call) -> Agent {
+    Agent { session: call.session.clone(), subagent: call.subagent.clone() }
+}
+
+/// Finds the project that the call's agent belongs to, and opens its repository tier.
+pub fn open_project(instance: &mut Instance, call: &Call) -> Result<Project> {
+    let recalled = instance.recall_agent(&agent_of(call), call.parent.as_deref())?;
+    let project = Checkouts::find(instance, call, recalled)?.own;
+    instance.files().open_project(&project.root);
+    Ok(project)
 }
 
 /// The present state of a file that a call would write. `None` if it is not a plain file of a usual size.
@@ -115,8 +135,13 @@ fn find_task_files(root: &Path, globs: &[String]) -> Vec<String> {
 
 fn registry_fingerprint(environment: &Environment, root: &Path) -> String {
     let tier = root.join(REPOSITORY_FOLDER);
-    let files: [PathBuf; 3] =
-        [tier.join(REPOSITORY_FINDINGS), tier.join(FINDINGS_ROW_FOLDER), environment.state.join(MACHINE_FINDINGS)];
+    let files: [PathBuf; 5] = [
+        tier.join(REPOSITORY_FINDINGS),
+        tier.join(FINDINGS_ROW_FOLDER),
+        tier.join(REPOSITORY_CLAIM_GUARD),
+        environment.state.join(MACHINE_FINDINGS),
+        environment.state.join(MACHINE_CLAIM_GUARD),
+    ];
     files.iter().map(|file| file_state(file)).collect()
 }
 

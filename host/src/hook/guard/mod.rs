@@ -3,6 +3,7 @@
 //! Each session that has guards has a [`SessionFile`]. It holds the component's saved state, and the cues by which most
 //! calls are passed without loading the component. Every failure ends in silence, which lets the call run.
 
+mod claims;
 mod facts;
 mod session_file;
 
@@ -48,12 +49,7 @@ pub fn run(environment: &Environment, call: &Call, payload: &[u8]) -> Result<()>
     watchdog::start(environment, call.surface);
     let was_new = file.is_new();
     file.invalidate()?;
-    let (mut header, state, decision) = consult(environment, call, &file, header, step)?;
-    header.last_objection = request_key.and_then(|request_key| match &decision {
-        Decision::Pass => None,
-        Decision::Warn(_) => Some(Objection { request_key, denial: None }),
-        Decision::Refuse(reason) => Some(Objection { request_key, denial: Some(reason.clone()) }),
-    });
+    let (header, state, decision) = consult(environment, call, &file, header, step, request_key)?;
     if is_start && was_new {
         session_file::delete_unused(environment);
         if !header.facts.has_guards {
@@ -76,6 +72,7 @@ fn consult(
     file: &SessionFile,
     header: Option<Header>,
     step: Option<Step>,
+    request_key: Option<u64>,
 ) -> Result<(Header, Vec<u8>, Decision)> {
     let mut instance = Runtime::load(Limits::with_time(TIME_LIMIT))?.instantiate(Store::new(&environment.state))?;
     let restored = instance.restore_guard(file.state())?;
@@ -89,9 +86,21 @@ fn consult(
         }
     };
     header.facts.tell(&mut guard, call)?;
-    let decision = match step {
-        Some(step) => take_step(&mut guard, call, step)?,
-        None => Decision::Pass,
+    let of_claims = claims::check(guard.instance(), &header.facts, call, step.as_ref())?;
+    let of_rules = match step {
+        Some(step) if !matches!(of_claims, Decision::Refuse(_)) => take_step(&mut guard, call, step)?,
+        _ => Decision::Pass,
+    };
+    // The guard against claims objects only once, so its answer need not be remembered.
+    header.last_objection = request_key.and_then(|request_key| match &of_rules {
+        Decision::Pass => None,
+        Decision::Warn(_) => Some(Objection { request_key, denial: None }),
+        Decision::Refuse(reason) => Some(Objection { request_key, denial: Some(reason.clone()) }),
+    });
+    let decision = match (of_rules, of_claims) {
+        (Decision::Pass, decision) => decision,
+        (Decision::Warn(one), Decision::Warn(other)) => Decision::Warn(format!("{one}\n{other}")),
+        (decision, _) => decision,
     };
     if let Some(cues) = guard.changed_cues()? {
         (header.request_cues, header.result_cues) = (cues.requests, cues.results);

@@ -51,7 +51,7 @@ impl Header {
     /// Whether the component has to be told of `step`.
     pub fn wants(&self, step: Option<&Step>) -> bool {
         match step {
-            Some(Step::ToolRequest(tool)) => has_cue(tool, &self.request_cues),
+            Some(Step::ToolRequest(tool)) => has_cue(tool, &self.request_cues) || has_cue(tool, &self.facts.claim_cues),
             Some(Step::ToolResult(tool, _)) => has_cue(tool, &self.result_cues),
             Some(Step::Prompt(_) | Step::Stop { .. }) => self.facts.has_guards,
             None => false,
@@ -59,7 +59,10 @@ impl Header {
     }
 }
 
-fn has_cue(tool: &Tool, cues: &[Cue]) -> bool {
+pub fn has_cue(tool: &Tool, cues: &[Cue]) -> bool {
+    if cues.is_empty() {
+        return false;
+    }
     let text = format!("{} {}", tool.name, tool.input).to_ascii_lowercase();
     cues.iter().any(|cue| cue.iter().all(|piece| text.contains(piece)))
 }

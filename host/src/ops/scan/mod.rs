@@ -14,7 +14,7 @@ use files::Target;
 
 use crate::failure::{Failure, Problem, Result};
 use crate::runtime::ClaimScanner;
-use crate::runtime::wit::scan::Occurrence;
+use crate::runtime::wit::scan::{Matches, Occurrence};
 use crate::runtime::workspace::Workspace;
 use crate::sys::{decode, parallel};
 
@@ -32,6 +32,8 @@ pub struct Scan<'a> {
 pub struct Scanned {
     /// The copies, in the order of the files. A line that repeats one claim twice is listed once.
     pub copies: Vec<ClaimCopy>,
+    /// The near copies, likewise. A line that has a copy of the same claim is left out.
+    pub near: Vec<ClaimCopy>,
     pub problems: Vec<Problem>,
     /// How many withdrawals were looked for.
     pub claims: usize,
@@ -47,15 +49,25 @@ pub struct ClaimCopy {
 /// One thread's scanner.
 struct Worker {
     scanner: ClaimScanner,
+    wants_near: bool,
     deadline: Option<Instant>,
 }
 
 /// The copies in one file, `None` if the file is binary, or the reason why it could not be read.
-type FileResult = Result<Option<Vec<Occurrence>>, Problem>;
+type FileResult = Result<Option<Matches>, Problem>;
 
 impl Scan<'_> {
     pub fn run(&self, targets: &[Target]) -> Result<Scanned> {
-        let mut first = self.worker()?;
+        self.search(targets, false)
+    }
+
+    /// Like [`Self::run`], and also finds the near copies, which takes longer.
+    pub fn run_with_near(&self, targets: &[Target]) -> Result<Scanned> {
+        self.search(targets, true)
+    }
+
+    fn search(&self, targets: &[Target], wants_near: bool) -> Result<Scanned> {
+        let mut first = self.worker(wants_near)?;
         let mut scanned = first.before_any_file()?;
         if scanned.claims == 0 {
             return Ok(scanned);
@@ -63,7 +75,7 @@ impl Scan<'_> {
         let next = AtomicUsize::new(0);
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let mut results = thread::scope(|scope| {
-            let spawn = |_| scope.spawn(|| self.worker()?.work(targets, &next));
+            let spawn = |_| scope.spawn(|| self.worker(wants_near)?.work(targets, &next));
             let others: Vec<_> = (1..cores.min(targets.len())).map(spawn).collect();
             let mut results = first.work(targets, &next)?;
             for other in others {
@@ -82,9 +94,9 @@ impl Scan<'_> {
         Ok(scanned)
     }
 
-    fn worker(&self) -> Result<Worker> {
+    fn worker(&self, wants_near: bool) -> Result<Worker> {
         let scanner = ClaimScanner::open(self.workspace.instance()?, &self.workspace.project, self.ids)?;
-        Ok(Worker { scanner, deadline: self.deadline })
+        Ok(Worker { scanner, wants_near, deadline: self.deadline })
     }
 }
 
@@ -112,13 +124,16 @@ impl Worker {
             Ok(None) => return Ok(Ok(None)),
             Err(error) => return Ok(Err(*Failure::io("read", target.name.as_ref())(error).problem)),
         };
-        let read = decode::stream(text, target.name.as_ref(), |piece| self.scanner.push(piece));
+        let read = decode::stream(text, target.name.as_ref(), |piece| {
+            if self.wants_near { self.scanner.push_with_near(piece) } else { self.scanner.push(piece) }
+        });
         match read {
             Err(failure) if failure.problem.code != "io" => Err(failure),
             read => {
                 // End the text even if reading it failed, so that none of it is counted with the next file.
-                let copies = self.scanner.finish_text()?;
-                Ok(read.map(|()| Some(copies)).map_err(|failure| *failure.problem))
+                let matches =
+                    if self.wants_near { self.scanner.finish_text_with_near() } else { self.scanner.finish_text() }?;
+                Ok(read.map(|()| Some(matches)).map_err(|failure| *failure.problem))
             }
         }
     }
@@ -151,10 +166,12 @@ impl<R: Read> Read for UntilDeadline<R> {
 impl Scanned {
     fn add(&mut self, target: &Target, result: FileResult) {
         match result {
-            Ok(Some(copies)) => {
+            Ok(Some(Matches { copies, near })) => {
                 let mut seen = HashSet::new();
-                let firsts = copies.into_iter().filter(|copy| seen.insert((copy.start.line, copy.id.clone())));
-                self.copies.extend(firsts.map(|copy| ClaimCopy { file: target.name.clone(), copy }));
+                for (found, list) in [(copies, &mut self.copies), (near, &mut self.near)] {
+                    let firsts = found.into_iter().filter(|copy| seen.insert((copy.start.line, copy.id.clone())));
+                    list.extend(firsts.map(|copy| ClaimCopy { file: target.name.clone(), copy }));
+                }
                 self.files += 1;
             }
             Ok(None) if target.is_named => {

@@ -74,6 +74,7 @@ impl Interpreter<'_> {
             written,
             within: self.shell.within.clone(),
             ran: execution.ran,
+            input: redirections.input.clone(),
             outcome: execution.outcome,
             folder: self.shell.folder.clone(),
             ..SimpleCommand::default()
