@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 
 import { reinstate, withdrawSelection } from "./commands.js";
+import { offerFixes } from "./fixes.js";
 import { Projects } from "./projects.js";
 import { showLedger } from "./view.js";
 import { showWarnings } from "./warnings.js";
@@ -12,6 +13,7 @@ export async function activate({ subscriptions }: vscode.ExtensionContext): Prom
     log,
     projects,
     showWarnings(projects, log),
+    offerFixes(projects),
     showLedger(projects),
     vscode.commands.registerCommand("takeback.withdrawSelection", () => withdrawSelection(projects)),
     vscode.commands.registerCommand("takeback.reinstate", reinstate),

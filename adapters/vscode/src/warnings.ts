@@ -1,6 +1,7 @@
-import type { Occurrence, Position, Problem } from "takeback";
+import type { Problem } from "takeback";
 import * as vscode from "vscode";
 
+import { copiesIn, warningOf } from "./copies.js";
 import type { Projects } from "./projects.js";
 
 /** How long typing must pause before a document is checked again. */
@@ -49,7 +50,7 @@ function diagnose(document: vscode.TextDocument, projects: Projects): vscode.Dia
   const [project, text] = [projects.of(document), document.getText()];
   if (!project || text.length > LENGTH_LIMIT) return [];
   const faults = holdsInstructions(document) ? project.vet(text, { scope: "file" }) : [];
-  return [...project.scan(text).copies.map(ofCopy), ...faults.map((fault) => ofFault(fault, document))];
+  return [...copiesIn(document, projects).map(warningOf), ...faults.map((fault) => ofFault(fault, document))];
 }
 
 function holdsInstructions(document: vscode.TextDocument): boolean {
@@ -57,18 +58,10 @@ function holdsInstructions(document: vscode.TextDocument): boolean {
   return globs.some((pattern) => vscode.languages.match({ pattern }, document) > 0);
 }
 
-function ofCopy({ id, because, instead, start, end }: Occurrence): vscode.Diagnostic {
-  const place = ({ line, column }: Position) => new vscode.Position(line - 1, column - 1);
-  const message = `This claim was withdrawn.\nBecause: ${because}${instead ? `\nInstead: ${instead}` : ""}`;
-  return diagnostic(new vscode.Range(place(start), place(end)), message, id, vscode.DiagnosticSeverity.Warning);
-}
-
 /** Shows a fault of wording. `vet` can be wrong, so the severity is information and not warning. */
 function ofFault({ code, message, help, line = 1 }: Problem, document: vscode.TextDocument): vscode.Diagnostic {
   const { range } = document.lineAt(Math.min(line, document.lineCount) - 1);
-  return diagnostic(range, help ? `${message}\n${help}` : message, code, vscode.DiagnosticSeverity.Information);
-}
-
-function diagnostic(range: vscode.Range, message: string, code: string, severity: vscode.DiagnosticSeverity) {
-  return Object.assign(new vscode.Diagnostic(range, message, severity), { code, source: "takeback" });
+  const text = help ? `${message}\n${help}` : message;
+  const diagnostic = new vscode.Diagnostic(range, text, vscode.DiagnosticSeverity.Information);
+  return Object.assign(diagnostic, { code, source: "takeback" });
 }

@@ -78,6 +78,15 @@ test("the extension, in a real editor", async (t) => {
   await inProblems("they were split in March").waitFor({ state: "detached" });
   assert.equal(takeback("list").withdrawals.length, 1);
 
+  t.diagnostic("a quick fix puts what holds instead in the copy's place");
+  await line("build cache").click();
+  await page.keyboard.press("Home");
+  await command("Quick Fix...");
+  await page.locator(".action-widget").getByText("Delete the withdrawn claim").waitFor();
+  await page.keyboard.press("Enter");
+  await line("run bin/reindex first.").waitFor();
+  await inProblems(because).waitFor({ state: "detached" });
+
   t.diagnostic("unsaved wording is vetted");
   await line("Keep functions").click();
   await page.keyboard.press("Control+End");
