@@ -74,7 +74,9 @@ fn group<'m>(action: &str, members: Vec<Member<'m>>, agreement: Option<&Agreemen
         _ => objects(reason),
     };
     let mut reasons: Vec<_> = members.iter().filter_map(|(_, occurrence)| reason(occurrence)).collect();
-    reasons.sort_by_cached_key(|reason| (!agrees(reason), reason.len()));
+    // Where there is a lesson, a reason that does not bear it out would only distract from it.
+    reasons.retain(|reason| agreement.is_none() || agrees(reason));
+    reasons.sort_by_cached_key(|reason| (!agrees(reason), is_question(reason), reason.len()));
     reasons.dedup();
     let quoted: Vec<_> = reasons.iter().take(QUOTED_REASONS).map(|it| text::quote(&text::shorten(it, 100))).collect();
     let mut suggestion = Suggestion { must_recur: quoted.is_empty(), ..members[0].1.suggestion.clone() };
@@ -85,7 +87,7 @@ fn group<'m>(action: &str, members: Vec<Member<'m>>, agreement: Option<&Agreemen
     match agreement {
         Some(Agreement::Objection) => {}
         Some(Agreement::Word(_)) => {
-            suggestion.advice = format!("Before you {action}, heed what has been said of it before: {}.", quoted[0]);
+            suggestion.advice = format!("Before you {action}: {}.", quoted[0]);
             suggestion.signal = format!("Do not {} without heeding {}", action.replace('`', ""), quoted[0]);
             suggestion.correction = None;
             suggestion.patterns.clear();
@@ -118,7 +120,13 @@ fn agreement(members: &[Member], is_edit: bool) -> Option<Agreement> {
         }
     }
     let (word, sharing) = by_word.into_iter().max_by_key(|(_, sharing)| count_sessions(sharing))?;
-    if count_sessions(&sharing) >= 2 { Some(Agreement::Word(word)) } else { None }
+    // Questions alone do not say what the agent should have done.
+    let has_request = sharing.iter().filter_map(|(_, occurrence)| reason(occurrence)).any(|it| !is_question(it));
+    if has_request && count_sessions(&sharing) >= 2 { Some(Agreement::Word(word)) } else { None }
+}
+
+fn is_question(reason: &str) -> bool {
+    reason.trim_end().ends_with('?')
 }
 
 fn reason(rejection: &Occurrence) -> Option<&str> {

@@ -351,8 +351,9 @@ fn a_rejection_gets_a_proposal_when_the_reasons_agree() {
             ),
             (
                 "git add . && git push => refused squash first\n--\ngit push => refused can you squash these?",
-                "rejected: Before you run `git push`, heed what has been said of it before: \"squash first\". []",
+                "rejected: Before you run `git push`: \"squash first\". []",
             ),
+            ("git push => refused which remote?\n--\ngit push => refused is that the right remote?", "rejected"),
             (
                 "edit go.sum => refused never by hand\n--\nedit go.sum => refused leave that file alone",
                 "rejected: Ask before you edit `go.sum`. [edit:go.sum, user:go.sum]",
@@ -380,7 +381,7 @@ fn rejections_are_grouped_by_action_and_quote_the_reason() {
         summaries,
         [
             "A command was lost: an unmatched zsh glob aborts the command (no matches found)",
-            r#"The person did not let the agent edit 2 files: "why?"; "use a map""#,
+            r#"The person did not let the agent edit 2 files: "use a map"; "why?""#,
             r#"The person did not let the agent run `make reset`: "not reset""#,
             r#"The person did not let the agent use `WebFetch`: "it is in the wiki""#,
         ]
