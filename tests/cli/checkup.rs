@@ -108,6 +108,25 @@ fn every_other_form_has_every_finding_and_nothing_is_written() {
 }
 
 #[test]
+fn a_mistake_of_two_sessions_among_many_gives_way_to_other_findings() {
+    let app = Sandbox::new();
+    let mistake = || [call("pytest a.py", 127, "bash: pytest: command not found"), call("bin/test a.py", 0, "")];
+    for day in 1..=19 {
+        app.session(day, "", &[]);
+    }
+    for day in 20..=21 {
+        app.session(day, "", &mistake());
+    }
+    let is_shown = || app.run(&["checkup"]).ok().contains("`pytest` is not available here");
+    assert!(is_shown());
+    app.write("CLAUDE.md", "See `.lint.yml`.\n");
+    app.write(".lint.yaml", "");
+    assert!(!is_shown());
+    app.session(22, "", &mistake());
+    assert!(is_shown());
+}
+
+#[test]
 fn only_a_client_in_use_cuts_a_file_off() {
     let app = Sandbox::new();
     app.write("AGENTS.md", "The module is small.\n\n".repeat(1500) + "- Never push to `main`.\n");

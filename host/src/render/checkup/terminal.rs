@@ -12,23 +12,39 @@ use crate::runtime::wit::judging::Evidence;
 
 /// How many findings make a screenful.
 const SCREENFUL: usize = 5;
+/// In a project with more sessions than this, a mistake that only two of them made is rare.
+const FEW_SESSIONS: usize = 20;
 /// The most characters that are shown of a quoted line.
 const QUOTE_WIDTH: usize = 110;
 
 pub fn write(text: &mut String, checkup: &Checkup, shows_all: bool) -> fmt::Result {
     writeln!(text, "{}", wording::headline(checkup))?;
-    let findings = &checkup.findings;
-    let (shown, rest) = findings.split_at(if shows_all { findings.len() } else { findings.len().min(SCREENFUL) });
+    let shows_minor = checkup.findings.iter().all(|finding| is_minor(finding, checkup));
+    let (mut shown, mut rest) = (Vec::new(), Vec::new());
+    for finding in &checkup.findings {
+        if shows_all || shown.len() < SCREENFUL && (shows_minor || !is_minor(finding, checkup)) {
+            shown.push(finding);
+        } else {
+            rest.push(finding);
+        }
+    }
     for (number, finding) in (1..).zip(shown) {
         write_finding(text, number, finding, checkup)?;
     }
     if !rest.is_empty() {
-        writeln!(text, "\n{} more ({}): see `takeback checkup --all`.", rest.len(), wording::kinds(rest))?;
+        writeln!(text, "\n{} more ({}): see `takeback checkup --all`.", rest.len(), wording::kinds(&rest))?;
     }
     if let Some(gap) = wording::gap(checkup) {
         writeln!(text, "\n{gap}")?;
     }
     Ok(())
+}
+
+/// Whether `finding` is a rare mistake that no instruction caused. A new line costs every session, so such a mistake is
+/// seldom worth one.
+fn is_minor(finding: &Finding, checkup: &Checkup) -> bool {
+    let is_rare = finding.sessions <= 2 && checkup.sessions > FEW_SESSIONS;
+    finding.kind == "repeated-mistake" && finding.lines.is_empty() && is_rare
 }
 
 fn write_finding(text: &mut String, number: usize, finding: &Finding, checkup: &Checkup) -> fmt::Result {

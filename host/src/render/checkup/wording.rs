@@ -28,7 +28,7 @@ pub fn gap(checkup: &Checkup) -> Option<&'static str> {
 }
 
 /// How many of `findings` there are of each kind, as in `2 cut-off, 1 stale-copy`.
-pub fn kinds(findings: &[Finding]) -> String {
+pub fn kinds(findings: &[&Finding]) -> String {
     let mut counts = Vec::<(&str, usize)>::new();
     for finding in findings {
         match counts.iter_mut().find(|(kind, _)| *kind == finding.kind) {
