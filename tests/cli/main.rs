@@ -15,6 +15,7 @@ mod faults;
 mod guard;
 mod history;
 mod hook;
+mod inputs;
 mod install;
 mod judge;
 mod layout;

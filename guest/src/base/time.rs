@@ -1,6 +1,6 @@
 //! Parses and formats times.
 
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
 use jiff::fmt::rfc2822::DateTimeParser;
 use jiff::tz::TimeZone;
 
@@ -9,8 +9,8 @@ pub use crate::base::wit::types::Timestamp;
 pub const SECOND: Timestamp = 1000;
 pub const DAY: Timestamp = 86_400 * SECOND;
 
-/// Parses a time in RFC 3339 or a looser form of it, in RFC 2822, in git's ISO form, or as seconds or milliseconds
-/// since 1970.
+/// Parses a time in RFC 3339 or a looser form of it, in RFC 2822, in git's default or ISO form, or as seconds or
+/// milliseconds since 1970.
 ///
 /// A time without an offset is taken as UTC. An ambiguous date such as `01/02/2026` is refused.
 pub fn parse(text: &str) -> Option<Timestamp> {
@@ -27,6 +27,11 @@ pub fn parse(text: &str) -> Option<Timestamp> {
         moment
     } else if let Ok(without_offset) = iso.parse::<DateTime>() {
         TimeZone::UTC.to_timestamp(without_offset).ok()?
+    } else if let Ok(without_zeros) = Date::strptime("%Y-%m-%d", &iso) {
+        // With a year of two digits, the order of the parts is unknown.
+        TimeZone::UTC.to_timestamp(without_zeros.into()).ok().filter(|_| without_zeros.year() >= 1970)?
+    } else if let Ok(of_git) = jiff::Timestamp::strptime("%a %b %e %H:%M:%S %Y %z", text) {
+        of_git
     } else {
         DateTimeParser::new().parse_timestamp(text).ok()?
     };
@@ -81,6 +86,7 @@ mod tests {
             "2026/12/25 09:30:00 UTC",
             "2026-12-25 04:30:00 -0500",
             "Fri, 25 Dec 2026 09:30:00 GMT",
+            "Fri Dec 25 10:30:00 2026 +0100",
             "1798191000",
             "1798191000000",
         ] {
@@ -91,13 +97,14 @@ mod tests {
     #[test]
     fn milliseconds_are_kept_and_impossible_dates_are_refused() {
         assert_eq!(parse("2024-02-29T23:59:59.999Z"), Some(1_709_251_199_999));
+        assert_eq!([parse("2026-3-1"), parse("Sun Mar 1 00:00:00 2026 +0000")], [Some(1_772_323_200_000); 2]);
         assert_eq!(parse("2026-02-29T00:00:00.000Z"), None);
         assert_eq!(parse("2026-12-25T09:3x:00.000Z"), None);
     }
 
     #[test]
     fn ambiguous_spellings_are_refused() {
-        for spelling in ["01/02/2026", "2026", "yesterday", ""] {
+        for spelling in ["01/02/2026", "1/2/26", "2026", "yesterday", ""] {
             assert_eq!(parse(spelling), None, "{spelling}");
         }
     }

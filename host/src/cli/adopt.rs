@@ -48,14 +48,14 @@ fn clients_that_answer() -> impl TypedValueParser<Value = Surface> {
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
-    let (workspace, progress) = (cx.workspace()?, ReadingBar::new());
+    let (workspace, progress) = (cx.workspace_with_git()?, ReadingBar::new());
     let paths = instructions::named_or_project(args.files.clone(), &cx.environment, &workspace);
     let files = drafting::read_files(&workspace, &paths)?;
     if args.brief {
         render::adopt::print_brief(cx.output, &drafting::brief(&workspace, &files)?)?;
         return Ok(Outcome::Done);
     }
-    let (drafts, drafter) = if let Some(surface) = args.with {
+    let (mut drafts, drafter) = if let Some(surface) = args.with {
         let drafts =
             drafting::ask(&cx.environment, &workspace, &files, surface, |step| render::adopt::announce(surface, step))?;
         let saved = drafts.saved.clone();
@@ -65,6 +65,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
     } else {
         (drafting::without_model(&workspace, &files)?, Drafter::Takeback { lists_all: args.all })
     };
+    drafts.problems.extend(instructions::misnamed(workspace.root()));
     let view = View { output: cx.output, drafter, named_files: args.files };
 
     let mut adoption = Adoption::new(&workspace, drafts)?;

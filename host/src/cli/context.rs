@@ -1,6 +1,6 @@
 //! What every command is given, and what it returns.
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::render::output::Output;
 use crate::runtime::workspace::Workspace;
 use crate::sys::environment::{self, Environment};
@@ -14,6 +14,15 @@ impl Context {
     /// Opens the project that the current folder is in.
     pub fn workspace(&self) -> Result<Workspace> {
         Workspace::open(&self.environment, &environment::current_folder()?)
+    }
+
+    /// Like [`Self::workspace`], for a command whose answer would be wrong in a repository that git refuses.
+    pub fn workspace_with_git(&self) -> Result<Workspace> {
+        let workspace = self.workspace()?;
+        match workspace.git().refusal() {
+            Some(refusal) => Err(Failure::failed(refusal)),
+            None => Ok(workspace),
+        }
     }
 }
 

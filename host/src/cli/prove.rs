@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
-    let workspace = cx.workspace()?;
+    let workspace = cx.workspace_with_git()?;
     let violation = match &args.plant {
         Some(path) => Violation::read_patch(path, args.unstaged)?,
         None => Violation::find_commit(&workspace, &args.old.unwrap_or_default())?,

@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
-    let workspace = cx.workspace()?;
+    let workspace = if args.paths.is_empty() { cx.workspace_with_git()? } else { cx.workspace()? };
     let targets = match args.paths.as_slice() {
         [] => files::of_project(&cx.environment, &workspace)?,
         paths => files::of_arguments(&cx.environment, paths)?,

@@ -39,7 +39,7 @@ pub fn run(args: &Args, cx: &Context) -> Result<Outcome> {
             return Ok(Outcome::Done);
         }
     }
-    let workspace = cx.workspace()?;
+    let workspace = cx.workspace_with_git()?;
     // An idle hook does not read the sync settings. After they change, every agent's next hook must take the slow path.
     let wake_hooks = || hook::wake_all(&cx.environment);
     if args.no_auto {

@@ -8,6 +8,7 @@ use takeback_adapters::instructions::{FileTree, Files, Imports, Launch, Limit, S
 pub use takeback_adapters::setup::without_own_rule;
 use walkdir::WalkDir;
 
+use crate::failure::Problem;
 use crate::runtime::wit::types::Project;
 use crate::runtime::workspace::Workspace;
 use crate::sys::decode;
@@ -153,6 +154,19 @@ pub fn has_known_name(path: &str) -> bool {
     let is_named = file_names().contains(&path.rsplit('/').next().unwrap_or(path));
     let is_rule_file = rule_folders().any(|(folder, ending)| path.contains(folder) && path.ends_with(ending));
     (is_named || is_rule_file) && !is_sample(path.as_ref())
+}
+
+/// Names each file in `root` that would be an instruction file but for the case of its name, such as `claude.md`.
+pub fn misnamed(root: &Path) -> Vec<Problem> {
+    let (known, mut problems) = (file_names(), Vec::new());
+    for entry in WalkDir::new(root).min_depth(1).max_depth(1).sort_by_file_name().into_iter().flatten() {
+        let Some(right) = known.iter().find(|name| entry.file_name().eq_ignore_ascii_case(name)) else { continue };
+        if !root.join(right).exists() {
+            let problem = Problem::new("misnamed-instructions", "no client loads it, because of the case of its name");
+            problems.push(problem.in_file(name(entry.path(), root)).help(format!("rename it to {right}")));
+        }
+    }
+    problems
 }
 
 fn is_sample(relative_path: &Path) -> bool {

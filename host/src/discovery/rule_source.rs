@@ -54,8 +54,8 @@ impl Location {
             let problem = Problem::new("bad-location", cause).in_file(self.spelling());
             Failure::input(problem.help("name the line that was added, or give its wording with --text"))
         };
-        let text =
-            decode::file(&root.join(&self.file)).map_err(|error| refuse(format!("cannot read the file: {error}")))?;
+        let text = decode::exact_file(&root.join(&self.file))
+            .map_err(|error| refuse(format!("cannot read the file: {error}")))?;
         let chosen = (1..).zip(text.lines()).filter(|(number, _)| lines.contains(number));
         match chosen.map(|(_, line)| line).collect::<Vec<_>>() {
             chosen if chosen.is_empty() => Err(refuse("the file has no such line".into())),

@@ -28,6 +28,7 @@ use crate::failure::{Failure, Problem, Result};
 use crate::ops::hook_trace;
 use crate::render::text::one_line;
 use crate::sys::environment::Environment;
+use crate::sys::log;
 
 /// The hook's arguments.
 pub struct Invocation {
@@ -75,6 +76,7 @@ pub fn run(invocation: &Invocation) {
         }
         Err(failure) => failure,
     };
+    log::write(format_args!("hook failed: {:?}", failure.problem.to_string()));
     if let Some(surface) = installed_for {
         reply::send_silence(surface);
     }
@@ -102,6 +104,8 @@ fn serve(environment: &Environment, invocation: &Invocation) -> Result<()> {
         Moment::Prompt => cache.is_current() && cache.has_same_loaded_files(),
         _ => false,
     };
+    let decision = if is_idle { "nothing is new" } else { "the ledger is read" };
+    log::write(format_args!("hook {}, {:?}, session {:?}: {decision}", call.surface.name(), call.moment, call.session));
     let result = if is_idle { Ok(()) } else { deliver::run(environment, &call, &cache) };
     let guard_result = guard::run(environment, &call, &payload);
     reply::send_silence(call.surface);

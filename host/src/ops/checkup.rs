@@ -89,6 +89,8 @@ pub fn run(environment: &Environment, workspace: &Workspace, progress: &dyn Prog
 }
 
 fn prepare(environment: &Environment, workspace: &Workspace, problems: &mut Vec<Problem>) -> Result<(Request, Plan)> {
+    problems.extend(workspace.git().refusal());
+    problems.extend(instructions::misnamed(workspace.root()));
     let files = instruction_files(environment, workspace, problems);
     let request = Request { project: workspace.project.clone(), files };
     let plan = workspace.instance()?.prepare_checkup(&request)?;

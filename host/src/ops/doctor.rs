@@ -7,6 +7,7 @@ use takeback_adapters::setup::Site;
 use super::plural::count;
 use super::setup::health::{self, ClientHealth};
 use super::{check, guard, setup, sync};
+use crate::discovery::instructions;
 use crate::failure::{Problem, Result};
 use crate::runtime::store::REPOSITORY_FOLDER;
 use crate::runtime::wit::ledger::Withdrawal;
@@ -38,6 +39,8 @@ pub fn run(environment: &Environment) -> Result<Diagnosis> {
         problems.push(problem.help("run `takeback install`"));
     }
     problems.extend(clients.iter().flat_map(|client| client.problems.clone()));
+    problems.extend(Git(&site.root).refusal());
+    problems.extend(instructions::misnamed(&site.root));
     problems.extend(health::of_repository(&site.root));
     let mut sync = None;
     match workspace.and_then(|workspace| examine_ledger_and_sync(&workspace, &mut problems)) {

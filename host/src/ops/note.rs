@@ -10,6 +10,7 @@ use crate::discovery::transcripts::{self, Found};
 use crate::failure::{Problem, Result};
 use crate::runtime::wit::findings::{Noted, Observation};
 use crate::runtime::wit::registry::{FlaggedPattern, NewRule, Rule, RuleAmendment, RulePreview};
+use crate::runtime::wit::types::Timestamp;
 use crate::runtime::wit::verdicts::Backtest;
 use crate::runtime::workspace::Workspace;
 use crate::sys::environment::{Environment, current_folder};
@@ -42,6 +43,8 @@ pub struct Recorded {
     pub noted: Option<Noted>,
     /// The id of the rule. `None` for a note, and in a dry run of a new rule.
     pub rule_id: Option<String>,
+    /// The time that `--at` was read as, if it was given.
+    pub date: Option<Timestamp>,
     pub backtest: Option<Backtest>,
     pub warnings: Vec<Problem>,
 }
@@ -63,6 +66,7 @@ pub fn run(
             warnings: noted.written().warnings(),
             noted: Some(noted),
             rule_id: None,
+            date: None,
             backtest: None,
         });
     }
@@ -92,6 +96,11 @@ pub fn run(
         Row::Written(noted) => (noted.obs_id.clone(), noted.written().warnings(), Some(noted), None),
         Row::Previewed(preview) => (preview.rule.id.clone(), preview.warnings, None, Some(preview.rule)),
     };
+    let date = match (&request.at, &draft) {
+        (None, _) => None,
+        (Some(_), Some(draft)) => Some(draft.at),
+        (Some(_), None) => instance.find_rule(project, &id).ok().map(|rule| rule.at),
+    };
     warnings.extend(date_warning);
     warnings.extend(missing_file);
     // The row is already stored, so a backtest that fails is only a warning.
@@ -103,7 +112,7 @@ pub fn run(
         warnings.extend_from_slice(&backtest.warnings);
     }
     let is_in_registry = noted.is_some() || matches!(request.action, Action::Amend { .. });
-    Ok(Recorded { noted, rule_id: if is_in_registry { Some(id) } else { None }, backtest, warnings })
+    Ok(Recorded { noted, rule_id: if is_in_registry { Some(id) } else { None }, date, backtest, warnings })
 }
 
 /// A rule's new row, which a dry run only previews.

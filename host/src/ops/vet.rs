@@ -39,7 +39,7 @@ fn read_proposal() -> Result<String> {
 
 /// Reads an instruction file, leaving out the rule that `takeback install` put there.
 pub(super) fn read_instructions(path: &Path) -> Result<String> {
-    let text =
-        decode::file(path).map_err(Failure::unreadable("read", path, "name an instruction file, such as AGENTS.md"))?;
+    let help = "name an instruction file in UTF-8, such as AGENTS.md";
+    let text = decode::exact_file(path).map_err(Failure::unreadable("read", path, help))?;
     Ok(instructions::without_own_rule(&text))
 }

@@ -4,9 +4,9 @@ use std::fmt::{self, Write};
 
 use serde_json::json;
 
-use super::judgment;
 use super::output::Output;
 use super::text::one_line;
+use super::{judgment, time};
 use crate::failure::Result;
 use crate::ops::note::{Action, Recorded};
 use crate::runtime::wit::findings::Noted;
@@ -25,6 +25,9 @@ pub fn print(output: Output, recorded: &Recorded, action: &Action) -> Result<()>
         match noted {
             Some(noted) => write_noted(text, noted, action)?,
             None => writeln!(text, "A dry run: nothing was written.")?,
+        }
+        if let Some(date) = recorded.date {
+            writeln!(text, "  dated {}", time::moment(date))?;
         }
         if let Some(backtest) = &recorded.backtest {
             judgment::write_backtest(text, backtest)?;

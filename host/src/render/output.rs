@@ -6,7 +6,7 @@ use std::io::Write as _;
 use serde::Serialize;
 
 use super::terminal;
-use super::text::one_line;
+use super::text::{many_lines, one_line};
 use crate::failure::{Failure, Problem, Result};
 
 #[derive(Clone, Copy)]
@@ -77,7 +77,8 @@ impl Output {
         let mut paragraphs = text.split("\n\n").map(|lines| Vec::from_iter(lines.split_whitespace()).join(" "));
         let message = paragraphs.next().unwrap_or_default().replacen("error: ", "", 1);
         self.problem_as_json(&Problem { help: paragraphs.next(), ..Problem::new("usage", message) });
-        let _ = error.print();
+        // The message repeats the user's arguments, which may hold anything.
+        let _ = std::io::stderr().write_all(many_lines(&text).as_bytes());
     }
 
     fn problem_as_json(self, problem: &Problem) {

@@ -1,7 +1,7 @@
 //! Turns bytes into text.
 //!
 //! Every function here reads UTF-8, unless the bytes start with the byte-order mark of UTF-16. The mark is left out of
-//! the text, and bytes that are not valid become U+FFFD.
+//! the text. Bytes that are not valid become U+FFFD, except in [`exact_file`].
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
@@ -23,6 +23,17 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
 /// Reads and decodes a whole file.
 pub fn file(path: &Path) -> io::Result<String> {
     Ok(text(&std::fs::read(path)?).into_owned())
+}
+
+/// Like [`file`], for a file whose wording will be recorded or judged. A file in another encoding is an error.
+pub fn exact_file(path: &Path) -> io::Result<String> {
+    let bytes = std::fs::read(path)?;
+    let (text, _, has_errors) = UTF_8.decode(&bytes);
+    // UTF-16 without its mark is valid UTF-8, with a NUL beside each letter.
+    if has_errors || text.contains('\0') {
+        return Err(io::Error::new(io::ErrorKind::InvalidData, "it is not valid text; save it as UTF-8"));
+    }
+    Ok(text.into_owned())
 }
 
 /// Wraps `source` in a reader that yields valid UTF-8, for a caller that reads line by line.

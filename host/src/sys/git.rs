@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::sys::decode;
+use crate::failure::Problem;
+use crate::sys::{decode, log};
 
 /// Git sets these while it runs one of its hooks. They would point our commands at that hook's repository.
 pub const LOCATION_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"];
@@ -26,9 +27,28 @@ impl Git<'_> {
     pub fn output(self, arguments: &[&str]) -> Option<String> {
         let output = self.command().args(arguments).output().ok()?;
         if !output.status.success() {
+            log::write(format_args!("git {arguments:?} failed in {:?}: {:?}", self.0, decode::text(&output.stderr)));
             return None;
         }
         Some(decode::text(&output.stdout).trim_end_matches(['\n', '\r']).to_owned())
+    }
+
+    /// Git's complaint, if this folder is a checkout that git will not work in, as when another user owns it. Every other
+    /// answer of git would then be empty.
+    pub fn refusal(self) -> Option<Problem> {
+        let root = root_above(self.0)?;
+        let output = self.command().args(["rev-parse", "--git-dir"]).output().ok()?;
+        if output.status.success() {
+            return None;
+        }
+        let complaint = decode::text(&output.stderr);
+        let reason = complaint.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
+        let help = match complaint.lines().find(|line| line.contains("safe.directory")) {
+            Some(command) => format!("if you trust its owner, run `{}`", command.trim()),
+            None => "run `git status` here, and mend what it reports".to_owned(),
+        };
+        let problem = Problem::new("git-refused", format!("git refuses this repository: {reason}"));
+        Some(problem.in_file(root.display()).help(help))
     }
 
     /// The commit that `revision` names.

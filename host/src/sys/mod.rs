@@ -4,5 +4,6 @@ pub mod decode;
 pub mod environment;
 pub mod files;
 pub mod git;
+pub mod log;
 pub mod parallel;
 pub mod process;

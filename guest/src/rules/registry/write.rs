@@ -32,7 +32,7 @@ pub fn apply(platform: &dyn Platform, project: &Project, new_rule: &NewRule) -> 
             written
                 .warnings
                 .push(Problem::new("already-recorded", format!("{} records this change already", known.id)));
-            return Ok(receipt(known.id.clone(), written, warnings(&known)));
+            return Ok(receipt(known.id.clone(), written, warnings(platform, &known)));
         }
     }
     let mut row = new_row(platform, &rule.id, &new_rule.observation)?;
@@ -46,14 +46,14 @@ pub fn apply(platform: &dyn Platform, project: &Project, new_rule: &NewRule) -> 
         row.insert("examples".into(), parse_examples(examples)?.into());
     }
     let written = LogKind::Registry.write(platform, project, &row, Route::BOTH)?;
-    Ok(receipt(rule.id.clone(), written, warnings(&rule)))
+    Ok(receipt(rule.id.clone(), written, warnings(platform, &rule)))
 }
 
 /// Checks a rule as [`apply`] does, and writes nothing.
 pub fn preview_application(platform: &dyn Platform, new_rule: &NewRule) -> Result<Preview> {
     // The warnings suggest commands. They show a placeholder, because the id of a preview is never recorded.
     let rule = validate("CHANGE".to_owned(), platform, new_rule)?;
-    Ok(Preview { warnings: warnings(&rule), rule: Rule { id: platform.new_id("f"), ..rule } })
+    Ok(Preview { warnings: warnings(platform, &rule), rule: Rule { id: platform.new_id("f"), ..rule } })
 }
 
 /// Records an amendment to the rule whose id starts with `id`.
@@ -68,7 +68,7 @@ pub fn amend(platform: &dyn Platform, project: &Project, id: &str, amendment: &A
     row.insert("revision".into(), registry.latest_revision(&rule.id).saturating_add(1).into());
     row.append(&mut keys);
     let written = LogKind::Registry.write(platform, project, &row, Route::BOTH)?;
-    Ok(receipt(rule.id.clone(), written, warnings(&rule)))
+    Ok(receipt(rule.id.clone(), written, warnings(platform, &rule)))
 }
 
 /// Checks an amendment as [`amend`] does, and writes nothing.
@@ -79,7 +79,7 @@ pub fn preview_amendment(
     amendment: &Amendment,
 ) -> Result<Preview> {
     let (rule, _) = amended(platform, &Registry::read(platform, project), id, amendment)?;
-    Ok(Preview { warnings: warnings(&rule), rule })
+    Ok(Preview { warnings: warnings(platform, &rule), rule })
 }
 
 /// Copies the rows that the repository tier has lost back from the machine tier, and returns their ids.
@@ -180,13 +180,19 @@ fn amendment_keys(rule: &Rule, amendment: &Amendment) -> Result<Object> {
     Ok(keys)
 }
 
-/// Warns of patterns that are missing or misleading, and of faults that `vet` finds in the rule's wording.
-fn warnings(rule: &Rule) -> Vec<Problem> {
+/// Warns of patterns that are missing or misleading, of a date in the future, and of faults that `vet` finds in the rule's wording.
+fn warnings(platform: &dyn Platform, rule: &Rule) -> Vec<Problem> {
     if rule.ended {
         return Vec::new();
     }
     let mut warnings = Vec::from_iter(rule.missing_patterns());
     warnings.extend(rule.patterns.iter().filter_map(|flagged| pattern::misleading(&flagged.pattern)));
+    // A day without a time is taken as UTC, where it may not have begun yet.
+    if rule.at > platform.now() + time::DAY {
+        let message = format!("{} is in the future, so no session counts yet", time::format_day(rule.at));
+        warnings
+            .push(Problem::new("future-date", message).help("give the day on which the rule took effect with --at"));
+    }
     if let Some(text) = &rule.text {
         warnings.extend(vet::vet(text, vet::Scope::Proposal));
     }

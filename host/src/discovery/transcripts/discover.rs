@@ -10,6 +10,7 @@ use crate::failure::Result;
 use crate::runtime::workspace::Workspace;
 use crate::sys::environment::Environment;
 use crate::sys::git::resolved;
+use crate::sys::log;
 
 /// The project's sessions from every client, oldest first.
 pub fn all(environment: &Environment, workspace: &Workspace) -> Result<Found> {
@@ -17,7 +18,10 @@ pub fn all(environment: &Environment, workspace: &Workspace) -> Result<Found> {
     let mut collector = Collector::default();
     for surface in Surface::ALL {
         if let Some(data_folder) = environment.client_data(surface) {
+            let before = collector.members.len();
             (surface.transcripts().find)(&data_folder, &project, &mut collector);
+            let (client, found) = (surface.name(), collector.members.len() - before);
+            log::write(format_args!("transcripts of {client} for {:?} in {data_folder:?}: {found}", project.0));
         }
     }
     // Skip empty files: a client creates a transcript before it writes the first line.
