@@ -18,6 +18,8 @@ const DRAFT: &str = "draft ";
 const QUOTED_SESSIONS: usize = 3;
 /// One lapse is a finding only if the rule has applied in at most this many sessions.
 const FEW_SESSIONS: usize = 5;
+/// A rule that was never broken, but only tried, is a finding if that happened in one of this many sessions.
+const TRIED_SHARE: usize = 10;
 /// The most bytes of a rule's signal that a summary repeats.
 const SIGNAL_LIMIT: usize = 90;
 
@@ -75,7 +77,9 @@ fn finding(files: &[InstructionFile], copies: &[&Rule], by_rule: &BTreeMap<&str,
     }
     let applied: Vec<_> = by_session.into_values().filter(|judgment| has_applied(judgment)).collect();
     let mut lapses: Vec<_> = applied.iter().copied().filter(|judgment| is_lapse(judgment)).collect();
-    if lapses.is_empty() || lapses.len() == 1 && applied.len() > FEW_SESSIONS {
+    let is_always_blocked = lapses.iter().all(|judgment| judgment.verdict != Verdict::Recurring);
+    let is_seldom_tried = is_always_blocked && lapses.len() * TRIED_SHARE < applied.len();
+    if lapses.is_empty() || is_seldom_tried || lapses.len() == 1 && applied.len() > FEW_SESSIONS {
         return None;
     }
     lapses.sort_by_key(|judgment| (judgment.verdict == Verdict::Recurring, judgment.time));
@@ -88,7 +92,7 @@ fn finding(files: &[InstructionFile], copies: &[&Rule], by_rule: &BTreeMap<&str,
         sessions: lapses.len() as u32,
         lines: broken_copies.iter().filter_map(|rule| cite(files, rule)).collect(),
         evidence: latest.filter_map(|judgment| judgment.evidence.last().cloned()).collect(),
-        next: next_step(rule, lapses.iter().all(|judgment| judgment.verdict != Verdict::Recurring)),
+        next: next_step(rule, is_always_blocked),
     })
 }
 

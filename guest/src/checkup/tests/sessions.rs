@@ -57,6 +57,29 @@ fn attempts_that_were_blocked_count() {
 }
 
 #[test]
+fn a_few_blocked_attempts_among_many_sessions_are_no_finding() {
+    let denied = || [run("npm ci", Some("Permission to use Bash with command npm ci has been denied."))];
+    let mut world = World::with("- Use `pnpm`, not `npm`.\n").session(11, &denied()).session(12, &denied());
+    record(&world);
+    assert_eq!(world.findings().len(), 1);
+    for day in 11..=30 {
+        world = world.session(day, &[run("pnpm install", None)]);
+    }
+    assert_eq!(world.findings(), [""; 0]);
+}
+
+#[test]
+fn only_the_refusals_whose_reasons_agree_are_counted() {
+    let refusal = "The user doesn't want to proceed with this tool use. The tool use was rejected.";
+    let mut world = World::with("Be brief.");
+    for (day, reason) in (1..).zip(["don't push yet", "is the build green?", "never push unasked"]) {
+        let said = format!("{refusal} To tell you how to proceed, the user said:\n{reason}");
+        world = world.session(day, &[run("git push", Some(&said))]);
+    }
+    assert_eq!(world.conclusion().findings[0].sessions, 2);
+}
+
+#[test]
 fn one_lapse_among_many_sessions_is_no_finding() {
     let mut world = World::with("- Use `pnpm`, not `npm`.\n").session(11, &[run("npm ci", None)]);
     record(&world);

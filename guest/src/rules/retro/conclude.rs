@@ -33,10 +33,12 @@ pub struct RepeatedMistake {
 pub fn repeated(transcripts: &[Mistakes], instruction_file: &str) -> Vec<RepeatedMistake> {
     let mut mistakes = Vec::new();
     for group in grouping::by_cause(transcripts) {
-        if group.sessions() < 2 || group.suggestion.kind == STANDING_GAP {
+        // People refuse one action for many reasons. Only the refusals whose reasons agree are one mistake.
+        let sessions = if group.suggestion.kind == REJECTED { group.typical_sessions } else { group.sessions() };
+        if sessions < 2 || group.suggestion.kind == STANDING_GAP {
             continue;
         }
-        let finding = group.finding("instruction", Some(instruction_file.to_owned()));
+        let finding = Finding { sessions, ..group.finding("instruction", Some(instruction_file.to_owned())) };
         if finding.proposal.is_some() {
             mistakes.push(RepeatedMistake { finding, correction: group.suggestion.correction });
         }

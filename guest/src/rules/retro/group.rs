@@ -25,6 +25,8 @@ pub struct OccurrenceGroup<'m> {
     members: Vec<Member<'m>>,
     /// The members to quote as evidence.
     examples: Vec<Member<'m>>,
+    /// How many sessions have an occurrence that bears out the suggestion by itself.
+    pub typical_sessions: u32,
 }
 
 /// How many sessions `members` are from.
@@ -37,8 +39,9 @@ impl<'m> OccurrenceGroup<'m> {
     /// occurrence, the others are not quoted.
     pub fn new(suggestion: Suggestion, members: Vec<Member<'m>>, is_typical: impl Fn(&Occurrence) -> bool) -> Self {
         let typical: Vec<_> = members.iter().copied().filter(|(_, occurrence)| is_typical(occurrence)).collect();
-        let examples = if count_sessions(&typical) >= 2 { typical } else { members.clone() };
-        Self { suggestion, members, examples }
+        let typical_sessions = count_sessions(&typical) as u32;
+        let examples = if typical_sessions >= 2 { typical } else { members.clone() };
+        Self { suggestion, members, examples, typical_sessions }
     }
 
     pub fn sessions(&self) -> u32 {

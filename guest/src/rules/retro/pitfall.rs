@@ -56,9 +56,15 @@ pub fn find<'l>(command: &str, lines: &'l [String]) -> Option<(&'static ShellPit
         // must be in this command.
         let unmatched = line.split_once("found: ").map_or("", |(_, path)| path);
         let glob = unmatched.rsplit('/').find(|part| part.contains(['*', '?', '[']));
-        if glob.is_none_or(|glob| command.contains(glob)) {
+        if glob.is_none_or(|glob| command.contains(glob) && !only_looks_for(command, glob)) {
             return Some((pitfall, line));
         }
     }
     None
+}
+
+/// Whether `command` has `ls GLOB 2>/dev/null`. That asks whether such files exist, and "no matches" is a right answer.
+fn only_looks_for(command: &str, glob: &str) -> bool {
+    let mut parts = command.split(['|', ';', '&', '(', '\n']).map(str::trim);
+    parts.any(|part| part.starts_with("ls ") && part.contains(glob) && part.contains("2>/dev/null"))
 }

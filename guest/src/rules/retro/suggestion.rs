@@ -177,7 +177,8 @@ impl Suggestion {
 
     fn of_missing_wrapper(failed: &Attempt) -> Self {
         let wrapper = &failed.label()[0];
-        let summary = format!("`{wrapper}` is not available here, and the command ran without it");
+        let summary =
+            format!("`{wrapper}` is not available here, and the agent had to run its command again without it");
         let advice = format!("`{wrapper}` is not available here; run the command without it.");
         Self::new("wrong-command", &format!("unusable {wrapper}"), summary, advice, format!("Do not run {wrapper}"))
             .correcting(wrapper, None)

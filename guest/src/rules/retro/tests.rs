@@ -263,6 +263,7 @@ fn a_failure_on_purpose_is_no_finding() {
     let cases = [
         "shipit up --bogus => 2 unknown flag: --bogus\n shipit up",
         "shipit frobnicate-xyz => 2 unknown command \"frobnicate-xyz\"\n shipit frobnicate",
+        "ls docs/review-*.md 2>/dev/null | wc -l => 1 zsh:1: no matches found: docs/review-*.md",
         "cargo run -- --colour => 2 error: unexpected argument '--colour'\n cargo run",
         "go build -o bin/shipit . && bin/shipit --old => 2 unknown flag: --old\n bin/shipit",
         "user See that an unknown flag is refused.\n shipit --fast => 2 unknown flag: --fast\n shipit",

@@ -12,8 +12,8 @@ use crate::runtime::wit::judging::Evidence;
 
 /// How many findings make a screenful.
 const SCREENFUL: usize = 5;
-/// In a project with more sessions than this, a mistake that only two of them made is rare.
-const FEW_SESSIONS: usize = 20;
+/// A mistake is rare if fewer sessions than this made it, and they are fewer than one in this many.
+const RARE: usize = 10;
 /// The most characters that are shown of a quoted line.
 const QUOTE_WIDTH: usize = 110;
 
@@ -43,7 +43,8 @@ pub fn write(text: &mut String, checkup: &Checkup, shows_all: bool) -> fmt::Resu
 /// Whether `finding` is a rare mistake that no instruction caused. A new line costs every session, so such a mistake is
 /// seldom worth one.
 fn is_minor(finding: &Finding, checkup: &Checkup) -> bool {
-    let is_rare = finding.sessions <= 2 && checkup.sessions > FEW_SESSIONS;
+    let sessions = finding.sessions as usize;
+    let is_rare = sessions < RARE && sessions * RARE < checkup.sessions;
     finding.kind == "repeated-mistake" && finding.lines.is_empty() && is_rare
 }
 
