@@ -24,5 +24,6 @@ pub mod platform;
 pub(crate) mod pretty_printed;
 pub mod project;
 pub(crate) mod raw_row;
+mod remote_spelling;
 pub(crate) mod row_scope;
 pub mod tiers;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::remote_spelling::is_same_repository;
 pub use crate::base::wit::types::Project;
 
 /// Identifies a project by its git directory and its remotes. Rows in the machine tier store it, so it holds no
@@ -24,7 +25,7 @@ impl ProjectIdentity {
 
     /// Whether the two are one project: they share a git directory or a remote, or one is a remote of the other.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.places().any(|ours| other.places().any(|theirs| ours == theirs))
+        self.places().any(|ours| other.places().any(|theirs| ours == theirs || is_same_repository(ours, theirs)))
     }
 
     /// Whether a row that this repository wrote may be written to the work tree and the remotes of `other`. That is
