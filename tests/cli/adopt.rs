@@ -144,6 +144,7 @@ fn a_date_that_a_shallow_clone_cut_off_is_doubted() {
     exit code 0
     --- stdout
     A dry run: nothing was written.
+      dated [TIME]
       no past session was found to try it on
     --- stderr
     warning: no pattern names the situation or the action

@@ -42,6 +42,7 @@ fn it_shows_both_halves_and_leaves_nothing_behind() {
     app$ takeback note --applied 'When running tests, do not call pytest directly' --location CLAUDE.md:1 --at 2026-12-01 --when run:bin/test --prevent run:pytest --consult run:bin/test
     Recorded as [ID-2]
       commit .lisa/ to share it
+      dated [TIME]
       no past session was found to try it on
 
     # Judge it on three recorded sessions.

@@ -46,7 +46,7 @@ fn nothing_to_read_is_bad_input() {
     exit code 2
     --- stderr
     error: missing.md: cannot read it: No such file or directory (os error 2)
-    hint: name an instruction file, such as AGENTS.md
+    hint: name an instruction file in UTF-8, such as AGENTS.md
     ");
     assert_snapshot!(app.run(&["vet", "-"]), @"
     exit code 2
