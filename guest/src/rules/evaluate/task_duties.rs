@@ -14,7 +14,7 @@ use crate::activity::event::{Action, CallResult, Dialect, Event, Outcome};
 use crate::activity::shell::{self, Script, is_option};
 use crate::activity::tasks::{Expander, Step, TaskCall, TaskTimeline};
 use crate::base::time::Timestamp;
-use crate::rules::pattern::{CompiledPattern, Doubt, Hit, Matcher, Pattern, ProjectFolders, Term, Truth, WHOLE_EVENT};
+use crate::rules::pattern::{Doubt, Hit, Matcher, Pattern, ProjectFolders, Term, Truth, WHOLE_EVENT};
 
 /// How many commands are remembered for each duty.
 const PROGRESS_LIMIT: usize = 256;
@@ -68,10 +68,8 @@ impl TaskDuties {
                 for &number in numbers {
                     let Ok(pattern) = rules.sources[number as usize].parse::<Pattern>() else { continue };
                     let commands: Vec<_> = pattern.terms().iter().filter_map(NamedCommand::of).collect();
-                    if !commands.is_empty()
-                        && let Ok(compiled) = CompiledPattern::new(&pattern)
-                    {
-                        patterns.push(compiled);
+                    if !commands.is_empty() {
+                        patterns.push(rules.patterns[number as usize].clone());
                         duties.push(Duty {
                             pattern: number,
                             renewed_by: renewed_by.clone(),

@@ -17,7 +17,7 @@ impl CompiledPattern {
     pub fn cues(&self) -> Vec<Cue> {
         let mut cues = Vec::new();
         for term in &self.terms {
-            match term {
+            match &**term {
                 CompiledTerm::Run(command, _) => cues.push(cue_of(command.required_texts())),
                 CompiledTerm::Written(regex) => cues.extend(regex.literals().map(|literal| cue_of([literal]))),
                 CompiledTerm::Read(glob) => cues.extend(glob.fixed_ends_of_names().map(|end| cue_of([end]))),

@@ -1,7 +1,5 @@
 //! Decides whether a change to a file is the one that an `edit:`, `add:` or `new:` term asks for.
 
-use std::rc::Rc;
-
 use super::phrase::Phrase;
 use super::regex::Regex;
 use super::truth::{Doubt, Truth};
@@ -16,7 +14,7 @@ pub enum EditPattern {
     /// `edit:`. The edit adds a line with the phrase, if there is one.
     Changes(Option<Phrase>),
     /// `add:`. The file has more matches afterwards.
-    AddsMatch(Rc<Regex>),
+    AddsMatch(Box<Regex>),
     /// `new:`. The edit creates the file, with the phrase in it if there is one.
     Creates(Option<Phrase>),
 }

@@ -1,6 +1,7 @@
 //! Matches many patterns against each event, and parses each command line at most once.
 
 use std::cell::LazyCell;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -41,7 +42,7 @@ impl Hit {
 /// Matches the events of one transcript. Give it the events in order, since it learns the project's folders from them.
 pub struct Matcher {
     /// The terms of all the patterns, each with the index of its pattern. The terms about commands come first.
-    terms: Vec<(u32, CompiledTerm)>,
+    terms: Vec<(u32, Rc<CompiledTerm>)>,
     command_term_count: usize,
     pub folders: ProjectFolders,
     /// Whether commands that ran outside the project match too.
@@ -53,7 +54,7 @@ impl Matcher {
         let (mut terms, mut other_terms) = (Vec::new(), Vec::new());
         for (index, pattern) in (0..).zip(patterns) {
             for term in pattern.terms {
-                let is_about_commands = matches!(term, CompiledTerm::Run(..) | CompiledTerm::Written(_));
+                let is_about_commands = matches!(*term, CompiledTerm::Run(..) | CompiledTerm::Written(_));
                 let list = if is_about_commands { &mut terms } else { &mut other_terms };
                 list.push((index, term));
             }
@@ -70,7 +71,7 @@ impl Matcher {
 
     /// Whether any pattern looks at the output of tools. If none does, the transcript's reader can skip outputs.
     pub fn needs_outputs(&self) -> bool {
-        self.terms.iter().any(|(_, term)| matches!(term, CompiledTerm::Output(_)))
+        self.terms.iter().any(|(_, term)| matches!(**term, CompiledTerm::Output(_)))
     }
 
     /// Returns the event's hits, sorted by `command_index`, and the parsed command line that those indices refer to.
@@ -111,7 +112,7 @@ impl Matcher {
     }
 
     fn terms_of(&self, pattern: u32) -> impl Iterator<Item = &CompiledTerm> {
-        self.terms.iter().filter(move |(index, _)| *index == pattern).map(|(_, term)| term)
+        self.terms.iter().filter(move |(index, _)| *index == pattern).map(|(_, term)| &**term)
     }
 
     /// Parsing is slow, so a line is parsed only if it could match a term, add a worktree or run takeback.
@@ -123,7 +124,7 @@ impl Matcher {
         event: &Event,
     ) -> (Vec<Hit>, Script) {
         let line = CommandLine::new(text, dialect);
-        let may_write = self.terms.iter().any(|(_, term)| matches!(term, CompiledTerm::Edit(..)))
+        let may_write = self.terms.iter().any(|(_, term)| matches!(**term, CompiledTerm::Edit(..)))
             && (dialect == Dialect::PowerShell || shell::may_write(text));
         let candidates: Vec<_> = self.terms.iter().filter(|(_, term)| may_match_in(term, &line, may_write)).collect();
         if candidates.is_empty() && !line.contains("worktree add") && !line.contains("takeback") {

@@ -4,8 +4,6 @@
 //! to build, so it is built only once a text holds one of the regex's literals.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use regex_automata::hybrid::dfa::{self, DFA};
 use regex_automata::nfa::thompson::pikevm::{self, PikeVM};
@@ -25,13 +23,8 @@ const NESTING_LIMIT: u32 = 50;
 /// may have read this many bytes.
 const COUNTING_LIMIT: usize = 1 << 27;
 
-thread_local! {
-    /// Patterns are parsed again for each transcript, but each regex is parsed and built only once in an instance.
-    static PARSED: RefCell<BTreeMap<(String, Subject), Rc<Regex>>> = RefCell::default();
-}
-
 /// What a regex is matched against.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub enum Subject {
     /// Lines of a file. `^` and `$` match at each line, and `.` stays within one.
     File,
@@ -49,19 +42,7 @@ pub struct Regex {
 
 impl Regex {
     /// The error is a clause that says what is wrong with the regex.
-    pub fn shared(source: &str, subject: Subject) -> Result<Rc<Self>, String> {
-        PARSED.with_borrow_mut(|parsed| {
-            let key = (source.to_owned(), subject);
-            if let Some(regex) = parsed.get(&key) {
-                return Ok(regex.clone());
-            }
-            let regex = Rc::new(Self::parse(source, subject)?);
-            parsed.insert(key, regex.clone());
-            Ok(regex)
-        })
-    }
-
-    fn parse(source: &str, subject: Subject) -> Result<Self, String> {
+    pub fn parse(source: &str, subject: Subject) -> Result<Self, String> {
         let mut parser = ParserBuilder::new();
         parser.nest_limit(NESTING_LIMIT);
         match subject {
