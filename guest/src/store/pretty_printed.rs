@@ -1,6 +1,5 @@
 //! Puts each row back on one line, after a formatter has spread it over several.
 
-use memchr::memmem;
 use serde::de::IgnoredAny;
 
 use crate::base::text;
@@ -8,7 +7,8 @@ use crate::base::text;
 /// Returns `text` with each row on the line where it begins, and the number of the first line that this changed. Blank
 /// lines take the place of the others, so that line numbers still hold. The rows may be the items of an array.
 pub fn join_lines(text: String) -> (String, Option<u32>) {
-    if ["{\n", "{\r\n"].iter().all(|opening| memmem::find(text.as_bytes(), opening.as_bytes()).is_none()) {
+    let opens_object = |line_end: usize| matches!(text.as_bytes()[..line_end], [.., b'{'] | [.., b'{', b'\r']);
+    if !memchr::memchr_iter(b'\n', text.as_bytes()).any(opens_object) {
         return (text, None);
     }
     let (mut joined, mut first_changed) = (String::with_capacity(text.len()), None);

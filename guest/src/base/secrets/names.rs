@@ -25,12 +25,8 @@ const HARMLESS_PARTS: &[&str] = &["CACHE", "PUBLIC", "IDEMPOTENCY", "ID", "FILE"
 /// Names that may hold a secret when they are the parameter of a query.
 const QUERY_NAMES: &[&str] = &["key", "sig", "signature", "code"];
 
-/// What may stand between a name and its value, in shell, JSON (escaped too), YAML, XML, Ruby and Markdown.
-const GAP: &str = "=:>\"'`\\* \t";
-/// What else may stand there, once: a word of a sentence, a comma between arguments, XML's attribute, or a colour's end.
+/// What may stand once between a name and its value: a word of a sentence, a comma between arguments, XML's attribute, or a colour's end.
 const LINKS: [&str; 5] = ["is ", "to ", ", '", "value=", "\x1b[0m"];
-/// The characters that end a value.
-const VALUE_END: &str = "\"'`,;&)\\<";
 const SHORTEST_VALUE: usize = 8;
 
 /// How strongly a name suggests that its value is a secret.
@@ -45,15 +41,18 @@ pub enum Secrecy {
 /// `name`. A value that is an ordinary word, a path, a number or an expression does not match.
 pub fn labelled_value(before: &str, name: &str, text: &str) -> Option<Secret> {
     let start = text.len() - after_gap(&text[name.len()..]).len();
-    let is_assigned = text[name.len()..start].contains(['=', ':', '>']) || name.starts_with("--");
-    let value = leading(&text[start..], |character| character.is_ascii_graphic() && !VALUE_END.contains(character));
+    let value = leading(&text[start..], is_in_value);
     let secret = Secret { kind: "a named secret", range: start..start + value.len() };
     if start == name.len() || value.len() < SHORTEST_VALUE {
         return None;
     }
-    if follows_authorization(before) && is_header_credential(name, value) {
+    if is_header_credential(name, value) && follows_authorization(before) {
         return Some(secret);
     }
+    if !is_mixed(value) || value.starts_with(['/', '.', '~', '@']) {
+        return None;
+    }
+    let is_assigned = text[name.len()..start].contains(['=', ':', '>']) || name.starts_with("--");
     let is_sql = name == "BY" && before.ends_with("IDENTIFIED ");
     let is_password = has_ending(name, PASSWORD_NAMES) && is_like_password(value);
     let secrecy = if is_sql || is_password || name.eq_ignore_ascii_case("bearer") {
@@ -68,9 +67,7 @@ pub fn labelled_value(before: &str, name: &str, text: &str) -> Option<Secret> {
     } else {
         return None;
     };
-    let is_secret = is_mixed(value)
-        && !value.starts_with(['/', '.', '~', '@'])
-        && !value.contains(['(', '['])
+    let is_secret = !value.contains(['(', '['])
         && !is_placeholder(value)
         && !is_prose(value)
         && (secrecy == Secrecy::Certain || is_scrambled(value));
@@ -88,9 +85,18 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
     if is_telling_variable || has_ending(name, DOUBTFUL_NAMES) { Some(Secrecy::Possible) } else { None }
 }
 
+/// Whether `character` may stand between a name and its value, in shell, JSON (escaped too), YAML, XML or Markdown.
+fn is_gap(character: char) -> bool {
+    matches!(character, '=' | ':' | '>' | '"' | '\'' | '`' | '\\' | '*' | ' ' | '\t')
+}
+
+fn is_in_value(character: char) -> bool {
+    character.is_ascii_graphic() && !matches!(character, '"' | '\'' | '`' | ',' | ';' | '&' | ')' | '\\' | '<')
+}
+
 /// `text` from where a value would start, if a name came just before it.
 fn after_gap(text: &str) -> &str {
-    let skip_gap = |text: &str| leading(text, |character| GAP.contains(character)).len();
+    let skip_gap = |text: &str| leading(text, is_gap).len();
     let rest = &text[skip_gap(text)..];
     match LINKS.iter().find_map(|link| rest.strip_prefix(link)) {
         Some(linked) => &linked[skip_gap(linked)..],
@@ -114,7 +120,7 @@ fn has_ending(name: &str, endings: &[&str]) -> bool {
 
 /// Whether `before` ends with the name of an `Authorization` header.
 fn follows_authorization(before: &str) -> bool {
-    let name = before.trim_end_matches(|character| GAP.contains(character));
+    let name = before.trim_end_matches(is_gap);
     name.ends_with(is_word) && before[name.len()..].contains([':', '=']) && has_ending(name, &["authorization"])
 }
 
@@ -122,6 +128,6 @@ fn follows_authorization(before: &str) -> bool {
 fn is_header_credential(scheme: &str, value: &str) -> bool {
     let is_scheme =
         ["basic", "bearer", "token", "apikey", "bot"].iter().any(|known| scheme.eq_ignore_ascii_case(known));
-    let has_both_cases = value[1..].contains(char::is_uppercase) && value.contains(char::is_lowercase);
-    is_scheme && !is_placeholder(value) && (has_both_cases || is_mixed(value) && !is_prose(value))
+    let has_both_cases = || value[1..].contains(char::is_uppercase) && value.contains(char::is_lowercase);
+    is_scheme && !is_placeholder(value) && (has_both_cases() || is_mixed(value) && !is_prose(value))
 }

@@ -28,16 +28,19 @@ const OTHER_PREFIXES: &[&str] = &[
 ];
 const SHORTEST_OTHER_BODY: usize = 20;
 
-/// A word that is shorter than this, and that no dot or colon follows, does not begin a token.
-const SHORTEST_TOKEN: usize = 10;
+/// No token is shorter than this.
+const SHORTEST_TOKEN: usize = 15;
 
 /// Matches a token at the start of `text`, whose first word is `word`.
 pub fn token(word: &str, text: &str) -> Option<Secret> {
-    if word.len() < SHORTEST_TOKEN && !text[word.len()..].starts_with(['.', ':']) {
+    if !text.as_bytes().get(..SHORTEST_TOKEN)?.iter().all(|&byte| is_word(byte.into()) || matches!(byte, b'.' | b':')) {
         return None;
     }
     let with_dots = || leading(text, |character| is_word(character) || character == '.').trim_end_matches('.');
     let after = |prefix: &str| {
+        if prefix.as_bytes()[0] != word.as_bytes()[0] {
+            return None;
+        }
         let whole = if prefix.contains('.') && text.starts_with(prefix) { with_dots() } else { word };
         whole.strip_prefix(prefix).map(|body| (body, 0..whole.len()))
     };

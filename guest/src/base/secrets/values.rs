@@ -38,5 +38,5 @@ pub fn is_scrambled(value: &str) -> bool {
 /// Whether `value` has a letter, and also a digit or one of the symbols that people put into passwords.
 pub fn is_mixed(value: &str) -> bool {
     value.contains(|character: char| character.is_ascii_alphabetic())
-        && value.trim_end_matches(['!', '*']).contains(|c: char| c.is_ascii_digit() || "!@#%^*".contains(c))
+        && value.trim_end_matches(['!', '*']).contains(|c| matches!(c, '0'..='9' | '!' | '@' | '#' | '%' | '^' | '*'))
 }
