@@ -36,6 +36,21 @@ fn an_instruction_file_in_another_encoding_is_named() {
 }
 
 #[test]
+fn lone_carriage_returns_and_no_break_spaces_change_no_draft() {
+    let app = Sandbox::new();
+    let clean = "- Never run `git stash`.\n\n## Before every commit (required)\n\n```sh\nmake lint\n```\n";
+    let drafts = |text: String| {
+        app.write("AGENTS.md", text);
+        let rules = app.json(&["adopt"])["rules"].take();
+        Vec::from_iter(rules.as_array().unwrap().iter().map(|rule| format!("{} {}", rule["line"], rule["patterns"])))
+    };
+    let expected = drafts(clean.to_owned());
+    assert_eq!(expected.len(), 2);
+    assert_eq!(drafts(clean.replace('\n', "\r")), expected);
+    assert_eq!(drafts(clean.replace(' ', "\u{A0}")), expected);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_name_in_the_wrong_case_gets_a_hint() {
     let app = Sandbox::new();

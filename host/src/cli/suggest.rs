@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Outcome> {
-    let workspace = cx.workspace()?;
+    let workspace = cx.workspace_with_git()?;
     let since = args.since.as_deref().map(|revision| Since::of(&workspace, revision)).transpose()?;
     if let Some((number, because)) = args.accept.zip(args.because) {
         let draft = ops::suggest::draft(&workspace, since.as_ref(), number, because)?;

@@ -41,5 +41,11 @@ fn read_proposal() -> Result<String> {
 pub(super) fn read_instructions(path: &Path) -> Result<String> {
     let help = "name an instruction file in UTF-8, such as AGENTS.md";
     let text = decode::exact_file(path).map_err(Failure::unreadable("read", path, help))?;
-    Ok(instructions::without_own_rule(&text))
+    Ok(instructions::without_own_rule(&with_plain_spacing(&text)))
+}
+
+/// `text` with a line feed for each lone carriage return, and a space for each no-break space. An agent reads them so.
+fn with_plain_spacing(text: &str) -> String {
+    let lines: Vec<_> = text.split("\r\n").map(|line| line.replace('\r', "\n").replace('\u{A0}', " ")).collect();
+    lines.join("\r\n")
 }
