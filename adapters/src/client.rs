@@ -117,10 +117,19 @@ impl Setup {
 /// A client's list of the commands that its agents may run without asking.
 pub(crate) struct AllowList {
     pub file: File,
-    /// Whether any of the client's settings, whoever wrote them, allow this subcommand of takeback.
-    pub allows: fn(&Site, &str) -> bool,
+    /// What all of the client's settings, whoever wrote them, say about this subcommand of takeback.
+    pub permission: fn(&Site, &str) -> Permission,
     /// What being on the list means in this client. It continues the words "agents may run these commands".
     pub meaning: &'static str,
+}
+
+/// What a client's settings say about a command.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Permission {
+    Unlisted,
+    Allowed,
+    /// A rule forbids the command or asks first, and wins over any that allows it.
+    Restricted,
 }
 
 /// One file that `takeback install` writes or adds to.

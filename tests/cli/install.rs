@@ -542,3 +542,43 @@ fn a_new_instruction_file_points_to_each_one_that_it_hides() {
         assert_eq!(files_on_disk(&app), before);
     }
 }
+
+#[test]
+fn uninstall_leaves_allow_entries_that_install_did_not_add() {
+    const SETTINGS: &str = ".claude/settings.json";
+    let own =
+        r#"{"permissions":{"allow":["Bash(takeback list:*)","Bash(takeback scan:*)","Bash(takeback withdraw:*)"]}}"#;
+    let app = Sandbox::new();
+    // Entries that takeback once added, and that were deleted by hand, give it no right to later ones.
+    app.json(&["install", "claude-code", "--permit"]);
+    app.write(SETTINGS, "{}");
+    app.json(&["uninstall"]);
+    for flags in [&[][..], &["--permit"], &["--degraded"], &["--user", "--permit"]] {
+        app.write(SETTINGS, own);
+        app.json(&[&["install", "claude-code"], flags].concat());
+        app.json(&["uninstall"]);
+        assert_eq!(app.read(SETTINGS), own, "{flags:?}");
+    }
+}
+
+#[test]
+fn permit_names_the_commands_for_which_a_stricter_rule_wins() {
+    let app = Sandbox::new();
+    app.write(".claude/settings.json", r#"{"permissions":{"deny":["Bash(takeback withdraw:*)"]}}"#);
+    app.write("~/.codex/rules/my.rules", "prefix_rule(pattern = ['takeback'], decision = 'prompt')");
+    for flags in [&["--dry-run"][..], &[]] {
+        let printed = app.run(&[&["install", "claude-code", "codex", "--permit"], flags].concat()).ok();
+        assert_eq!(
+            printed
+                .lines()
+                .filter(|line| line.contains("`takeback list`") || line.contains("stricter"))
+                .collect::<Vec<_>>(),
+            [
+                "  once you trust this folder, agents may run `takeback list`, `takeback scan` without asking",
+                "  a stricter rule in its settings still forbids or asks about `takeback withdraw`",
+                "  a stricter rule in its settings still forbids or asks about `takeback list`, `takeback scan`, `takeback withdraw`",
+            ]
+        );
+    }
+    assert_eq!(app.json(&["install", "claude-code", "--permit"])["surfaces"][0]["permitted"], false);
+}

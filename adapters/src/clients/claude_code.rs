@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::client::{AllowList, Client, Content, Events, File, GuardEvents, Plugins, Setup, Signs};
+use crate::client::{AllowList, Client, Content, Events, File, GuardEvents, Permission, Plugins, Setup, Signs};
 use crate::edit::hook_file::{HookCommand, HookFormat};
 use crate::edit::list_entries::ListFormat;
 use crate::instructions::{Imports, Instructions, Launch, Limit, Source, has_narrow_globs};
@@ -53,7 +53,7 @@ pub(super) static CLIENT: Client = Client {
         guard_events: Ok(GUARD_EVENTS),
         allow_list: Ok(AllowList {
             file: File::new(".claude/settings.json", "settings.json", Content::ListEntries(ALLOW_FORMAT)),
-            allows,
+            permission,
             meaning: "without asking",
         }),
         runs_claude_codes_hooks: false,
@@ -182,14 +182,20 @@ const ALLOW_FORMAT: ListFormat =
     ListFormat { keys: ["permissions", "allow"], entry: |command| format!("Bash(takeback {command}:*)") };
 
 /// A rule under `deny` or `ask`, in any file, wins over one under `allow`.
-fn allows(site: &Site, command: &str) -> bool {
+fn permission(site: &Site, command: &str) -> Permission {
     let settings = settings_files(site).map(|file| read_json(&file));
     let command_line = format!("takeback {command} ");
     let is_under = |key: &str| {
         let rules = settings.iter().filter_map(|settings| settings["permissions"][key].as_array()).flatten();
         rules.filter_map(Value::as_str).filter_map(command_prefix).any(|prefix| command_line.starts_with(prefix))
     };
-    is_under("allow") && !is_under("deny") && !is_under("ask")
+    if is_under("deny") || is_under("ask") {
+        Permission::Restricted
+    } else if is_under("allow") {
+        Permission::Allowed
+    } else {
+        Permission::Unlisted
+    }
 }
 
 /// How a command must begin for a permission rule to cover it whatever its other arguments.

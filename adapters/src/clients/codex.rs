@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use toml_edit::{DocumentMut, Item};
 
 use super::claude_code;
-use crate::client::{AllowList, Client, Content, Events, File, Plugins, Setup, Signs};
+use crate::client::{AllowList, Client, Content, Events, File, Permission, Plugins, Setup, Signs};
 use crate::edit::handler::calls_hook;
 use crate::edit::hook_file::{HookCommand, HookFormat};
 use crate::instructions::{Instructions, Launch, Limit, Source};
@@ -49,7 +49,7 @@ pub(super) static CLIENT: Client = Client {
         guard_events: Ok(claude_code::GUARD_EVENTS),
         allow_list: Ok(AllowList {
             file: File::new(".codex/rules/takeback.rules", "rules/takeback.rules", Content::AllowFile(allow_rule)),
-            allows,
+            permission,
             meaning: "without asking, and outside the sandbox",
         }),
         runs_claude_codes_hooks: false,
@@ -241,7 +241,7 @@ fn allow_rule(command: &str) -> String {
 }
 
 /// Of the rules that match a command, the strictest wins. A rule that names no decision allows.
-fn allows(site: &Site, command: &str) -> bool {
+fn permission(site: &Site, command: &str) -> Permission {
     let files = config_folders(site).into_iter().flat_map(|folder| entries(&folder.join("rules")));
     let mut code = String::new();
     for file in files.filter(|file| file_name(file).ends_with(".rules")) {
@@ -252,7 +252,13 @@ fn allows(site: &Site, command: &str) -> bool {
     let matching: Vec<_> =
         code.split("prefix_rule(").filter(|rule| patterns.iter().any(|pattern| rule.contains(pattern))).collect();
     let is_allowing = |rule: &&str| !rule.contains("decision=") || rule.contains(r#"decision="allow""#);
-    !matching.is_empty() && matching.iter().all(is_allowing)
+    if matching.is_empty() {
+        Permission::Unlisted
+    } else if matching.iter().all(is_allowing) {
+        Permission::Allowed
+    } else {
+        Permission::Restricted
+    }
 }
 
 /// The folders of the project's settings and the user's, in order of precedence.

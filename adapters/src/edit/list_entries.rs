@@ -1,7 +1,8 @@
 //! Adds takeback's commands to an allow list in a JSON settings file, and removes them.
 //!
 //! An entry is a bare string, which cannot say who wrote it. So takeback's entries are added together, and only that
-//! whole run is ever removed. A like entry of the user's own stays.
+//! whole run is ever removed. A like entry of the user's own stays. The user may have written the whole run too, so
+//! the caller has to remember whether it added it.
 
 use jsonc_parser::cst::{CstArray, CstNode, CstObject};
 

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::Item;
 
-use crate::client::{Content, File};
+use crate::client::{Content, File, Permission};
 use crate::clients::Surface;
 use crate::edit::block::files_pointed_to;
 pub use crate::edit::block::{RULE_COMMANDS, without_own_rule};
@@ -57,7 +57,18 @@ impl Site {
     /// Those of [`RULE_COMMANDS`] that the client's settings do not allow. `None` if takeback knows no such list.
     pub fn commands_not_allowed(&self, surface: Surface) -> Option<Vec<&'static str>> {
         let list = surface.client().setup.allow_list.as_ref().ok()?;
-        Some(RULE_COMMANDS.into_iter().filter(|command| !(list.allows)(self, command)).collect())
+        Some(
+            RULE_COMMANDS
+                .into_iter()
+                .filter(|command| (list.permission)(self, command) != Permission::Allowed)
+                .collect(),
+        )
+    }
+
+    /// Those of [`RULE_COMMANDS`] that the client's settings forbid or ask about, whatever its allow list says.
+    pub fn commands_restricted(&self, surface: Surface) -> Vec<&'static str> {
+        let Ok(list) = &surface.client().setup.allow_list else { return Vec::new() };
+        RULE_COMMANDS.into_iter().filter(|command| (list.permission)(self, command) == Permission::Restricted).collect()
     }
 
     /// Every part that takeback may have put into the file of `part`, in the order in which they are uninstalled.

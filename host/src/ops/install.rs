@@ -28,9 +28,9 @@ pub enum Hooks {
 }
 
 /// What came of asking for the rule's commands to be allowed.
-#[derive(Clone, Copy, PartialEq)]
 pub enum Permit {
-    Given,
+    /// The commands are on the allow list. For those in `restricted`, a stricter rule of the user's wins.
+    Given { restricted: Vec<&'static str> },
     /// Nothing was added, for this reason.
     NotGiven(&'static str),
 }
@@ -114,7 +114,11 @@ pub fn install(environment: &Environment, selection: &Selection, hooks: Hooks, p
                 let file = FileEdit::new(&part, installer.add(&part), IF_EDITED, &mut problems);
                 let is_given = file.effect.action != Action::Failed && !file.effect.kept_edits;
                 files.push(file);
-                if is_given { Permit::Given } else { Permit::NotGiven("its allow list was left as it is") }
+                if is_given {
+                    Permit::Given { restricted: site.commands_restricted(client) }
+                } else {
+                    Permit::NotGiven("its allow list was left as it is")
+                }
             }
             Err(reason) => Permit::NotGiven(reason),
         });
@@ -150,7 +154,9 @@ pub fn uninstall(environment: &Environment, selection: &Selection) -> Result<Uni
         }
     }
     let other_scope = if scope == Scope::User { Scope::Project } else { Scope::User };
-    let remains_in_other_scope = possible_parts(&site, other_scope, &leaving).iter().any(setup::is_installed);
+    let remains_in_other_scope = possible_parts(&site, other_scope, &leaving)
+        .iter()
+        .any(|part| installer.may_remove(part) && setup::is_installed(part));
     let edits = Edits { site, scope, dry_run: selection.dry_run, clients, problems };
     Ok(Uninstalled { edits, remains_in_other_scope })
 }

@@ -60,7 +60,7 @@ fn client_json(edits: &ClientEdits) -> Value {
         "files": files,
         "advice": edits.advice,
         "guards": edits.guards == Some(Guards::On),
-        "permitted": edits.permit.map(|permit| permit == Permit::Given),
+        "permitted": edits.permit.as_ref().map(|permit| matches!(permit, Permit::Given { restricted } if restricted.is_empty())),
     })
 }
 
@@ -120,10 +120,20 @@ fn write_client(text: &mut String, edits: &ClientEdits, site: &Site, scope: Scop
     if let Some(guards) = edits.guards {
         writeln!(text, "  guards are {}", describe_guards(edits.client, guards))?;
     }
-    match (edits.permit, edits.client.meaning_of_allowing()) {
-        (Some(Permit::Given), Some(meaning)) => {
+    match (&edits.permit, edits.client.meaning_of_allowing()) {
+        (Some(Permit::Given { restricted }), Some(meaning)) => {
             let condition = if scope == Scope::Project { "once you trust this folder, " } else { "" };
-            writeln!(text, "  {condition}agents may run {} {meaning}", commands(&RULE_COMMANDS))?;
+            let allowed: Vec<_> = RULE_COMMANDS.into_iter().filter(|name| !restricted.contains(name)).collect();
+            if !allowed.is_empty() {
+                writeln!(text, "  {condition}agents may run {} {meaning}", commands(&allowed))?;
+            }
+            if !restricted.is_empty() {
+                writeln!(
+                    text,
+                    "  a stricter rule in its settings still forbids or asks about {}",
+                    commands(restricted)
+                )?;
+            }
         }
         (Some(Permit::NotGiven(reason)), _) => writeln!(text, "  no command was allowed: {reason}")?,
         _ => {}

@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 
 use originals::Originals;
 use serde::Serialize;
-use takeback_adapters::setup::{EditError, Part, Presence, Site};
+use takeback_adapters::Surface;
+use takeback_adapters::setup::{EditError, Part, Presence, Role, Scope, Site};
 
 use crate::discovery::checkouts::project_from_files;
 use crate::failure::{Failure, Problem, Result};
@@ -108,12 +109,20 @@ pub struct Installer<'a> {
 
 impl<'a> Installer<'a> {
     pub fn new(site: &'a Site, environment: &Environment, dry_run: bool) -> Self {
-        Self {
-            site,
-            kept_folders: [&site.root, &site.home],
-            originals: Originals::load(environment.private_path("originals.json")),
-            dry_run,
+        let mut originals = Originals::load(environment.private_path("originals.json"));
+        // Once takeback's entries have been deleted by hand, any that appear later are not takeback's.
+        for scope in Scope::ALL {
+            let lists = Surface::ALL.into_iter().filter_map(|surface| site.allow_part(surface, scope).ok());
+            for part in lists.filter(|part| matches!(presence(part), Ok(Presence::Absent))) {
+                originals.allow_lists.remove(&disk::follow_links(&part.path));
+            }
         }
+        Self { site, kept_folders: [&site.root, &site.home], originals, dry_run }
+    }
+
+    /// Whether `part`, if it is in its file, was put there by takeback.
+    pub fn may_remove(&self, part: &Part) -> bool {
+        !is_unsigned(part) || self.originals.allow_lists.contains(&disk::follow_links(&part.path))
     }
 
     /// Adds `part` to its file, or brings it up to date there.
@@ -122,6 +131,9 @@ impl<'a> Installer<'a> {
         let before = disk::read(&file)?;
         let after = part.add_to(before.as_deref()).map_err(refusal(part))?;
         if !self.dry_run && before.as_ref() != Some(&after) {
+            if is_unsigned(part) {
+                self.originals.allow_lists.insert(file.clone());
+            }
             self.save_original(part, &file, before.as_deref(), &after)?;
             disk::replace(&file, &after)?;
         }
@@ -130,7 +142,8 @@ impl<'a> Installer<'a> {
 
     /// Records what [`Self::remove`] needs in order to undo the change of `file` from `before` to `after` exactly.
     fn save_original(&mut self, part: &Part, file: &Path, before: Option<&str>, after: &str) -> Result<()> {
-        let parts = self.site.parts_in_file_of(part);
+        let mut parts = self.site.parts_in_file_of(part);
+        parts.retain(|part| self.may_remove(part));
         let without_ours = |text: &str| without(&parts, text);
         let is_first_install = match before {
             Some(before) => without_ours(before)?.as_deref() == Some(before),
@@ -157,6 +170,9 @@ impl<'a> Installer<'a> {
 
     /// Removes `part` from its file. Folders that `add` created are deleted too, once they are empty.
     pub fn remove(&mut self, part: &Part) -> Result<Effect> {
+        if !self.may_remove(part) {
+            return Ok(Effect::NONE);
+        }
         let file = disk::follow_links(&part.path);
         let Some(before) = disk::read(&file)? else { return Ok(Effect::NONE) };
         let stripped = part.remove_from(&before).map_err(refusal(part))?;
@@ -171,10 +187,18 @@ impl<'a> Installer<'a> {
                     self.kept_folders.contains(&folder) || self.originals.forget_folder(folder)
                 })?,
             }
+            if is_unsigned(part) {
+                self.originals.allow_lists.remove(&file);
+            }
             self.originals.save();
         }
         Ok(Effect::of(part, Some(&before), after.as_deref()))
     }
+}
+
+/// Whether `part` is bare entries in a list, which look the same when the user has written them.
+fn is_unsigned(part: &Part) -> bool {
+    part.role == Role::Allow && part.is_in_settings()
 }
 
 /// What is left of `text` once each of `parts` is removed. `None` if nothing is.

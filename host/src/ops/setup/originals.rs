@@ -4,7 +4,8 @@
 //! that was `{}` or had everything on one line, `install` keeps a copy. `uninstall` uses the copy only if the user has
 //! changed nothing else in the file since.
 //!
-//! A failure to keep a copy is ignored, because `uninstall` still removes all of takeback's entries without it.
+//! A failure to keep a copy is ignored, because `uninstall` still removes takeback's hooks and rule without it.
+//! It then leaves the entries of an allow list, since they may be the user's own.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -24,6 +25,8 @@ pub struct Originals {
     files: BTreeMap<PathBuf, Original>,
     /// Folders that were there, and empty, before `install` wrote into them.
     folders: BTreeSet<PathBuf>,
+    /// The files to whose allow list `install` added entries. The entries themselves cannot say who wrote them.
+    pub allow_lists: BTreeSet<PathBuf>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -73,7 +76,7 @@ impl Originals {
     }
 
     pub fn save(&self) {
-        if self.files.is_empty() && self.folders.is_empty() {
+        if self.files.is_empty() && self.folders.is_empty() && self.allow_lists.is_empty() {
             let _ = fs::remove_file(&self.path);
         } else {
             let _ = self.write();
