@@ -285,7 +285,7 @@ fn the_idle_hook_stats_two_ledgers_opens_neither_and_starts_nothing() {
 }
 
 /// The same checkout, for a writer that cannot create its state folder.
-fn sandboxed(app: &Sandbox) -> Sandbox {
+pub fn sandboxed(app: &Sandbox) -> Sandbox {
     let sandboxed = app.with_home("sandboxed");
     sandboxed.write("~/.lisa", "a file in the folder's place");
     sandboxed

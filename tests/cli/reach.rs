@@ -3,6 +3,7 @@
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
+use crate::hook::sandboxed;
 use crate::ledger::REPOSITORY;
 use crate::support::snapshot::filtered;
 use crate::support::{Sandbox, withdrawn};
@@ -92,6 +93,92 @@ fn the_rows_of_a_discarded_worktree_are_reported_and_restored() {
     app.write(REPOSITORY, "");
     app.commit("prune");
     app.run(&["check"]).ok();
+}
+
+#[test]
+fn a_sandboxed_withdrawal_in_a_submodule_reaches_an_idle_session_around_it() {
+    let app = Sandbox::new();
+    let lib = submodule(&app, &app.repository("library"));
+    let nested = submodule(&lib, &app.repository("inner"));
+    app.start("s");
+    for (checkout, claim) in [(&lib, "in lib"), (&nested, "nested"), (&lib, "again")] {
+        assert_eq!([app.tool_result("s"), app.tool_result("s")], ["", ""]);
+        sandboxed(checkout).withdraw(claim);
+        assert_eq!(app.hears("s"), [claim]);
+    }
+    assert_eq!(app.json(&["check", "--restore"])["restored"], json!([]));
+}
+
+#[test]
+fn a_receipt_in_a_submodule_counts_the_clients_and_sessions_around_it() {
+    let app = Sandbox::new();
+    let lib = submodule(&app, &app.repository("library"));
+    let nested = submodule(&lib, &app.repository("inner"));
+    app.json(&["install", "claude-code"]);
+    let receipt = nested.run(&["withdraw", "first", "--because", "b"]).ok();
+    assert!(!receipt.contains("misses:"), "{receipt}");
+
+    app.start("around");
+    lib.start("within");
+    let sessions =
+        |checkout: &Sandbox| checkout.json(&["withdraw", "c", "--because", "b"])["audience"]["sessions"].take();
+    assert_eq!([&nested, &lib, &app].map(sessions), [2, 2, 1]);
+}
+
+#[test]
+fn a_reinstatement_from_around_a_submodule_reaches_the_sessions_in_it() {
+    let app = Sandbox::new();
+    let lib = submodule(&app, &app.repository("library"));
+    app.start("around");
+    lib.start("within");
+    let id = lib.withdraw("c");
+    assert_eq!([app.hears("around"), lib.hears("within")], [["c"], ["c"]]);
+
+    let warning = app.run(&["reinstate", &id, "--because", "a slip"]).stderr;
+    assert!(warning.contains("came from the submodule at"), "{warning}");
+    for (checkout, session) in [(&app, "around"), (&lib, "within")] {
+        assert!(checkout.tool_result(session).contains("a slip"), "{session}");
+        assert!(checkout.claims().is_empty());
+    }
+    // The team hears of it once the command is repeated in the submodule.
+    assert_eq!(lib.with_home("teammate").claims(), ["c"]);
+    lib.json(&["reinstate", &id, "--because", "a slip"]);
+    assert!(lib.with_home("teammate").claims().is_empty());
+}
+
+#[test]
+fn a_discarded_row_is_restored_after_its_worktrees_path_is_used_again() {
+    for layout in ["lines", "files"] {
+        let app = Sandbox::new();
+        let spike = app.worktree("spike");
+        spike.json(&["layout", layout]);
+        spike.run(&["withdraw", "c", "--because", "b", "--id", "lost"]).ok();
+        app.git(&["worktree", "remove", "--force", "../spike"]);
+        app.git(&["worktree", "add", "-q", "../spike", "-b", "other"]);
+        spike.json(&["layout", layout]);
+        spike.withdraw("still held there");
+        assert_eq!(app.run(&["check", "--json"]).problem_codes(), ["missing-from-repository"]);
+        assert_eq!(app.json(&["check", "--restore"])["restored"], json!(["lost"]));
+    }
+}
+
+#[test]
+fn switches_of_the_guard_on_two_branches_merge() {
+    for attributes in [None, Some("WITHDRAWN.jsonl merge=union\nFINDINGS.jsonl merge=union\n")] {
+        let app = Sandbox::new();
+        if let Some(attributes) = attributes {
+            app.write(".lisa/.gitattributes", attributes);
+            app.commit("attributes");
+        }
+        let other = app.worktree("other");
+        other.withdraw("c");
+        other.json(&["guard", "withdrawals"]);
+        other.commit("on");
+        app.json(&["guard", "withdrawals", "--off"]);
+        app.commit("off");
+        app.git(&["merge", "other", "-m", "merge"]);
+        assert_eq!(app.read(".lisa/CLAIM-GUARD.jsonl").lines().count(), 2);
+    }
 }
 
 #[test]

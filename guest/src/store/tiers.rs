@@ -16,6 +16,9 @@ use crate::store::raw_row::RawRow;
 /// them all.
 pub(super) const OUTBOX: &str = "outbox";
 
+/// The file of the repository tier that records each switch of the guard on withdrawn claims.
+pub(crate) const CLAIM_GUARD: &str = "CLAIM-GUARD.jsonl";
+
 /// One of the two logs of rows that have a file in each tier.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LogKind {
@@ -189,16 +192,22 @@ fn machine_copy(row: RawRow, project: &Project, everywhere: bool) -> RawRow {
         .with("checkout", &project.root)
 }
 
-/// Tells git to merge the logs by keeping the lines of both sides. Both logs are declared on the first write to either,
-/// so two branches that each create `.gitattributes` create the same file and do not conflict.
+/// Tells git to merge both logs by keeping the lines of both sides.
 pub(super) fn declare_union_merge(platform: &dyn Platform) -> Result<()> {
+    declare_union_merge_of(platform, &LogKind::ALL.map(|log| log.name(Tier::Repository)))
+}
+
+/// Tells git to merge the files with these names by keeping the lines of both sides. A new `.gitattributes` declares
+/// every such file, so two branches that each create it create the same file and do not conflict.
+pub(crate) fn declare_union_merge_of(platform: &dyn Platform, names: &[&str]) -> Result<()> {
     let attributes = File::new(platform, Tier::Repository, ".gitattributes");
-    let rules = LogKind::ALL.map(|log| format!("{} merge=union\n", log.name(Tier::Repository)));
-    if attributes.create(&rules.concat())? {
+    let rule = |name: &str| format!("{name} merge=union\n");
+    let logs = LogKind::ALL.map(|log| rule(log.name(Tier::Repository)));
+    if attributes.create(&[logs.concat(), rule(CLAIM_GUARD)].concat())? {
         return Ok(());
     }
     let present = attributes.read()?;
     let is_absent = |rule: &String| !present.lines().any(|line| line.trim() == rule.trim());
-    let absent: String = rules.into_iter().filter(is_absent).collect();
+    let absent: String = names.iter().map(|name| rule(name)).filter(is_absent).collect();
     if absent.is_empty() { Ok(()) } else { attributes.append_lines(&absent, Durability::Process) }
 }

@@ -8,4 +8,5 @@ pub mod instructions;
 pub mod loaded_files;
 pub mod repository;
 pub mod rule_source;
+pub mod submodules;
 pub mod transcripts;

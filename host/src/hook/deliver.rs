@@ -9,11 +9,11 @@ use takeback_adapters::{Call, Moment};
 use super::checkouts::Checkouts;
 use super::idle::{self, Fingerprint, IdleCache};
 use super::{checkouts, default_branch, reply, watchdog};
-use crate::discovery::loaded_files;
+use crate::discovery::{loaded_files, submodules};
 use crate::failure::{Failure, Problem, Result};
 use crate::ops::hook_trace;
 use crate::ops::sync;
-use crate::runtime::store::Store;
+use crate::runtime::store::{OUTBOX, REPOSITORY_FOLDER, Store};
 use crate::runtime::wit::LoadedFiles;
 use crate::runtime::wit::sessions::{Agent, Announcement, Beginning, Caller, Notice};
 use crate::runtime::wit::types::Project;
@@ -40,9 +40,9 @@ pub fn run(environment: &Environment, call: &Call, cache: &IdleCache<'_>) -> Res
     let recalled = instance.recall_agent(&agent, parent.as_deref())?;
     let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));
     let Checkouts { project, own, folder, mut git_config } = Checkouts::find(&mut instance, call, recalled)?;
-    let fingerprint = Fingerprint::take(environment, own.root.as_ref(), cwd);
+    let mut fingerprint = Fingerprint::take(environment, own.root.as_ref(), cwd);
     let entered = checkouts::entered_checkout(&mut instance, &own, cwd)?;
-    let outbox_failure = carry_outboxes(&mut instance, &own, entered.as_ref());
+    let outbox_failure = carry_outboxes(&mut instance, &own, entered.as_ref(), &mut fingerprint);
     let loaded = read_loaded_files(environment, call, &own, folder);
     let caller = Caller { agent, surface: call.surface.name().to_owned(), parent, project, surroundings: loaded };
 
@@ -84,16 +84,38 @@ pub fn run(environment: &Environment, call: &Call, cache: &IdleCache<'_>) -> Res
     Ok(())
 }
 
-/// Carries the outbox of each checkout to the machine tier, and returns the first failure.
-fn carry_outboxes(instance: &mut Instance, own: &Project, entered: Option<&Project>) -> Option<Problem> {
+/// Carries the outbox of each checkout and of its submodules to the machine tier, and returns the first failure. The
+/// submodules' outboxes are added to `fingerprint` before they are read.
+fn carry_outboxes(
+    instance: &mut Instance,
+    own: &Project,
+    entered: Option<&Project>,
+    fingerprint: &mut Fingerprint,
+) -> Option<Problem> {
     let mut first_failure = None;
     for checkout in entered.into_iter().chain([own]) {
+        let folders = submodules::below(checkout.root.as_ref());
+        fingerprint.watch_submodules(checkout.root.as_ref(), &folders);
+        for folder in &folders {
+            if let Err(failure) = carry_submodule_outbox(instance, folder) {
+                first_failure.get_or_insert(*failure.problem);
+            }
+        }
         instance.files().open_project(&checkout.root);
         if let Err(failure) = instance.carry_own_outbox(checkout) {
             first_failure.get_or_insert(*failure.problem);
         }
     }
     first_failure
+}
+
+fn carry_submodule_outbox(instance: &mut Instance, folder: &Path) -> Result<()> {
+    if !folder.join(REPOSITORY_FOLDER).join(OUTBOX).exists() || !folder.join(".git").exists() {
+        return Ok(());
+    }
+    let submodule = instance.find_project(folder)?;
+    instance.files().open_project(&submodule.root);
+    instance.carry_own_outbox(&submodule)
 }
 
 /// Asks for a notice from the agent's own checkout and, if there is none, from the checkout that it has `entered`.

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use takeback_adapters::Call;
 
-use crate::discovery::{checkouts, loaded_files};
+use crate::discovery::{checkouts, loaded_files, submodules};
 use crate::ops::hook_trace;
 use crate::ops::sync::background;
 use crate::runtime::store::{
@@ -30,7 +30,11 @@ const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 ///
 /// Take it before reading those files. A row that is appended during the read then makes the fingerprint outdated,
 /// and the next hook finds the row.
-pub struct Fingerprint(String);
+pub struct Fingerprint {
+    /// The files that are watched for the sake of submodules, one path on each line.
+    extra_paths: String,
+    state: String,
+}
 
 /// The metadata of the files in which git keeps what a prompt asks it for: the remotes, and the default branch. Take it
 /// before asking.
@@ -59,8 +63,8 @@ impl EmptyCacheFile {
     /// Records that the agent is owed nothing at this fingerprint of the checkout at `root`.
     ///
     /// `mark` and `sync_timer` name the two files in the machine tier that an idle hook has to keep up to date.
-    pub fn save(self, root: &str, mark: &str, sync_timer: Option<&str>, Fingerprint(fingerprint): &Fingerprint) {
-        self.write(&[root, mark, sync_timer.unwrap_or_default(), fingerprint]);
+    pub fn save(self, root: &str, mark: &str, sync_timer: Option<&str>, fingerprint: &Fingerprint) {
+        self.write(&[root, mark, sync_timer.unwrap_or_default(), &fingerprint.extra_paths, &fingerprint.state]);
     }
 
     fn write(self, fields: &[&str]) {
@@ -81,7 +85,23 @@ impl Fingerprint {
             fingerprint += &file_state(&tier.join(OUTBOX));
         }
         fingerprint += &file_state(&environment.state.join(MACHINE_LEDGER));
-        Self(fingerprint)
+        Self { extra_paths: String::new(), state: fingerprint }
+    }
+
+    /// Adds the outboxes of these submodules of the checkout at `root`, and the files that could declare more.
+    pub fn watch_submodules(&mut self, root: &Path, folders: &[PathBuf]) {
+        if !folders.is_empty() {
+            self.watch(&root.join(submodules::DECLARATIONS));
+        }
+        for folder in folders {
+            self.watch(&folder.join(submodules::DECLARATIONS));
+            self.watch(&folder.join(REPOSITORY_FOLDER).join(OUTBOX));
+        }
+    }
+
+    fn watch(&mut self, path: &Path) {
+        self.extra_paths.extend([&*path.to_string_lossy(), "\n"]);
+        self.state += &file_state(path);
     }
 }
 
@@ -120,8 +140,12 @@ impl<'a> IdleCache<'a> {
         let mut file = File::open(&self.path)?;
         let mut text = String::new();
         file.read_to_string(&mut text)?;
-        let [root, mark, sync_timer, saved] = text.split('\0').collect::<Vec<_>>()[..] else { return Ok(false) };
-        if Fingerprint::take(self.environment, root.as_ref(), self.call.cwd.as_deref()).0 != saved {
+        let [root, mark, sync_timer, extra_paths, saved] = text.split('\0').collect::<Vec<_>>()[..] else {
+            return Ok(false);
+        };
+        let mut fingerprint = Fingerprint::take(self.environment, root.as_ref(), self.call.cwd.as_deref());
+        extra_paths.lines().for_each(|path| fingerprint.watch(path.as_ref()));
+        if fingerprint.state != saved {
             return Ok(false);
         }
         if !sync_timer.is_empty() {

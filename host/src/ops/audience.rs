@@ -2,7 +2,7 @@
 //!
 //! The row is stored by now, so nothing here fails. What cannot be found out is left unknown.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
@@ -12,10 +12,12 @@ use takeback_adapters::setup::{Role, Scope as InstallScope, Site};
 
 use super::setup::health::{self, ClientHealth, Mode};
 use super::{setup, sync};
+use crate::discovery::submodules;
 use crate::failure::{Problem, Result};
 use crate::runtime::store::{LEDGER_ROW_FOLDER, REPOSITORY_FOLDER, REPOSITORY_LEDGER};
 use crate::runtime::wit::ledger::{Receipt, Scope};
 use crate::runtime::wit::store::Tier;
+use crate::runtime::wit::types::Project;
 use crate::runtime::wit::upkeep::Layout;
 use crate::runtime::workspace::Workspace;
 
@@ -51,14 +53,24 @@ pub enum Team {
 
 impl Audience {
     pub fn of(workspace: &Workspace, receipt: &Receipt) -> Self {
-        let sessions = running_sessions(workspace, receipt).ok();
+        let superprojects = superprojects(workspace).unwrap_or_default();
+        let sessions = running_sessions(workspace, &superprojects, receipt).ok();
+        let sites_around: Vec<_> =
+            superprojects.iter().filter_map(|project| setup::site_of(&workspace.environment, project).ok()).collect();
         let (mut unreached, mut is_installed) = (Vec::new(), false);
         if let Ok(site) = setup::site_of(&workspace.environment, &workspace.project) {
             for surface in Surface::ALL {
                 let client = ClientHealth::of(surface, &site, &workspace.environment);
                 // A running session shows that the client's hooks work, whatever its settings here suggest.
                 let is_running = sessions.as_ref().is_some_and(|sessions| sessions.contains_key(surface.name()));
-                let fault = if is_running { None } else { why_deaf(&client, &site) };
+                let mut fault = if is_running { None } else { why_deaf(&client, &site) };
+                for around in &sites_around {
+                    let client = ClientHealth::of(surface, around, &workspace.environment);
+                    is_installed |= client.plugin || !client.installed.is_empty();
+                    if client.mode == Mode::Automatic || runs_borrowed_hooks(surface, around) {
+                        fault = None;
+                    }
+                }
                 is_installed |= client.plugin || !client.installed.is_empty();
                 unreached.extend(fault.or(client.ignored_hooks).map(|problem| (surface, problem)));
             }
@@ -68,13 +80,26 @@ impl Audience {
     }
 }
 
-fn running_sessions(workspace: &Workspace, receipt: &Receipt) -> Result<BTreeMap<String, usize>> {
+/// The projects around this one, if it is a submodule. Their sessions hear its rows.
+fn superprojects(workspace: &Workspace) -> Result<Vec<Project>> {
+    submodules::around(&workspace.project).iter().map(|root| workspace.instance()?.find_project(root)).collect()
+}
+
+fn running_sessions(
+    workspace: &Workspace,
+    superprojects: &[Project],
+    receipt: &Receipt,
+) -> Result<BTreeMap<String, usize>> {
     let since = (Timestamp::now() - RUNNING).as_millisecond();
-    let mut sessions = BTreeMap::new();
-    for presence in workspace.instance()?.list_agents(&workspace.project, since)? {
+    let (mut instance, mut agents) = (workspace.instance()?, Vec::new());
+    for project in superprojects.iter().chain([&workspace.project]) {
+        agents.extend(instance.list_agents(project, since)?);
+    }
+    let (mut sessions, mut counted) = (BTreeMap::new(), BTreeSet::new());
+    for presence in agents {
         let is_subagent = presence.agent.subagent.is_some() || presence.parent.is_some();
         let can_read_row = receipt.tiers.contains(&Tier::Machine) || presence.project.root == workspace.project.root;
-        if !is_subagent && can_read_row {
+        if !is_subagent && can_read_row && counted.insert(presence.agent.session) {
             *sessions.entry(presence.surface).or_default() += 1;
         }
     }

@@ -33,22 +33,40 @@ impl AbsentRow {
     }
 }
 
-/// Keeps those of `rows` whose checkouts are all gone, and that no branch of the repository at `root` has committed.
+/// Keeps those of `rows` that none of their checkouts still holds, and that no branch has committed, either there or
+/// in the repository at `root`.
 pub fn select(facts: Facts<'_>, root: &str, mut rows: Vec<AbsentRow>) -> Decision<Vec<AbsentRow>> {
     // Look for `.git`, since a build or an editor may keep or recreate the folder of a worktree that was removed.
     let is_there = |checkout: &str| Question::about(Probe::RealPath, &format!("{checkout}/.git"));
     let checkouts: BTreeSet<_> = rows.iter().flat_map(|row| row.checkouts.clone()).collect();
     facts.ask_together(checkouts.iter().map(|checkout| is_there(checkout)))?;
+    let mut repositories = vec![root];
     for checkout in &checkouts {
+        // The path may have been used again, for a checkout that never had the row.
         if facts.answer(is_there(checkout))?.succeeded {
-            rows.retain(|row| !row.checkouts.contains(checkout));
+            let logs = squeezed(logs_of(facts, checkout)?);
+            rows.retain(|row| !logs.contains(&squeezed(&format!("id\":{}", serde_json::json!(row.id)))));
+            repositories.push(checkout);
         }
     }
-    if !rows.is_empty() {
-        let committed = committed_ids(facts, root)?;
-        rows.retain(|row| !committed.contains(&row.id));
+    for repository in repositories {
+        if rows.iter().any(|row| repository == root || row.checkouts.iter().any(|own| own == repository)) {
+            let committed = committed_ids(facts, repository)?;
+            rows.retain(|row| !committed.contains(&row.id));
+        }
     }
     Ok(rows)
+}
+
+/// The text of all logs and row files in the repository tier of `checkout`, whether or not git tracks them.
+fn logs_of<'a>(facts: Facts<'a>, checkout: &str) -> Decision<&'a str> {
+    let print_all = ["grep", "--no-index", "--text", "--no-color", "-h", "-e", "", "--", "*.jsonl"];
+    Ok(&facts.answer(Question::git(&format!("{checkout}/{TIER_FOLDER}"), &print_all))?.text)
+}
+
+/// `text` without the white space that a formatter adds, and the zero bytes that UTF-16 adds.
+fn squeezed(text: &str) -> String {
+    text.replace(|letter: char| letter.is_whitespace() || letter == '\0', "")
 }
 
 /// The id of each row that any branch has ever held. A row that a later commit deleted was not lost by accident.

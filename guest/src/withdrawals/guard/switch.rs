@@ -10,9 +10,9 @@ use crate::base::wit::registry::GuardMode;
 use crate::store::jsonl;
 use crate::store::platform::{Durability, File, Platform, Tier};
 use crate::store::project::{Project, ProjectIdentity};
+use crate::store::tiers::{CLAIM_GUARD, declare_union_merge_of};
 
-const FILES: [(Tier, &str); 2] =
-    [(Tier::Repository, "CLAIM-GUARD.jsonl"), (Tier::Machine, "takeback/claim-guard.jsonl")];
+const FILES: [(Tier, &str); 2] = [(Tier::Repository, CLAIM_GUARD), (Tier::Machine, "takeback/claim-guard.jsonl")];
 
 #[derive(Serialize, Deserialize)]
 struct SwitchRow {
@@ -63,7 +63,8 @@ pub fn switch(platform: &dyn Platform, project: &Project, mode: GuardMode) -> Re
     for (tier, name) in FILES {
         let project = (tier == Tier::Machine).then(|| ProjectIdentity::of(project));
         let row = jsonl::line(&SwitchRow { guard: mode, at: at.clone(), project });
-        match File::new(platform, tier, name).append_lines(&row, Durability::Power) {
+        let declared = if tier == Tier::Repository { declare_union_merge_of(platform, &[name]) } else { Ok(()) };
+        match declared.and_then(|()| File::new(platform, tier, name).append_lines(&row, Durability::Power)) {
             Ok(()) => receipt.tiers.push(tier),
             Err(error) => receipt.warnings.push(error.into_problem()),
         }

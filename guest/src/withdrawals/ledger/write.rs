@@ -8,8 +8,9 @@ use crate::base::problem::{Problem, Result};
 use crate::base::wit::ledger::{Draft, Receipt, Scope, Standing};
 use crate::base::{input, text, time};
 use crate::store::platform::{Platform, Tier};
-use crate::store::project::Project;
+use crate::store::project::{Project, ProjectIdentity};
 use crate::store::raw_row::RawRow;
+use crate::store::row_scope::Audience;
 use crate::store::tiers::{LogKind, Route, Written};
 
 /// Repeating a withdrawal within this time counts as a retry, and adds no row. A later repeat gets a new id, so that a
@@ -214,15 +215,33 @@ pub fn reinstate_as(
             reinstated_claim: Some(&entry.row.claim),
             ..NewRow::new(platform, author, &claim, because)
         };
-        let mut receipt = row.write(platform, project, Scope::new(entry.copies.ours, entry.copies.everywhere))?;
+        let scope = Scope::new(entry.copies.ours, entry.copies.everywhere);
+        let submodule = submodule_of(entry, project);
+        let mut receipt = row.write(platform, submodule.as_ref().unwrap_or(project), scope)?;
         if entry.copies.shared && !entry.copies.ours {
             let id = shown_id(&entry.row.id);
-            let message = format!("{id} came from another repository, so it is reinstated on this machine only");
+            let source = match submodule.and(entry.row.scope().checkout) {
+                Some(checkout) => format!("the submodule at {}", text::quote(checkout)),
+                None => "another repository".to_owned(),
+            };
+            let message = format!("{id} came from {source}, so it is reinstated on this machine only");
             receipt.warnings.push(Problem::new("other-repository", message).help("repeat this command in that one"));
         }
         receipts.push(receipt);
     }
     Ok(receipts)
+}
+
+/// The submodule of `project` that `withdrawal` was made in, if any. A row that is written for the submodule reaches
+/// the sessions both in it and around it, as the withdrawal did.
+fn submodule_of(withdrawal: &LedgerEntry, project: &Project) -> Option<Project> {
+    let Audience::Project(own) = withdrawal.row.scope().audience else { return None };
+    let is_submodule = !withdrawal.copies.ours && own.is_submodule_of(&ProjectIdentity::of(project).dir);
+    is_submodule.then(|| Project {
+        root: project.root.clone(),
+        git_dir: Some(own.dir.clone()),
+        remotes: own.remotes.clone(),
+    })
 }
 
 /// Whether a withdrawal needs a reinstatement row. It does while it is in force. It also does if it was reinstated only
