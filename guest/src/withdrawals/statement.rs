@@ -32,17 +32,38 @@ pub fn at(text: &str, line: u32) -> Result<String> {
 fn in_prose(block: &Block, line: u32) -> String {
     let last_line = |sentence: &Sentence| sentence.line + sentence.text.matches('\n').count() as u32;
     let is_on_line = |sentence: &&Sentence| (sentence.line..=last_line(sentence)).contains(&line);
-    // Outside a list, lines without a full stop are more likely separate notes than one sentence.
-    let is_wrapped = |sentence: &Sentence| {
-        let has_end = sentence.text.trim_end_matches(['*', '_', ')']).ends_with(['.', '!', '?', ':']);
-        sentence.text.contains('\n') && (has_end || block.kind != BlockKind::Paragraph)
-    };
-    let sentences: Vec<_> = block.sentences.iter().filter(is_on_line).collect();
-    if sentences.iter().copied().any(is_wrapped) {
-        sentences.iter().map(|sentence| unwrapped(&sentence.text)).collect::<Vec<_>>().join(" ")
+    let parts: Vec<_> = block.sentences.iter().filter(is_on_line).map(|it| lines_around(it, line, block)).collect();
+    if parts.iter().any(|lines| lines.len() > 1) {
+        unwrapped(&parts.concat().join("\n")).into_owned()
     } else {
         block.text.lines().nth((line - block.line) as usize).unwrap_or_default().to_owned()
     }
+}
+
+/// The lines of `sentence` that belong with `line`. Outside a list, what looks like one sentence may be several notes
+/// without full stops.
+fn lines_around<'s>(sentence: &'s Sentence, line: u32, block: &Block) -> Vec<&'s str> {
+    let has_end = sentence.text.trim_end_matches(['*', '_', ')']).ends_with(['.', '!', '?', ':']);
+    let lines: Vec<_> = (sentence.line..).zip(sentence.text.lines().map(str::trim)).collect();
+    let mut runs = lines.chunk_by(|one, next| block.kind != BlockKind::Paragraph || goes_on(one.1, next.1, has_end));
+    let own = runs.find(|run| run.iter().any(|(number, _)| *number == line));
+    own.unwrap_or_default().iter().map(|(_, text)| *text).collect()
+}
+
+/// Whether the statement on `line` goes on in `next`. `has_end` says whether a full stop comes later.
+fn goes_on(line: &str, next: &str, has_end: bool) -> bool {
+    /// A line of this many characters was probably broken at the margin.
+    const FULL_LINE: usize = 70;
+    const OPEN_ENDS: &str = "a an the and or but nor of to in on at by for from with without into than that as is are \
+        was were not if unless when because after before until via its their our your use uses need needs requires";
+    let last_word = line.rsplit(' ').next().unwrap_or_default();
+    let next = next.trim_start_matches(['*', '_']);
+    let is_setting = next.split(' ').next().is_some_and(|key| key.ends_with(':')) || next.contains(" = ");
+    line.ends_with([',', ';', '(', '—'])
+        || OPEN_ENDS.split(' ').any(|word| word == last_word)
+        || next.starts_with(char::is_lowercase) && !is_setting
+        || next.starts_with(['(', '—'])
+        || has_end && (!next.starts_with(char::is_uppercase) || line.chars().count() >= FULL_LINE)
 }
 
 #[cfg(test)]
@@ -73,6 +94,20 @@ mod tests {
             (10, "B is up"),
         ];
         for (line, expected) in cases {
+            assert_eq!(outcome(text, line), expected);
+        }
+    }
+
+    #[test]
+    fn lines_without_full_stops_are_joined_only_where_the_sentence_goes_on() {
+        for (text, line, expected) in [
+            ("Use pnpm\nThe tests are flaky\nNever push to main.", 2, "The tests are flaky"),
+            ("Use pnpm\nThe tests are flaky\nNever push to main.", 3, "Never push to main."),
+            ("It is safe to push\nonly after the freeze\nUse pnpm", 1, "It is safe to push only after the freeze"),
+            ("Use pnpm\nThe tests are flaky on\nWindows", 3, "The tests are flaky on Windows"),
+            ("Always run\n`make` first.", 1, "Always run `make` first."),
+            ("retries: 3\ntimeout: 4", 1, "retries: 3"),
+        ] {
             assert_eq!(outcome(text, line), expected);
         }
     }
