@@ -81,19 +81,21 @@ impl Claims {
         self.claims.len()
     }
 
-    /// The claim of each copy in a file's text.
+    /// The claim of each copy in a file's text, except those in a question or a condition.
     pub fn copied_in(&self, text: &str) -> Vec<&Claim> {
-        let matches = self.search(&spacing::usual(text));
-        matches.into_iter().filter(|found| found.kind == MatchKind::Copy).map(|found| found.claim).collect()
+        self.copies_except(text, stance::is_left_open)
     }
 
     /// The claim of each copy in a message. Unlike a file, a message often quotes a claim in order to talk about it, so
     /// such a copy is left out.
     pub fn asserted_in(&self, message: &str) -> Vec<&Claim> {
-        let text = spacing::usual(message);
-        let is_asserted = |found: &Match| {
-            found.kind == MatchKind::Copy && !stance::may_only_mention(&Passage::around(&text, &found.span))
-        };
+        self.copies_except(message, stance::may_only_mention)
+    }
+
+    fn copies_except(&self, text: &str, is_in_doubt: fn(&Passage<'_>) -> bool) -> Vec<&Claim> {
+        let text = spacing::usual(text);
+        let is_asserted =
+            |found: &Match| found.kind == MatchKind::Copy && !is_in_doubt(&Passage::around(&text, &found.span));
         self.search(&text).into_iter().filter(is_asserted).map(|found| found.claim).collect()
     }
 

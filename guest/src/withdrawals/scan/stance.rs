@@ -38,12 +38,38 @@ pub fn may_only_mention(passage: &Passage<'_>) -> bool {
         "replace",
         "replaced",
     ];
-    let (before, after) = passage.surrounding_words();
+    const REPORTS: [&str; 13] = [
+        "say",
+        "says",
+        "said",
+        "saying",
+        "states",
+        "stated",
+        "stating",
+        "claim",
+        "claims",
+        "claimed",
+        "mention",
+        "mentions",
+        "mentioned",
+    ];
+    let (before, _) = passage.surrounding_words();
+    let clauses = Clause::split(before.trim_end().trim_end_matches(':'));
     is_quoted(before)
-        || Clause::split(before)
-            .last()
-            .is_some_and(|lead| lead.has(&REMOVALS) || lead.has(&["whether", "if", "claim", "said"]))
-        || Clause::split(after)[0].end == Some('?')
+        || clauses.last().is_some_and(|lead| lead.has(&REPORTS))
+        || Clause::split(before).last().is_some_and(|lead| lead.has(&REMOVALS))
+        || is_left_open(passage)
+}
+
+/// Whether the passage leaves open if the claim holds: it asks, supposes the claim, or ties it to a condition.
+pub fn is_left_open(passage: &Passage<'_>) -> bool {
+    let (before, after) = passage.surrounding_words();
+    let (before, after) = (Clause::split(before), Clause::split(after));
+    let rest = after.split_inclusive(Clause::ends_sentence).next().unwrap_or_default();
+    let next_words: Vec<_> = rest.iter().flat_map(|clause| &clause.words).take(2).map(String::as_str).collect();
+    before.last().is_some_and(|lead| lead.has(&["if", "unless", "whether"]))
+        || rest.last().is_some_and(|clause| clause.end == Some('?'))
+        || matches!(next_words[..], ["only", "if" | "when"] | ["if", "and"] | ["unless", ..])
 }
 
 /// Whether a quotation opens at the end of `before`.

@@ -45,6 +45,8 @@ fn only_a_statement_after_the_notice_is_a_repetition() {
         say("I see that \"@\" was withdrawn."),
         json!({"type": "user", "message": {"content": CLAIM}}),
         say("It is slow because @."),
+        say("old.md still says @, so I am fixing it."),
+        say("The guide states that @. It mentions @. It claims: @."),
         json!({"type": "cost-state"}),
     ];
     let whole = review(&memory, &rows);
