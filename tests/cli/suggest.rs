@@ -191,3 +191,52 @@ fn a_search_that_hangs_holds_back_no_withdrawal() {
     let payload = app.payload("s", "PostToolUse", replace(&app, "CLAUDE.md", "fails", "works"));
     assert!(crate::support::Ran::of(&mut hook, payload).notice().contains("The cache is cold"));
 }
+
+#[test]
+fn a_number_means_the_statement_that_was_listed() {
+    let app = twins();
+    let first = commit_change(&app, "fails", "works");
+    assert_eq!(suggested(&app, &[]), [format!("1 {OLD}")]);
+    commit_change(&app, "is shared", "is not shared");
+    app.run(&["suggest", "--accept", "2", "--because", "Unseen"]).fails(2, &["no open suggestion 2"]);
+    app.run(&["suggest", "--since", &first, "--accept", "1", "--because", "Unseen"]).fails(2, &["no open suggestion"]);
+    app.run(&["suggest", "--accept", "1", "--because", "It works"]).ok();
+    assert_eq!(app.claims(), [OLD]);
+}
+
+#[test]
+fn a_mended_statement_does_not_pass_its_number_on() {
+    let app = twins();
+    commit_change(&app, "fails", "works");
+    commit_change(&app, &format!("- {OTHER}\n"), "");
+    assert_eq!(suggested(&app, &[]), [format!("1 {OLD}"), format!("2 {OTHER}")]);
+    replace(&app, "GEMINI.md", "fails", "works");
+    app.run(&["suggest", "--accept", "1", "--because", "It works"]).fails(2, &["no open suggestion 1"]);
+    app.run(&["suggest", "--accept", "2", "--because", "Each has its own"]).ok();
+    assert_eq!(app.claims(), [OTHER]);
+}
+
+#[test]
+fn a_statement_that_was_restored_in_other_words_is_not_suggested() {
+    let app = twins();
+    commit_change(&app, "is shared", "is not shared");
+    commit_change(&app, "The staging database is not", "Staging database is");
+    commit_change(&app, &format!("- {OLD}\n"), "");
+    assert_eq!(suggested(&app, &[]), [format!("1 {OLD}")]);
+    commit_change(&app, "- Keep", &format!("- {}\n- Keep", OLD.replace("when $HOME", "when the $HOME")));
+    assert_eq!(suggested(&app, &[]), [""; 0]);
+}
+
+#[test]
+fn a_question_counts_the_statements_that_it_leaves_out() {
+    let app = Sandbox::new();
+    let names = ["billing", "search", "mailer", "gateway", "auth"];
+    let old = names.map(|name| format!("- The {name} service listens on port 5000\n")).concat();
+    app.write("CLAUDE.md", &old);
+    app.write("GEMINI.md", &old);
+    app.commit("Add rules");
+    app.start("s");
+    let question = edit(&app, "CLAUDE.md", &old, &old.replace("5000", "6000"));
+    assert_eq!(question.matches("takeback withdraw").count(), 3, "{question}");
+    assert!(question.contains("Not shown: 2 more statements."), "{question}");
+}

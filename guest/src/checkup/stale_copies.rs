@@ -32,7 +32,7 @@ pub fn findings(
 
 /// A statement that a commit corrected in one file only.
 fn corrected(files: &[InstructionFile], suggestion: &Suggestion) -> StaleClaim {
-    let Suggestion { number, claim, instead, file, commit, time, copies, .. } = suggestion;
+    let Suggestion { claim, instead, file, commit, time, copies, .. } = suggestion;
     StaleClaim {
         summary: format!(
             "Commit {commit:.8} corrected a statement in {file} on {}, and the old one still stands in {}",
@@ -42,7 +42,7 @@ fn corrected(files: &[InstructionFile], suggestion: &Suggestion) -> StaleClaim {
         since: Some(*time),
         copies: copies.iter().map(|copy| cite(files, &copy.file, copy.line, claim)).collect(),
         next: format!(
-            "{}. To tell running agents too, first run `takeback suggest --accept {number} --because …`.",
+            "{}. To tell running agents too, first run `takeback suggest` and accept it there.",
             correction(instead.as_deref())
         ),
     }

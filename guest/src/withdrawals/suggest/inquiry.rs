@@ -8,7 +8,7 @@ use super::change::Change;
 use super::copies::{self, CopyFinder};
 use super::edit;
 use super::question::{self, Doubt};
-use super::revision::{self, Dropped};
+use super::revision::{self, Destination, Dropped};
 use super::statement::Words;
 use crate::base::paths;
 use crate::base::problem::Result;
@@ -63,6 +63,10 @@ impl Inquiry {
 
     fn add(&mut self, files: &[RevisedFile], commit: Option<&(String, Timestamp)>) {
         self.finder.take();
+        for file in files {
+            let revised = Destination::new(file);
+            self.leads.retain(|lead| lead.dropped.file != file.path || !revised.restates(&lead.dropped.statement));
+        }
         for dropped in revision::dropped(files) {
             // What holds instead of an older statement is whatever its successor has become.
             for Lead { dropped: older, .. } in &mut self.leads {
@@ -70,8 +74,12 @@ impl Inquiry {
                 let was_moved = dropped.change == Change::Restated && dropped.successor.is_none();
                 if is_successor && older.file == dropped.file && !was_moved {
                     older.successor.clone_from(&dropped.successor);
+                    if let Some(successor) = &older.successor {
+                        older.change = Change::between(&older.statement.terms, &successor.terms, None);
+                    }
                 }
             }
+            self.leads.retain(|lead| lead.dropped.change != Change::Restated);
             if dropped.change != Change::Restated {
                 let is_same = |lead: &Lead| lead.dropped.statement.words == dropped.statement.words;
                 // A later deletion from another file adds nothing to a correction.

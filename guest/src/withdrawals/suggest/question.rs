@@ -4,7 +4,7 @@ use super::revision::Dropped;
 use crate::base::text;
 use crate::base::wit::suggestions::Place;
 
-/// The most bytes of a question. The rest of a notice's room is for other news.
+/// The most bytes of a question, apart from its count of what is left out. The rest of a notice's room is for other news.
 const LIMIT: usize = 3500;
 const STATEMENTS_SHOWN: usize = 3;
 const COPIES_SHOWN: usize = 3;
@@ -27,13 +27,23 @@ pub struct Doubt<'i> {
 /// The question about those of `doubts` that are new to the agent. `was_told` says whether an earlier notice had a text.
 pub fn word(doubts: &[Doubt], was_told: &dyn Fn(&str) -> bool) -> Option<String> {
     let mut items = String::new();
-    for doubt in doubts.iter().filter(|doubt| !was_told(&doubt.command_start())).take(STATEMENTS_SHOWN) {
+    let new: Vec<_> = doubts.iter().filter(|doubt| !was_told(&doubt.command_start())).collect();
+    let mut left = new.len();
+    for doubt in new.iter().take(STATEMENTS_SHOWN) {
         let item = doubt.describe();
         if OPENING.len() + items.len() + item.len() + CLOSING.len() < LIMIT {
             items += &item;
+            left -= 1;
         }
     }
-    if items.is_empty() { None } else { Some(format!("{OPENING}\n{items}{CLOSING}")) }
+    if items.is_empty() {
+        return None;
+    }
+    if left > 0 {
+        let more = text::count(left, "more statement");
+        items += &format!("Not shown: {more}. After a commit, `takeback suggest` lists those with copies.\n");
+    }
+    Some(format!("{OPENING}\n{items}{CLOSING}"))
 }
 
 impl Doubt<'_> {

@@ -105,7 +105,7 @@ fn is_spread_over(old: &Statement, added: &[&Statement]) -> bool {
 }
 
 /// A file of the revision that a statement may have moved to. It is read only if some statement has gone.
-struct Destination<'r> {
+pub struct Destination<'r> {
     path: &'r str,
     before: &'r str,
     after: &'r str,
@@ -114,7 +114,7 @@ struct Destination<'r> {
 }
 
 impl<'r> Destination<'r> {
-    fn new(RevisedFile { path, before, after, .. }: &'r RevisedFile) -> Self {
+    pub fn new(RevisedFile { path, before, after, .. }: &'r RevisedFile) -> Self {
         let after = after.as_deref().unwrap_or_default();
         Self { path, before, after, words: OnceCell::new(), added: OnceCell::new() }
     }
@@ -125,7 +125,16 @@ impl<'r> Destination<'r> {
     }
 
     fn gained_rewording(&self, statement: &Statement) -> bool {
+        self.gained_alike(statement).next().is_some()
+    }
+
+    /// Whether the file gained a statement that says the same as `old`.
+    pub fn restates(&self, old: &Statement) -> bool {
+        self.gained_alike(old).any(|new| Change::between(&old.terms, &new.terms, None) == Change::Restated)
+    }
+
+    fn gained_alike(&self, statement: &Statement) -> impl Iterator<Item = &Statement> {
         let read = || Statement::all_in(&edits::added(self.before.lines(), self.after.lines().map(str::trim_start)));
-        self.added.get_or_init(read).iter().any(|new| new.terms.likeness(&statement.terms) >= MOVED_LIKENESS)
+        self.added.get_or_init(read).iter().filter(|new| new.terms.likeness(&statement.terms) >= MOVED_LIKENESS)
     }
 }

@@ -3,6 +3,7 @@
 mod admissions;
 mod copies;
 pub mod edit;
+mod listing;
 
 use std::collections::HashSet;
 
@@ -29,6 +30,7 @@ pub struct Suggested {
 
 /// The part of the history that follows one commit.
 pub struct Since {
+    commit: String,
     commits: HashSet<String>,
     time: Timestamp,
 }
@@ -41,7 +43,7 @@ impl Since {
             let later = git.output(&["rev-list", &format!("{commit}..HEAD"), "--"])?;
             let seconds = git.output(&["log", "-1", "--no-show-signature", "--format=%ct", &commit, "--"])?;
             let time = seconds.parse::<Timestamp>().ok()?.saturating_mul(1000);
-            Some(Self { commits: later.lines().map(str::to_owned).collect(), time })
+            Some(Self { commit, commits: later.lines().map(str::to_owned).collect(), time })
         };
         read().ok_or_else(|| {
             let problem = Problem::new("no-such-commit", format!("`{revision}` is not a commit of this repository"));
@@ -60,6 +62,7 @@ pub fn run(workspace: &Workspace, since: Option<&Since>, progress: &dyn Progress
         problems.push(*failure.problem);
         Vec::new()
     });
+    listing::save(workspace, since, &suggestions);
     if workspace.git().output(&["rev-parse", "--is-shallow-repository"]).as_deref() == Some("true") {
         let problem = Problem::new("shallow-clone", "this clone lacks the history that shows what was corrected");
         problems.push(problem.help("run `git fetch --unshallow`"));
@@ -67,12 +70,19 @@ pub fn run(workspace: &Workspace, since: Option<&Since>, progress: &dyn Progress
     Ok(Suggested { suggestions, admissions, problems })
 }
 
-/// The withdrawal that accepts the suggestion with this `number`.
+/// The withdrawal that accepts the suggestion that was last listed with this `number`.
 pub fn draft(workspace: &Workspace, since: Option<&Since>, number: u32, because: String) -> Result<Draft> {
     let suggestions = from_history(workspace, &Past::read(workspace)?, since)?;
-    let Some(Suggestion { claim, instead, .. }) = suggestions.into_iter().find(|found| found.number == number) else {
+    let listed = listing::claims(workspace, since);
+    let is_chosen = |found: &Suggestion| match &listed {
+        Some(claims) => claims.get(&number) == Some(&found.claim),
+        None => found.number == number,
+    };
+    let Some(Suggestion { claim, instead, .. }) = suggestions.into_iter().find(is_chosen) else {
         let problem = Problem::new("no-such-suggestion", format!("there is no open suggestion {number}"));
-        return Err(Failure::input(problem.help("`takeback suggest` lists them")));
+        return Err(Failure::input(
+            problem.help("`takeback suggest` lists them as they are now; give `--accept` the same `--since`"),
+        ));
     };
     Ok(Draft {
         claim,
