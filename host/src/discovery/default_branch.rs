@@ -59,8 +59,8 @@ impl DefaultBranch {
         files
     }
 
-    /// Those of `files` that the branch has changed since the checkout parted from it. Where there are none, this runs
-    /// git once.
+    /// What the branch has made of `files` since the checkout parted from it. Where it has changed none, this runs git
+    /// twice.
     pub fn changes(&self, git: Git<'_>, files: &[Document]) -> Vec<BranchChange> {
         let tracked: Vec<_> = files.iter().filter_map(|file| Some((path_in_git(git.0, &file.name)?, file))).collect();
         if tracked.is_empty() {
@@ -75,7 +75,32 @@ impl DefaultBranch {
             let (name, file) = tracked.iter().find(|(path, _)| path == pair[1])?;
             read_change(git, pair[0], name, &file.text)
         };
-        fields.chunks_exact(2).filter_map(change).collect()
+        let mut changes: Vec<_> = fields.chunks_exact(2).filter_map(change).collect();
+        let unchanged: Vec<_> = tracked.iter().filter(|(path, _)| !fields.contains(&path.as_str())).collect();
+        changes.extend(self.without_change(git, &unchanged));
+        changes
+    }
+
+    /// Each of `files` that the branch has, with the same text before and after. It shows whether a change was undone.
+    fn without_change(&self, git: Git<'_>, files: &[&(String, &Document)]) -> Vec<BranchChange> {
+        if files.is_empty() {
+            return Vec::new();
+        }
+        // An empty pattern prints all the files in one run, each line as `REF:PATH\0TEXT`.
+        let mut arguments = vec!["grep", "-az", "--no-color", "--no-line-number", "--no-column", "-e", ""];
+        arguments.extend([self.refs[0].as_str(), "--"]);
+        arguments.extend(files.iter().map(|(path, _)| path.as_str()));
+        let listed = offline(git, &arguments).unwrap_or_default();
+        let mut changes = Vec::new();
+        for (path, file) in files {
+            let prefix = format!("{}:{path}\0", self.refs[0]);
+            let text: String = listed.split_inclusive('\n').filter_map(|line| line.strip_prefix(&prefix)).collect();
+            if !text.is_empty() {
+                let (name, in_checkout) = (path.clone(), file.text.clone());
+                changes.push(BranchChange { name, before: text.clone(), after: text, blob: None, in_checkout });
+            }
+        }
+        changes
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Each text is short enough to fit in one notice. Whatever it takes from a file is quoted.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::launch_snapshot::{OutdatedPlugin, TAKEBACK_VERSION, nonblank_lines};
 use crate::base::text::{count, quote, shorten};
@@ -57,6 +57,34 @@ pub fn branch_change(opening: &str, branch: &str, version: &str, lines: &Changed
     format!("{opening}, {branch}, and this checkout lacks the change. {version} {DATA_DISCLAIMER}{}", lines.list(""))
 }
 
+/// What sets a notice of [`branch_reversal`] apart.
+pub const REVERSAL: &str = "which has undone changes that this session was told of.";
+
+/// Takes back `lines` of earlier notices. `ordinal` is empty, or a sentence that sets the notice apart from an equal one.
+pub fn branch_reversal(opening: &str, branch: &str, ordinal: &str, lines: &ChangedLines) -> String {
+    format!("{opening}, {}, {REVERSAL}{ordinal} {DATA_DISCLAIMER}{}", quoted(branch, 100), lines.list(""))
+}
+
+/// The entries of the `notices` about one file that no later one has taken back.
+pub fn standing_entries<'n>(notices: &[&'n str]) -> Vec<&'n str> {
+    let mut standing = Vec::<&str>::new();
+    for entry in notices.iter().flat_map(|notice| notice.lines()).filter(|line| line.starts_with("- ")) {
+        standing.retain(|earlier| undoing(earlier) != entry);
+        if entry.starts_with("- Removed: ") || entry.starts_with("- Added: ") {
+            standing.push(entry);
+        }
+    }
+    standing
+}
+
+/// The entry that takes `entry` back.
+fn undoing(entry: &str) -> String {
+    match entry.strip_prefix("- Removed: ") {
+        Some(line) => format!("- No longer removed: {line}"),
+        None => entry.replacen("- Added: ", "- No longer added: ", 1),
+    }
+}
+
 /// The lines that a change removed and added, each as the entry that a notice has for it.
 pub struct ChangedLines {
     removed: Vec<String>,
@@ -68,6 +96,18 @@ impl ChangedLines {
         let entries =
             |label, lines: &[&str]| lines.iter().map(|line| format!("\n- {label}: {}", quoted(line, 1200))).collect();
         Self { removed: entries("Removed", removed), added: entries("Added", added) }
+    }
+
+    /// Takes back those of the `standing` entries about whose line the branch and the checkout agree again.
+    pub fn undone(standing: &[&str], on_branch: &str, in_checkout: &str) -> Self {
+        let texts = [on_branch, in_checkout]
+            .map(|text| nonblank_lines(text).map(|line| quoted(line, 1200)).collect::<HashSet<_>>());
+        let entries = |label: &str, is_there: bool| {
+            let is_undone = |line: &str| texts.iter().all(|lines| lines.contains(line) == is_there);
+            let undone = standing.iter().filter(|entry| entry.strip_prefix(label).is_some_and(is_undone));
+            undone.map(|entry| format!("\n{}", undoing(entry))).collect()
+        };
+        Self { removed: entries("- Removed: ", true), added: entries("- Added: ", false) }
     }
 
     pub fn retain(&mut self, keeps: impl Fn(&str) -> bool) {

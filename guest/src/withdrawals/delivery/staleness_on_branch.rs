@@ -1,4 +1,5 @@
 //! Queues a notice when an instruction file has changed on the default branch, and a session's checkout lacks the change.
+//! Another takes it back if the branch undoes the change.
 
 use std::collections::HashSet;
 
@@ -19,27 +20,60 @@ pub fn report_branch_changes(
 ) -> Result<()> {
     let mut open = OpenMark::open_or_create(platform, caller, ContextAge::Assumed)?;
     for change in changes {
-        if let Some(text) = news(&open.mark, branch, change) {
-            open.append(&MarkRecord::StalenessNoticeQueued { text })?;
+        for word in [reversal, news] {
+            if let Some(text) = word(&Told::of(&open.mark, &change.name), branch, change) {
+                open.append(&MarkRecord::StalenessNoticeQueued { text })?;
+            }
         }
     }
     Ok(())
 }
 
+/// What a session has been told of one file on the branch.
+struct Told<'m> {
+    opening: String,
+    /// The notices since the last reversal.
+    recent: Vec<&'m str>,
+    standing: Vec<&'m str>,
+    /// A mark queues no text twice, so the notices that follow a reversal are numbered.
+    ordinal: String,
+}
+
+impl<'m> Told<'m> {
+    fn of(mark: &'m Mark, file: &str) -> Self {
+        let opening = staleness_notice::branch_opening(file);
+        let all: Vec<_> = mark.staleness_texts().filter(|text| text.starts_with(&opening)).collect();
+        let recent = all.rsplit(|text| text.contains(staleness_notice::REVERSAL)).next().unwrap_or_default().to_vec();
+        let ordinal = if recent.len() < all.len() {
+            format!(" This is notice {} about it.", all.len() + 1)
+        } else {
+            String::new()
+        };
+        Self { opening, recent, standing: staleness_notice::standing_entries(&all), ordinal }
+    }
+}
+
+/// Words the changes that the session was told of and that the branch has undone, if there are any.
+fn reversal(told: &Told<'_>, branch: &str, change: &BranchChange) -> Option<String> {
+    if told.standing.is_empty() {
+        return None;
+    }
+    let lines = ChangedLines::undone(&told.standing, &change.after, &change.in_checkout);
+    (!lines.is_empty()).then(|| staleness_notice::branch_reversal(&told.opening, branch, &told.ordinal, &lines))
+}
+
 /// Words the part of `change` that the checkout lacks and that no earlier notice has shown, if there is any.
-fn news(mark: &Mark, branch: &str, change: &BranchChange) -> Option<String> {
-    let opening = staleness_notice::branch_opening(&change.name);
+fn news(told: &Told<'_>, branch: &str, change: &BranchChange) -> Option<String> {
     let version = staleness_notice::branch_version(change.blob.as_deref());
-    let earlier: Vec<_> = mark.staleness_texts().filter(|text| text.starts_with(&opening)).collect();
-    let was_told = |part: &str| earlier.iter().any(|text| text.contains(part));
     // One notice serves for one version of the file, even if it had no room for every line.
-    if was_told(&version) {
+    if change.before == change.after || told.recent.iter().any(|text| text.contains(&version)) {
         return None;
     }
     let (removed, added) = lacking_lines(change);
     let mut lines = ChangedLines::new(&removed, &added);
-    lines.retain(|entry| !was_told(entry));
-    if lines.is_empty() { None } else { Some(staleness_notice::branch_change(&opening, branch, &version, &lines)) }
+    lines.retain(|entry| !told.standing.contains(&entry.trim_start()));
+    let version = version + &told.ordinal;
+    (!lines.is_empty()).then(|| staleness_notice::branch_change(&told.opening, branch, &version, &lines))
 }
 
 /// The lines that the branch removed and the checkout still has, and those that it added and the checkout does not have.
