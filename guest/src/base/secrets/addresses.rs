@@ -1,7 +1,7 @@
 //! Finds the credentials in URLs, other than those in a query, which `names` finds.
 
 use super::Secret;
-use super::values::{is_mixed, is_placeholder, is_prose, leading};
+use super::values::{is_mixed, is_placeholder, is_prose, is_variable, leading};
 
 /// The addresses whose further path is all that is needed to post to a channel.
 const WEBHOOKS: [&str; 8] = [
@@ -21,13 +21,14 @@ const SHORTEST_TOKEN: usize = 20;
 /// Matches the password in `scheme://user:password@host`, or the token in `scheme://token@host`, at the start of `text`.
 pub fn login(scheme: &str, text: &str) -> Option<Secret> {
     let rest = text[scheme.len()..].strip_prefix("://")?;
-    let (login, _) = leading(rest, |character| character != '/' && !character.is_whitespace()).rsplit_once('@')?;
+    let (login, host) = leading(rest, |character| character != '/' && !character.is_whitespace()).rsplit_once('@')?;
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     let (start, end) = (text.len() - rest.len(), text.len() - rest.len() + login.len());
     if user.len() >= SHORTEST_TOKEN && is_mixed(user) && !is_prose(user) && !user.contains(['@', '%', '$', '<']) {
         return Some(Secret { kind: "a token in an address", range: start..end });
     }
-    if password == user || is_placeholder(password) {
+    let is_pinned_image = host.starts_with("sha256:");
+    if password == user || is_placeholder(password) || is_variable(password) || is_pinned_image {
         return None;
     }
     Some(Secret { kind: "a password in an address", range: end - password.len()..end })

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::Secret;
-use super::values::{is_placeholder, leading};
+use super::values::{is_placeholder, is_variable, leading};
 
 /// How a program's option holds a password.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,7 +74,7 @@ pub fn passwords(program: &str, text: &str) -> Vec<Secret> {
     found
 }
 
-/// The words of the command at the start of `text`. A quoted part may have spaces.
+/// The words of the command at the start of `text`. A quoted part may have spaces, and a lone quote is a letter.
 fn words(text: &str) -> Vec<Range<usize>> {
     let line = leading(text, |_| true);
     let (mut words, mut start, mut quote) = (Vec::new(), 0, None);
@@ -87,7 +87,7 @@ fn words(text: &str) -> Vec<Range<usize>> {
             start = at + 1;
         } else if quote == Some(character) {
             quote = None;
-        } else if quote.is_none() && matches!(character, '"' | '\'') {
+        } else if quote.is_none() && matches!(character, '"' | '\'') && line[at + 1..].contains(character) {
             quote = Some(character);
         }
         if is_end {
@@ -104,10 +104,15 @@ fn unquoted(text: &str, range: Range<usize>) -> Range<usize> {
     start..start + opened.trim_end_matches(['"', '\'', '\\', '.', ',', ')', '}']).len()
 }
 
-/// Whether an option's value is a real password. A plain word is more likely the rest of a sentence, and capitals are
-/// a placeholder.
+/// Whether an option's value is a real password. A plain word or a port is more likely the rest of a sentence.
 fn is_password(value: &str) -> bool {
-    let is_word = value.chars().all(|character| character.is_ascii_lowercase() || "-_".contains(character));
-    let is_name = value.chars().all(|character| character.is_ascii_uppercase() || character == '_');
-    value.len() >= 4 && !is_word && !is_name && !is_placeholder(value) && !value.starts_with(['-', '/'])
+    let is_word =
+        value.chars().all(|character| matches!(character, 'a'..='z' | '-' | '_' | '\'') || !character.is_ascii());
+    let is_port = value.parse::<u16>().is_ok();
+    value.len() >= 4
+        && !is_word
+        && !is_port
+        && !is_variable(value)
+        && !is_placeholder(value)
+        && !value.starts_with(['-', '/'])
 }

@@ -1,7 +1,7 @@
 //! Finds a value by the name before it: a variable, a key of JSON or YAML, an option, a header or a query's parameter.
 
 use super::Secret;
-use super::values::{is_mixed, is_placeholder, is_prose, is_scrambled, is_word, leading};
+use super::values::{is_mixed, is_placeholder, is_prose, is_scrambled, is_variable, is_word, leading};
 
 /// A name with one of these endings certainly names a secret. Its case, `_` and `-` do not matter.
 #[rustfmt::skip]
@@ -49,7 +49,8 @@ pub fn labelled_value(before: &str, name: &str, text: &str) -> Option<Secret> {
     if is_header_credential(name, value) && follows_authorization(before) {
         return Some(secret);
     }
-    if !is_mixed(value) || value.starts_with(['/', '.', '~', '@']) {
+    let is_variable_at_host = value.split_once('@').is_some_and(|(login, _)| login.contains('_') && is_variable(login));
+    if !is_mixed(value) || value.starts_with(['/', '.', '~', '@']) || is_variable_at_host {
         return None;
     }
     let is_assigned = text[name.len()..start].contains(['=', ':', '>']) || name.starts_with("--");

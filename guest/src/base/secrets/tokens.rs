@@ -1,7 +1,7 @@
 //! Finds the credentials that can be told by themselves: issued tokens and private keys.
 
 use super::Secret;
-use super::values::{is_prose, is_scrambled, is_word, leading};
+use super::values::{is_prose, is_scrambled, is_variable, is_word, leading};
 
 /// Tokens whose prefix shows who issued them. Each entry has a description, the prefixes, and the fewest characters
 /// that follow the prefix.
@@ -50,7 +50,7 @@ pub fn token(word: &str, text: &str) -> Option<Secret> {
     }
     for &(kind, prefixes, length) in TOKENS {
         for (body, range) in prefixes.iter().filter_map(|prefix| after(prefix)) {
-            if body.len() >= length && !is_prose(body) {
+            if body.len() >= length && !is_prose(body) && !(body.contains('_') && is_variable(body)) {
                 return Some(Secret { kind, range });
             }
         }

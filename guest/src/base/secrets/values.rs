@@ -19,6 +19,13 @@ pub fn is_prose(value: &str) -> bool {
     value.split(['-', '_', '.']).all(is_plain)
 }
 
+/// Whether `value` is the name of a variable, such as `PASSWORD` or `npm_config_arch_x64`.
+pub fn is_variable(value: &str) -> bool {
+    let has_one_case = !value.contains(char::is_lowercase) || !value.contains(char::is_uppercase);
+    let has_words = value.split('_').count() >= 3 && value.split('_').all(|part| part.len() <= 12);
+    has_one_case && has_words || value.chars().all(|character| character.is_ascii_uppercase() || character == '_')
+}
+
 /// Whether `value` only stands for a credential, as `$TOKEN`, `<password>` and `****` do.
 pub fn is_placeholder(value: &str) -> bool {
     value.starts_with(['$', '<', '{', '[', '%'])
