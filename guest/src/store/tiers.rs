@@ -16,9 +16,6 @@ use crate::store::raw_row::RawRow;
 /// them all.
 pub(super) const OUTBOX: &str = "outbox";
 
-/// The file of the repository tier that records each switch of the guard on withdrawn claims.
-pub(crate) const CLAIM_GUARD: &str = "CLAIM-GUARD.jsonl";
-
 /// One of the two logs of rows that have a file in each tier.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LogKind {
@@ -198,14 +195,11 @@ pub(super) fn declare_union_merge(platform: &dyn Platform) -> Result<()> {
 }
 
 /// Tells git to merge the files with these names by keeping the lines of both sides. A new `.gitattributes` declares
-/// every such file, so two branches that each create it create the same file and do not conflict.
+/// both logs, as in every version, so two branches that each create it create the same file and do not conflict.
 pub(crate) fn declare_union_merge_of(platform: &dyn Platform, names: &[&str]) -> Result<()> {
     let attributes = File::new(platform, Tier::Repository, ".gitattributes");
     let rule = |name: &str| format!("{name} merge=union\n");
-    let logs = LogKind::ALL.map(|log| rule(log.name(Tier::Repository)));
-    if attributes.create(&[logs.concat(), rule(CLAIM_GUARD)].concat())? {
-        return Ok(());
-    }
+    attributes.create(&LogKind::ALL.map(|log| rule(log.name(Tier::Repository))).concat())?;
     let present = attributes.read()?;
     let is_absent = |rule: &String| !present.lines().any(|line| line.trim() == rule.trim());
     let absent: String = names.iter().map(|name| rule(name)).filter(is_absent).collect();

@@ -10,9 +10,10 @@ use crate::base::wit::registry::GuardMode;
 use crate::store::jsonl;
 use crate::store::platform::{Durability, File, Platform, Tier};
 use crate::store::project::{Project, ProjectIdentity};
-use crate::store::tiers::{CLAIM_GUARD, declare_union_merge_of};
+use crate::store::tiers::declare_union_merge_of;
 
-const FILES: [(Tier, &str); 2] = [(Tier::Repository, CLAIM_GUARD), (Tier::Machine, "takeback/claim-guard.jsonl")];
+const FILES: [(Tier, &str); 2] =
+    [(Tier::Repository, "CLAIM-GUARD.jsonl"), (Tier::Machine, "takeback/claim-guard.jsonl")];
 
 #[derive(Serialize, Deserialize)]
 struct SwitchRow {
