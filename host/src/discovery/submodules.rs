@@ -34,7 +34,6 @@ pub fn around(project: &Project) -> Vec<PathBuf> {
     if !git_dir.iter().any(|name| name == "modules") {
         return Vec::new();
     }
-    let superprojects =
-        std::iter::successors(Git(project.root.as_ref()).superproject(), |above| Git(above).superproject());
+    let superprojects = Git(project.root.as_ref()).superprojects();
     superprojects.filter(|root| project_from_files(root).git_dir.is_some_and(|own| git_dir.starts_with(own))).collect()
 }

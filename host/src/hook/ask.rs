@@ -9,10 +9,11 @@ use std::time::{Duration, Instant};
 
 use takeback_adapters::{Call, InstructionEdit};
 
+use super::checkouts::agent_of;
 use super::idle::IdleCache;
 use crate::failure::{Problem, Result};
 use crate::ops::{hook_trace, suggest};
-use crate::runtime::wit::sessions::{Agent, Caller};
+use crate::runtime::wit::sessions::Caller;
 use crate::runtime::workspace::Workspace;
 use crate::sys::environment::{self, Environment};
 
@@ -40,7 +41,7 @@ fn queue(environment: &Environment, call: &Call, edit: InstructionEdit) -> Resul
     let folder = call.cwd.clone().map_or_else(environment::current_folder, Ok)?;
     let workspace = Workspace::open(environment, &folder)?;
     let caller = Caller {
-        agent: Agent { session: call.session.clone(), subagent: call.subagent.clone() },
+        agent: agent_of(call),
         surface: call.surface.name().to_owned(),
         parent: call.parent.clone(),
         project: workspace.project.clone(),

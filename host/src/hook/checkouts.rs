@@ -11,7 +11,7 @@ use crate::discovery::checkouts::other_checkout;
 use crate::failure::Result;
 use crate::runtime::Instance;
 use crate::runtime::wit::checkouts::SessionPlace;
-use crate::runtime::wit::sessions::Recollection;
+use crate::runtime::wit::sessions::{Agent, Recollection};
 use crate::runtime::wit::types::Project;
 use crate::sys::git::{Git, resolved};
 use crate::sys::{environment, git};
@@ -54,6 +54,10 @@ impl Checkouts {
     }
 }
 
+pub fn agent_of(call: &Call) -> Agent {
+    Agent { session: call.session.clone(), subagent: call.subagent.clone() }
+}
+
 /// The worktree that the agent has moved into, if it is another worktree of the repository of `own`.
 pub fn entered_worktree(own: &Project, cwd: Option<&Path>) -> Option<Project> {
     let root = other_checkout(own.root.as_ref(), cwd)?;
@@ -66,8 +70,7 @@ pub fn entered_checkout(instance: &mut Instance, own: &Project, cwd: Option<&Pat
         return Ok(Some(worktree));
     }
     let Some(root) = other_checkout(own.root.as_ref(), cwd) else { return Ok(None) };
-    let mut superprojects = std::iter::successors(Git(&root).superproject(), |above| Git(above).superproject());
-    let is_submodule = superprojects.any(|above| is_worktree_of(own, &above));
+    let is_submodule = Git(&root).superprojects().any(|above| is_worktree_of(own, &above));
     if is_submodule { instance.find_project(&root).map(Some) } else { Ok(None) }
 }
 

@@ -35,7 +35,7 @@ pub fn run(environment: &Environment, call: &Call, cache: &IdleCache<'_>) -> Res
     let mut instance = runtime.instantiate(Store::new(&environment.state))?;
 
     // Find out who is calling, and from which checkouts.
-    let agent = Agent { session: call.session.clone(), subagent: call.subagent.clone() };
+    let agent = checkouts::agent_of(call);
     let (parent, cwd) = (call.parent.clone(), call.cwd.as_deref());
     let recalled = instance.recall_agent(&agent, parent.as_deref())?;
     let beginning = beginning(call, recalled.as_ref().is_some_and(|mark| mark.undated));

@@ -67,7 +67,7 @@ impl Audience {
                 for around in &sites_around {
                     let client = ClientHealth::of(surface, around, &workspace.environment);
                     is_installed |= client.plugin || !client.installed.is_empty();
-                    if client.mode == Mode::Automatic || runs_borrowed_hooks(surface, around) {
+                    if runs_hooks(&client, around) {
                         fault = None;
                     }
                 }
@@ -108,7 +108,7 @@ fn running_sessions(
 
 /// Why no hook would run in a session of `client`. `None` if one would, or if the client is not in use.
 fn why_deaf(client: &ClientHealth, site: &Site) -> Option<Problem> {
-    if client.mode == Mode::Automatic || runs_borrowed_hooks(client.surface, site) {
+    if runs_hooks(client, site) {
         return None;
     }
     let install = format!("run `takeback install {}`", client.surface);
@@ -128,13 +128,19 @@ fn why_deaf(client: &ClientHealth, site: &Site) -> Option<Problem> {
     }
 }
 
-/// Whether `surface` runs the hooks that the project has for Claude Code.
+/// Whether `client` runs takeback's hooks at `site`: its own, or those that the project has for Claude Code.
+fn runs_hooks(client: &ClientHealth, site: &Site) -> bool {
+    client.mode == Mode::Automatic || runs_borrowed_hooks(client.surface, site)
+}
+
 fn runs_borrowed_hooks(surface: Surface, site: &Site) -> bool {
-    let mut parts = site.parts(Surface::ClaudeCode, InstallScope::Project);
-    parts.retain(|part| part.role == Role::Hooks && setup::is_installed(part));
     surface.runs_claude_codes_hooks()
         && site.which("takeback").is_some()
-        && parts.iter().any(|part| site.obstacle(surface, InstallScope::Project, &part.path).is_none())
+        && site.parts(Surface::ClaudeCode, InstallScope::Project).iter().any(|part| {
+            part.role == Role::Hooks
+                && setup::is_installed(part)
+                && site.obstacle(surface, InstallScope::Project, &part.path).is_none()
+        })
 }
 
 impl Team {

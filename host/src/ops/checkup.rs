@@ -194,14 +194,7 @@ fn examine(
         transcript.stream(progress, |piece| examination.push(piece))?;
         examination.finish()
     });
-    let (mut examined, mut unread) = (Vec::new(), found.problems.clone());
-    for result in results {
-        match result {
-            Ok(result) => examined.push(result),
-            Err(failure) => unread.push(*failure.problem),
-        }
-    }
-    unread.sort_by(|a, b| a.file.cmp(&b.file));
+    let (examined, unread) = reading::split_problems(results, found.problems.clone());
     problems.extend(unread);
     examined
 }

@@ -157,13 +157,9 @@ fn read(
         transcript.stream(progress, |piece| builder.push(piece))?;
         builder.finish()
     });
-    let mut unread = Vec::new();
-    for result in results {
-        match result {
-            Ok(digest) => judge.add_digest(&digest)?,
-            Err(failure) => unread.push(*failure.problem),
-        }
+    let (digests, unread) = reading::split_problems(results, Vec::new());
+    for digest in digests {
+        judge.add_digest(&digest)?;
     }
-    unread.sort_by(|a, b| a.file.cmp(&b.file));
     Ok(unread)
 }

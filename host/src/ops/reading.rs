@@ -110,6 +110,19 @@ pub fn read_all_with<R, T: Send>(
     results
 }
 
+/// Separates what was read from the failures. Those are added to `problems`, which are then sorted by file.
+pub fn split_problems<T>(results: Vec<Result<T>>, mut problems: Vec<Problem>) -> (Vec<T>, Vec<Problem>) {
+    let mut read = Vec::new();
+    for result in results {
+        match result {
+            Ok(value) => read.push(value),
+            Err(failure) => problems.push(*failure.problem),
+        }
+    }
+    problems.sort_by(|a, b| a.file.cmp(&b.file));
+    (read, problems)
+}
+
 /// The warning for a search that found no transcript.
 pub fn no_transcripts() -> Problem {
     Problem::new("no-transcripts", "no client has a session of this project on this machine")

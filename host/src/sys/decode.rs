@@ -15,6 +15,14 @@ use crate::failure::{Failure, Result};
 /// How many bytes are streamed at a time: few enough to stay in the processor's cache until they are parsed.
 pub const CHUNK: usize = 128 << 10;
 
+/// How many bytes at the start of a file [`is_binary`] looks at. Git looks at as many.
+pub const BINARY_TEST_BYTES: usize = 8000;
+
+/// Whether a file that begins with these bytes is binary: its text has a NUL near the start.
+pub fn is_binary(start: &[u8]) -> bool {
+    text(&start[..start.len().min(BINARY_TEST_BYTES)]).contains('\0')
+}
+
 /// Decodes bytes that are already in memory. Valid UTF-8 is not copied.
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     UTF_8.decode(bytes).0

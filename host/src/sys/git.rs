@@ -60,8 +60,12 @@ impl Git<'_> {
         self.output(&["config", "user.name"])
     }
 
-    /// The root of the checkout that has this one as a submodule.
-    pub fn superproject(self) -> Option<PathBuf> {
+    /// The roots of the checkouts that have this one as a submodule, at any depth, nearest first.
+    pub fn superprojects(self) -> impl Iterator<Item = PathBuf> {
+        std::iter::successors(self.superproject(), |above| Git(above).superproject())
+    }
+
+    fn superproject(self) -> Option<PathBuf> {
         self.output(&["rev-parse", "--show-superproject-working-tree"])
             .filter(|root| !root.is_empty())
             .map(PathBuf::from)

@@ -5,6 +5,7 @@ use takeback_adapters::{Call, Step};
 use super::facts::{self, ProjectFacts};
 use super::session_file::has_cue;
 use crate::failure::Result;
+use crate::hook::checkouts::agent_of;
 use crate::runtime::Instance;
 use crate::runtime::wit::guards::{Decision, ToolCall};
 
@@ -18,5 +19,5 @@ pub fn check(instance: &mut Instance, facts: &ProjectFacts, call: &Call, step: O
     let tool_call = ToolCall { id: tool.id, name: tool.name, input: tool.input, folder: Some(folder) };
     let files: Vec<_> =
         instance.files_to_check_for_claims(&tool_call)?.into_iter().filter_map(facts::look_at).collect();
-    instance.check_call_for_claims(&project, &facts::agent_of(call), &tool_call, &files)
+    instance.check_call_for_claims(&project, &agent_of(call), &tool_call, &files)
 }

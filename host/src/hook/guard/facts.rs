@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use takeback_adapters::Call;
 
 use crate::failure::Result;
-use crate::hook::checkouts::{Checkouts, entered_worktree};
+use crate::hook::checkouts::{Checkouts, agent_of, entered_worktree};
 use crate::hook::idle::file_state;
 use crate::runtime::store::{
     FINDINGS_ROW_FOLDER, MACHINE_CLAIM_GUARD, MACHINE_FINDINGS, REPOSITORY_CLAIM_GUARD, REPOSITORY_FINDINGS,
@@ -16,7 +16,6 @@ use crate::runtime::store::{
 };
 use crate::runtime::wit::guards::Cue;
 use crate::runtime::wit::history::FileVersion;
-use crate::runtime::wit::sessions::Agent;
 use crate::runtime::wit::types::Project;
 use crate::runtime::{GuardHandle, Instance, SessionGuard};
 use crate::sys::decode;
@@ -97,10 +96,6 @@ impl ProjectFacts {
         }
         guard.set_task_files(&versions)
     }
-}
-
-pub fn agent_of(call: &Call) -> Agent {
-    Agent { session: call.session.clone(), subagent: call.subagent.clone() }
 }
 
 /// Finds the project that the call's agent belongs to, and opens its repository tier.

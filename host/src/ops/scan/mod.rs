@@ -18,9 +18,6 @@ use crate::runtime::wit::scan::{Matches, Occurrence};
 use crate::runtime::workspace::Workspace;
 use crate::sys::{decode, parallel};
 
-/// A file counts as binary if it has a NUL within this many bytes of its start. Git uses the same test.
-const BINARY_TEST_BYTES: u64 = 8000;
-
 pub struct Scan<'a> {
     pub workspace: &'a Workspace,
     /// The ids of the withdrawals to look for. If it is empty, all withdrawals in force are looked for.
@@ -142,9 +139,9 @@ impl Worker {
 /// Opens the target, or returns `None` if it is a binary file. Standard input always counts as text.
 fn open(target: &Target) -> io::Result<Option<Box<dyn Read>>> {
     let Some(path) = &target.path else { return Ok(Some(Box::new(io::stdin()))) };
-    let (mut file, mut start) = (File::open(path)?, Vec::with_capacity(BINARY_TEST_BYTES as usize));
-    file.by_ref().take(BINARY_TEST_BYTES).read_to_end(&mut start)?;
-    if decode::text(&start).contains('\0') {
+    let (mut file, mut start) = (File::open(path)?, Vec::with_capacity(decode::BINARY_TEST_BYTES));
+    file.by_ref().take(decode::BINARY_TEST_BYTES as u64).read_to_end(&mut start)?;
+    if decode::is_binary(&start) {
         return Ok(None);
     }
     Ok(Some(Box::new(io::Cursor::new(start).chain(file))))

@@ -34,14 +34,8 @@ pub fn find(
         };
         Ok(finder.finish()?.into_iter().map(place).collect::<Vec<_>>())
     });
-    let (mut admissions, mut problems) = (Vec::new(), found.problems.clone());
-    for result in results {
-        match result {
-            Ok(of_transcript) => admissions.extend(of_transcript),
-            Err(failure) => problems.push(*failure.problem),
-        }
-    }
-    problems.sort_by(|a, b| a.file.cmp(&b.file));
+    let (by_transcript, problems) = reading::split_problems(results, found.problems);
+    let mut admissions: Vec<_> = by_transcript.into_iter().flatten().collect();
     admissions.retain(|admission| since.is_none_or(|since| admission.time >= since));
     admissions.sort_by_key(|admission| (Reverse(admission.time), admission.file.clone(), admission.line));
     // A resumed or forked session repeats the messages of its history.

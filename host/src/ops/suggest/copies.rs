@@ -13,8 +13,6 @@ use crate::sys::git::resolved;
 
 /// A larger file is data or generated code.
 const SIZE_LIMIT: u64 = 1 << 20;
-/// A file counts as binary if it has a NUL within this many bytes of its start.
-const BINARY_TEST_BYTES: usize = 8000;
 
 /// The [`name`] of each instruction and memory file of this worktree. Other worktrees merely have other versions of them.
 pub fn instruction_files(workspace: &Workspace) -> Vec<String> {
@@ -54,6 +52,5 @@ pub fn search(
 pub fn read(path: &Path) -> Option<String> {
     path.symlink_metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= SIZE_LIMIT)?;
     let bytes = fs::read(path).ok()?;
-    let is_binary = decode::text(&bytes[..bytes.len().min(BINARY_TEST_BYTES)]).contains('\0');
-    if is_binary { None } else { Some(decode::text(&bytes).into_owned()) }
+    if decode::is_binary(&bytes) { None } else { Some(decode::text(&bytes).into_owned()) }
 }
