@@ -44,10 +44,11 @@ fn password_options(program: &str) -> Option<(&'static [&'static str], Form)> {
 /// The passwords in the command at the start of `text`, whose first word is `program`.
 pub fn passwords(program: &str, text: &str) -> Vec<Secret> {
     let Some((options, form)) = password_options(program) else { return Vec::new() };
+    if !text[program.len()..].starts_with([' ', '.']) {
+        return Vec::new();
+    }
     let words = words(text);
-    if !text[program.len()..].starts_with([' ', '.'])
-        || form == Form::AtLogin && words.iter().all(|word| &text[word.clone()] != "login")
-    {
+    if form == Form::AtLogin && words.iter().all(|word| &text[word.clone()] != "login") {
         return Vec::new();
     }
     let mut found = Vec::new();
